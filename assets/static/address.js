@@ -1,29 +1,42 @@
 // The address bar is the page's only state. Everything that changes the view goes through here.
 
 const listeners = [];
+let unwritten = null; // where `go` is going, while its listeners run
 
-export const current = () => new URLSearchParams(location.search);
+const search = () => unwritten ?? location.search;
+
+export const current = () => new URLSearchParams(search());
 export const currentTab = () => current().get("tab") || "explore";
 export const onChange = (listener) => listeners.push(listener);
 
-function write(method, query) {
-  // Gradio's own settings, such as __theme, outlive our links.
+/** Gradio's own settings, such as __theme, outlive our links. */
+function withSettings(query) {
   const parts = [query.replace(/^\?/, "")];
   for (const [key, value] of current()) {
     if (key.startsWith("__") && !parts[0].includes(key)) parts.push(`${key}=${encodeURIComponent(value)}`);
   }
-  const search = `?${parts.join("&")}`;
-  if (method === "pushState" || search !== location.search) history[method](null, "", location.pathname + search);
+  return `?${parts.join("&")}`;
+}
+
+function write(method, query) {
+  if (method === "pushState" || query !== location.search) history[method](null, "", location.pathname + query);
 }
 
 export const announce = (source = "") => Promise.all(listeners.map((listener) => listener(source)));
 
 /** Spell out what the server chose, so that the address restores exactly this view. */
-export const settle = (query) => write("replaceState", query);
+export function settle(query) {
+  if (unwritten) unwritten = withSettings(query);
+  else write("replaceState", withSettings(query));
+}
 
+/** Writing history keeps a core busy for 10 ms, so a page that is at hand is laid out first. */
 export function go(query, { source = "", replace = false } = {}) {
-  write(replace ? "replaceState" : "pushState", query);
-  return announce(source);
+  unwritten = withSettings(query);
+  const shown = announce(source);
+  write(replace ? "replaceState" : "pushState", search());
+  unwritten = null;
+  return shown;
 }
 
 /** Change one key, and drop what no longer makes sense with it. */

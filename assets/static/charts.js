@@ -67,7 +67,8 @@ async function draw(chart) {
 // Fires when a chart first has a width, too, so a hidden tab's charts wait until it is shown.
 const resized = new ResizeObserver((entries) => entries.forEach(({ target }) => draw(target)));
 
-document.addEventListener("painted", () => {
+document.addEventListener("painted", ({ target }) => {
+  if (!target.querySelector(".chart")) return;
   resized.disconnect();
   for (const chart of document.querySelectorAll(".chart")) resized.observe(chart);
 });

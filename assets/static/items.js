@@ -25,8 +25,8 @@ document.addEventListener("painted", ({ target }) => {
   const row = list.querySelector(`[data-listed="${CSS.escape(item.dataset.itemId)}"]`);
   row?.setAttribute("aria-current", "true");
 
-  const above = row?.offsetTop - list.scrollTop;
-  if (above < 0 || above > list.clientHeight - 40) list.scrollTop = row.offsetTop - list.clientHeight / 2;
+  const above = row?.getBoundingClientRect().top - list.getBoundingClientRect().top;
+  if (above < 0 || above > list.clientHeight - 40) list.scrollTop += above - list.clientHeight / 2;
   const shown = `${current().get("sort")} ${item.dataset.itemId}`;
   if (shown !== lastShown && item.getBoundingClientRect().top < 0) item.scrollIntoView();
   lastShown = shown;

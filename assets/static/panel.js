@@ -1,7 +1,7 @@
 // A panel shows the server's page for the current address, with its neighbours fetched ahead.
 
 import { current, currentTab, settle } from "./address.js";
-import { morph } from "./morph.js";
+import { morph, planMorph } from "./morph.js";
 import { deferOutOfSight, rehearse } from "./rehearsal.js";
 
 const OFFLINE = '<p class="notice" role="alert">emoeval did not answer. Check that it is still running, then <a href="#" data-retry>try again</a>.</p>';
@@ -38,6 +38,8 @@ function canonical(query, ...without) {
   return `?${parameters}`;
 }
 
+const itemOf = (page) => page.querySelector(":scope > [data-item-id]");
+
 const place = () => ["pack", "item", "blind"].map((key) => current().get(key)).join();
 
 const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act, 4));
@@ -49,11 +51,11 @@ export function fetchEarly(name) {
 }
 
 export class Panel {
-  #ahead;
+  #ahead; // each page, or the promise of it
   #visited = new Map(); // the HTML of the page in view, and of the one before it
   #latest = 0;
   #carried = {};
-  #changes = Promise.resolve();
+  #changes = null;
   #controlsShow = null;
 
   constructor(element, name, updateControls, ahead = new Map()) {
@@ -73,10 +75,12 @@ export class Panel {
 
   /** Change the workspace. No page is fetched until every change so far is made. */
   afterChange(change) {
-    this.#changes = this.#changes.then(change).then(() => {
+    const made = Promise.resolve(this.#changes).then(change).then(() => {
+      if (this.#changes === made) this.#changes = null;
       this.forget();
       this.#tellControls("");
     });
+    this.#changes = made;
   }
 
   /** Send the user's own reply with every page for this item, so that it outlives a redraw. */
@@ -85,16 +89,18 @@ export class Panel {
     return body;
   }
 
+  /** A page that has been fetched ahead is shown before this returns. */
   async show(source) {
     const request = ++this.#latest;
     // A tab that is opened again would otherwise lay out its old page, just to replace it.
     if (currentTab() !== this.name) return this.root.classList.add("stale");
-    await this.#changes;
+    if (this.#changes) await this.#changes;
     const query = canonical(current());
     if (this.#carried.place !== place()) this.#carried = {};
     const { body } = this.#carried;
     const slow = setTimeout(() => this.root.setAttribute("aria-busy", "true"), 150);
-    let page = !body && (await this.#ahead.get(query));
+    let page = !body && this.#ahead.get(query);
+    if (page instanceof Promise) page = await page;
     if (!page || !page.querySelector("[data-address]")) page = await fetchPage(pageUrl(this.name, query), body);
     clearTimeout(slow);
     if (request !== this.#latest) return;
@@ -120,7 +126,7 @@ export class Panel {
     const reveal = deferOutOfSight(page, this.root);
     if (same) fresh.remove();
     else if (fresh) this.#fill(fresh);
-    const [item, next] = [this.root, page].map((each) => each.querySelector(":scope > [data-item-id]"));
+    const [item, next] = [this.root, page].map(itemOf);
     const staying = same ? [kept, next && item] : [];
     for (const child of [...this.root.children]) if (!staying.includes(child)) child.remove();
     if (same && item && next) morph(item, next);
@@ -161,8 +167,20 @@ export class Panel {
       }
       const fetched = fetchPage(pageUrl(this.name, query));
       this.#ahead.set(query, fetched);
-      // Someone who is already waiting for the page gains nothing from a rehearsal.
-      fetched.then((page) => afterPaint(() => request === this.#latest && rehearse(page, this.root)));
+      fetched.then((page) => {
+        if (this.#ahead.get(query) === fetched) this.#ahead.set(query, page);
+        // Someone who is already waiting for the page gains nothing from a rehearsal.
+        afterPaint(() => request === this.#latest && this.#prepare(page));
+      });
     }
+  }
+
+  #prepare(page) {
+    const [item, next] = [this.root, page].map(itemOf);
+    if (!item || !next) return;
+    rehearse(page, this.root);
+    const reveal = deferOutOfSight(page, this.root);
+    planMorph(item, next);
+    reveal();
   }
 }

@@ -1,7 +1,7 @@
 // Styling and laying out a page is most of the cost of showing it. A page that was fetched ahead is
 // laid out once beforehand, which fills the browser's caches and tells where each part will fall.
 
-const PARTS = ".item > *, .card, .card > div > *";
+const PARTS = ".item > *, .card, .card > div > *, .dialogue li";
 const rehearsed = new WeakMap();
 
 /** The page is taken out again within the task, so nothing can see it or find it. */
@@ -12,8 +12,9 @@ export function rehearse(page, root) {
   root.before(page);
   const origin = page.getBoundingClientRect().top;
   const parts = [...page.querySelectorAll(PARTS)].map((part) => {
-    const { top, height } = part.getBoundingClientRect();
-    return { part, top: top - origin, height };
+    const { top, bottom, height } = part.getBoundingClientRect();
+    const isScrolledAway = bottom < part.closest(".dialogue")?.getBoundingClientRect().top;
+    return { part, top: isScrolledAway ? Infinity : top - origin, height };
   });
   page.remove();
   rehearsed.set(page, { width, parts });

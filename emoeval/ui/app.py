@@ -44,6 +44,7 @@ TABS = {
     "data": data_tab,
 }
 OWNERS_LARGEST_UPLOAD = "4gb"
+LOGO = resources.STATIC / "logo.svg"
 SESSIONS_KEPT = 200  # Gradio keeps 0.4 MB for each page load
 HOUR = 3600
 
@@ -105,8 +106,8 @@ def launch(
             prevent_thread_lock=True,
             quiet=True,
             theme=theme(),
-            head=render("head.html", public=public),
-            favicon_path=resources.STATIC / "logo.svg",
+            head=render("head.html", public=public, logo=LOGO.read_text(encoding="utf-8")),
+            favicon_path=LOGO,
             footer_links=[],
             run_history=False,
             ssr_mode=False,

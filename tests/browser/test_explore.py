@@ -28,55 +28,6 @@ def test_a_visitor_walks_a_dialogue_a_voice_and_a_video(page, app):
     expect_to_play(page, "video")
 
 
-def test_arrow_keys_move_between_items_and_none_is_lost(page, app):
-    page.goto(f"{app}/?pack=eq-bench&sort=order&item=98")
-    expect_item(page, "98")
-    for key in ["ArrowRight"] * 6 + ["ArrowLeft"]:
-        page.keyboard.press(key)
-    expect_item(page, "103")
-    expect(page.locator(".items [aria-current]")).to_have_attribute("data-listed", "103")
-
-
-def test_the_item_just_left_is_kept_until_it_changes(page, app):
-    asked = []
-    page.on("request", lambda request: "page/explore" in request.url and asked.append(request.url))
-    with page.expect_request(re.compile("page/explore.*item=41")):
-        page.goto(f"{app}/?pack=eq-bench&sort=order&item=40")
-    with page.expect_request(re.compile("page/explore.*item=42")):
-        page.keyboard.press("ArrowRight")
-    page.keyboard.press("ArrowLeft")
-    expect_item(page, "40")
-    assert sum("item=40" in url for url in asked) == 1
-
-    for pressed in ("true", "false"):
-        page.locator("[data-star]").click()
-        with page.expect_request(re.compile("page/explore.*item=42")):
-            page.keyboard.press("ArrowRight")
-        page.keyboard.press("ArrowLeft")
-        expect_item(page, "40")
-        expect(page.locator("[data-star]")).to_have_attribute("aria-pressed", pressed)
-
-
-def test_a_step_holds_back_only_what_is_below_the_window_and_only_at_first(page, app):
-    page.add_init_script(
-        """addEventListener("painted", () => {
-          window.held = [...document.querySelectorAll("[style*=content-visibility]")]
-            .map((part) => part.getBoundingClientRect().top - innerHeight);
-        });
-        new MutationObserver((changes) => changes.forEach(({ removedNodes: [gone] }) => {
-          if (gone?.matches?.(".page")) window.rehearsed = gone.lastElementChild.dataset.itemId;
-        })).observe(document, { childList: true, subtree: true });"""
-    )
-    page.goto(f"{app}/?pack=eq-bench&sort=order&item=1")
-    for item in "2345":
-        page.wait_for_function("item => window.rehearsed === item", arg=item)
-        assert page.locator("[data-item-id]").count() == 1
-        page.keyboard.press("ArrowRight")
-        expect_item(page, item)
-        assert min(page.evaluate("held")) >= 0
-        expect(page.get_by_label("The reply to score")).to_be_visible()
-
-
 def test_a_link_restores_the_view_and_its_controls(page, app):
     page.goto(f"{app}/?pack=eq-bench&runs=gpt-4-0613,microsoft/phi-2")
     expect(page.locator(".token")).to_have_count(2)
@@ -208,25 +159,3 @@ def test_a_tab_picked_before_the_scripts_arrive_stays_open(page, app):
     held[0].continue_()
     expect(page.locator(".chart svg")).to_be_visible()
     expect(page).to_have_url(re.compile("tab=leaderboard"))
-
-
-@pytest.mark.parametrize("pack", ["eq-bench", "mustard"])
-def test_an_item_that_was_stepped_to_is_the_same_as_one_opened_afresh(page, app, pack):
-    """Steps change the page in place, so whatever the user did to the last item must go."""
-    markup = """item => { const copy = item.cloneNode(true); copy.normalize();
-        for (const each of copy.querySelectorAll("[style='']")) each.removeAttribute("style");
-        return [...copy.querySelectorAll("*")].map(each => [each.localName,
-            [...each.attributes].filter(a => a.name !== "style").map(a => a.name + a.value).sort(),
-            each.style.cssText,
-            each.textContent]); }"""
-    page.goto(f"{app}/?pack={pack}&sort=order")
-    page.locator(".card .origin summary").first.click()
-    page.get_by_label("The reply to score").fill("something")
-    for place in range(2, 6):
-        page.get_by_label("Next item").click()
-        expect(page.locator(".item .place")).to_contain_text(f"{place} of")
-    expect(page.locator(".item [style*=content-visibility]")).to_have_count(0)
-    expect(page.get_by_label("The reply to score")).to_have_value("")
-    stepped = page.locator(".item").evaluate(markup)
-    page.reload()
-    assert page.locator(".item").evaluate(markup) == stepped

@@ -1,0 +1,138 @@
+"""A step shows a page that was fetched, laid out and compared ahead. None of that may show."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import expect_item
+
+WATCH = """
+const outOfSight = (part) => {
+  const { top, bottom } = part.getBoundingClientRect();
+  return top >= innerHeight || bottom <= part.closest(".dialogue")?.getBoundingClientRect().top;
+};
+addEventListener("painted", () => {
+  window.prepared = [];
+  window.held = [...document.querySelectorAll("[style*=content-visibility]")].map(outOfSight);
+});
+new MutationObserver((changes) => changes.forEach(({ removedNodes: [gone] }) => {
+  if (gone?.matches?.(".page")) prepared.push(gone.lastElementChild.dataset.address);
+})).observe(document, { childList: true, subtree: true });
+"""
+
+
+@pytest.fixture
+def page(page):
+    page.add_init_script(WATCH)
+    return page
+
+
+def wait_until_prepared(page):
+    page.wait_for_function(
+        "window.prepared?.includes(document.querySelector('a[rel=next]')?.getAttribute('href'))"
+    )
+
+
+def test_arrow_keys_move_between_items_and_none_is_lost(page, app):
+    page.goto(f"{app}/?pack=eq-bench&sort=order&item=98")
+    expect_item(page, "98")
+    for key in ["ArrowRight"] * 6 + ["ArrowLeft"]:
+        page.keyboard.press(key)
+    expect_item(page, "103")
+    expect(page.locator(".items [aria-current]")).to_have_attribute("data-listed", "103")
+
+
+def test_the_item_just_left_is_kept_until_it_changes(page, app):
+    asked = []
+    page.on("request", lambda request: "page/explore" in request.url and asked.append(request.url))
+    with page.expect_request(re.compile("page/explore.*item=41")):
+        page.goto(f"{app}/?pack=eq-bench&sort=order&item=40")
+    with page.expect_request(re.compile("page/explore.*item=42")):
+        page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowLeft")
+    expect_item(page, "40")
+    assert sum("item=40" in url for url in asked) == 1
+
+    for pressed in ("true", "false"):
+        page.locator("[data-star]").click()
+        with page.expect_request(re.compile("page/explore.*item=42")):
+            page.keyboard.press("ArrowRight")
+        page.keyboard.press("ArrowLeft")
+        expect_item(page, "40")
+        expect(page.locator("[data-star]")).to_have_attribute("aria-pressed", pressed)
+
+
+def test_a_step_holds_back_only_what_is_out_of_sight_and_only_at_first(page, app):
+    page.goto(f"{app}/?pack=eq-bench&sort=order&item=1")
+    for item in "2345":
+        wait_until_prepared(page)
+        assert page.locator("[data-item-id]").count() == 1
+        page.keyboard.press("ArrowRight")
+        expect_item(page, item)
+        assert set(page.evaluate("held")) == {True}
+        expect(page.get_by_label("The reply to score")).to_be_visible()
+        expect(page.locator("[style*=content-visibility]")).to_have_count(0)
+
+
+def test_a_prepared_step_changes_the_item_and_the_address_at_once(page, app):
+    page.goto(f"{app}/?pack=eq-bench&sort=order&item=1&__theme=dark")
+    wait_until_prepared(page)
+    item, address = page.evaluate(
+        """() => {
+          document.querySelector("a[rel=next]").click();
+          return [document.querySelector(".item").dataset.itemId, location.search];
+        }"""
+    )
+    assert item == "2"
+    assert {"item=2", "__theme=dark"} <= set(address[1:].split("&"))
+    page.go_back()
+    expect_item(page, "1")
+
+
+def test_what_changed_after_a_step_was_prepared_stays_with_its_item(page, app):
+    page.context.grant_permissions(["clipboard-write"])
+    page.goto(f"{app}/?pack=eq-bench&sort=order&item=1")
+    wait_until_prepared(page)
+    page.locator(".origin summary").first.click()
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.locator("[data-copy-link]")).to_have_text("Copied")
+    page.keyboard.press("ArrowRight")
+    expect_item(page, "2")
+    assert page.locator("[data-copy-link]").inner_text() == "Copy link"
+    assert page.locator(".origin[open]").count() == 0
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_the_list_scrolls_to_the_item(page, app, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    page.goto(f"{app}/?pack=eq-bench&sort=order&item=70")
+    for item in ("70", "71"):
+        expect(page.locator(".items [aria-current]")).to_have_attribute("data-listed", item)
+        rows, row = (page.locator(each).bounding_box() for each in (".items", "a[aria-current]"))
+        assert 0 <= row["y"] - rows["y"] <= rows["height"] - row["height"]
+        page.keyboard.press("ArrowRight")
+
+
+@pytest.mark.parametrize("pack", ["eq-bench", "mustard", "ravdess"])
+def test_an_item_that_was_stepped_to_is_the_same_as_one_opened_afresh(page, app, pack):
+    """Steps change the page in place, so whatever the user did to the last item must go."""
+    markup = """item => { const copy = item.cloneNode(true); copy.normalize();
+        for (const each of copy.querySelectorAll("[style='']")) each.removeAttribute("style");
+        return [...copy.querySelectorAll("*")].map(each => [each.localName,
+            [...each.attributes].filter(a => a.name !== "style").map(a => a.name + a.value).sort(),
+            each.style.cssText,
+            each.textContent]); }"""
+    page.goto(f"{app}/?pack={pack}&sort=order")
+    page.locator(".card .origin summary").first.click()
+    page.get_by_label("The reply to score").fill("something")
+    for place in range(2, 7):
+        if place % 2 == 0:
+            wait_until_prepared(page)
+        page.get_by_label("Next item").click()
+        expect(page.locator(".item .place")).to_contain_text(f"{place} of")
+    expect(page.locator(".item [style*=content-visibility]")).to_have_count(0)
+    expect(page.get_by_label("The reply to score")).to_have_value("")
+    stepped = page.locator(".item").evaluate(markup)
+    page.reload()
+    assert page.locator(".item").evaluate(markup) == stepped
