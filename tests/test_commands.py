@@ -1,8 +1,11 @@
+import os
+import re
+import subprocess
 from codecs import BOM_UTF8
 
 import pytest
 
-from tests.command import emoeval, emoeval_json
+from tests.command import COMMAND, emoeval, emoeval_json
 from tests.examples import BASE, REFERENCE, pack_of, rated_item, run_of, stock
 
 
@@ -50,6 +53,21 @@ def test_leaderboard_keeps_the_score_of_an_incomplete_run_but_does_not_rank_it()
 @pytest.mark.parametrize("command", [["leaderboard", "toy"], ["show", "toy", "1"]])
 def test_a_models_name_stays_text_in_the_terminal(command):
     assert "[bold]org/m[2J" in emoeval(*command).stdout
+
+
+@pytest.mark.parametrize(
+    ("encoding", "printed"), [("utf-8", "At −5 °C: 寒い"), ("cp1252", r"C: \u5bd2\u3044")]
+)
+def test_an_items_words_are_printed_as_written(home, encoding, printed):
+    stock(home, pack_of(rated_item("1").model_copy(update={"question": "At −5 °C: 寒い"})))
+    environment = os.environ | {"PYTHONIOENCODING": encoding}
+    shown = subprocess.check_output([*COMMAND, "show", "toy"], env=environment)
+    assert printed in shown.decode(encoding)
+
+
+def test_a_negative_score_has_a_minus_that_scripts_can_read():
+    reply = re.sub(r"\d+", "10", BASE)
+    assert float(emoeval("score", "toy", "1", stdin=reply.encode()).stdout.split()[0]) < 0
 
 
 def test_a_damaged_run_is_reported_while_the_rest_is_printed(workspace):

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -29,6 +30,9 @@ def main() -> None:
     # At Python's own threshold, a sixth of start-up goes on searching fresh modules for garbage.
     gc.freeze()
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, TextIOWrapper):
+        # On Windows, output to a file or a pipe has an encoding that lacks most scripts.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
             app(prog_name="emoeval")

@@ -7,12 +7,12 @@ from typer import Argument, Option
 
 from emoeval.cli.inspect import open_results
 from emoeval.cli.options import AsJson, JudgeFlag, PackName, PassFlag, ReaderFlag, UnreadableFlag
-from emoeval.cli.output import print_json, print_table, say, tell
+from emoeval.cli.output import figure, print_json, print_table, say, signed, tell
 from emoeval.errors import EmoevalError
 from emoeval.pages.view import View
 from emoeval.store.disk import replacing
 from emoeval.store.workspace import Workspace
-from emoeval.words import chance, counted, dispute, figure, signed
+from emoeval.words import chance, counted, dispute
 
 RunName = Annotated[str, Argument(metavar="RUN", help="A run's id, or its model's name.")]
 SUSPECTS_SHOWN = 15

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from emoeval.api import score_item
 from emoeval.cli.options import AsJson, JudgeFlag, PackName, PassFlag, ReaderFlag, UnreadableFlag
-from emoeval.cli.output import print_json, print_table, say, tell
+from emoeval.cli.output import figure, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.records import Item, Pack, Reader
 from emoeval.scoring.prompts import scene
@@ -16,7 +16,7 @@ from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
 from emoeval.store.pack_media import PackMedia
 from emoeval.store.workspace import Workspace
-from emoeval.words import figure, reading, span
+from emoeval.words import reading, span
 
 if TYPE_CHECKING:
     from emoeval.analysis.results import Results

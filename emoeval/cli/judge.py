@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from emoeval.cli.options import AsJson, BaseUrl, Concurrency, MaxTokens, ModelName, PackName
-from emoeval.cli.output import tell
+from emoeval.cli.output import figure, tell
 from emoeval.cli.recording import conclude, progress_bar
 from emoeval.store.workspace import Workspace
-from emoeval.words import figure
 
 if TYPE_CHECKING:
     from emoeval.live.progress import Progress

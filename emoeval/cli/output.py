@@ -8,12 +8,27 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from emoeval import words
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def plain(text: object) -> str:
-    """Text from a file or a model must not steer the terminal, and scripts expect a plain minus."""
-    return _CONTROL.sub("", str(text)).replace("−", "-")
+    """Text from a file or a model must not steer the terminal."""
+    return _CONTROL.sub("", str(text))
+
+
+def hyphened(figures: str) -> str:
+    """Scripts expect a plain minus. Only for our own figures: an item's words stay as they are."""
+    return figures.replace("−", "-")
+
+
+def figure(value: float | None, digits: int = 1) -> str:
+    return hyphened(words.figure(value, digits))
+
+
+def signed(value: float, digits: int = 1) -> str:
+    return hyphened(words.signed(value, digits))
 
 
 def say(text: str = "") -> None:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from emoeval.cli.options import AsJson
-from emoeval.cli.output import print_json, print_table, say, tell
+from emoeval.cli.output import figure, hyphened, print_json, print_table, say, tell
 from emoeval.store.workspace import Workspace
-from emoeval.words import figure, short_name
+from emoeval.words import short_name
 
 if TYPE_CHECKING:
     from emoeval.analysis.library import Library
@@ -71,7 +71,7 @@ def profile(
     )
     say("\nScores are above chance: random answers score 0, and the reference 100.")
     findings = [finding for name in models for finding in verdicts(profiles, areas, name)]
-    say("\n".join(f"{finding.text} {finding.command}".strip() for finding in findings))
+    say("\n".join(f"{hyphened(finding.text)} {finding.command}".strip() for finding in findings))
     _print_emobench_m(library)
 
 
@@ -86,4 +86,4 @@ def _print_emobench_m(library: "Library") -> None:
         ]
         say(f"\n{drawn.title}")
         print_table(("Model", *(f">{level.partition(' emotion')[0]}" for level in AVERAGES)), rows)
-        say("\n".join(["", drawn.about, *(finding.text for finding in drawn.findings)]))
+        say("\n".join(["", drawn.about, *(hyphened(finding.text) for finding in drawn.findings)]))

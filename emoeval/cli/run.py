@@ -7,13 +7,12 @@ from typer import Option
 
 from emoeval.cli.inspect import open_results
 from emoeval.cli.options import AsJson, BaseUrl, Concurrency, MaxTokens, ModelName, PackName
-from emoeval.cli.output import print_json, say, tell
+from emoeval.cli.output import figure, print_json, say, tell
 from emoeval.cli.recording import conclude, progress_bar
 from emoeval.scoring.marking import EXPERTS_PACK
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
 from emoeval.store.workspace import Workspace
-from emoeval.words import figure
 
 if TYPE_CHECKING:
     from emoeval.live.progress import Progress
