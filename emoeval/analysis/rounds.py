@@ -55,3 +55,18 @@ def rivals(results: Results, items: Sequence[Item]) -> "pd.Series[float]":
     """The mean of each run that has a score on every one of these items, best first."""
     scores = results.item_scores.loc[[item.id for item in items]].dropna(axis="columns")
     return scores.mean().sort_values(ascending=False, kind="stable")
+
+
+def comparable(score: float) -> float:
+    """Equal means can differ in their last bits, by the order of their sums."""
+    return round(score, 6)
+
+
+def outcome(own: float, others: Sequence[float]) -> dict[str, int]:
+    """How many rivals there are, how many of them a score beats, and how many it equals."""
+    leads = [comparable(own) - comparable(other) for other in others]
+    return {
+        "rivals": len(leads),
+        "beaten": sum(lead > 0 for lead in leads),
+        "level": leads.count(0),
+    }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from emoeval.analysis import rounds
 from emoeval.analysis.library import Library
+from emoeval.analysis.rounds import comparable
 from emoeval.errors import EmoevalError
 from emoeval.pages.explore import media_parts
 from emoeval.pages.render import render
@@ -26,13 +27,13 @@ class Standing(NamedTuple):
 def _standings(selection: Selection, items: list[Item], own: float) -> list[Standing]:
     scores = rounds.rivals(selection.results, items)
     rows = [(None, own), *((selection.results.runs[run], score) for run, score in scores.items())]
-    rows.sort(key=lambda row: -round(row[1], 6))
-    ranked = [round(score, 6) for run, score in rows if not run or run.origin != "baseline"]
+    rows.sort(key=lambda row: -comparable(row[1]))
+    ranked = [comparable(score) for run, score in rows if not run or run.origin != "baseline"]
     return [
         Standing(
             run,
             score,
-            None if run and run.origin == "baseline" else ranked.index(round(score, 6)) + 1,
+            None if run and run.origin == "baseline" else ranked.index(comparable(score)) + 1,
         )
         for run, score in rows
     ]
@@ -78,9 +79,7 @@ def play_page(library: Library, view: View) -> str:
         "played.html",
         scores=scores,
         own=own,
-        rivals=len(others),
-        beaten=sum(score < own - 1e-6 for score in others),
-        level=sum(abs(score - own) <= 1e-6 for score in others),
         rows=_shortened(standings),
+        **rounds.outcome(own, others),
         **shared,
     )

@@ -10,6 +10,7 @@ from typing import Any
 from emoeval.analysis.class_run import Poll, class_run_id, standings
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results
+from emoeval.analysis.rounds import outcome
 from emoeval.charts.badges import badges
 from emoeval.pages.cards import run_card
 from emoeval.pages.invitation import qr_code
@@ -80,10 +81,7 @@ def _summary(results: Results, rooms: Rooms, room: Room) -> dict[str, Any]:
         "unlisted": len(listed[MOST_STANDINGS:]),
         "unscored": len(others) - len(scored),
         "badges": shown,
-        "rivals": len(rivals),
-        "beaten": sum(round(score - rival, 9) > 0 for rival in rivals),
-        "level": sum(round(score - rival, 9) == 0 for rival in rivals),
-    }
+    } | outcome(score, rivals)
 
 
 def _in_view(library: Library, rooms: Rooms, room: Room) -> dict[str, Any]:
