@@ -16,7 +16,7 @@ from emoeval.pages.view import View
 from emoeval.records import Answer, Judge, Verdict
 from emoeval.scoring import marking
 from emoeval.scoring.intensity import write
-from emoeval.sources.catalogue import list_packs
+from emoeval.sources.catalogue import installed_packs
 from emoeval.store.run_appender import appending
 
 YOU = Judge(id="you", model="You", origin="human", note="Marked blind in the app.")
@@ -50,8 +50,7 @@ def _marked(results: Results, judge: Judge | None, entry: Entry) -> bool:
 
 
 def judge_page(library: Library, view: View) -> str:
-    listings = list_packs(library.workspace)[0]
-    open_packs = [each.pack for each in listings if each.installed and each.pack.kind == "open"]
+    open_packs = [pack for pack in installed_packs(library.workspace) if pack.kind == "open"]
     if open_packs and not view.pack:
         view = replace(view, pack=open_packs[0].name)
     selection = select(library, view)

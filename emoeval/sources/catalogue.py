@@ -1,5 +1,6 @@
 """Every pack that a user can name: those in the workspace, and the public ones still to get."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,6 +67,15 @@ def list_packs(workspace: Workspace) -> tuple[list[Listing], list[str]]:
             runs = source.published_runs + len(workspace.run_files(name))
             listings[name] = Listing(source.pack, source.items, runs, False)
     return list(listings.values()), damage
+
+
+def installed_packs(workspace: Workspace) -> list[Pack]:
+    """Without their items. `list_packs` says what is wrong with any that is left out."""
+    packs = []
+    for folder in workspace.pack_folders().values():
+        with suppress(EmoevalError):
+            packs.append(read_header(folder))
+    return packs
 
 
 def pack_folder(workspace: Workspace, name: str) -> Path:

@@ -11,7 +11,7 @@ from emoeval.analysis.library import Library
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import Selection, ranking, select
 from emoeval.pages.view import View
-from emoeval.sources.catalogue import list_packs
+from emoeval.sources.catalogue import installed_packs
 from emoeval.ui.access import library_of
 from emoeval.words import short_name
 
@@ -84,8 +84,7 @@ def unfold_button() -> None:
 
 
 def pack_choices(library: Library) -> list[tuple[str, str]]:
-    listings = list_packs(library.workspace)[0]
-    return [(pack.title or pack.name, pack.name) for pack, _, _, installed in listings if installed]
+    return [(pack.title or pack.name, pack.name) for pack in installed_packs(library.workspace)]
 
 
 def switch(label: str, choices: Sequence[Any], value: str | None = None) -> gr.Radio:
