@@ -1,7 +1,10 @@
 import asyncio
 from threading import current_thread, main_thread
 
+from emoeval.analysis.library import Library
+from emoeval.store.run_files import write_run
 from emoeval.ui import promptly
+from tests.examples import BASE, pack_of, rated_item, run_of, stock
 
 
 def test_work_stays_on_the_event_loop_only_while_it_proves_quick(monkeypatch):
@@ -19,3 +22,20 @@ def test_work_stays_on_the_event_loop_only_while_it_proves_quick(monkeypatch):
     assert [on_loop(each) for each in (2, 0, 0, 2, 0, 0)] == [False, False, True, True, False, True]
     clock[0] += 60
     assert not on_loop(0)
+
+
+def test_a_pack_that_changed_is_read_again_off_the_event_loop(home, monkeypatch):
+    monkeypatch.setattr(promptly, "thread_time", lambda: 0)
+    monkeypatch.setattr(promptly, "monotonic", lambda: 0)
+    workspace = stock(home, pack_of(rated_item("1")), run_of("first", [BASE]))
+    library = Library(workspace)
+
+    def open_pack():
+        return len(library.results("toy").respondents), current_thread() is main_thread()
+
+    def twice():
+        return [asyncio.run(promptly.promptly(home, open_pack)) for _ in range(2)]
+
+    assert twice() == [(1, False), (1, True)]
+    write_run(workspace.own_runs("toy"), run_of("second", [BASE]))
+    assert twice() == [(2, False), (2, True)]

@@ -15,6 +15,7 @@ from emoeval.analysis.judges import in_precedence
 from emoeval.analysis.results import Results
 from emoeval.analysis.scored_runs import ScoredRun, scored_baselines, scored_file
 from emoeval.errors import EmoevalError
+from emoeval.haste import take_time
 from emoeval.records import Judge, Pack, Protocol, Reader
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import HEADER, ITEMS, read_pack
@@ -147,6 +148,10 @@ class Library:
         return cast(Value, value)
 
     def _keep(self, key: tuple[Any, ...], stamp: Hashable, load: Callable[[], Value]) -> Value:
+        # Without the lock: a visitor's stamp may still match while the owner's newer one loads.
+        if (kept := self._kept.get(key)) and kept[0] == stamp:
+            return cast(Value, kept[1])
+        take_time()
         # One lock a key: thirty browsers opening a pack cause one read, and hold up nothing else.
         with self._locks.setdefault(key, Lock()):
             if key not in self._kept or self._kept[key][0] != stamp:
@@ -155,5 +160,4 @@ class Library:
                 except EmoevalError:
                     self._locks.pop(key, None)  # a link may name any judge, so none may linger
                     raise
-            value: Value = self._kept[key][1]
-            return value
+            return cast(Value, self._kept[key][1])

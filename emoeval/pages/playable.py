@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from emoeval.errors import EmoevalError
+from emoeval.haste import take_time
 from emoeval.live.media import opened
 from emoeval.store.disk import replacing
 
@@ -25,6 +26,7 @@ _PIXELS = ("yuv420p", "yuvj420p")
 
 def playable(path: Path, cache: Path) -> Path:
     """A file that cannot be converted is given as it is, and the page says that it did not load."""
+    take_time()
     from emoeval.pages.conversion import convert  # PyAV would slow the app's start
 
     try:

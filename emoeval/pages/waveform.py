@@ -4,6 +4,8 @@ import warnings
 from functools import lru_cache
 from pathlib import Path
 
+from emoeval.haste import take_time
+
 BARS = 120
 
 
@@ -14,6 +16,7 @@ def waveform(path: Path) -> tuple[int, ...]:
 
 @lru_cache(maxsize=2048)
 def _outline(path: Path, modified: int) -> tuple[int, ...]:
+    take_time()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # pydub warns of a missing ffmpeg, which WAV does not need
         from pydub import AudioSegment

@@ -9,11 +9,8 @@ from emoeval.pages.playable import playable
 from emoeval.sources.catalogue import SOURCES
 
 CHUNK = 2**20  # most clips in one read, since each read changes threads
-
-
-def plays_as_it_is(pack: str) -> bool:
-    """Looking into a clip loads PyAV, and those that we pin or ship are known to play."""
-    return pack in SOURCES or pack.startswith("starter-")
+# Looking into a clip loads PyAV, and these are known to play. No user's pack may take their names.
+KNOWN_TO_PLAY = {*SOURCES, "starter-clips", "starter-voices"}
 
 
 def clip_response(library: Library, pack: str, file: str) -> FileResponse:
@@ -23,7 +20,7 @@ def clip_response(library: Library, pack: str, file: str) -> FileResponse:
         raise HTTPException(404) from error
     if not path.is_file():
         raise HTTPException(404)
-    if not plays_as_it_is(pack):
+    if pack not in KNOWN_TO_PLAY:
         path = playable(path, library.workspace.cache)
     # The sandbox keeps a pack's stray HTML or SVG file from running as part of the app.
     headers = {"Content-Security-Policy": "sandbox"}

@@ -31,7 +31,7 @@ from emoeval.pages.selection import Page, select
 from emoeval.pages.view import View
 from emoeval.store.notes import Note, NoteKind
 from emoeval.ui.access import OwnersOnly, library_of, owners_library
-from emoeval.ui.media import clip_response, plays_as_it_is
+from emoeval.ui.media import clip_response
 from emoeval.ui.promptly import promptly
 
 LONGEST_NOTE = 100_000
@@ -130,8 +130,7 @@ def routes(library: Library) -> list[BaseRoute]:
 
     @router.get("/media/{pack}/{file:path}")
     async def media(pack: str, file: str) -> FileResponse:
-        kind = pack if plays_as_it_is(pack) else (pack, file)  # converting one takes seconds
-        return await promptly(kind, lambda: clip_response(library, pack, file))
+        return await promptly(pack, lambda: clip_response(library, pack, file))
 
     @router.get("/vega.js")
     def vega() -> Response:

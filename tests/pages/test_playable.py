@@ -12,6 +12,7 @@ from emoeval.pages.view import View
 from emoeval.records import Media
 from emoeval.store.workspace import Workspace
 from tests.clips import FRAMES, write_clip
+from tests.command import client_of
 from tests.examples import choice_item, pack_of
 
 
@@ -80,3 +81,11 @@ def test_a_report_holds_the_converted_clip(tmp_path, home):
     report = as_html(select(Library(workspace), View(pack="toy")))
     (copy,) = workspace.cache.glob("playable/*.mp4")
     assert f"data:video/mp4;base64,{b64encode(copy.read_bytes()).decode()}" in report
+
+
+def test_a_users_pack_is_converted_whatever_its_name(tmp_path, home):
+    item = choice_item(media=Media(kind="video", file="a.avi"))
+    workspace, pack = Workspace(home), pack_of(item).model_copy(update={"name": "starter-mine"})
+    workspace.install(pack, [], {"a.avi": write_clip(tmp_path / "a.avi", "mpeg4", "mp3")})
+    served = client_of(Library(workspace)).get("/emoeval/media/starter-mine/a.avi")
+    assert served.headers["content-type"] == "video/mp4"
