@@ -78,8 +78,10 @@ def intervals(
 
 def counts(table: pd.DataFrame, title: str) -> Chart:
     """Needs `name`, `count` and `link`."""
-    scale = alt.Scale(domain=[0, table["count"].max() * 1.12], nice=False)
-    axis = alt.Axis(title=title, tickMinStep=1, tickCount=5, format="d")
+    most = int(table["count"].max())
+    scale = alt.Scale(domain=[0, most * 1.12], nice=False)
+    # Vega's tickMinStep still halves a span of 1.
+    axis = alt.Axis(title=title, tickCount=min(max(most, 1), 5), format="d")
     rows = alt.Chart().encode(x=alt.X("count:Q", axis=axis, scale=scale), y=_names())
     return _with_targets(
         table,

@@ -2,9 +2,12 @@ import json
 import re
 
 import altair as alt
+import pandas as pd
 import pytest
 
 from emoeval.analysis.library import Library
+from emoeval.charts.pictures import as_svg
+from emoeval.charts.rows import counts
 from emoeval.pages.analyse import analyse_page
 from emoeval.pages.leaderboard import leaderboard_page
 from emoeval.pages.selection import LOOKS, select
@@ -110,3 +113,12 @@ def test_a_bad_filter_is_named_and_dropped(home, text):
     library = Library(stock(home, pack_of(choice_item()), run_of("a", ["sad"])))
     chosen = select(library, View(pack="toy", filters=(text,)))
     assert (len(chosen.items), chosen.notices) == (1, [f"{text!r} is not a filter of toy."])
+
+
+def test_an_axis_of_counts_names_each_number_once():
+    tables = (pd.DataFrame([{"name": "a", "count": most, "link": ""}]) for most in range(1, 12))
+    for drawn in as_svg([counts(table, "Answers") for table in tables]):
+        axis = drawn.split("role-axis-label")[1].split("</g>")[0]
+        labels = [int(label) for label in re.findall(r">(\d+)</text>", axis)]
+        assert len(labels) > 1
+        assert labels == sorted(set(labels))
