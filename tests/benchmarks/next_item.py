@@ -35,6 +35,13 @@ TIMED_STEP = """async () => {
   await new Promise((done) => setTimeout(done));
   return performance.now() - started;
 }"""
+# The browser's own timing of a key press runs on to the pixels, in steps of 8 ms and from 16 up.
+WATCH_KEYS = """() => {
+  window.presses = [];
+  const keep = ({ name, duration }) => name === "keydown" && presses.push(duration);
+  const observer = new PerformanceObserver((list) => list.getEntries().forEach(keep));
+  observer.observe({ type: "event", durationThreshold: 16 });
+}"""
 
 
 def time_steps(page, step, pause_ms=PAUSE_MS):
@@ -43,6 +50,15 @@ def time_steps(page, step, pause_ms=PAUSE_MS):
         page.wait_for_timeout(pause_ms)
         times.append(page.evaluate(TIMED_STEP % step))
     return times
+
+
+def time_presses(page):
+    page.evaluate(WATCH_KEYS)
+    page.wait_for_timeout(PAUSE_MS)
+    for _ in range(STEPS):
+        page.keyboard.press("ArrowRight")
+        page.wait_for_timeout(PAUSE_MS)
+    return (page.evaluate("presses") + [16] * STEPS)[:STEPS]
 
 
 def open_pack(page, url, workspace, pack):
@@ -68,7 +84,8 @@ def main(home):
             medians.append(median(times))
             print(
                 f"{pack:9} {runs} runs: median {median(times):.0f} ms, "
-                f"p90 {quantiles(times, n=10)[-1]:.0f} ms; with no pause {median(hurried):.0f} ms"
+                f"p90 {quantiles(times, n=10)[-1]:.0f} ms; with no pause {median(hurried):.0f} ms; "
+                f"key to pixels {median(time_presses(page)):.0f} ms"
             )
         megabytes = psutil.Process(app.pid).memory_info().rss / 1e6
     print(f"memory, with every pack and chart opened: {megabytes:.0f} MB")
