@@ -1,19 +1,23 @@
 // Moving between items, and the small conveniences of the item view.
 
-import { current, go, set } from "./address.js";
+import { current, go, onChange, set } from "./address.js";
 import { onKeys } from "./keys.js";
 
 const MOST_RUNS = 8;
 const STEPS = { ArrowRight: "next", ArrowLeft: "prev" };
-let stepping = Promise.resolve();
+const presses = []; // the first is the step under way
 
-onKeys(Object.keys(STEPS), (key) => {
-  // Each step waits for the last, so that quick presses are not lost.
-  stepping = stepping.then(() => {
-    const link = document.querySelector(`.item a[rel=${STEPS[key]}]`);
-    return link && go(link.getAttribute("href"), { replace: true });
-  });
+// Quick presses wait their turn, so that none is lost. A key that is held stops when it is let go.
+onKeys(Object.keys(STEPS), async (key, isHeld) => {
+  if ((isHeld && presses.length) || presses.push(key) > 1) return;
+  for (; presses.length; presses.shift()) {
+    const link = document.querySelector(`.item a[rel=${STEPS[presses[0]]}]`);
+    if (link) await go(link.getAttribute("href"), { source: "arrow", replace: true }).catch(reportError);
+  }
 });
+
+// Wherever the user goes next, the presses that still wait must not lead them away again.
+onChange((source) => source !== "arrow" && presses.splice(1));
 
 let lastShown = "";
 

@@ -10,6 +10,6 @@ export function onKeys(keys, act) {
     const idle = box?.type === "text" && (box.readOnly || (!box.value && event.key.startsWith("Arrow")));
     if (!keys.includes(event.key) || modified || (box && !idle) || currentTab() !== "explore") return;
     event.preventDefault();
-    act(event.key);
+    act(event.key, event.repeat);
   });
 }

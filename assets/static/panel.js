@@ -70,13 +70,14 @@ export class Panel {
     this.#ahead.clear();
     this.#visited.clear();
     this.#controlsShow = null;
-    for (const kept of this.root.querySelectorAll("[data-src]")) kept.dataset.src = "";
+    for (const part of this.root.querySelectorAll("[data-src]")) this.#fill(part);
   }
 
   /** Change the workspace. No page is fetched until every change so far is made. */
   afterChange(change) {
     const made = Promise.resolve(this.#changes).then(change).then(() => {
-      if (this.#changes === made) this.#changes = null;
+      if (this.#changes !== made) return;
+      this.#changes = null;
       this.forget();
       this.#tellControls("");
     });
@@ -94,7 +95,7 @@ export class Panel {
     const request = ++this.#latest;
     // A tab that is opened again would otherwise lay out its old page, just to replace it.
     if (currentTab() !== this.name) return this.root.classList.add("stale");
-    if (this.#changes) await this.#changes;
+    while (this.#changes) await this.#changes;
     const query = canonical(current());
     if (this.#carried.place !== place()) this.#carried = {};
     const { body } = this.#carried;
@@ -140,7 +141,7 @@ export class Panel {
   }
 
   async #fill(part) {
-    part.append(...(await fetchPage(new URL(part.dataset.src, document.baseURI))).children);
+    part.replaceChildren(...(await fetchPage(new URL(part.dataset.src, document.baseURI))).children);
     this.#painted();
   }
 

@@ -5,15 +5,15 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import expect_item
+from tests.browser.steps import expect_item, item_id
 
 WATCH = """
 const outOfSight = (part) => {
   const { top, bottom } = part.getBoundingClientRect();
   return top >= innerHeight || bottom <= part.closest(".dialogue")?.getBoundingClientRect().top;
 };
+window.prepared = [];
 addEventListener("painted", () => {
-  window.prepared = [];
   window.held = [...document.querySelectorAll("[style*=content-visibility]")].map(outOfSight);
 });
 new MutationObserver((changes) => changes.forEach(({ removedNodes: [gone] }) => {
@@ -29,8 +29,9 @@ def page(page):
 
 
 def wait_until_prepared(page):
+    page.locator("a[aria-current]").wait_for()
     page.wait_for_function(
-        "window.prepared?.includes(document.querySelector('a[rel=next]')?.getAttribute('href'))"
+        "prepared.includes(document.querySelector('a[rel=next]')?.getAttribute('href'))"
     )
 
 
@@ -41,6 +42,37 @@ def test_arrow_keys_move_between_items_and_none_is_lost(page, app):
         page.keyboard.press(key)
     expect_item(page, "103")
     expect(page.locator(".items [aria-current]")).to_have_attribute("data-listed", "103")
+
+
+@pytest.fixture
+def held_up(page, app):
+    """On item 1, with the page of item 2 on its way until this is called."""
+    waiting = []
+    page.route(re.compile("page/explore.*item=2&"), lambda route: waiting.append(route))
+    with page.expect_request(re.compile("page/explore.*item=2&")):
+        page.goto(f"{app}/?pack=eq-bench&sort=order&item=1")
+    return lambda: waiting.pop().continue_()
+
+
+def test_a_held_key_leaves_no_steps_waiting(page, held_up):
+    for _ in range(10):
+        page.keyboard.down("ArrowRight")
+    page.keyboard.up("ArrowRight")
+    held_up()
+    expect_item(page, "2")
+    wait_until_prepared(page)
+    assert item_id(page) == "2"
+
+
+def test_waiting_steps_give_way_to_a_click(page, held_up):
+    for _ in range(5):
+        page.keyboard.press("ArrowRight")
+    page.locator("[data-listed='9']").click()
+    expect_item(page, "9")
+    held_up()
+    wait_until_prepared(page)
+    page.keyboard.press("ArrowLeft")
+    expect_item(page, "8")
 
 
 def test_the_item_just_left_is_kept_until_it_changes(page, app):
@@ -56,6 +88,7 @@ def test_the_item_just_left_is_kept_until_it_changes(page, app):
 
     for pressed in ("true", "false"):
         page.locator("[data-star]").click()
+        expect(page.locator("a[aria-current] .noted")).to_have_count(int(pressed == "true"))
         with page.expect_request(re.compile("page/explore.*item=42")):
             page.keyboard.press("ArrowRight")
         page.keyboard.press("ArrowLeft")
