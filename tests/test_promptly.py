@@ -1,6 +1,7 @@
 import asyncio
 from threading import current_thread, main_thread
 
+from emoeval.analysis.leaderboard import leaderboard
 from emoeval.analysis.library import Library
 from emoeval.store.run_files import write_run
 from emoeval.ui import promptly
@@ -39,3 +40,19 @@ def test_a_pack_that_changed_is_read_again_off_the_event_loop(home, monkeypatch)
     assert twice() == [(1, False), (1, True)]
     write_run(workspace.own_runs("toy"), run_of("second", [BASE]))
     assert twice() == [(2, False), (2, True)]
+
+
+def test_figures_of_results_that_another_page_read_are_made_off_the_loop(home, monkeypatch):
+    monkeypatch.setattr(promptly, "thread_time", lambda: 0)
+    monkeypatch.setattr(promptly, "monotonic", lambda: 0)
+    workspace = stock(home, pack_of(rated_item("1")), run_of("first", [BASE]))
+    library = Library(workspace)
+
+    def rank():
+        leaderboard(library.results("toy"))
+        return current_thread() is main_thread()
+
+    assert [asyncio.run(promptly.promptly(home, rank)) for _ in range(2)] == [False, True]
+    write_run(workspace.own_runs("toy"), run_of("second", [BASE]))
+    library.results("toy")
+    assert not asyncio.run(promptly.promptly(home, rank))

@@ -3,9 +3,7 @@
 const listeners = [];
 let unwritten = null; // where `go` is going, while its listeners run
 
-const search = () => unwritten ?? location.search;
-
-export const current = () => new URLSearchParams(search());
+export const current = () => new URLSearchParams(unwritten ?? location.search);
 export const currentTab = () => current().get("tab") || "explore";
 export const onChange = (listener) => listeners.push(listener);
 
@@ -34,8 +32,10 @@ export function settle(query) {
 export function go(query, { source = "", replace = false } = {}) {
   unwritten = withSettings(query);
   const shown = announce(source);
-  write(replace ? "replaceState" : "pushState", search());
+  const settled = unwritten;
   unwritten = null;
+  // A listener that went elsewhere has written its own address.
+  if (settled) write(replace ? "replaceState" : "pushState", settled);
   return shown;
 }
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from emoeval.analysis.codebook import Codebook
 from emoeval.analysis.scored_runs import PROBLEMS, Lines, ScoredRun, layout
 from emoeval.errors import EmoevalError, unknown
+from emoeval.haste import take_time
 from emoeval.records import Answer, Judge, Pass, Protocol, Run
 from emoeval.scoring.kinds import score_answer
 from emoeval.scoring.marking import marks_of
@@ -218,6 +219,7 @@ def remembered(compute: Callable[..., Figure]) -> Callable[..., Figure]:
     def recall(results: Results, *arguments: Any) -> Figure:
         key = (compute, *arguments)
         if (figure := results.figures.get(key)) is None:
+            take_time()
             if len(results.figures) >= MOST_FIGURES:
                 results.figures.clear()
             figure = results.figures[key] = compute(results, *arguments)

@@ -66,6 +66,8 @@ def build(library: Library, allowance: Allowance | None = None) -> gr.Blocks:
                         AskDrawer(allowance)
         named_endpoints(library)
     app.queue(api_open=False)
+    # Gradio looks at its empty queue every millisecond, which takes 7% of a core all day.
+    app._queue.sleep_when_free = 0.02
     return app
 
 
