@@ -1,9 +1,11 @@
 // The address bar is the page's only state. Everything that changes the view goes through here.
 
 const listeners = [];
-let unwritten = null; // where `go` is going, while its listeners run
+// Writing history keeps a core busy for 10 ms or more, so a page that is at hand goes first.
+let unwritten = null;
 
-export const current = () => new URLSearchParams(unwritten ?? location.search);
+export const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act, 4));
+export const current = () => new URLSearchParams(unwritten?.query ?? location.search);
 export const currentTab = () => current().get("tab") || "explore";
 export const onChange = (listener) => listeners.push(listener);
 
@@ -24,18 +26,26 @@ export const announce = (source = "") => Promise.all(listeners.map((listener) =>
 
 /** Spell out what the server chose, so that the address restores exactly this view. */
 export function settle(query) {
-  if (unwritten) unwritten = withSettings(query);
+  if (unwritten) Object.assign(unwritten, { query: withSettings(query), isShown: true });
   else write("replaceState", withSettings(query));
 }
 
-/** Writing history keeps a core busy for 10 ms, so a page that is at hand is laid out first. */
-export function go(query, { source = "", replace = false } = {}) {
-  unwritten = withSettings(query);
-  const shown = announce(source);
-  const settled = unwritten;
+/** Bring the address bar up to date now. */
+export function catchUp() {
+  const { method, query } = unwritten ?? {};
   unwritten = null;
-  // A listener that went elsewhere has written its own address.
-  if (settled) write(replace ? "replaceState" : "pushState", settled);
+  if (method) write(method, query);
+}
+
+export function go(query, { source = "", replace = false } = {}) {
+  catchUp();
+  unwritten = { method: replace ? "replaceState" : "pushState", query: withSettings(query) };
+  // Back returns to the scroll position that history saw, and a new page may move it.
+  if (scrollY && !replace) catchUp();
+  const shown = announce(source);
+  // Scripts step with the arrow keys, and expect the address to have changed with the item.
+  if (unwritten?.isShown && !replace) afterPaint(catchUp);
+  else catchUp();
   return shown;
 }
 
@@ -51,4 +61,7 @@ export function set(key, value, source = key) {
   return go(`${query}`, { source, replace: key === "q" });
 }
 
-addEventListener("popstate", () => announce());
+addEventListener("popstate", () => {
+  unwritten = null;
+  announce();
+});

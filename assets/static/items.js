@@ -1,6 +1,6 @@
 // Moving between items, and the small conveniences of the item view.
 
-import { current, go, onChange, set } from "./address.js";
+import { catchUp, current, go, onChange, set } from "./address.js";
 import { onKeys } from "./keys.js";
 
 const MOST_RUNS = 8;
@@ -53,6 +53,7 @@ document.addEventListener("click", async ({ target }) => {
     set("runs", [...shown.slice(0, MOST_RUNS - 1), target.dataset.addRun], "");
   }
   if ("copyLink" in target.dataset) {
+    catchUp();
     try {
       await navigator.clipboard.writeText(location.href);
       target.textContent = "Copied";

@@ -1,6 +1,6 @@
 // A panel shows the server's page for the current address, with its neighbours fetched ahead.
 
-import { current, currentTab, settle } from "./address.js";
+import { afterPaint, current, currentTab, settle } from "./address.js";
 import { morph, planMorph } from "./morph.js";
 import { deferOutOfSight, rehearse } from "./rehearsal.js";
 
@@ -41,8 +41,6 @@ function canonical(query, ...without) {
 const itemOf = (page) => page.querySelector(":scope > [data-item-id]");
 
 const place = () => ["pack", "item", "blind"].map((key) => current().get(key)).join();
-
-const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act, 4));
 
 /** The page for the current address, on its way before its panel exists. */
 export function fetchEarly(name) {

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from emoeval.api import score_item
 from emoeval.cli.options import AsJson, JudgeFlag, PackName, PassFlag, ReaderFlag, UnreadableFlag
-from emoeval.cli.output import figure, print_json, print_table, say, tell
+from emoeval.cli.output import figure, hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.records import Item, Pack, Reader
 from emoeval.scoring.prompts import scene
@@ -29,7 +29,7 @@ def open_results(pack: str, **settings: str | None) -> "Results":
     library = Library(Workspace())
     results = library.results(pack, **settings)
     if results.judge and results.pack.kind == "open":
-        tell(judged_by(library, results.judge))
+        tell(hyphened(judged_by(library, results.judge)))
     tell(*(f"Left out {message}" for message in results.damage))
     return results
 

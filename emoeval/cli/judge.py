@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from emoeval.cli.options import AsJson, BaseUrl, Concurrency, MaxTokens, ModelName, PackName
-from emoeval.cli.output import figure, tell
+from emoeval.cli.output import figure, hyphened, tell
 from emoeval.cli.recording import conclude, progress_bar
 from emoeval.store.workspace import Workspace
 
@@ -50,7 +50,7 @@ def judge(
     if ended.failed or ended.unreadable:
         why = ended.error or "If verdicts are cut off, raise --max-tokens."
         tell(f"{ended.total - marked} have no marks, and the same command asks again. {why}")
-    tell(judged_by(library, settings.judge()))
+    tell(hyphened(judged_by(library, settings.judge())))
     kappa = measure(library, settings.judge()).kappa
     conclude(
         ended,

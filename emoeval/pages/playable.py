@@ -26,7 +26,6 @@ _PIXELS = ("yuv420p", "yuvj420p")
 
 def playable(path: Path, cache: Path) -> Path:
     """A file that cannot be converted is given as it is, and the page says that it did not load."""
-    take_time()
     from emoeval.pages.conversion import convert  # PyAV would slow the app's start
 
     try:
@@ -36,6 +35,7 @@ def playable(path: Path, cache: Path) -> Path:
             return path
         copy = cache / "playable" / f"{sha256(ascii(version).encode()).hexdigest()[:16]}.mp4"
         copy.parent.mkdir(parents=True, exist_ok=True)
+        take_time()
         # A browser asks for several ranges at once. One converts, and the rest wait for it.
         with FileLock(copy.with_suffix(".lock")):
             if not copy.exists():
@@ -52,6 +52,7 @@ def _plays(path: Path, modified: int, size: int) -> bool:
 
     if (guess_type(path)[0] or "").startswith("image/"):
         return True
+    take_time()
     with opened(path) as clip:
         codecs = _PLAYABLE.get(clip.format.name.partition(",")[0], set())
         return all(

@@ -42,11 +42,11 @@ def _shared(work_out: Outcome) -> Outcome:
     """No vote changes after its reveal, so one phone works it out while the others wait."""
     recall, turn = lru_cache(maxsize=STEPS_KEPT)(work_out), Lock()
 
-    def outcome(results: Results, rooms: Rooms, room: Room) -> dict[str, Any]:
+    def in_turn(results: Results, rooms: Rooms, room: Room) -> dict[str, Any]:
         with turn:
             return recall(results, rooms, room)
 
-    return outcome
+    return in_turn
 
 
 @_shared

@@ -23,14 +23,21 @@ PAUSE_MS = 300
 TARGET_MS, TARGET_MB = 30, 350
 WINDOW = {"width": 1440, "height": 900}
 
-# What to click, and an expression that names the item once it is in the page.
-OUR_STEP = {"next": "a[rel=next]", "shown": "document.querySelector('.item').dataset.itemId"}
+# What to do, and an expression that names the item once it is in the page.
+OUR_STEP = {
+    "act": "document.querySelector('a[rel=next]').click()",
+    "shown": "document.querySelector('.item').dataset.itemId",
+}
+KEY_STEP = OUR_STEP | {
+    "act": "document.body.dispatchEvent("
+    "new KeyboardEvent('keydown', { key: 'ArrowRight', bubbles: true }))"
+}
 # Ends in the first task after the frame that holds the new item, with its clip's first frame.
 TIMED_STEP = """async () => {
   const shown = () => %(shown)s;
   const ready = () => (document.querySelector("video")?.readyState ?? 2) >= 2;
   const before = shown(), started = performance.now();
-  document.querySelector("%(next)s").click();
+  %(act)s;
   do await new Promise(requestAnimationFrame); while ((shown() ?? before) === before || !ready());
   await new Promise((done) => setTimeout(done));
   return performance.now() - started;
@@ -85,7 +92,8 @@ def main(home):
             print(
                 f"{pack:9} {runs} runs: median {median(times):.0f} ms, "
                 f"p90 {quantiles(times, n=10)[-1]:.0f} ms; with no pause {median(hurried):.0f} ms; "
-                f"key to pixels {median(time_presses(page)):.0f} ms"
+                f"by key {median(time_steps(page, KEY_STEP)):.0f} ms, "
+                f"and to the pixels {median(time_presses(page)):.0f} ms"
             )
         megabytes = psutil.Process(app.pid).memory_info().rss / 1e6
     print(f"memory, with every pack and chart opened: {megabytes:.0f} MB")

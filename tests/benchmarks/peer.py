@@ -39,7 +39,7 @@ LAUNCHES, PROCESSES = 3, 5
 INSPECT_SIDE = Path(__file__).with_name("inspect_side.py")
 TRANSCRIPT = "#transcript-contents"
 THEIR_STEP = {
-    "next": "[aria-label='Next sample']",
+    "act": "document.querySelector(`[aria-label='Next sample']`).click()",
     "shown": rf"document.querySelector('{TRANSCRIPT}')?.textContent.match(/Sample \d+\./)?.[0]",
 }
 BARE_APP = """

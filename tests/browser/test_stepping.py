@@ -108,19 +108,42 @@ def test_a_step_holds_back_only_what_is_out_of_sight_and_only_at_first(page, app
         expect(page.locator("[style*=content-visibility]")).to_have_count(0)
 
 
-def test_a_prepared_step_changes_the_item_and_the_address_at_once(page, app):
+def test_an_arrow_key_changes_the_item_and_the_address_at_once(page, app):
     page.goto(f"{app}/?pack=eq-bench&sort=order&item=1&__theme=dark")
     wait_until_prepared(page)
     item, address = page.evaluate(
         """() => {
-          document.querySelector("a[rel=next]").click();
+          const press = new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true });
+          document.body.dispatchEvent(press);
           return [document.querySelector(".item").dataset.itemId, location.search];
         }"""
     )
     assert item == "2"
     assert {"item=2", "__theme=dark"} <= set(address[1:].split("&"))
+
+
+def test_back_undoes_each_click_and_returns_to_where_it_was_made(page, app):
+    def click(*items):
+        page.evaluate(
+            "ids => ids.forEach(id => document.querySelector(`[data-listed='${id}']`).click())",
+            items,
+        )
+        expect(page).to_have_url(re.compile(f"item={items[-1]}&"))
+
+    page.goto(f"{app}/?pack=eq-bench&sort=order&item=1")
+    wait_until_prepared(page)
+    click("2", "3")
+    expect_item(page, "3")
+    wait_until_prepared(page)
+    page.evaluate("scrollTo(0, 400)")
+    click("4")
+    assert page.evaluate("scrollY") < 400
     page.go_back()
-    expect_item(page, "1")
+    expect_item(page, "3")
+    page.wait_for_function("scrollY === 400")
+    for item in "21":
+        page.go_back()
+        expect_item(page, item)
 
 
 def test_what_changed_after_a_step_was_prepared_stays_with_its_item(page, app):
