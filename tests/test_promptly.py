@@ -1,6 +1,8 @@
 import asyncio
 from threading import current_thread, main_thread
 
+import pytest
+
 from emoeval.analysis.leaderboard import leaderboard
 from emoeval.analysis.library import Library
 from emoeval.store.run_files import write_run
@@ -25,12 +27,15 @@ def test_work_stays_on_the_event_loop_only_while_it_proves_quick(monkeypatch):
     assert not on_loop(0)
 
 
-def test_a_pack_that_changed_is_read_again_off_the_event_loop(home, monkeypatch):
+@pytest.fixture
+def library(home, monkeypatch):
+    """With the clocks stopped, so that all work proves quick and stays trusted."""
     monkeypatch.setattr(promptly, "thread_time", lambda: 0)
     monkeypatch.setattr(promptly, "monotonic", lambda: 0)
-    workspace = stock(home, pack_of(rated_item("1")), run_of("first", [BASE]))
-    library = Library(workspace)
+    return Library(stock(home, pack_of(rated_item("1")), run_of("first", [BASE])))
 
+
+def test_a_pack_that_changed_is_read_again_off_the_event_loop(home, library):
     def open_pack():
         return len(library.results("toy").respondents), current_thread() is main_thread()
 
@@ -38,21 +43,16 @@ def test_a_pack_that_changed_is_read_again_off_the_event_loop(home, monkeypatch)
         return [asyncio.run(promptly.promptly(home, open_pack)) for _ in range(2)]
 
     assert twice() == [(1, False), (1, True)]
-    write_run(workspace.own_runs("toy"), run_of("second", [BASE]))
+    write_run(library.workspace.own_runs("toy"), run_of("second", [BASE]))
     assert twice() == [(2, False), (2, True)]
 
 
-def test_figures_of_results_that_another_page_read_are_made_off_the_loop(home, monkeypatch):
-    monkeypatch.setattr(promptly, "thread_time", lambda: 0)
-    monkeypatch.setattr(promptly, "monotonic", lambda: 0)
-    workspace = stock(home, pack_of(rated_item("1")), run_of("first", [BASE]))
-    library = Library(workspace)
-
+def test_figures_of_results_that_another_page_read_are_made_off_the_loop(home, library):
     def rank():
         leaderboard(library.results("toy"))
         return current_thread() is main_thread()
 
     assert [asyncio.run(promptly.promptly(home, rank)) for _ in range(2)] == [False, True]
-    write_run(workspace.own_runs("toy"), run_of("second", [BASE]))
+    write_run(library.workspace.own_runs("toy"), run_of("second", [BASE]))
     library.results("toy")
     assert not asyncio.run(promptly.promptly(home, rank))
