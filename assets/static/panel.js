@@ -178,6 +178,7 @@ export class Panel {
     const [item, next] = [this.root, page].map(itemOf);
     if (!item || !next) return;
     rehearse(page, this.root);
+    // Only for the plan's sake: the user may scroll before the step, which then holds back its own.
     const reveal = deferOutOfSight(page, this.root);
     planMorph(item, next);
     reveal();

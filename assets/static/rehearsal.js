@@ -20,7 +20,7 @@ export function rehearse(page, root) {
   rehearsed.set(page, { width, parts });
 }
 
-/** Hold back what will fall below the window, at its true height. Returns what lets it show. */
+/** Hold back what will fall out of sight, at its true height. Returns what lets it show. */
 export function deferOutOfSight(page, root) {
   const { width, parts } = rehearsed.get(page) ?? {};
   if (!parts || width !== root.clientWidth) return () => {};
