@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from urllib.parse import quote
 
 from fastapi import APIRouter, BackgroundTasks, HTTPException, Request
 from fastapi.responses import FileResponse, HTMLResponse, Response
@@ -17,7 +16,6 @@ from emoeval.analysis.ranks import prepare_switches
 from emoeval.charts.bundle import vega_bundle
 from emoeval.charts.style import load_altair
 from emoeval.errors import EmoevalError
-from emoeval.exports.files import EXPORTS
 from emoeval.pages.analyse import analyse_page
 from emoeval.pages.classroom import classroom_page
 from emoeval.pages.explore import Attempt, attempt_page, item_page, list_page
@@ -27,10 +25,11 @@ from emoeval.pages.leaderboard import leaderboard_page
 from emoeval.pages.play import play_page
 from emoeval.pages.profile import profile_page
 from emoeval.pages.render import ROOT, render
-from emoeval.pages.selection import Page, select
+from emoeval.pages.selection import Page
 from emoeval.pages.view import View
 from emoeval.store.notes import Note, NoteKind
 from emoeval.ui.access import OwnersOnly, library_of, owners_library
+from emoeval.ui.export_routes import export
 from emoeval.ui.media import clip_response
 from emoeval.ui.promptly import promptly
 
@@ -116,18 +115,6 @@ def routes(library: Library) -> list[BaseRoute]:
         rule = f"{hidden} {{ display: none !important; }}"
         return Response(rule, media_type="text/css", headers={"Cache-Control": "no-store"})
 
-    @router.get("/export/{name}")
-    def export(name: str, request: Request) -> Response:
-        if name not in EXPORTS:
-            raise HTTPException(404)
-        selection = select(library_of(request), View.parse(request.url.query))
-        saved_as = quote(f"{selection.pack.name}-{name}")
-        return Response(
-            EXPORTS[name](selection),
-            media_type="application/octet-stream",
-            headers={"Content-Disposition": f"attachment; filename*=UTF-8''{saved_as}"},
-        )
-
     @router.get("/media/{pack}/{file:path}")
     async def media(pack: str, file: str) -> FileResponse:
         return await promptly(pack, lambda: clip_response(library, pack, file))
@@ -138,4 +125,5 @@ def routes(library: Library) -> list[BaseRoute]:
         headers = {"Cache-Control": "max-age=86400"}
         return Response(bundle, media_type="text/javascript", headers=headers)
 
+    router.get("/export/{name}")(export)
     return [*router.routes, Mount(f"/{ROOT}/static", StaticFiles(directory=resources.STATIC))]
