@@ -17,9 +17,9 @@ import numpy as np
 import transformers
 
 from emoeval import resources
-from emoeval.live import media
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
+from emoeval.media.sound import sound
 from emoeval.records import Answer, Item, Pack, Run, Turn, slug
 from emoeval.scoring import choice
 from emoeval.scoring.kinds import score_answer
@@ -69,8 +69,8 @@ def transcribed(items: list[Item], folder: Path) -> list[Item]:
     heard = []
     for item in items:
         if item.media and item.media.kind != "image":
-            sound = media.sound(folder / item.media.file)[WAV_HEADER_BYTES:]
-            samples = np.frombuffer(sound, np.int16) / 2**15
+            wav = sound(folder / item.media.file)[WAV_HEADER_BYTES:]
+            samples = np.frombuffer(wav, np.int16) / 2**15
             inputs = processor(samples, sampling_rate=16_000, return_tensors="pt")
             tokens = whisper.generate(**inputs, language="en", max_new_tokens=LONGEST_TRANSCRIPT)
             text = processor.decode(tokens[0], skip_special_tokens=True).strip()

@@ -1,18 +1,21 @@
-"""Find the file that an item names, and give it a name that says nothing of the label."""
+"""Find and check the file that an item names, and give it a name that says nothing of the label."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from glob import escape
 from hashlib import file_digest
 from pathlib import Path, PurePath, PureWindowsPath
-from typing import Literal
 
 from emoeval.imports import limits
 from emoeval.imports.files import File
 from emoeval.imports.wording import folded
+from emoeval.media.contents import MediaKind, media_kind
+from emoeval.media.damage import check_whole
+from emoeval.media.decoding import BadMedia
 from emoeval.records import Media, leaves_folder
+from emoeval.words import listed
 
-KINDS: dict[str, Literal["video", "audio", "image"]] = {
+KINDS: dict[str, MediaKind] = {
     **dict.fromkeys((".mp4", ".m4v", ".mov", ".webm", ".avi", ".mkv", ".flv", ".wmv"), "video"),
     **dict.fromkeys((".wav", ".mp3", ".m4a", ".flac", ".ogg", ".opus"), "audio"),
     **dict.fromkeys((".jpg", ".jpeg", ".png", ".gif", ".webp"), "image"),
@@ -29,7 +32,8 @@ def _parts(path: PurePath) -> tuple[str, ...]:
 
 class MediaFinder:
     def __init__(self, table: File, files: Iterable[File]) -> None:
-        self.found: dict[str, Path] = {}
+        self.found: dict[str, Path] = {}  # by the name that it gets in the pack
+        self.as_named: dict[str, Path] = {}  # by the name that the table gives
         self._folder = table.path.parent
         self._given: dict[str, list[File]] = defaultdict(list)
         self._named: dict[Path, PureWindowsPath] = {}
@@ -51,8 +55,8 @@ class MediaFinder:
         if len(names) > 1:
             raise ValueError(f"{len(names)} different files are named {cell!r}; add its folder")
         name = names.pop()
-        self.found[name] = paths[0]
-        return Media(kind=KINDS[wanted.suffix.lower()], file=name)
+        self.found[name] = self.as_named[cell] = paths[0]
+        return Media(kind=_kind(paths[0]), file=name)
 
     def _beside(self, wanted: PureWindowsPath, under: str) -> list[Path]:
         paths = [p for p in self._folder.glob(under + escape(wanted.as_posix())) if p.is_file()]
@@ -74,6 +78,27 @@ class MediaFinder:
                 f"several media files are named {wanted.name!r}; zip them with their folders"
             )
         return loose
+
+
+def damage_remarks(clips: Mapping[str, Path]) -> list[str]:
+    """One remark for each kind of damage, under the names by which the user knows the files."""
+    damaged: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for name, path in clips.items():
+        try:
+            check_whole(path)
+        except BadMedia as error:
+            damaged[error.fault, error.remedy].append(name)
+    return [
+        f"{'Each of ' * (len(names) > 1)}{listed(names)} {fault}. {remedy}, and import again."
+        for (fault, remedy), names in damaged.items()
+    ]
+
+
+def _kind(path: Path) -> MediaKind:
+    try:
+        return media_kind(path)
+    except BadMedia:
+        return KINDS[path.suffix.lower()]
 
 
 def _opaque_name(path: Path) -> str:

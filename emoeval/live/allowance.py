@@ -11,9 +11,10 @@ from urllib.parse import urlsplit
 from emoeval.errors import EmoevalError, unknown
 from emoeval.live.addresses import checked_url, public_url
 from emoeval.live.keys import owner
-from emoeval.live.media import media_kind, opened
 from emoeval.live.presets import LOCAL, PRESETS, Preset
 from emoeval.live.settings import FRAMES, MAX_TOKENS, Settings
+from emoeval.media.contents import media_kind
+from emoeval.media.decoding import opened
 
 BUDGET = 100
 MOST_MODELS, MOST_FRAMES, LONGEST_CLIP = 8, 2 * FRAMES, 60

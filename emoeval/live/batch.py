@@ -1,16 +1,17 @@
 """The request file that OpenAI's Batch API and vLLM's `run-batch` read."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from emoeval.errors import EmoevalError
 from emoeval.live.request import build_request, planned
 from emoeval.live.runner import media_for
 from emoeval.live.settings import Settings
-from emoeval.records import Pack
+from emoeval.records import Item, Pack
 from emoeval.store.batch_ids import BatchId, encode
 from emoeval.store.disk import replacing
+from emoeval.store.pack_media import PackMedia
 from emoeval.store.workspace import Workspace
 
 # What OpenAI takes in one file. vLLM has no limit.
@@ -24,13 +25,15 @@ def write_batch(
     """Ask nothing, and return the number of requests written."""
     if settings.local:
         raise EmoevalError("A Batch file is for a server. Name the model without `local:`.")
-    if any(item.follow_ups for item, _ in planned(pack, settings, limit)):
+    media = media_for(workspace, pack, settings)
+    plan = list(planned(pack, media, settings, limit))
+    if any(item.follow_ups for item, _ in plan):
         raise EmoevalError(
             f"{pack.name} has role-plays, where each turn waits for the last reply. A Batch file "
             "cannot hold those: run the model at an endpoint instead."
         )
     with replacing(path) as draft, draft.open("wb") as file:
-        return len([file.write(line) for line in _lines(workspace, pack, settings, limit)])
+        return len([file.write(line) for line in _lines(pack, media, settings, plan)])
 
 
 def over_limits(path: Path, requests: int) -> str:
@@ -44,10 +47,10 @@ def over_limits(path: Path, requests: int) -> str:
 
 
 def _lines(
-    workspace: Workspace, pack: Pack, settings: Settings, limit: int | None
+    pack: Pack, media: PackMedia, settings: Settings, plan: Sequence[tuple[Item, int]]
 ) -> Iterator[bytes]:
-    run, media = settings.header(pack), media_for(workspace, pack, settings)
-    for item, sample in planned(pack, settings, limit):
+    run = settings.header(pack)
+    for item, sample in plan:
         clip = media[item.media.file] if item.media else None
         request = build_request(pack, item, clip, settings, sample=sample)
         body = request.body()
@@ -59,6 +62,8 @@ def _lines(
             sample=sample,
             order=request.order,
             channels=run.channels,
+            given=() if request.channels == run.channels else request.channels,
+            digest=item.digest,
             settings=run.id.rpartition("-")[2],
         )
         line = {"custom_id": encode(asked), "method": "POST", "url": "/v1/chat/completions"}

@@ -1,9 +1,11 @@
 """What an item has to give a model: a face, a voice, words."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import get_args
 
 from emoeval.errors import EmoevalError
+from emoeval.media.contents import contents
 from emoeval.records import Channel, Item
 
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
@@ -11,7 +13,7 @@ _CARRIED = {"video": ("face", "voice"), "audio": ("voice",), "image": ("face",)}
 
 
 def channels_of(items: Iterable[Item]) -> tuple[Channel, ...]:
-    """Every channel that any of the items has."""
+    """Every channel that any of the items has, going by the kind of its media."""
     found: set[str] = set()
     for item in items:
         found.update(_CARRIED[item.media.kind] if item.media else ())
@@ -20,12 +22,27 @@ def channels_of(items: Iterable[Item]) -> tuple[Channel, ...]:
     return tuple(channel for channel in CHANNELS if channel in found)
 
 
+def channels_held(item: Item, clip: Path | None, wanted: Sequence[Channel]) -> tuple[Channel, ...]:
+    """Those wanted that the item really has: a video may be silent, or be sound alone."""
+    named = [channel for channel in channels_of([item]) if channel in wanted]
+    if set(named) <= {"words"}:
+        return tuple(named)
+    if not clip:
+        raise EmoevalError("This item's clip is missing.")
+    found = contents(clip)
+    held = {"face": found.kind != "audio", "voice": found.has_sound, "words": True}
+    return tuple(channel for channel in named if held[channel])
+
+
 def chosen_channels(
     asked: Sequence[Channel], offered: Sequence[Channel], whose: str
 ) -> tuple[Channel, ...]:
     """Those asked for, or all that are offered."""
-    if lacking := [channel for channel in asked if channel not in offered]:
-        raise EmoevalError(
-            f"{whose} has no {' or '.join(lacking)} to give, only {' and '.join(offered)}."
-        )
+    if missing := [channel for channel in asked if channel not in offered]:
+        raise lacking(missing, offered, whose)
     return tuple(asked or offered)
+
+
+def lacking(missing: Sequence[Channel], offered: Sequence[Channel], whose: str) -> EmoevalError:
+    only = f", only {' and '.join(offered)}" if offered else ""
+    return EmoevalError(f"{whose} has no {' or '.join(missing)} to give{only}.")

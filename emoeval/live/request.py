@@ -1,16 +1,21 @@
 """Exactly what one model is sent for one item."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from emoeval.errors import EmoevalError
-from emoeval.live import media
-from emoeval.live.channels import channels_of, chosen_channels
+from emoeval.live.channels import CHANNELS, channels_held, channels_of, chosen_channels, lacking
 from emoeval.live.settings import Settings
+from emoeval.media.contents import media_kind
+from emoeval.media.decoding import BadMedia
+from emoeval.media.pictures import pictures
+from emoeval.media.sound import sound
 from emoeval.records import Answer, Channel, Item, Order, Pack
 from emoeval.scoring.kinds import KINDS
 from emoeval.scoring.prompts import Asking, ValidLines
@@ -91,15 +96,12 @@ def build_request(
     channels = _channels(pack, item, media_file, settings)
     item, asking = _as_given(item, channels), _asking(item, settings, sample)
     if prompt is None:
-        prompt = _prompt(pack, item, channels, asking)
+        prompt = _prompt(pack, item, media_file, channels, asking)
     if not prompt.strip():
         raise EmoevalError("The prompt is empty.")
-    frames: tuple[bytes, ...] = ()
-    if item.media and media_file and "face" in channels:
-        is_still = item.media.kind == "image"
-        frames = (
-            (media.still(media_file),) if is_still else media.frames(media_file, settings.frames)
-        )
+    with _naming(pack, item):
+        frames = pictures(media_file, settings.frames) if media_file and "face" in channels else ()
+        recording = sound(media_file) if media_file and "voice" in channels else b""
     return Request(
         settings=settings,
         item=item.id,
@@ -108,7 +110,7 @@ def build_request(
         channels=channels,
         prompt=prompt,
         frames=frames,
-        sound=media.sound(media_file) if media_file and "voice" in channels else b"",
+        sound=recording,
         valid_lines=KINDS[item.kind].valid_lines(pack, item, asking) if settings.guided else [],
         follow_ups=item.follow_ups,
     )
@@ -117,33 +119,61 @@ def build_request(
 def default_prompt(pack: Pack, item: Item, media_file: Path | None, settings: Settings) -> str:
     """The prompt that `build_request` uses unless it is given another."""
     channels = _channels(pack, item, media_file, settings)
-    return _prompt(pack, _as_given(item, channels), channels, _asking(item, settings, sample=0))
+    asking = _asking(item, settings, sample=0)
+    return _prompt(pack, _as_given(item, channels), media_file, channels, asking)
 
 
-def planned(pack: Pack, settings: Settings, limit: int | None) -> Iterator[tuple[Item, int]]:
+def planned(
+    pack: Pack, media: Mapping[str, Path], settings: Settings, limit: int | None
+) -> Iterator[tuple[Item, int]]:
     """Each item and sample of a run. An item with none of its channels cannot be asked."""
-    channels = set(settings.header(pack).channels)
-    items = [item for item in pack.items if channels.intersection(channels_of([item]))]
-    return ((item, sample) for item in items[:limit] for sample in range(settings.samples))
+    channels = settings.header(pack).channels
+    items = islice((item for item in pack.items if _can_be_asked(item, media, channels)), limit)
+    return ((item, sample) for item in items for sample in range(settings.samples))
+
+
+def _can_be_asked(item: Item, media: Mapping[str, Path], channels: Sequence[Channel]) -> bool:
+    offered = channels_of([item])
+    shared = set(channels).intersection(offered)
+    # Opening every clip would delay the start of a run, so only those in doubt are opened.
+    if not item.media or "words" in shared or shared == set(offered):
+        return bool(shared)
+    try:
+        return bool(channels_held(item, media[item.media.file], channels))
+    except EmoevalError:
+        return True  # so that the run reports the damaged clip
 
 
 def _channels(
     pack: Pack, item: Item, media_file: Path | None, settings: Settings
 ) -> tuple[Channel, ...]:
+    """Those of the chosen channels that this item has."""
     settings.check(pack)
-    asked, offered = settings.channels, channels_of([item])
-    if pack.by_id.get(item.id) == item:
-        if any(channel not in offered for channel in asked):
-            # In a pack of videos and stills, a still gives what it has.
+    asked = settings.channels
+    if not set(asked) <= set(offered := channels_of([item])):
+        if _is_in(pack, item):
             chosen_channels(asked, channels_of(pack.items), pack.name)
-            asked = tuple(channel for channel in asked if channel in offered) or asked
-    elif not asked and media_file and offered[:2] == ("face", "voice"):
-        # The user's own video may be silent.
-        offered = tuple(c for c in offered if c != "voice" or media.has_sound(media_file))
-    channels = chosen_channels(asked, offered, "This item")
-    if channels != ("words",) and not media_file:
-        raise EmoevalError("This item's clip is missing.")
-    return channels
+        else:
+            chosen_channels(asked, offered, "This item")
+    with _naming(pack, item):
+        if given := channels_held(item, media_file, asked or CHANNELS):
+            return given
+        raise lacking(asked or offered, channels_held(item, media_file, CHANNELS), "This item")
+
+
+def _is_in(pack: Pack, item: Item) -> bool:
+    return pack.by_id.get(item.id) == item
+
+
+@contextmanager
+def _naming(pack: Pack, item: Item) -> Iterator[None]:
+    """A pack's clips are stored under names that mean nothing to its user."""
+    try:
+        yield
+    except BadMedia as error:
+        if not _is_in(pack, item):
+            raise
+        raise EmoevalError(f"The clip of item {item.id} {error.fault}. {error.remedy}.") from error
 
 
 def _as_given(item: Item, channels: tuple[Channel, ...]) -> Item:
@@ -163,7 +193,9 @@ def _asking(item: Item, settings: Settings, sample: int) -> Asking:
     return Asking(settings.revise, settings.reasoning, order)
 
 
-def _prompt(pack: Pack, item: Item, channels: tuple[Channel, ...], asking: Asking) -> str:
-    kind = item.media.kind if item.media else ""
+def _prompt(
+    pack: Pack, item: Item, media_file: Path | None, channels: tuple[Channel, ...], asking: Asking
+) -> str:
+    kind = media_kind(media_file) if media_file and channels != ("words",) else ""
     attached = " ".join(_ATTACHED[kind, channel] for channel in channels if channel != "words")
     return "\n\n".join(filter(None, (attached, KINDS[item.kind].ask(pack, item, asking))))

@@ -39,15 +39,14 @@ def run_pack(
     cancel: Event | None = None,
 ) -> Progress:
     """Blocks until the run ends or `cancel` is set. A fault that no request escapes raises."""
-    run = settings.header(pack)
-    plan = {(item.id, sample): item for item, sample in planned(pack, settings, limit)}
+    run, media = settings.header(pack), media_for(workspace, pack, settings)
+    plan = {(item.id, sample): item for item, sample in planned(pack, media, settings, limit)}
     with appending(workspace.own_runs(pack.name), run, pack) as appender:
         earlier = {(a.item, a.sample): a for a in appender.earlier if (a.item, a.sample) in plan}
         tally = Tally(pack, run.id, len(plan), (a for a in earlier.values() if not a.error))
         # Those that failed before go last, so that they cannot hold up the rest again.
         places = [place for place in plan if place not in earlier]
         places += [place for place, answer in earlier.items() if answer.error]
-        media = media_for(workspace, pack, settings)
         jobs = [partial(_answer, pack, media, settings, plan[place], place[1]) for place in places]
         return record(jobs, settings, key, appender, tally, concurrency, report, cancel)
 

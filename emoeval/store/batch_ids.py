@@ -1,7 +1,7 @@
 """A Batch request's `custom_id`. The output has no prompts, so the id must say what was asked.
 
-emoeval1:java-sed:0e446e:face+voice:2.0.1+1.0:0:0118cc7a
-format   pack     settings channels order     sample, item
+emoeval2:java-sed:0e446e:face+voice:face:9c1f03ab:2.0.1+1.0:0:0118cc7a
+format   pack     settings channels given digest order     sample, item
 """
 
 import re
@@ -11,7 +11,12 @@ from pydantic import NonNegativeInt
 from emoeval.errors import NewerFormat
 from emoeval.records import Channel, Name, Order, Record
 
-FORMAT = 1
+FORMAT = 2
+# The item comes last, because only its id may hold a colon.
+_FIELDS = {
+    1: ("pack", "settings", "channels", "order", "sample", "item"),
+    2: ("pack", "settings", "channels", "given", "digest", "order", "sample", "item"),
+}
 _PREFIX = re.compile(r"emoeval([0-9]{1,9}):")
 
 
@@ -21,15 +26,18 @@ class BatchId(Record):
     sample: NonNegativeInt = 0
     order: Order = ()
     channels: tuple[Channel, ...] = ()  # the run's
+    given: tuple[Channel, ...] = ()  # the item's, where it has only some of the run's
+    digest: str = ""  # the item's, when the request was written
     settings: str = ""  # their hash, which keeps two experiments apart
 
 
 def encode(asked: BatchId) -> str:
-    order = "+".join(".".join(map(str, indexes)) for indexes in asked.order)
-    # The item comes last, because only its id may hold a colon.
-    run = (asked.pack, asked.settings, "+".join(asked.channels))
-    fields = (f"emoeval{FORMAT}", *run, order, asked.sample, asked.item)
-    return ":".join(map(str, fields))
+    written = asked.model_dump() | {
+        "channels": "+".join(asked.channels),
+        "given": "+".join(asked.given),
+        "order": "+".join(".".join(map(str, indexes)) for indexes in asked.order),
+    }
+    return ":".join((f"emoeval{FORMAT}", *(str(written[name]) for name in _FIELDS[FORMAT])))
 
 
 def decode(custom_id: str) -> BatchId | None:
@@ -39,16 +47,14 @@ def decode(custom_id: str) -> BatchId | None:
     if int(prefix[1]) > FORMAT:
         raise NewerFormat(int(prefix[1]), FORMAT)
     try:
-        _, pack, settings, channels, order, sample, item = custom_id.split(":", 6)
-        return BatchId.model_validate(
-            {
-                "pack": pack,
-                "settings": settings,
-                "item": item,
-                "sample": sample,
-                "order": [indexes.split(".") for indexes in order.split("+") if indexes],
-                "channels": channels.split("+") if channels else (),
-            }
-        )
-    except ValueError:
+        names = _FIELDS[int(prefix[1])]
+        written = dict(zip(names, custom_id.split(":", len(names))[1:], strict=True))
+        lists = {name: _members(written.get(name, "")) for name in ("channels", "given")}
+        order = [indexes.split(".") for indexes in _members(written["order"])]
+        return BatchId.model_validate({**written, **lists, "order": order})
+    except (KeyError, ValueError):
         return None
+
+
+def _members(written: str) -> list[str]:
+    return list(filter(None, written.split("+")))

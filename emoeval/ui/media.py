@@ -5,7 +5,7 @@ from fastapi.responses import FileResponse
 
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
-from emoeval.pages.playable import playable
+from emoeval.media.playable import playable
 from emoeval.sources.catalogue import SOURCES
 
 CHUNK = 2**20  # most clips in one read, since each read changes threads

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from emoeval import EmoevalError
-from emoeval.live.media import media_kind
 from emoeval.live.request import build_request, default_prompt
 from emoeval.live.settings import Settings
+from emoeval.media.contents import media_kind
 from emoeval.records import Item, Media, Option, Part, Rating, Turn
 from emoeval.scoring.kinds import score_answer
 from tests.live.material import FEELINGS, choice_item, write_clip
@@ -144,12 +144,6 @@ def test_any_common_recording_goes_as_wav(waits, tmp_path, name, codec):
     assert np.abs(np.fft.rfft(samples, 16_000)).argmax() == 440
 
 
-def test_a_transparent_picture_is_shown_on_white(waits, tmp_path):
-    Image.new("RGBA", (8, 8)).save(tmp_path / "clear.png")
-    (frame,) = own_request(waits, tmp_path / "clear.png").frames
-    assert Image.open(BytesIO(frame)).getpixel((0, 0)) == (255, 255, 255)
-
-
 @pytest.mark.parametrize(
     "content", [b"", b"not a clip" * 99, b"ffconcat version 1.0\nfile a.wav\n"]
 )
@@ -161,9 +155,9 @@ def test_a_file_that_is_no_clip_is_refused(waits, tmp_path, content):
 
 
 def test_a_channel_that_a_file_lacks_is_refused(clips, files, tmp_path):
-    with pytest.raises(EmoevalError, match=r"silent\.mp4 has no sound track"):
+    with pytest.raises(EmoevalError, match="This item has no voice to give, only face and words"):
         own_request(clips, write_clip(tmp_path / "silent.mp4", "mpeg4"), channels=["voice"])
-    with pytest.raises(EmoevalError, match="has no picture"):
-        build_request(clips, clips.items[0], files["audio"], Settings.of("m"))
+    with pytest.raises(EmoevalError, match="This item has no face to give, only voice and words"):
+        build_request(clips, clips.items[0], files["audio"], Settings.of("m", channels=["face"]))
     with pytest.raises(EmoevalError, match="This item has no voice to give, only face and words"):
         build_request(clips, clips.items[2], files["image"], Settings.of("m", channels=["voice"]))

@@ -175,7 +175,7 @@ def test_a_damaged_clip_fails_alone(workspace, clips, settings):
     (workspace.home / "packs/clips/media/secret-name.mp4").write_bytes(b"damaged")
     ended = run_pack(workspace, clips, settings)
     assert (ended.done, ended.failed) == (2, 1)
-    assert "cannot be decoded" in ended.error
+    assert ended.error.startswith("The clip of item 0 cannot be decoded")
 
 
 def test_a_workspace_that_cannot_be_written_is_explained(workspace, waits, settings):
@@ -205,6 +205,18 @@ def test_a_batch_id_survives_any_item_id_and_a_foreign_one_is_told_apart():
     assert [decode(other) for other in ("eq-1", "a:p::::0:1", "emoeval1:p::nose::0:1")] == [
         None
     ] * 3
+
+
+@pytest.mark.parametrize(
+    ("written", "added"),
+    [
+        ("emoeval1:p:0e446e:face+voice:1.0:2:a:b", {}),
+        ("emoeval2:p:0e446e:face+voice:face:9c1f:1.0:2:a:b", {"given": ["face"], "digest": "9c1f"}),
+    ],
+)
+def test_a_batch_id_of_each_format_is_read(written, added):
+    run = {"pack": "p", "settings": "0e446e", "channels": ("face", "voice")}
+    assert decode(written) == BatchId(**run, item="a:b", sample=2, order=((1, 0),), **added)
 
 
 def test_a_reworded_item_loses_its_answer_and_is_asked_again(workspace, mock, waits):

@@ -7,22 +7,13 @@ from typing import Any
 import av
 from av import VideoFrame
 from av.container import InputContainer, OutputContainer
-from av.stream import Disposition
 
-from emoeval.live.media import opened
+from emoeval.media.decoding import opened, tracks
 
 _PIXELS = "yuv420p"
 _TICK = Fraction(1, 90_000)
 _FRAME_RATE = 25  # where a clip does not say
 _SAMPLE_RATE = 48_000
-
-
-def tracks(clip: InputContainer) -> list[Any]:
-    """Its first picture and its first sound. Cover art is no picture."""
-    moving = [
-        each for each in clip.streams.video if not each.disposition & Disposition.attached_pic
-    ]
-    return [*moving[:1], *clip.streams.audio[:1]]
 
 
 def convert(source: Path, target: Path) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 from emoeval.analysis.library import Library
 from emoeval.exports.report import as_html
-from emoeval.pages.playable import playable
+from emoeval.media.playable import playable
 from emoeval.pages.selection import select
 from emoeval.pages.view import View
 from emoeval.records import Media

@@ -1,0 +1,59 @@
+"""A clip as browsers can play it: the file itself, or else a copy that is converted once."""
+
+from hashlib import sha256
+from mimetypes import guess_type
+from pathlib import Path
+
+from filelock import FileLock
+
+from emoeval.errors import EmoevalError
+from emoeval.haste import take_time
+from emoeval.media.decoding import cached_by_file, opened, tracks
+from emoeval.store.disk import replacing
+
+# For each container, as FFmpeg first names it, the codecs that the main browsers share.
+_PLAYABLE = {
+    "mov": {"h264", "vp9", "av1", "aac", "mp3", "opus", "flac"},
+    "matroska": {"vp8", "vp9", "av1", "opus", "vorbis"},
+    "ogg": {"opus", "vorbis", "flac"},
+    "wav": {"pcm_u8", "pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le"},
+    "mp3": {"mp3"},
+    "flac": {"flac"},
+}
+_PIXELS = ("yuv420p", "yuvj420p")
+
+
+def playable(path: Path, cache: Path) -> Path:
+    """A file that cannot be converted is given as it is, and the page says that it did not load."""
+    from emoeval.media.conversion import convert  # PyAV would slow the app's start
+
+    try:
+        if _plays(path):
+            return path
+        status = path.stat()
+        version = (path, status.st_mtime_ns, status.st_size)
+        copy = cache / "playable" / f"{sha256(ascii(version).encode()).hexdigest()[:16]}.mp4"
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        take_time()
+        # A browser asks for several ranges at once. One converts, and the rest wait for it.
+        with FileLock(copy.with_suffix(".lock")):
+            if not copy.exists():
+                with replacing(copy) as draft:
+                    convert(path, draft)
+    except (EmoevalError, OSError):
+        return path
+    return copy
+
+
+@cached_by_file
+def _plays(path: Path) -> bool:
+    if (guess_type(path)[0] or "").startswith("image/"):
+        return True
+    with opened(path) as clip:
+        codecs = _PLAYABLE.get(clip.format.name.partition(",")[0], set())
+        return all(
+            track.codec_context
+            and track.codec_context.codec.canonical_name in codecs
+            and (track.type == "audio" or track.codec_context.pix_fmt in _PIXELS)
+            for track in tracks(clip)
+        )
