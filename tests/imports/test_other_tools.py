@@ -251,6 +251,7 @@ def test_a_zipped_output_folder_gives_each_of_its_packs(eq_bench, samples, tmp_p
     archive = shutil.make_archive(tmp_path / "out", "zip", samples / "lm-eval")
     report = import_files(eq_bench, [archive])
     assert [(run.pack, run.model, run.added) for run in report.runs] == [
+        ("tiny", "plain", 2),
         ("eq-bench", SCRIPTED, 12),
         ("feelings-gen", SCRIPTED, 4),
         ("feelings-gen", SCRIPTED, 4),

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from pydantic_core import from_json
 
 from emoeval.imports.files import File, Request
@@ -19,8 +19,25 @@ _OPTION_FIELDS = ("choices", "options")
 _NOT_QUESTION = ("id", "answer", "label", "target", "gold", *_OPTION_FIELDS)
 
 
+def _prompt_text(logged: Any) -> Any:
+    """A prompt for a chat API is logged as its messages: in JSON, and that inside a list."""
+    with suppress(ValueError, TypeError, KeyError):
+        chat = logged[0] if isinstance(logged, list) and len(logged) == 1 else logged
+        messages = from_json(chat) if isinstance(chat, str) else logged
+        return "\n\n".join(filter(None, map(_message_text, messages))) or logged
+    return logged
+
+
+def _message_text(message: Any) -> str:
+    """Its content is a string, or a list of parts among which may be pictures."""
+    content = message["content"] or ""
+    if isinstance(content, str):
+        return content
+    return "\n\n".join(part["text"] for part in content if "text" in part)
+
+
 class _Arguments(Foreign):
-    arg_0: str  # the prompt
+    arg_0: Annotated[str, BeforeValidator(_prompt_text)]
     arg_1: Any = None  # how to generate, or the text whose likelihood was asked for
 
 
@@ -88,7 +105,7 @@ def _model(file: File, request: Request, time: str | None) -> str:
 
 def _entries(place: str, sample: _Sample, run: FoundRun) -> list[Entry]:
     first = sample.requests[0]
-    prompt = _unwrapped(first.arg_0)
+    prompt = first.arg_0
     compared = [each.arg_1.strip() for each in sample.requests if isinstance(each.arg_1, str)]
     if len(set(compared)) > 1:
         likelihoods = [each[0][0] for each in _Likelihoods(resps=sample.resps).resps]
@@ -108,13 +125,6 @@ def _entries(place: str, sample: _Sample, run: FoundRun) -> list[Entry]:
         Entry(place, Answer(item=item_id, reply=reply or "", sample=number), prompt, own_item)
         for number, reply in enumerate(replies)
     ]
-
-
-def _unwrapped(prompt: str) -> str:
-    """A prompt for a chat API is logged as its messages, in JSON."""
-    with suppress(ValueError, TypeError, KeyError):
-        return "\n\n".join(message["content"] for message in from_json(prompt)) or prompt
-    return prompt
 
 
 def _own_item(item_id: str, sample: _Sample, prompt: str, compared: list[str]) -> Item | None:

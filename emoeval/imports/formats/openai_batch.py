@@ -1,4 +1,8 @@
-"""The output and error files of OpenAI's Batch API, for chat completions."""
+"""The output and error files of OpenAI's Batch API and vLLM's `run-batch`, for chat completions."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
 
 from emoeval.imports.files import File, Request
 from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
@@ -10,9 +14,14 @@ _OK = 200
 _EQ_BENCH_PREFIX = "eq-"
 
 
-class _Error(Foreign):
-    code: str | None = None
-    message: str | None = None
+def _error_text(error: Any) -> str:
+    """OpenAI gives an object with a message. vLLM gives a string, or that object inside another."""
+    while isinstance(error, dict):
+        error = error.get("error") or error.get("message") or error.get("code") or error.get("type")
+    return str(error or "")
+
+
+_ErrorText = Annotated[str, BeforeValidator(_error_text)]
 
 
 class _Message(Foreign):
@@ -34,10 +43,13 @@ class _Usage(Foreign):
 
 
 class _Body(Foreign):
-    model: str = ""
-    choices: list[_Choice] = []
+    model: str | None = None
+    choices: list[_Choice] | None = None
     usage: _Usage | None = None
-    error: _Error | None = None
+    # What embeddings, and the Responses API, have in place of choices.
+    data: Any = None
+    output: Any = None
+    error: _ErrorText = ""
 
 
 class _Response(Foreign):
@@ -48,7 +60,22 @@ class _Response(Foreign):
 class _Line(Foreign):
     custom_id: Name
     response: _Response | None = None
-    error: _Error | None = None
+    error: _ErrorText = ""
+
+    @property
+    def body(self) -> _Body:
+        return (self.response and self.response.body) or _Body()
+
+    @property
+    def failure(self) -> str:
+        """Why the request has no answer, if it has none."""
+        if said := self.error or self.body.error:
+            return said
+        if not self.response:
+            return "no response"
+        if self.response.status_code != _OK:
+            return f"status {self.response.status_code}"
+        return "" if self.body.choices else "the response has no choices"
 
 
 def read(file: File, request: Request) -> Found | None:
@@ -61,17 +88,17 @@ def read(file: File, request: Request) -> Found | None:
         with file.at(place):
             line = _Line.model_validate(record)
             asked = _asked(line.custom_id, request)
-            body = (line.response and line.response.body) or _Body()
+            model = line.body.model or ""
             run = runs.setdefault(
-                (body.model, asked.pack, asked.settings, asked.channels),
+                (model, asked.pack, asked.settings, asked.channels),
                 FoundRun(
-                    model=body.model,
+                    model=model,
                     pack=asked.pack,
                     channels=asked.channels,
                     settings={"hash": asked.settings} if asked.settings else {},
                 ),
             )
-            run.entries += [Entry(place, answer) for answer in _answers(asked, line, body)]
+            run.entries += [Entry(place, answer) for answer in _answers(asked, line)]
     return Found(list(runs.values()))
 
 
@@ -84,16 +111,21 @@ def _asked(custom_id: str, request: Request) -> BatchId:
     return BatchId.model_construct(pack="", item=custom_id)
 
 
-def _answers(asked: BatchId, line: _Line, body: _Body) -> list[Answer]:
-    blank = Answer(item=asked.item, reply=None, sample=asked.sample, order=asked.order)
-    status = line.response and line.response.status_code
-    if line.error or status != _OK:
-        error = line.error or body.error or _Error()
-        said = error.message or error.code or (f"status {status}" if status else "no response")
-        return [blank.model_copy(update={"error": said})]
-    if not body.choices:
+def _answers(asked: BatchId, line: _Line) -> list[Answer]:
+    blank = Answer(
+        item=asked.item,
+        reply=None,
+        sample=asked.sample,
+        order=asked.order,
+        channels=asked.given,
+        asked=asked.digest,
+    )
+    if line.body.data is not None or line.body.output is not None:
         raise ValueError("the response has no choices; only chat completions can be imported")
-    usage = body.usage or _Usage()
+    if line.failure:
+        return [blank.model_copy(update={"error": line.failure})]
+    choices = line.body.choices or []
+    usage = line.body.usage or _Usage()
     return [
         blank.model_copy(
             update={
@@ -103,10 +135,10 @@ def _answers(asked: BatchId, line: _Line, body: _Body) -> list[Answer]:
                 "finish_reason": _finish_reason(choice),
                 "input_tokens": usage.prompt_tokens,
                 # The count is for all of the choices together.
-                "output_tokens": usage.completion_tokens if len(body.choices) == 1 else None,
+                "output_tokens": usage.completion_tokens if len(choices) == 1 else None,
             }
         )
-        for index, choice in enumerate(body.choices)
+        for index, choice in enumerate(choices)
     ]
 
 
