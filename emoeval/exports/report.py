@@ -11,11 +11,11 @@ from typing import Any
 from emoeval import resources
 from emoeval.charts.pictures import as_svg
 from emoeval.errors import EmoevalError
+from emoeval.media.playable import playable
 from emoeval.pages.explore import item_parts
 from emoeval.pages.figures.notes import error_types
 from emoeval.pages.figures.standings import dressed_board, scores
 from emoeval.pages.figures.two_runs import two_runs
-from emoeval.pages.playable import playable
 from emoeval.pages.render import render
 from emoeval.pages.selection import MOST_RUNS, Selection
 from emoeval.records import Item

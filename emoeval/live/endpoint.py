@@ -16,8 +16,8 @@ from emoeval.live.addresses import public_url
 from emoeval.live.completion import Completion
 from emoeval.live.faults import Failed, server_message, status_fault
 from emoeval.live.keys import key_for, scrub, secrets, withheld_headers
-from emoeval.live.media import SAMPLE_RATE
 from emoeval.live.request import Request
+from emoeval.media.sound import SAMPLE_RATE
 from emoeval.records import Answer
 
 RETRIES = 3

@@ -8,11 +8,11 @@ from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.live.models import stream_answer
 from emoeval.live.request import Request
+from emoeval.media.waveform import waveform
 from emoeval.pages.cards import Card, lone_card
 from emoeval.pages.own_item import Subject
 from emoeval.pages.render import render
 from emoeval.pages.view import View
-from emoeval.pages.waveform import waveform
 from emoeval.records import Answer, Run
 
 REDRAW_SECONDS = 0.1

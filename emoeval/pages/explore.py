@@ -11,13 +11,13 @@ from pydantic import BaseModel
 from emoeval.analysis.browse import mean_scores
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError, cause
+from emoeval.media.waveform import waveform
 from emoeval.pages.cards import Card, lone_card, run_card
 from emoeval.pages.kept import kept
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import Selection, select
 from emoeval.pages.spread import SPREADS
 from emoeval.pages.view import View
-from emoeval.pages.waveform import waveform
 from emoeval.records import Answer, Item, Order, Pack, PassRule
 from emoeval.scoring.distance import penalty
 

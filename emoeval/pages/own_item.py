@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from emoeval.errors import EmoevalError, cause
-from emoeval.live.media import media_kind
+from emoeval.media.contents import media_kind
 from emoeval.records import Item, Pack
 
 _TURN = re.compile(r"([^\W\d][^:]{0,30}): +(.+)")

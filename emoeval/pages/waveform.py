@@ -1,3 +1,0 @@
-"""A name that is now in `emoeval.media`."""
-
-from emoeval.media.waveform import waveform as waveform
