@@ -17,6 +17,12 @@ def lessons_page() -> str:
     return render("classroom/lessons.html", lessons=lessons(), limits=rooms, on_space=on_space)
 
 
+def progress(room: rooms.Room) -> str:
+    """Tells apart a teacher's rooms of one lesson."""
+    under_way = f"item {room.place + 1} of {len(room.items)}"
+    return {"lobby": "not started", "finished": "finished"}.get(room.phase, under_way)
+
+
 def classroom_page(library: Library, view: View) -> str:
     selection = select(library, view)
     return render(

@@ -105,19 +105,31 @@ def seat_page(library: Library, rooms: Rooms, room: Room, votes: Mapping[int, Vo
         for poll in values.get("polls", ())
         if poll.item.id in ballots
     ]
-    return render("classroom/seat.html", vote=votes.get(room.place), own=own_scores, **values)
+    return render(
+        "classroom/seat.html",
+        vote=votes.get(room.place),
+        counted={place: vote.ballot for place, vote in votes.items()},
+        own=own_scores,
+        **values,
+    )
 
 
 def screen_page(
-    library: Library, rooms: Rooms, room: Room, addresses: Sequence[str], **facts: bool
+    library: Library,
+    rooms: Rooms,
+    room: Room,
+    addresses: Sequence[str],
+    earlier: int | None,
+    **facts: bool,
 ) -> str:
-    """The first of `addresses` is the one that students are sent to."""
+    """Students are sent to the first of `addresses`. `earlier` is a place to look back at."""
     return render(
         "classroom/screen.html",
         addresses=addresses,
         qr=qr_code(f"{addresses[0]}join/{room.code}"),
         pulse=rooms.pulse(room.code),
         on_space="SPACE_ID" in os.environ,
+        now=room,
         **facts,
-        **_in_view(library, rooms, room),
+        **_in_view(library, rooms, room if earlier is None else room.at_reveal(earlier)),
     )

@@ -4,8 +4,9 @@ import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -94,6 +95,12 @@ class Room:
             return "finished"
         return "voting" if self.step % 2 else "revealed" if self.step else "lobby"
 
+    def at_reveal(self, place: int) -> "Room":
+        """The room as it was when it revealed that item."""
+        if not 0 < (step := 2 * place + 2) <= self.step:
+            raise EmoevalError("That item has not been revealed.")
+        return replace(self, step=step)
+
     def is_held_by(self, token: str) -> bool:
         return secrets.compare_digest(_hashed(token), self.token_hash)
 
@@ -140,6 +147,16 @@ class Rooms:
     def room(self, code: str) -> Room:
         with self._file.transaction() as database:
             return _room(database, code)
+
+    def held(self, tokens: Mapping[str, str]) -> list[Room]:
+        """Given tokens by code, those of their rooms that still exist."""
+        found = []
+        with self._file.transaction() as database:
+            for code, token in tokens.items():
+                with suppress(NoSuchRoom):
+                    if (room := _room(database, code)).is_held_by(token):
+                        found.append(room)
+        return found
 
     def pulse(self, code: str) -> Pulse:
         with self._file.transaction() as database:

@@ -18,6 +18,7 @@ from emoeval.analysis.class_run import allowed, class_run
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError, unknown
 from emoeval.exports.class_run import export_run
+from emoeval.pages.classroom import progress
 from emoeval.pages.invitation import reachable
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.room import screen_page, seat_page, voted_polls
@@ -181,6 +182,10 @@ def _add_teachers_routes(router: APIRouter, library: Library, rooms: Rooms, list
         code, token = rooms.open(scored.pack, items, plan.lesson, library_of(request).public)
         return {"code": code, "token": token}
 
+    @router.post(ROOMS + "/held")
+    def held_rooms(tokens: dict[str, str]) -> dict[str, str]:
+        return {room.code: progress(room) for room in rooms.held(tokens)}
+
     @router.get(f"/{ROOT}/reach")
     def reach(browsed: Browsed, request: Request) -> HTMLResponse:
         addresses = addresses_for(request, browsed)
@@ -196,10 +201,12 @@ def _add_teachers_routes(router: APIRouter, library: Library, rooms: Rooms, list
         request: Request,
         browsed: Browsed,
         address: str = "",
+        earlier: int | None = None,
     ) -> HTMLResponse:
         addresses = sorted(addresses_for(request, browsed), key=lambda each: each != address)
         facts = {"unreachable": not addresses, "may_keep": not library_of(request).public}
-        return HTMLResponse(screen_page(library, rooms, room, addresses or [str(browsed)], **facts))
+        addresses = addresses or [str(browsed)]
+        return HTMLResponse(screen_page(library, rooms, room, addresses, earlier, **facts))
 
     @router.post(ROOMS + "/{code}/advance")
     def advance(room: Held, move: Move) -> None:

@@ -185,6 +185,7 @@ def test_a_teacher_ticks_items_across_searches_and_comes_back_to_the_room(page, 
     video = page.locator("video")
     video.click(position={"x": 24, "y": video.bounding_box()["height"] - 48})
     page.wait_for_function("document.querySelector('video').played.length")
+    expect(page.get_by_role("button", name="Reveal")).to_be_enabled()
     page.once("dialog", lambda dialog: dialog.dismiss())
     with page.expect_event("dialog") as asked:
         page.keyboard.press("PageDown")

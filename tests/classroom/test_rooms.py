@@ -134,6 +134,29 @@ def test_a_student_has_one_vote_which_can_change_until_the_reveal(room):
     assert room.pulse() == {"step": 3, "students": 2, "votes": 0}
 
 
+def test_only_an_item_that_has_been_revealed_can_be_looked_back_at(room):
+    room.advance()
+    room.vote(1, SAD)
+    room.advance(2)
+    assert figure(room.screen(earlier=0), "item-score") == "100"
+    for place in (-1, 1, 2, 2**70):
+        assert "has not been revealed" in room.screen(earlier=place)
+    assert room.pulse()["step"] == 3
+
+
+def test_a_teacher_is_told_how_far_each_of_their_own_rooms_has_come(visitor):
+    new, begun, over, deleted, theirs = opened = [Room(visitor, **TOY) for _ in range(5)]
+    begun.advance(3)
+    over.advance(5)
+    deleted.teacher("DELETE", "")
+    tokens = {room.code: room.token for room in opened} | {theirs.code: new.token}
+    assert visitor.post("/emoeval/rooms/held", json=tokens).json() == {
+        new.code: "not started",
+        begun.code: "item 2 of 2",
+        over.code: "finished",
+    }
+
+
 def test_what_is_no_answer_is_refused_and_not_counted(room):
     room.advance()
     for wrong in (

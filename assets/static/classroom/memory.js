@@ -1,7 +1,7 @@
 // What a browser remembers about rooms. It is never in the address, which a projector would show.
+// Only deleting a room forgets it: a token cannot be had again, and takes about a hundred bytes.
 
 const KEY = "emoeval-rooms";
-const MOST_KEPT = 20;
 
 // A frame or a private window may forbid storage. A window's name still outlives a reload.
 function read() {
@@ -13,7 +13,7 @@ function read() {
 }
 
 function write(rooms) {
-  const text = JSON.stringify(Object.fromEntries(Object.entries(rooms).slice(-MOST_KEPT)));
+  const text = JSON.stringify(rooms);
   try {
     localStorage.setItem(KEY, text);
   } catch {
@@ -21,7 +21,7 @@ function write(rooms) {
   }
 }
 
-/** By code: a `token` and `title` for a room that this browser leads, a `student` and any `unsent` vote for one it is in. */
+/** By code: a `token` and `title` for a room that this browser leads, a `student` and any `unsent` ticks for one it is in. */
 export const remembered = () => JSON.parse(read()) ?? {};
 
 export function remember(code, facts) {

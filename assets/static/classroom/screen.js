@@ -4,14 +4,37 @@ import { forget, remember, remembered } from "./memory.js";
 import { ask, code, follow, main, pause, show, shownStep, trouble } from "./room.js";
 
 const COUNT_EVERY_MS = 600;
+const SETTLE_MS = 600; // longer than a double click or a clicker's bounce, shorter than reading a screen
 const ZOOMS = [1, 0.92, 0.84, 0.76, 0.68, 0.6];
-const NEXT_KEYS = ["ArrowRight", "PageDown"]; // a presenter's clicker sends one of these
+const KEY_STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 }; // a presenter's clicker sends these
 const headers = { "X-Room-Token": remembered()[code]?.token ?? "" };
+const earlierPicker = () => main.querySelector("[name=earlier]");
+let earlier = ""; // the place of the reveal to look back at, or none for the room as it is
+let locks = 0;
 
-async function draw() {
-  const query = new URLSearchParams({ browsed: document.baseURI, address: remembered()[code]?.address ?? "" });
-  show(await ask(`/screen?${query}`, { headers, read: "text", seconds: 30 }));
+/** Keep the buttons off until `work` is done and its result has been seen. The clicker presses them too. */
+async function locked(work) {
+  const count = (change) => {
+    locks += change;
+    for (const button of main.querySelectorAll("[data-act]")) button.disabled = locks > 0;
+  };
+  count(1);
+  await work;
+  await pause(SETTLE_MS);
+  count(-1);
+}
+
+async function draw(place = "") {
+  earlier = place;
+  const query = new URLSearchParams({ browsed: document.baseURI, address: remembered()[code]?.address ?? "", ...(place && { earlier }) });
+  const html = await ask(`/screen?${query}`, { headers, read: "text", seconds: 30 });
+  if (place !== earlier) return;
+  const isFirst = shownStep() < 0;
+  const wasPicking = document.activeElement === earlierPicker();
+  show(html);
   fit();
+  if (wasPicking) earlierPicker()?.focus();
+  if (!isFirst) locked();
 }
 
 /** Nobody can scroll a projector from their seat, so what is too tall is made smaller. */
@@ -38,7 +61,7 @@ async function count() {
 
 async function move(finish) {
   const step = shownStep();
-  // A reveal cannot be undone, and a clicker is easily pressed twice.
+  // A reveal closes the vote for good.
   const isEarly = main.querySelector(".voting") && !(await ask("/pulse")).votes;
   if (isEarly && !confirm("Nobody has answered yet. Reveal anyway?")) return;
   await ask("/advance", { headers, body: { step, finish } });
@@ -47,6 +70,7 @@ async function move(finish) {
 
 const ACTS = {
   advance: () => move(false),
+  resume: () => draw(),
   finish: () => confirm("Skip the remaining items, and show the result?") && move(true),
   async save({ value: kind }) {
     const href = URL.createObjectURL(await ask(`/export/scores.${kind}`, { headers, read: "blob" }));
@@ -64,29 +88,34 @@ const ACTS = {
   },
 };
 
-async function attempt(act) {
-  try {
-    await act();
-    trouble("");
-  } catch (error) {
+function attempt(act) {
+  const failed = (error) => {
+    earlierPicker()?.form.reset();
     trouble(error.final ? error.message : `${error.message} Try that again.`);
-  }
+  };
+  locked(Promise.resolve(act()).then(() => trouble(""), failed));
 }
 
-main.addEventListener("click", ({ target, detail: clicks }) => {
-  // The second half of a double click would land on the next step's button.
-  if (target.dataset.act && clicks < 2) attempt(() => ACTS[target.dataset.act](target));
+main.addEventListener("click", ({ target }) => {
+  if (target.dataset.act) attempt(() => ACTS[target.dataset.act](target));
 });
 
 main.addEventListener("change", ({ target }) => {
-  remember(code, { address: target.value });
-  attempt(draw);
+  if (target.name === "address") remember(code, { address: target.value });
+  attempt(() => draw(earlierPicker()?.value));
 });
 
+// The keys go through the earlier reveals, and from the last of them to the room's next step.
 document.addEventListener("keydown", (event) => {
-  if (!NEXT_KEYS.includes(event.key) || event.repeat || event.altKey || event.target.matches("select")) return;
+  const by = KEY_STEPS[event.key];
+  if (!by || event.repeat || event.altKey || event.metaKey || event.target.matches("[name=address]")) return;
   event.preventDefault();
-  main.querySelector("[data-act=advance]")?.click();
+  const picker = earlierPicker();
+  const option = picker?.options[picker.selectedIndex + by];
+  if (option) {
+    option.selected = true;
+    attempt(() => draw(option.value));
+  } else if (by > 0) main.querySelector("[data-act=advance]")?.click();
 });
 
 // A player's own buttons keep every key to themselves, which would leave the clicker dead.

@@ -5,7 +5,9 @@ import { ask, beforeRetry, code, follow, main, show, shownStep } from "./room.js
 
 const randomHex = () => [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 const student = remembered()[code]?.student ?? remember(code, { student: randomHex() }).student;
-const ballotOf = (form) => [...new FormData(form).values()].map(Number);
+const fieldsOf = (form) => [...form.querySelectorAll("fieldset")].map((_, place) => form.elements.namedItem(place));
+const stateOf = (form) => form.querySelector("[role=status]").dataset.state;
+const unsent = () => remembered()[code]?.unsent;
 let latest = null;
 
 function say(form, state, message) {
@@ -14,11 +16,24 @@ function say(form, state, message) {
   status.textContent = message;
 }
 
+/** Every tick is remembered until the server has it. It is a draft until the student sends it. */
+function keepTicks(form, isDraft) {
+  const { place, revision } = form.dataset;
+  latest = { place: Number(place), ballot: fieldsOf(form).map((field) => field.value), revision: Number(revision), isDraft };
+  remember(code, { unsent: latest });
+}
+
+function edit(form) {
+  keepTicks(form, true);
+  if (stateOf(form)) say(form, "changed", "");
+}
+
 async function send(form) {
-  const vote = { student, place: Number(form.dataset.place), ballot: ballotOf(form), revision: ++form.dataset.revision };
-  const isWanted = () => latest === vote && form.isConnected;
-  latest = vote;
-  remember(code, { unsent: vote });
+  form.dataset.revision++;
+  keepTicks(form, false);
+  const ticks = latest;
+  const vote = { student, place: ticks.place, ballot: ticks.ballot.map(Number), revision: ticks.revision };
+  const isWanted = () => latest === ticks && form.isConnected;
   say(form, "sending", "Sending…");
   while (isWanted()) {
     try {
@@ -32,21 +47,37 @@ async function send(form) {
       vote.revision = form.dataset.revision = stored.revision + 1;
     } catch (error) {
       if (!isWanted()) return;
-      if (error.final) return say(form, "failed", `Your answer was not counted. ${error.message}`);
+      if (error.final) return say(form, "failed", error.message);
       say(form, "failed", `Your answer has not arrived. ${error.message} Trying again…`);
     }
     await beforeRetry();
   }
 }
 
+function restore(form, { ballot, revision, isDraft }) {
+  fieldsOf(form).forEach((field, place) => (field.value = ballot[place]));
+  form.dataset.revision = Math.max(form.dataset.revision, revision);
+  (isDraft ? edit : send)(form);
+}
+
+/** Voting closed on ticks that were never confirmed. Unless they did arrive, say so for one step. */
+function tellIfUncounted(ticks) {
+  const { place, ballot, isDraft, toldAt = shownStep() } = ticks;
+  const counted = JSON.parse(main.firstElementChild.dataset.counted)[place];
+  if (`${counted}` === `${ballot}` || toldAt !== shownStep()) return remember(code, { unsent: undefined });
+  remember(code, { unsent: { ...ticks, toldAt } });
+  const what = `Your ${counted ? "change" : "answer"} to item ${place + 1} ${isDraft ? "was never sent" : "came too late"}`;
+  const textContent = `${what}, so it was not counted.${counted ? " Your earlier answer stands." : ""}`;
+  Object.assign(main.querySelector(".uncounted"), { textContent, hidden: false });
+}
+
 async function draw() {
   show(await ask("/seat", { body: { student }, read: "text", seconds: 15 }));
-  // Told that their answer has not arrived, a student reloads the page.
-  const unsent = remembered()[code]?.unsent;
-  const form = unsent && main.querySelector(`form[data-place="${unsent.place}"]`);
-  if (!form) return;
-  unsent.ballot.forEach((value, place) => (form.elements.namedItem(place).value = value));
-  send(form);
+  const ticks = unsent();
+  if (!ticks) return;
+  const form = main.querySelector(`form[data-place="${ticks.place}"]`);
+  if (form) restore(form, ticks);
+  else tellIfUncounted(ticks);
 }
 
 main.addEventListener("submit", (event) => {
@@ -54,9 +85,16 @@ main.addEventListener("submit", (event) => {
   send(event.target);
 });
 
+main.addEventListener("input", ({ target }) => edit(target.form));
+
 // Once an answer has been sent, a change follows by itself, so that what is ticked is what counts.
 main.addEventListener("change", ({ target: { form } }) => {
-  if (form.querySelector("[role=status]").dataset.state && form.reportValidity()) send(form);
+  if (stateOf(form) && form.reportValidity()) send(form);
+});
+
+// The student has answered in another tab, so the ticks here are no longer the ones that count.
+addEventListener("storage", ({ oldValue }) => {
+  if (JSON.parse(oldValue)?.[code]?.unsent && !unsent()) draw().catch(() => {});
 });
 
 follow(draw, (failed) => ask(failed ? "/pulse" : `/pulse?after=${shownStep()}`, { seconds: 11 }));

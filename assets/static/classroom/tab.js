@@ -1,9 +1,11 @@
 // The Classroom tab: tick items, open a room, and go back to one.
 
-import { forget, remember, remembered } from "./memory.js";
+import { remember, remembered } from "./memory.js";
 
 const url = (path) => new URL(`emoeval/${path}`, document.baseURI);
+const post = (path, body) => fetch(url(path), { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
 const ticked = new Map(); // for each pack, its items in the order ticked
+let isOpening = false;
 
 function tickedIn(form) {
   if (!ticked.has(form.dataset.pack)) ticked.set(form.dataset.pack, new Set());
@@ -16,33 +18,37 @@ function showTicks() {
   const items = tickedIn(form);
   for (const box of form.querySelectorAll("[type=checkbox]")) box.checked = items.has(box.value);
   form.querySelector("output").value = items.size;
-  form.querySelector(".chosen button").disabled = !items.size;
+  form.querySelector(".chosen button").disabled = isOpening || !items.size;
+}
+
+/** No button opens a second room while one is on its way. */
+function setOpening(value) {
+  isOpening = value;
+  for (const button of document.querySelectorAll(".lessons button")) button.disabled = isOpening;
+  showTicks();
 }
 
 async function open(form) {
   const { lesson, pack, title } = form.dataset;
-  const response = await fetch(url("rooms"), {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(lesson ? { lesson } : { pack, items: [...tickedIn(form)] }),
-  });
+  const response = await post("rooms", lesson ? { lesson } : { pack, items: [...tickedIn(form)] });
   const { code, token, detail } = await response.json();
   if (!response.ok) return detail;
   remember(code, { token, title });
   location.assign(url(`rooms/${code}`));
 }
 
-async function listRooms(list) {
-  for (const [code, { token, title }] of Object.entries(remembered()).reverse()) {
-    if (!token) continue;
-    if ((await fetch(url(`rooms/${code}/pulse`))).status === 404) {
-      forget(code);
-      continue;
-    }
-    const link = { className: "chip", href: url(`rooms/${code}`), textContent: `${code} · ${title}` };
-    list.append(Object.assign(document.createElement("a"), link));
-    list.hidden = false;
-  }
+async function listRooms() {
+  const led = Object.entries(remembered()).filter(([, { token }]) => token);
+  const list = document.querySelector("[data-rooms]");
+  if (!list || !led.length) return;
+  const response = await post("rooms/held", Object.fromEntries(led.map(([code, { token }]) => [code, token]))).catch(() => null);
+  if (!response?.ok) return;
+  const progress = await response.json();
+  const links = led
+    .filter(([code]) => code in progress)
+    .map(([code, { title }]) => ({ className: "chip", href: url(`rooms/${code}`), textContent: `${code} · ${title} · ${progress[code]}` }));
+  list.replaceChildren(list.firstChild, ...links.reverse().map((link) => Object.assign(document.createElement("a"), link)));
+  list.hidden = !links.length;
 }
 
 document.addEventListener("painted", showTicks);
@@ -56,15 +62,25 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("submit", async (event) => {
   if (!event.target.matches(".classroom form")) return;
   event.preventDefault();
+  setOpening(true);
   const refusal = await open(event.target).catch(() => "emoeval did not answer. Check that it is still running.");
   Object.assign(event.target.querySelector(":is(.chosen, [data-lesson]) > .notice"), { textContent: refusal, hidden: !refusal });
+  if (refusal) setOpening(false);
 });
 
+// The Back button may bring this page back as it was left.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  setOpening(false);
+  listRooms();
+});
+
+addEventListener("storage", listRooms); // another tab opened or deleted one
+
 export async function mount(element) {
-  showTicks();
   // The buttons wait for this script: without it, a form would only reload the page.
-  for (const button of element.querySelectorAll("button")) button.disabled = false;
+  setOpening(false);
+  listRooms();
   const reach = await fetch(url(`reach?${new URLSearchParams({ browsed: new URL(".", document.baseURI) })}`));
   if (reach.ok) element.querySelector("[data-reach]").innerHTML = await reach.text();
-  await listRooms(element.querySelector("[data-rooms]"));
 }
