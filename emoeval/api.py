@@ -17,22 +17,29 @@ if TYPE_CHECKING:
 
 def score(
     reply: str,
-    reference: Mapping[str, float] | str,
+    reference: Mapping[str, float] | str | Sequence[str],
     *,
     options: Sequence[str] = (),
     reader: Reader = "tolerant",
 ) -> Score:
     """Score a reply against your own reference.
 
-    Ratings from 0 to 10 are scored by EQ-Bench v2's distance. One of `options` scores 100 or 0.
+    Ratings from 0 to 10 are scored by EQ-Bench v2's distance. One of `options` scores 100 or 0,
+    and where the reference is a list of them, any one is right.
     """
     asked: dict[str, object]
-    if isinstance(reference, str):
-        offered = [{"label": option} for option in options]
-        metric, asked = "accuracy", {"parts": [{"options": offered, "reference": [reference]}]}
-    else:
+    if hasattr(reference, "items"):  # a dict, or a row of a DataFrame
         ratings = [{"label": label, "reference": value} for label, value in reference.items()]
         metric, asked = "eq-bench-v2", {"ratings": ratings}
+    elif isinstance(options, str) or len(options) < 2:
+        raise EmoevalError(
+            "The reference cannot be used: give ratings as a dict, such as {'Joy': 7}, "
+            "or the right option together with a list of two or more `options`."
+        )
+    else:
+        offered = [{"label": option} for option in options]
+        right = [reference] if isinstance(reference, str) else reference
+        metric, asked = "accuracy", {"parts": [{"options": offered, "reference": right}]}
     try:
         pack = Pack.model_validate(
             {

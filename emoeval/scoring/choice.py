@@ -6,9 +6,9 @@ from string import ascii_uppercase
 from typing import Any
 
 from emoeval.records import Answer, Item, Option, Order, Pack, Reader
-from emoeval.scoring.option_reader import Chosen, option_reader
+from emoeval.scoring.options.decision import Chosen, read_part, read_strict, read_tolerant
 from emoeval.scoring.prompts import Asking, ValidLines, ask_for_options
-from emoeval.scoring.replies import text_to_read, unread
+from emoeval.scoring.replies import answer_text, unread
 from emoeval.scoring.score import Passes, Score
 
 
@@ -59,25 +59,22 @@ def score(pack: Pack, item: Item, answer: Answer, reader: Reader) -> Passes:
 
 
 def _read(item: Item, answer: Answer, reader: Reader) -> dict[str, Chosen]:
-    reply = text_to_read(answer, reader)
+    reply = answer_text(item, answer, reader)
     if picks := _read_plain(item, reply):
         return picks
-    only_part = len(item.parts) == 1
     for part, options in zip(item.parts, shown_options(item, answer.order), strict=True):
-        finder = option_reader(options, part.name, only_part)
-        if not only_part:
-            pick = finder.marked(reply)[1]
-        elif reader == "strict":
-            pick = finder.strict(reply)
+        names = tuple([(option.label, *option.aliases) for option in options])
+        if len(item.parts) > 1:
+            pick = read_part(reply, names, part.name, [each.name for each in item.parts])
         else:
-            pick = finder.tolerant(reply)
+            pick = (read_strict if reader == "strict" else read_tolerant)(reply, names)
         if pick:
             picks[part.name] = pick
     return picks
 
 
 def _read_plain(item: Item, reply: str) -> dict[str, Chosen]:
-    """A reply as `write` gives it. Baselines have thousands, and a reader is slow to build."""
+    """A reply as `write` gives it. Baselines have thousands, so they skip the reader."""
     lines = reply.split("\n")
     if len(lines) != len(item.parts):
         return {}

@@ -9,7 +9,7 @@ from emoeval.scoring import german_reader
 from emoeval.scoring.distance import as_counted, penalty
 from emoeval.scoring.prompts import Asking, ValidLines, ask_for_ratings, without_revision
 from emoeval.scoring.ratings_reader import find_passes, read_strict, read_tolerant
-from emoeval.scoring.replies import text_to_read, unread
+from emoeval.scoring.replies import answer_text, unread
 from emoeval.scoring.score import Passes, Score, Span
 
 # The strict reader takes any integer, as its publisher's does. Past this, floats stop being exact.
@@ -34,7 +34,7 @@ def valid_lines(pack: Pack, item: Item, asking: Asking) -> ValidLines:
 
 
 def score(pack: Pack, item: Item, answer: Answer, reader: Reader) -> Passes:
-    reply = text_to_read(answer, reader)
+    reply = answer_text(item, answer, reader)
     if reader == "strict" and pack.strict_rules == "German":
         passes = german_reader.find_passes(reply)
     else:
@@ -43,7 +43,7 @@ def score(pack: Pack, item: Item, answer: Answer, reader: Reader) -> Passes:
 
 
 def _score_pass(pack: Pack, item: Item, answer: Answer, reader: Reader, span: Span) -> Score:
-    reply = text_to_read(answer, reader)
+    reply = answer_text(item, answer, reader)
     labels = tuple([rating.label for rating in item.ratings])
     if reader == "tolerant":
         found = read_tolerant(reply, span, labels, pack.scale[1])

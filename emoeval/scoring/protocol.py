@@ -11,6 +11,8 @@ from emoeval.version import __version__
 # EQ-Bench's rules. Dropping unreadable replies flatters a run that has many, so it is not ranked.
 LEAST_READABLE_SHARE = 0.8333
 LEAST_REVISED_SHARE = 0.95
+# Raise this with any change to what the tolerant reader makes of a reply.
+TOLERANT_VERSION = 2
 
 _NO_REVISION = Score(problem="unreadable", reason="it has no revised pass")
 
@@ -24,6 +26,7 @@ def signature(pack: Pack, protocol: Protocol, judge: str = "") -> str:
         "reader": protocol.reader,
         "unreadable": protocol.unreadable,
         "pass": protocol.pass_rule,
+        **({"reader-version": TOLERANT_VERSION} if protocol.reader == "tolerant" else {}),
         "emoeval": __version__,
     }
     return "|".join(f"{name}:{value}" for name, value in fields.items())

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from emoeval.records import Headings, Pass, Reader
-from emoeval.scoring.replies import PATTERNS_KEPT
 from emoeval.scoring.score import Span
 
 
@@ -42,7 +41,8 @@ _CONFIDENCES = re.compile(r"confidence\w{,8}[\"*]{,2}:[ *]{,3}[{\n]", re.IGNOREC
 _LINE_OPENING = re.compile(r"^[\W\d_]*+\Z", re.MULTILINE)
 
 
-@lru_cache(maxsize=PATTERNS_KEPT)
+# Each item's labels need a pattern, which is slow to compile. The cache must hold a whole pack's.
+@lru_cache(maxsize=2**15)
 def _tolerant(labels: tuple[str, ...]) -> re.Pattern[str]:
     # One group a label, longest first, so that "Deeply hurt" is not taken for "Hurt".
     by_length = sorted(enumerate(labels), key=lambda pair: -len(pair[1]))

@@ -2,19 +2,41 @@
 
 import re
 
-from emoeval.records import Answer, Reader
+from emoeval.records import Answer, Item, Reader
+from emoeval.scoring.prompts import scene
 from emoeval.scoring.score import Score, Span
 
-_REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
+_THOUGHT = r"(?:seed:)?(?:think|thinking|thought|reasoning|scratchpad)"
+# Servers often flatten <|channel|>analysis … <|channel|>final to analysis…assistantfinal.
+_REASONING_MARKER = re.compile(
+    rf"""
+    (?P<opens> [<\[◁] {_THOUGHT} [>\]▷] | <\|(?:begin_of|start)_{_THOUGHT}\|>
+        | (?:<\|start\|>assistant)? <\|channel\|>analysis | \A\s*+ (?-i:analysis(?=[^\sa-z:,.])) )
+    | [<\[◁] / {_THOUGHT} [>\]▷] | <\|end(?:_of)?_{_THOUGHT}\|>
+    | <\|channel\|>final(?:<\|message\|>)? | assistantfinal
+    | (?P<concludes> (?<=\n) (?=<conclusion>) )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# Where a model should have stopped: a chat template's end token, or the next speaker's turn.
+_END_OF_TURN = re.compile(
+    r"""
+    <[|｜](?:im_end|im_start|eot\w*|eom_id|end(?!_of_box)\w*|end▁of▁sentence|return|user)[|｜]>
+    | </s> | <eos> | <end_of_turn> | [<\[]\ ?/(?:INST|SYS)
+    | (?: ^[\#*\ ]*+(?=[UQ用]) | (?=H) ) (?P<speaker>Human|HUMAN|User|USER|用户) [:：]
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 _REFUSAL = re.compile(
-    r"\bI(?: can(?:no|['’])t| won['’]t| will not| must decline to| do not feel comfortable"
-    r"|(?: am|['’]m) (?:unable|not able) to)"
-    r" (?:help|assist|comply|provide|fulfil|answer|do th|rate|speculat|analy[sz]|identify)",
+    r"\bI(?: can(?:no|['’])t| won['’]t| will not| must decline to"
+    r"| do(?: not|n['’]t) feel comfortable"
+    r"|(?: am|['’]m) (?:unable|not able) to| do(?: not|n['’]t) have the (?:cap)?ability to)"
+    r"(?: \w+ly)? (?:help|assist|comply|provide|fulfil|answer|respond|do th|rate|speculat|analy[sz]"
+    r"|identify|listen|hear|see|watch|view|access|process|play|open)"
+    r"|我(?:无法|不能)(?:提供|回答|帮|听|收听|处理|分析)"
+    r"|\bno puedo (?:ayudar|responder|escuchar)|\bich kann [^.\n]{,40}\b(?:helfen|hören)",
     re.IGNORECASE,
 )
-# An item may have a pattern of its own, which is slow to compile. Each run goes through every item
-# in turn, so to keep fewer than a pack has would be to keep none.
-PATTERNS_KEPT = 2**15
 _RAISE_THE_CAP = "raise the cap on tokens and ask again"
 
 
@@ -22,8 +44,10 @@ def reasoning_spans(reply: str) -> list[Span]:
     """Where the reply reasons aloud. A block that is never closed runs to the end."""
     spans: list[Span] = []
     opened = None
-    for tag in _REASONING_TAG.finditer(reply):
-        if tag[1]:
+    for tag in _REASONING_MARKER.finditer(reply):
+        if tag["concludes"] is not None and opened is None:
+            continue
+        if not tag["opens"]:
             # Chat templates often swallow the opening tag, so a closing one is enough.
             since_last = spans[-1][1] if spans else 0
             spans.append((since_last if opened is None else opened, tag.end()))
@@ -36,13 +60,26 @@ def reasoning_spans(reply: str) -> list[Span]:
 def text_to_read(answer: Answer, reader: Reader) -> str:
     """The reply. For the tolerant reader its reasoning is blanked out, with every place kept."""
     reply = answer.reply or ""
-    if reader == "strict" or "<" not in reply:
+    if reader == "strict":
         return reply
     pieces, at = [], 0
     for start, end in reasoning_spans(reply):
         pieces += [reply[at:start], "\n" * (end - start)]
         at = end
     return "".join(pieces) + reply[at:]
+
+
+def answer_text(item: Item, answer: Answer, reader: Reader) -> str:
+    """As `text_to_read`, and for the tolerant reader only as far as the model's own turn goes."""
+    text = text_to_read(answer, reader)
+    if reader == "strict":
+        return text
+    start = len(text) - len(text.lstrip())
+    for end in _END_OF_TURN.finditer(text, start + 1):
+        # A speaker of the item's own dialogue is being quoted.
+        if not end["speaker"] or f"{end['speaker']}:" not in scene(item) + item.prompt:
+            return text[: end.start()]
+    return text
 
 
 def spoken(reply: str) -> str:
@@ -53,8 +90,8 @@ def spoken(reply: str) -> str:
 
 
 def is_cut(answer: Answer) -> bool:
-    tags = _REASONING_TAG.findall(answer.reply or "")
-    return answer.finish_reason == "length" or tags[-1:] == [""]
+    markers = list(_REASONING_MARKER.finditer(answer.reply or ""))
+    return answer.finish_reason == "length" or bool(markers and markers[-1]["opens"])
 
 
 def screen(answer: Answer, reader: Reader) -> Score | None:
