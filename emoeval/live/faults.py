@@ -1,7 +1,10 @@
 """Why a request got no reply, and whether the next one could do better."""
 
+import ast
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from emoeval.errors import EmoevalError
@@ -28,17 +31,44 @@ _NOT_TAKEN = re.compile(
 _MEDIA_WORDS = {"face": "image|vision", "voice": "audio"}
 _WELCOME = re.compile(r"\btext\b.{0,10}image_url")
 _ANY_MEDIA = re.compile(r"multi-?modal|content.{0,30}\b(?:string|type)", re.IGNORECASE)
+_SENTENCE_KEYS = (
+    *("message", "error", "detail", "msg", "errors", "error_message", "error_msg", "errorMessage"),
+    *("Message", "error_description", "description", "reason", "title"),
+)
+_QUOTED_BODY = re.compile(r"(?:\[\s*)?\{\s*[\"'].*\}(?:\s*\])?", re.DOTALL)
+_LONGEST_QUOTE = 10_000
 
 
 def server_message(body: Any) -> str:
     """The sentence in an error's body, wherever this server keeps it."""
-    while isinstance(body, dict):
-        inner = body.get("error") or body.get("message") or body.get("detail")
-        if not inner:
-            break
-        body = inner
-    text = str(body or "").strip()
+    text = _sentence(body)
     return "(a web page)" if text.startswith("<") else text or "(no reason given)"
+
+
+def _sentence(body: Any) -> str:
+    if isinstance(body, list):
+        return " ".join(dict.fromkeys(filter(None, map(_sentence, body))))
+    if isinstance(body, dict):
+        said = next(filter(None, (_sentence(body.get(key)) for key in _SENTENCE_KEYS)), "")
+        said = said or _sentence([value for value in body.values() if isinstance(value, str)])
+        # A validation error names its field apart from its sentence.
+        field = body.get("loc")
+        if said and field and isinstance(field, list | tuple):
+            return f"{field[-1]}: {said.rstrip('.')}."
+        upstream = body.get("metadata")  # OpenRouter's own sentence says only that there is one
+        raw = _sentence(upstream.get("raw")) if isinstance(upstream, dict) else ""
+        return ": ".join(filter(None, (said, raw)))
+    return _unwrapped(body.strip()) if isinstance(body, str) else ""
+
+
+def _unwrapped(text: str) -> str:
+    """A gateway may quote the body that it got, as JSON or as Python prints it."""
+    if quoted := _QUOTED_BODY.search(text[:_LONGEST_QUOTE]):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                said = _sentence(parse(quoted[0]))
+                return f"{text[: quoted.start()]}{said}{text[quoted.end() :]}".strip(" :-")
+    return text
 
 
 def status_fault(
@@ -50,6 +80,8 @@ def status_fault(
     busy = status in (408, 429) or status > 501
     if status == 402 or _NO_CREDIT.search(code):
         return EmoevalError(f"The account at {url} has no credit left, or is at its limit. {said}")
+    if status == 407:
+        return EmoevalError(f"The proxy on the way to {url} wants a user and a password. {said}")
     # OpenAI answers 403 for a model that a sound key's project may not use.
     if status in (401, 403) and "model_not_found" not in code:
         return EmoevalError(f"{url} did not accept the key. {said}")

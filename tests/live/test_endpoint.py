@@ -1,4 +1,5 @@
 import asyncio
+import json
 import socket
 
 import pytest
@@ -98,6 +99,33 @@ def test_a_failed_request_is_never_taken_for_a_reply(mock, final_answer, scripte
 def test_a_stream_that_breaks_is_a_failure(mock, request_, scripted, cause):
     mock.script = lambda asked: scripted
     assert cause in streamed(request_)[-1].error
+
+
+GOOGLES = {"error": {"code": 400, "message": "Too long.", "status": "INVALID_ARGUMENT"}}
+INVALID = {"type": "missing", "loc": ["body", "seed"], "msg": "Field required", "input": {"a": 1}}
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ([GOOGLES], "Too long."),
+        ({"detail": [INVALID, INVALID]}, "seed: Field required."),
+        ({"object": "error", "message": str([INVALID])}, "seed: Field required."),
+        ({"error": {"message": json.dumps(GOOGLES)}}, "Too long."),
+        ({"error": {"message": f"Error code: 400 - {GOOGLES}"}}, "Error code: 400 - Too long."),
+        (
+            {"error": {"message": "Provider error", "metadata": {"raw": json.dumps(GOOGLES)}}},
+            "Provider error: Too long.",
+        ),
+        ({"errors": [{"code": 5006, "message": "Too long."}], "success": False}, "Too long."),
+        ({"fault": "Too long.", "retry": False}, "Too long."),
+        ({"error": {"code": 7}}, "(no reason given)"),
+        ({"error": "Use {name} or {'a'"}, "Use {name} or {'a'"),
+    ],
+)
+def test_an_endpoints_error_is_told_as_a_sentence_and_never_as_json(mock, request_, body, said):
+    mock.script = lambda asked: Raw(body, 400)
+    assert streamed(request_)[-1].error == f"HTTP 400: {said}"
 
 
 @pytest.mark.parametrize("setback", [error(429, "Slow down"), error(503, "Loading"), None])
