@@ -1,10 +1,12 @@
 // Live answers. They arrive through Gradio, and stay beside their item until the page is closed.
 
 import { current } from "./address.js";
+import "./forms.js";
 
 const answers = new Map(); // each card, and the place that it belongs to
 const dismissed = new Set();
 let ownAsking = "";
+let promptIsLate = false; // its item has changed since "Start from ours" was pressed
 
 const page = () => document.querySelector(".page.explore");
 const placeInView = () => `${current().get("pack")} ${current().get("item")}`;
@@ -56,13 +58,28 @@ export function showAsked(html) {
 
 export const askAbout = (what) => document.querySelector("#ask").classList.toggle("about-own", what === "own");
 
+export function allowAsking() {
+  document.querySelector("#send")?.removeAttribute("aria-busy");
+}
+
+/** The request that is shown is out of date, and the new one can be asked while the last is answered. */
+export function requestChanged() {
+  document.querySelector("#ask")?.classList.add("stale-request");
+  allowAsking();
+}
+
 export function forgetPrompt() {
   const box = document.querySelector("#prompt textarea");
-  document.querySelector("#ask")?.classList.add("stale-request");
+  promptIsLate = true;
+  requestChanged();
   if (!box?.value) return;
   box.placeholder = "Yours was cleared, because the item, the channels or the options changed.";
   box.value = "";
   box.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+export function forgetLatePrompt() {
+  if (promptIsLate) forgetPrompt();
 }
 
 let lastPlace = "";
@@ -78,6 +95,8 @@ document.addEventListener("click", ({ target }) => {
   if ("ask" in target.dataset && document.body.classList.toggle("asking")) {
     document.querySelector("#ask [data-ask]").focus();
   }
+  if (target.id === "our-prompt") promptIsLate = false;
+  if (target.id === "send") target.ariaBusy = "true";
   if (target.id === "show-request") target.closest("#ask").classList.remove("stale-request");
   if ("dismiss" in target.dataset) {
     const shown = target.closest("[data-asked], .own");

@@ -9,10 +9,15 @@ from emoeval.live.presets import PRESETS
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
+def own_url() -> str:
+    """The endpoint that the environment names, if any."""
+    return os.environ.get("OPENAI_BASE_URL", "").strip()
+
+
 def default_url(model: str) -> str:
     """Only Hugging Face names its models `owner/name`."""
     preset = PRESETS["hugging-face" if "/" in model else "openai"]
-    return os.environ.get("OPENAI_BASE_URL") or preset.base_url
+    return own_url() or preset.base_url
 
 
 def checked_url(url: str) -> str:

@@ -5,7 +5,7 @@ from base64 import b64encode
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from emoeval.errors import EmoevalError
-from emoeval.live.addresses import LOOPBACK
+from emoeval.live.addresses import LOOPBACK, own_url
 from emoeval.live.presets import PRESETS, Preset
 
 _OPENAI, _HUGGING_FACE = PRESETS["openai"], PRESETS["hugging-face"]
@@ -54,7 +54,7 @@ def withheld_headers(url: str, given: str | None) -> list[str]:
 
 
 def _usual_host() -> str | None:
-    return urlsplit(os.environ.get("OPENAI_BASE_URL", "")).hostname
+    return urlsplit(own_url()).hostname
 
 
 def _from_environment(url: str) -> str:

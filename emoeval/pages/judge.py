@@ -49,6 +49,11 @@ def _marked(results: Results, judge: Judge | None, entry: Entry) -> bool:
     return bool(judge and marking.marks_of(results.pack, judge, entry.run, entry.answer).parsed)
 
 
+def model_judges(results: Results) -> list[Judge]:
+    """The first is the one that the page is about."""
+    return [judge for judge in results.judges.values() if judge.origin != "human"]
+
+
 def judge_page(library: Library, view: View) -> str:
     open_packs = [pack for pack in installed_packs(library.workspace) if pack.kind == "open"]
     if open_packs and not view.pack:
@@ -58,7 +63,9 @@ def judge_page(library: Library, view: View) -> str:
     if pack.name == marking.EXPERTS_PACK:
         scales = {run: with_experts(results, run) for run in results.respondents}
         return render("experts.html", selection=selection, scales=scales)
-    judge = next((each for each in results.judges.values() if each.origin != "human"), None)
+    judge = next(iter(model_judges(results)), None)
+    # Explore would otherwise show whoever has marked most, who may be the user.
+    with_judge = replace(selection, view=replace(selection.view, judge=judge.id if judge else ""))
     you, entries = results.judges.get(YOU.id), _entries(results)
     waiting = [entry for entry in entries if not _marked(results, you, entry)]
     # What the judge has marked comes first, since only that adds to the agreement.
@@ -77,6 +84,7 @@ def judge_page(library: Library, view: View) -> str:
         "judge.html",
         selection=selection,
         view=selection.view,
+        with_judge=with_judge,
         pack=pack,
         open_packs=open_packs,
         total=len(entries),

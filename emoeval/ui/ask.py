@@ -24,6 +24,7 @@ from emoeval.ui.limits import LARGEST_UPLOAD
 from emoeval.ui.messages import message_area, notice
 from emoeval.ui.model_form import ModelForm, Values, token_of
 from emoeval.ui.panel import in_browser, switch
+from emoeval.ui.scripts import script
 
 AT_ONCE = 30  # of the 40 jobs that Gradio runs, so that slow models cannot hold up the rest
 WITH_ADDRESS = "(_, ...others) => [location.search, ...others]"
@@ -104,7 +105,7 @@ class AskDrawer:
                 elem_id="prompt",
             )
             with gr.Row():
-                edit = gr.Button("Start from ours", size="sm", min_width=120)
+                edit = gr.Button("Start from ours", elem_id="our-prompt", size="sm", min_width=120)
                 show = gr.Button(
                     "Show the request", elem_id="show-request", size="sm", min_width=120
                 )
@@ -117,7 +118,7 @@ class AskDrawer:
             )
         with gr.Column(elem_classes="send"):
             said = message_area()
-            ask = gr.Button("Ask", variant="primary", size="md")
+            ask = gr.Button("Ask", variant="primary", size="md", elem_id="send")
         cards = gr.HTML(
             html_template="",
             js_on_load="watch('value', () => window.emoeval.showAsked(props.value))",
@@ -132,7 +133,9 @@ class AskDrawer:
             "show_progress": "hidden",
             "api_visibility": "private",
         }
-        edit.click(self._our_prompt, inputs, [self._prompt, said], **quiet)
+        edit.click(self._our_prompt, inputs, [self._prompt, said], **quiet).then(
+            None, js=script("asked", "forgetLatePrompt")
+        )
         show.click(self._shown_request, inputs, [request, said], **quiet)
         ask.click(
             self._ask,
@@ -141,11 +144,13 @@ class AskDrawer:
             concurrency_limit=AT_ONCE,
             trigger_mode="multiple",
             **quiet,
-        )
+        ).then(None, js=script("asked", "allowAsking"))
         self._about.change(None, self._about, js=in_browser("askAbout"))
         # A prompt that was edited for other channels or another item would not be what it claims.
-        changes = (self._about, self._form.channels, self._form.options)
-        gr.on([each.change for each in changes], None, js=in_browser("forgetPrompt"))
+        in_prompt = (self._about, *self._own.inputs, self._form.channels, self._form.options)
+        gr.on([each.change for each in in_prompt], None, js=in_browser("forgetPrompt"))
+        in_request = (self._prompt, *self._form.inputs)
+        gr.on([each.change for each in in_request], None, js=script("asked", "requestChanged"))
 
     def _requests(
         self, library: Library, given: tuple[Any, ...], named: bool = True
@@ -158,7 +163,7 @@ class AskDrawer:
         else:
             subject = subject_in_view(library, View.parse(values[self._address]))
         prompt = values[self._prompt] if (values[self._prompt] or "").strip() else None
-        settings = self._form.settings(values, channels_of([subject.item]))
+        settings = self._form.settings(library, values, channels_of([subject.item]))
         if library.public:
             check_size(settings, subject.clip if values[self._about] == "own" else None)
         return subject, [build_request(*subject[:3], each, prompt) for each in settings]

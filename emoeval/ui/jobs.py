@@ -14,7 +14,7 @@ from emoeval.live.runner import REPORT_SECONDS
 from emoeval.ui.access import owners_library
 from emoeval.ui.messages import notice, remark
 from emoeval.ui.model_form import Values
-from emoeval.ui.panel import in_browser
+from emoeval.ui.scripts import script
 
 
 class Job(NamedTuple):
@@ -46,6 +46,9 @@ def wire_jobs(
     # Gradio passes the request only to a plain function, so this cannot be a `partial`.
     def listener(plan: Plan) -> Callable[..., AsyncIterator[Any]]:
         async def run(values: Values, request: gr.Request) -> AsyncIterator[Any]:
+            if request.session_hash in cancels:  # pressed before the buttons could be disabled
+                yield gr.skip()
+                return
             cancel = cancels[request.session_hash] = Event()
             page = remark("Starting…")
             try:
@@ -69,5 +72,5 @@ def wire_jobs(
     for start, plan in starts.items():
         start.click(
             listener(plan), inputs, [said, *starts, stop], concurrency_limit=None, **quiet
-        ).then(None, js=in_browser("reload"))
+        ).then(None, said, js=script("forms", "showOutcome"))
     stop.click(cancel, queue=False, **quiet)

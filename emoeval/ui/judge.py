@@ -9,6 +9,7 @@ from emoeval.analysis.trust import Measure, with_experts
 from emoeval.live.judge import judge_pack
 from emoeval.live.progress import Progress
 from emoeval.live.runner import run_pack
+from emoeval.pages.judge import model_judges
 from emoeval.pages.render import render
 from emoeval.pages.selection import Selection
 from emoeval.pages.view import View
@@ -16,8 +17,9 @@ from emoeval.scoring.marking import EXPERTS_PACK
 from emoeval.sources.install import install
 from emoeval.ui.jobs import Job, wire_jobs
 from emoeval.ui.messages import message_area, remark
-from emoeval.ui.model_form import ModelForm, Values
-from emoeval.ui.panel import Control, Settings, judge_picker, judge_settings, pack_picker, panel
+from emoeval.ui.model_form import ModelForm, Values, at_least
+from emoeval.ui.panel import Control, Settings, judge_picker, pack_picker, panel
+from emoeval.words import short_name
 
 
 def judge_tab(tab: gr.Tab) -> None:
@@ -32,7 +34,10 @@ def judge_tab(tab: gr.Tab) -> None:
 
 
 def _settings(selection: Selection) -> Settings:
-    return {"judge": judge_settings(selection)}
+    """This page holds a model's marks against a person's, so only models are on offer."""
+    choices = [(short_name(judge.label), judge.id) for judge in model_judges(selection.results)]
+    first = choices[0][1] if choices else None
+    return {"judge": {"choices": choices, "value": first, "visible": bool(choices)}}
 
 
 def _judge_form(pack: gr.Dropdown) -> None:
@@ -40,7 +45,7 @@ def _judge_form(pack: gr.Dropdown) -> None:
         with gr.Column(elem_classes="controls fields", min_width=280):
             form = ModelForm(several=False, as_judge=True)
         with gr.Column(elem_classes="controls fields", min_width=280):
-            limit = gr.Number(0, label="First answers (0 for all)", precision=0)
+            limit = gr.Number(0, label="First answers (0 for all)")
             with gr.Row():
                 start = gr.Button("Start marking", variant="primary", size="md", min_width=120)
                 test = gr.Button("Measure the judge", size="md", min_width=150)
@@ -48,36 +53,40 @@ def _judge_form(pack: gr.Dropdown) -> None:
             said = message_area(value=render("judge_form.html"), elem_id="judge-progress")
 
     def mark(library: Library, values: Values) -> Job:
-        [settings] = form.settings(values, ["words"])
+        [settings] = form.settings(library, values, ["words"])
         results = library.results(values[pack] or "")
         runs = [results.runs[run] for run in results.respondents]
         work = partial(
             judge_pack,
             *(library.workspace, results.pack, runs, settings),
             key=form.key(values),
-            limit=max(values[limit] or 0, 0) or None,
+            limit=at_least(0, limit, values) or None,
         )
 
         def draw(progress: Progress, ended: bool) -> str:
             tab = "leaderboard" if results.pack.kind == "open" else "explore"
             link = View(tab=tab, pack=results.pack.name, judge=progress.run).link()
-            return render("marking.html", progress=progress, link=link if ended else "")
+            shown = {"pack": results.pack, "judge": settings.judge(), "link": link if ended else ""}
+            return render("marking.html", progress=progress, **shown)
 
         return Job(work, draw)
 
     def measure(library: Library, values: Values) -> Job:
-        [settings] = form.settings(values, ["words"])
+        [settings] = form.settings(library, values, ["words"])
         if EXPERTS_PACK not in library.workspace.pack_folders():
             install(library.workspace, EXPERTS_PACK, lambda size: None)
         chats = library.pack(EXPERTS_PACK)
+        run = settings.header(chats)
         work = partial(run_pack, library.workspace, chats, settings, key=form.key(values))
 
         def draw(progress: Progress, ended: bool) -> str:
             if not ended or not progress.done:
-                return render("progress.html", progress=progress, link="")
+                return render("progress.html", progress=progress, pack=chats, run=run, link="")
             found = Measure(scales=with_experts(library.results(EXPERTS_PACK), progress.run))
             link = View(tab="judge", pack=EXPERTS_PACK).link()
-            return remark(found.words, link=link, action="See each scale")
+            return remark(
+                f"{run.label} was measured.", found.words, link=link, action="See each scale"
+            )
 
         return Job(work, draw)
 

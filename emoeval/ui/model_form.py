@@ -1,11 +1,15 @@
 """The controls that say which model to ask, where, and how."""
 
+import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import gradio as gr
+from pydantic import TypeAdapter, ValidationError
 
+from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
+from emoeval.live.addresses import checked_url, own_url, public_url
 from emoeval.live.allowance import Allowance
 from emoeval.live.channels import CHANNELS
 from emoeval.live.keys import typed_key
@@ -16,19 +20,60 @@ from emoeval.pages.selection import MOST_RUNS
 from emoeval.records import Channel
 from emoeval.ui.access import library_of
 from emoeval.ui.messages import message_area, notice, remark
+from emoeval.ui.scripts import script
 
 Values = Mapping[Any, Any]  # by component, as Gradio gives them for a set of inputs
 
+OWN = "own"  # the provider of any base URL that is no preset's
 OPTIONS = {
     "reasoning": "Ask for reasoning",
     "revise": "Critique and revise",
     "shuffle": "Shuffle the options",
     "guided": "Guided answer",
 }
+NUMBERS = {"temperature": "Temperature", "max_tokens": "Token cap", "frames": "Frames"}
 
 
 def token_of(signed_in: gr.OAuthToken | None) -> str:
     return signed_in.token if signed_in else ""
+
+
+def at_least(least: int, box: gr.Number, values: Values) -> int:
+    """A count that was typed. A slip must not be taken for another number, and then paid for."""
+    typed = values[box] or 0
+    if typed < least or typed != int(typed):
+        raise EmoevalError(f"“{box.label}” needs a whole number, {least} or more.")
+    return int(typed)
+
+
+def _number(setting: str, typed: str | None) -> Any:
+    """A fault is told by the box's label, and not by the setting's name in the code."""
+    if not (typed := (typed or "").strip()):
+        return None
+    field = Settings.model_fields[setting]
+    try:
+        return TypeAdapter(Annotated[field.annotation, field]).validate_python(typed)
+    except ValidationError as error:
+        reason = error.errors()[0]["msg"].removeprefix("Input").partition(",")[0]
+        raise EmoevalError(f"“{NUMBERS[setting]}”{reason}.") from None
+
+
+def _shown_own_url() -> str:
+    """Without its password or query, since the form may be on a projector."""
+    try:
+        return public_url(checked_url(own_url()))
+    except EmoevalError:
+        return ""
+
+
+def _owners_url(typed: str) -> str:
+    """The environment's URL gets back what the form leaves out of it."""
+    url = checked_url(typed)
+    return own_url() if url == _shown_own_url() else url
+
+
+def _titles(offered: Mapping[str, Preset]) -> list[tuple[str, str]]:
+    return [(preset.title, name) for name, preset in offered.items()]
 
 
 class ModelForm:
@@ -39,18 +84,26 @@ class ModelForm:
     ) -> None:
         """Without an allowance, visitors can reach nothing through this form."""
         self.allowance = allowance or Allowance((), (), 0)
-        self._every = self.allowance.endpoints | PRESETS
-        providers = [(preset.title, name) for name, preset in self._every.items()]
+        self._several = several
+        # What is laid out here reaches visitors too, so a public app adds the owner's URL later.
+        own = Preset("My own endpoint", "" if allowance else _shown_own_url())
+        offered = self.allowance.endpoints | PRESETS | {OWN: own}
+        first = OWN if own_url() else "openai"
         with gr.Row():
             self.provider = gr.Dropdown(
-                providers, value="openai", label="Provider", filterable=False, min_width=130
+                _titles(offered), value=first, label="Provider", filterable=False, min_width=130
             )
             self.api_key = gr.Textbox(
                 label="Key", type="password", placeholder="From the environment", min_width=130
             )
         self.url = gr.Textbox(
-            PRESETS["openai"].base_url, label="Base URL", max_lines=1, elem_classes="owners"
+            offered[first].base_url,
+            label="Base URL",
+            placeholder="http://localhost:8000/v1",
+            max_lines=1,
+            elem_classes="owners",
         )
+        providers = gr.Textbox(self._for_browser(offered), label="Offered", visible="hidden")
         with gr.Row(elem_classes="to-bottom"):
             self.models = gr.Dropdown(
                 label="Models to ask" if several else "Model",
@@ -60,6 +113,7 @@ class ModelForm:
                 allow_custom_value=True,
                 info="Type a name and press Enter, or list them.",
                 min_width=200,
+                elem_classes=["typed", "several"] if several else "typed",
             )
             listing = gr.Button("List", size="md", scale=0, min_width=64)
         said = message_area()
@@ -75,34 +129,21 @@ class ModelForm:
             )
             with gr.Row():
                 # A `gr.Number` that is left empty shows, and sends, 0.
-                self.temperature, self.max_tokens, self.frames = (
-                    gr.Textbox(
+                self.numbers = {
+                    name: gr.Textbox(
                         "",
                         label=label,
                         placeholder="Default",
                         max_lines=1,
                         min_width=90,
-                        visible=label == "Token cap" or not as_judge,
+                        visible=name == "max_tokens" or not as_judge,
                     )
-                    for label in ("Temperature", "Token cap", "Frames")
-                )
+                    for name, label in NUMBERS.items()
+                }
         self.inputs: list[Any] = [
             *(self.provider, self.api_key, self.url, self.models, self.channels, self.options),
-            *(self.temperature, self.max_tokens, self.frames),
+            *self.numbers.values(),
         ]
-
-        def choose_provider(name: str | None, request: gr.Request) -> tuple[Any, ...]:
-            preset = self._presets(request).get(name or "", PRESETS["local"]._replace(suggested=()))
-            models = list(preset.suggested)
-            lent = models[:1] if library_of(request).public else []
-            # A key typed for one provider must not travel to the next.
-            return (
-                gr.update(value=preset.base_url, visible=bool(preset.base_url)),
-                gr.update(value="", visible=bool(preset.base_url)),
-                gr.update(choices=models, value=lent if several else None),
-                gr.update(visible=bool(preset.base_url)),
-                "",
-            )
 
         async def list_them(
             url: str, key: str, request: gr.Request, signed_in: gr.OAuthToken | None
@@ -112,54 +153,85 @@ class ModelForm:
                     own = self.allowance.own_key(url, key or "", token_of(signed_in))
                     names = await list_models(url, own)
                 else:
-                    names = await list_models(url, typed_key(url.strip(), key))
+                    names = await list_models(_owners_url(url), typed_key(url.strip(), key))
             except EmoevalError as error:
                 return gr.skip(), notice(error)
             return gr.update(choices=names), remark(f"It offers {len(names)}. Pick from the list.")
 
-        outputs = [self.url, self.api_key, self.models, listing, said]
-        at_once: dict[str, Any] = {"queue": False, "api_visibility": "private"}
-        self.provider.change(
-            choose_provider, self.provider, outputs, show_progress_on=said, **at_once
-        )
-        listing.click(list_them, [self.url, self.api_key], [self.models, said], **at_once)
-
-        def offer(request: gr.Request) -> tuple[Any, ...]:
+        def offer(request: gr.Request) -> dict[Any, Any]:
+            """On a public app, what the form offers depends on who has opened it."""
             if not library_of(request).public:
-                return (gr.skip(),) * (len(outputs) + 1)
-            choices = [(preset.title, name) for name, preset in self._presets(request).items()]
-            first = next(iter(self._presets(request)), None)
-            url, key, *others = choose_provider(first, request)
-            key["placeholder"] = "Your own"
-            return gr.update(choices=choices, value=first), url, key, *others
+                owners = offered | {OWN: own._replace(base_url=_shown_own_url())}
+                url = owners[OWN].base_url or gr.skip()
+                return {providers: self._for_browser(owners), self.url: url}
+            allowed = self.allowance.endpoints
+            name, preset = next(iter(allowed.items()), (None, Preset("", "")))
+            remote = bool(preset.base_url)
+            return {
+                providers: self._for_browser(allowed, lent=True),
+                self.provider: gr.update(choices=_titles(allowed), value=name),
+                self.url: gr.update(value=preset.base_url, visible=remote),
+                self.api_key: gr.update(placeholder="Your own", visible=remote),
+                self.models: gr.update(
+                    choices=preset.suggested, value=self._first_models(preset, lent=True)
+                ),
+                listing: gr.update(visible=remote),
+            }
 
+        fields = [self.url, self.api_key, self.models, listing]
+        chosen, typed = [self.provider, providers], [self.provider, self.url, providers]
+        self.provider.change(None, chosen, fields, js=script("forms", "providerFields"))
+        self.url.change(None, typed, self.provider, js=script("forms", "providerAt"))
+        self.provider.change(None, None, said, js="() => ''")
+        at_once: dict[str, Any] = {
+            "queue": False,
+            "show_progress_on": said,
+            "api_visibility": "private",
+        }
+        listing.click(list_them, [self.url, self.api_key], [self.models, said], **at_once)
         if allowance:  # no trigger means each page load
-            gr.on(None, offer, None, [self.provider, *outputs], show_progress_on=said, **at_once)
+            gr.on(None, offer, None, [providers, self.provider, *fields], **at_once)
 
-    def _presets(self, request: gr.Request) -> dict[str, Preset]:
-        return self.allowance.endpoints if library_of(request).public else self._every
+    def _first_models(self, preset: Preset, lent: bool) -> list[str] | None:
+        """What the box of models starts with: for a visitor, the first that is lent."""
+        return list(preset.suggested[:1] if lent else ()) if self._several else None
+
+    def _for_browser(self, offered: Mapping[str, Preset], lent: bool = False) -> str:
+        return json.dumps(
+            {
+                name: {
+                    "url": preset.base_url,
+                    "suggested": preset.suggested,
+                    "models": self._first_models(preset, lent),
+                }
+                for name, preset in offered.items()
+            }
+        )
 
     def key(self, values: Values) -> str | None:
         return typed_key(values[self.url].strip(), values[self.api_key] or "")
 
-    def settings(self, values: Values, offered: Sequence[Channel], **more: Any) -> list[Settings]:
+    def settings(
+        self, library: Library, values: Values, offered: Sequence[Channel], **more: Any
+    ) -> list[Settings]:
         """One for each model, with those of the ticked channels that are `offered`."""
         named = values[self.models]
-        names = [name.strip() for name in ([named] if isinstance(named, str) else named or [])]
+        typed = [named] if isinstance(named, str) else named or []
+        names = dict.fromkeys(name.strip() for name in typed)
         if not any(names):
             raise EmoevalError("Name a model first.")
         channels = [channel for channel in offered if channel in values[self.channels]]
         if not channels:
             raise EmoevalError(f"Tick a channel that there is to give: {' or '.join(offered)}.")
         local = values[self.provider] == "local"
+        meant_url = checked_url if library.public else _owners_url
+        numbers = {name: _number(name, values[box]) for name, box in self.numbers.items()}
         return [
             Settings.of(
                 LOCAL + name.removeprefix(LOCAL) if local else name,
-                base_url=None if local else values[self.url].strip(),
+                base_url=None if local else meant_url(values[self.url]),
                 channels=None if len(channels) == len(offered) else channels,
-                temperature=values[self.temperature].strip() or None,
-                max_tokens=values[self.max_tokens].strip() or None,
-                frames=values[self.frames].strip() or None,
+                **numbers,
                 **dict.fromkeys(values[self.options], True),
                 **more,
             )

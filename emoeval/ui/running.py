@@ -20,16 +20,16 @@ from emoeval.records import Pack
 from emoeval.ui.access import owners_library
 from emoeval.ui.jobs import Job, wire_jobs
 from emoeval.ui.messages import message_area, notice, remark
-from emoeval.ui.model_form import ModelForm, Values
+from emoeval.ui.model_form import ModelForm, Values, at_least
 from emoeval.words import counted
 
 
 def run_section(pack: gr.Dropdown) -> None:
     form = ModelForm(several=False)
     with gr.Row():
-        limit = gr.Number(0, label="First items (0 for all)", precision=0, min_width=130)
-        samples = gr.Number(1, label="Samples", precision=0, min_width=90)
-        concurrency = gr.Number(CONCURRENCY, label="At a time", precision=0, min_width=90)
+        limit = gr.Number(0, label="First items (0 for all)", min_width=130)
+        samples = gr.Number(1, label="Samples", min_width=90)
+        concurrency = gr.Number(CONCURRENCY, label="At a time", min_width=90)
     with gr.Row():
         start = gr.Button("Start the run", variant="primary", size="md", min_width=120)
         stop = gr.Button("Cancel", size="md", min_width=80, interactive=False)
@@ -40,8 +40,9 @@ def run_section(pack: gr.Dropdown) -> None:
 
     def chosen(library: Library, values: Values) -> tuple[Pack, Settings, int | None]:
         opened = library.pack(values[pack] or "")
-        [settings] = form.settings(values, channels_of(opened.items), samples=values[samples])
-        return opened, settings, max(values[limit] or 0, 0) or None
+        channels, each = channels_of(opened.items), at_least(1, samples, values)
+        [settings] = form.settings(library, values, channels, samples=each)
+        return opened, settings, at_least(0, limit, values) or None
 
     def plan(library: Library, values: Values) -> Job:
         opened, settings, first = chosen(library, values)
@@ -50,9 +51,9 @@ def run_section(pack: gr.Dropdown) -> None:
             *(library.workspace, opened, settings),
             key=form.key(values),
             limit=first,
-            concurrency=values[concurrency] or CONCURRENCY,
+            concurrency=at_least(1, concurrency, values),
         )
-        return Job(work, partial(draw_run, opened))
+        return Job(work, partial(draw_run, opened, settings))
 
     def write(values: Values, request: gr.Request) -> tuple[Any, str]:
         try:
@@ -64,13 +65,17 @@ def run_section(pack: gr.Dropdown) -> None:
                 kept, warning = written.move_resource_to_block_cache(path), over_limits(path, count)
         except EmoevalError as error:
             return gr.skip(), notice(error)
-        advice = f"{counted(count, 'request')}, answered here or not. Import the output later."
+        advice = (
+            f"{counted(count, 'request')} to {settings.name} on {opened.title or opened.name}, "
+            "answered here or not. Import the output later."
+        )
         return gr.update(value=kept, visible=True), remark(warning or advice)
 
     wire_jobs({start: plan}, stop, inputs, said)
     batch.click(write, inputs, [written, said], show_progress="hidden", api_visibility="private")
 
 
-def draw_run(pack: Pack, progress: Progress, ended: bool) -> str:
+def draw_run(pack: Pack, settings: Settings, progress: Progress, ended: bool) -> str:
     link = View(pack=pack.name, run=progress.run, tab="analyse").link()
-    return render("progress.html", progress=progress, link=link if ended else "")
+    shown = {"pack": pack, "run": settings.header(pack), "link": link if ended else ""}
+    return render("progress.html", progress=progress, **shown)

@@ -1,14 +1,17 @@
 import re
+from html import unescape
 
 import pytest
 
 from emoeval.analysis.library import Library
 from emoeval.exports.files import EXPORTS
+from emoeval.pages.judge import YOU
 from emoeval.pages.selection import LOOKS, select
 from emoeval.pages.view import View
 from emoeval.ui.routes import PAGES
 from tests.command import client_of, emoeval_json
-from tests.judging.material import CURT, GENTLE, JUDGE, library_of
+from tests.examples import judge_of
+from tests.judging.material import CURT, GENTLE, GOOD, JUDGE, PACK, POOR, library_of
 
 
 @pytest.mark.parametrize(
@@ -64,6 +67,25 @@ def test_a_person_marks_each_reply_once_without_its_model_or_the_judges_marks(ho
     assert "You have marked all 6" in client.get("/emoeval/page/judge?pack=talk").text
     assert library.results("talk").judge.id == "fair"
     assert set(library.results("talk", "you").table.score) == {37.5}
+
+
+def test_the_judge_page_opens_its_judges_reasons_and_says_whose_the_other_marks_are(home):
+    yours = judge_of("you", PACK, [(GENTLE, [POOR] * 3), (CURT, [POOR] * 3)])
+    yours = yours.model_copy(update=YOU.model_dump(exclude={"verdicts"}))
+    # The user has marked more, so their marks are the ones that Explore starts with.
+    library = library_of(home, judges=[judge_of("fair", PACK, [(GENTLE, [GOOD] * 3)]), yours])
+    assert library.results("talk").judge.id == "you"
+    own, visitors = (
+        PAGES["judge"](each, View(tab="judge", pack="talk"))
+        for each in (library, library.for_visitors())
+    )
+    links = re.findall(r'href="([^"]+)">Read (?:its reasons|them with their marks)', own)
+    assert len(links) == 4
+    for link in links:
+        assert "It listens." in PAGES["explore"](library, View.parse(unescape(link)))
+    assert "it gave 88 where you gave 12" in own
+    assert "it gave 88 where the owner gave 12" in visitors
+    assert not re.search(r"(?i)\byour?\b", visitors)
 
 
 def test_marks_are_refused_if_partial_off_the_scale_stale_or_sent_to_a_public_app(home):
