@@ -51,8 +51,9 @@ def _number(setting: str, typed: str | None) -> Any:
     if not (typed := (typed or "").strip()):
         return None
     field = Settings.model_fields[setting]
+    bounded: Any = Annotated[field.annotation, field]
     try:
-        return TypeAdapter(Annotated[field.annotation, field]).validate_python(typed)
+        return TypeAdapter(bounded).validate_python(typed)
     except ValidationError as error:
         reason = error.errors()[0]["msg"].removeprefix("Input").partition(",")[0]
         raise EmoevalError(f"“{NUMBERS[setting]}”{reason}.") from None
@@ -85,8 +86,8 @@ class ModelForm:
         """Without an allowance, visitors can reach nothing through this form."""
         self.allowance = allowance or Allowance((), (), 0)
         self._several = several
-        # What is laid out here reaches visitors too, so a public app adds the owner's URL later.
-        own = Preset("My own endpoint", "" if allowance else _shown_own_url())
+        # Visitors can read what is laid out here, so the owner's URL is sent later, by `offer`.
+        own = Preset("My own endpoint", "")
         offered = self.allowance.endpoints | PRESETS | {OWN: own}
         first = OWN if own_url() else "openai"
         with gr.Row():
@@ -159,7 +160,7 @@ class ModelForm:
             return gr.update(choices=names), remark(f"It offers {len(names)}. Pick from the list.")
 
         def offer(request: gr.Request) -> dict[Any, Any]:
-            """On a public app, what the form offers depends on who has opened it."""
+            """What the form offers depends on who has opened it."""
             if not library_of(request).public:
                 owners = offered | {OWN: own._replace(base_url=_shown_own_url())}
                 url = owners[OWN].base_url or gr.skip()
@@ -189,7 +190,7 @@ class ModelForm:
             "api_visibility": "private",
         }
         listing.click(list_them, [self.url, self.api_key], [self.models, said], **at_once)
-        if allowance:  # no trigger means each page load
+        if allowance or own_url():  # no trigger means each page load
             gr.on(None, offer, None, [providers, self.provider, *fields], **at_once)
 
     def _first_models(self, preset: Preset, lent: bool) -> list[str] | None:
