@@ -6,7 +6,7 @@ from io import TextIOWrapper
 
 import typer
 
-from emoeval.cli import analyse, hub, imports, inspect, judge, packs, profile, run, serve
+from emoeval.cli import analyse, edits, hub, imports, inspect, judge, packs, profile, run, serve
 from emoeval.cli.output import tell
 from emoeval.errors import EmoevalError
 
@@ -19,6 +19,9 @@ for command in (
     app.command()(command)
 app.command("import")(imports.import_)
 app.command()(imports.template)
+app.command()(edits.rename)
+app.command()(edits.remove)
+app.command()(edits.restore)
 app.command()(run.run)
 app.command()(judge.judge)
 app.command()(hub.publish)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from emoeval.cli.edits import summary, way_back
 from emoeval.cli.options import AsJson
 from emoeval.cli.output import print_json, say
 from emoeval.store.workspace import Workspace
@@ -29,9 +30,12 @@ def import_(
             {"pack": report.pack, "runs": [each.run for each in report.runs]}
             | {"answers": report.answers, "skipped": report.skipped, "remarks": report.remarks}
             | {"packs": report.packs, "by_run": report.runs}
+            | {"replaced": report.receipt and summary(report.receipt)}
         )
         return
     say("\n".join(report.sentences()))
+    if report.receipt:
+        say(way_back(report.receipt))
 
 
 def template(folder: Annotated[Path, Argument(help="Where to write them.")]) -> None:

@@ -16,6 +16,7 @@ from emoeval.imports.report import Status
 from emoeval.records import Pack, Run, slug
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.changes import change
+from emoeval.store.editions import tie_answers
 from emoeval.store.pack_files import MEDIA, read_pack, write_pack
 from emoeval.store.pack_media import PackMedia
 from emoeval.store.run_files import read_run, write_run
@@ -47,14 +48,15 @@ class Pull:
             return str(message).replace(str(root), self.repo.name)
 
         try:
-            with change(self.workspace.home) as staging:
+            with change(self.workspace.home) as made:
                 for name in sorted({str(pack_of(path)) for path in files}):
                     if any(path.startswith(f"packs/{name}/") for path in files):
-                        pack = self._take_pack(root / "packs" / name, staging)
+                        pack = self._take_pack(root / "packs" / name, made.staging)
                     else:
                         pack = read_pack(pack_folder(self.workspace, name))
                     runs = [root / path for path in files if path.startswith(f"runs/{name}/")]
-                    self._take_runs(pack, runs, staging)
+                    self._take_runs(pack, runs, made.staging)
+                    tie_answers(made, pack)
         except EmoevalError as error:
             raise EmoevalError(f"Nothing was pulled. {on_the_hub(error)}") from error
         self.warnings = [f"Left out: {on_the_hub(message)}" for message in self.warnings]

@@ -1,6 +1,6 @@
 """What every format gives: the runs and packs in one file, before they meet the workspace."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -59,6 +59,7 @@ class FoundPack(NamedTuple):
     pack: Pack
     media: Mapping[str, Path]  # by the name that it has in the pack
     links: Links | None = None  # where the media is to stay in place
+    remarks: Sequence[str] = ()
 
 
 class Skip(NamedTuple):

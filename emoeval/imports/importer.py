@@ -1,7 +1,6 @@
 """Import files into a workspace: read them all, match them all, and only then write."""
 
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +18,7 @@ from emoeval.imports.placing import place
 from emoeval.imports.report import Report, Skipped
 from emoeval.imports.shelf import Shelf
 from emoeval.records import Pack, Run
-from emoeval.store.changes import change
+from emoeval.store.changes import Change, change
 from emoeval.store.workspace import Workspace
 from emoeval.words import listed
 
@@ -40,30 +39,41 @@ def import_files(
     paths: Iterable[str | Path],
     pack: str | None = None,
     model: str | None = None,
+    approve: Callable[[Report], bool] | None = None,
 ) -> Report:
-    """Import all of the files, or raise an EmoevalError and change nothing."""
+    """Import all of the files, or raise an EmoevalError and change nothing.
+
+    With `approve`, the user sees the report first, and nothing changes unless they agree to it.
+    """
     pack, model = ((name or "").strip() or None for name in (pack, model))
     report = Report()
-    with ExitStack() as locks, change(workspace.home) as staging:
-        request = Request(gather(map(Path, paths), staging / "unpacked"), pack)
+    with change(workspace.home) as made:
+        request = Request(gather(map(Path, paths), made.staging / "unpacked"), pack)
         read = [(file, _read(file, request)) for file in request.files if not is_media(file.path)]
-        shelf = Shelf(workspace, pack, report)
+        shelf = Shelf(workspace, pack, report, previewed=bool(approve))
         for file, found in read:
             with file.at():
                 for each in found.packs:
                     shelf.add_table(each)
+                    report.remarks += [f"{file.name}: {remark}" for remark in each.remarks]
         name_models(read, model)
         runs = [run for each in read for run in _runs(*each, shelf, report)]
         if not runs and not report.packs:
             raise EmoevalError(str(report.skipped[0]) if report.skipped else _nothing(request))
         _skip_unused_media(request, [found for _, found in read], report)
         try:
-            shelf.write(Workspace(staging))
-            for merger in _merge(workspace, shelf, runs, report):
-                merger.write(Workspace(staging), locks)
+            shelf.settle_answers(made)
+            mergers = _merge(made, shelf, runs, report)
+            if approve and not approve(report):
+                made.abandon()
+                return report
+            shelf.write(made)
+            for merger in mergers:
+                merger.write()
         except ValueError as error:  # what JSON cannot hold, such as a folder's name in no encoding
             names = listed([file.name for file, _ in read])
             raise EmoevalError(f"{names}: it cannot be stored ({cause(error)}).") from error
+    report.done, report.receipt = True, made.receipt
     return report
 
 
@@ -152,12 +162,10 @@ def _skip_unused_media(request: Request, found: list[Found], report: Report) -> 
         report.skipped.append(Skipped("", "no item names this media", unused))
 
 
-def _merge(
-    workspace: Workspace, shelf: Shelf, runs: list[_Matched], report: Report
-) -> Iterable[Merger]:
+def _merge(made: Change, shelf: Shelf, runs: list[_Matched], report: Report) -> Iterable[Merger]:
     mergers: dict[str, Merger] = {}
     for name, _, run in _with_failures_joined(runs):
         if name not in mergers:
-            mergers[name] = Merger(workspace, shelf.matcher(name).pack, report)
+            mergers[name] = Merger(made, shelf.matcher(name).pack, report)
         mergers[name].add(run)
     return mergers.values()

@@ -1,7 +1,7 @@
 """Add answers to a pack's runs. No reply is ever replaced: one that differs starts another run."""
 
 from collections import Counter
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -10,8 +10,9 @@ from emoeval.errors import EmoevalError
 from emoeval.imports.report import ImportedRun, Report
 from emoeval.records import Answer, Pack, Run, slug
 from emoeval.scoring.baselines import BASELINES
+from emoeval.store.changes import Change
+from emoeval.store.edits import RENAMED_FROM
 from emoeval.store.lines import log_bytes, numbered_lines, record_line
-from emoeval.store.run_appender import holding
 from emoeval.store.run_files import read_run
 from emoeval.store.workspace import Workspace
 
@@ -31,7 +32,8 @@ class _Kept:
     def news(self, run: Run) -> list[Answer] | None:
         """The answers that this run lacks, or None if it holds a different reply to any."""
         # EQ-Bench asks again for what it could not read, when the same run is resumed.
-        resumed = bool(run.settings) and run.settings == self.run.settings
+        mine = {name: value for name, value in self.run.settings.items() if name != RENAMED_FROM}
+        resumed = bool(run.settings) and run.settings == mine
         news = []
         for answer in run.answers:
             old = self.answers.get((answer.item, answer.sample))
@@ -45,6 +47,9 @@ class _Kept:
                 return None
         return news
 
+    def is_named(self, model: str) -> bool:
+        return model in (self.run.model, self.run.settings.get(RENAMED_FROM))
+
     def has_settings_of(self, run: Run) -> bool:
         mine = self.run.settings
         return all(mine.get(name, value) == value for name, value in run.settings.items())
@@ -56,7 +61,9 @@ def _same(old: Answer, new: Answer) -> bool:
 
 
 class Merger:
-    def __init__(self, workspace: Workspace, pack: Pack, report: Report) -> None:
+    def __init__(self, made: Change, pack: Pack, report: Report) -> None:
+        workspace = Workspace(made.home)
+        self._change = made
         self._pack = pack
         self._report = report
         self._folder = workspace.own_runs(pack.name)
@@ -73,7 +80,7 @@ class Merger:
             run_id = run.id if number == 1 else f"{run.id}-{number}"
             if run_id.casefold() not in taken:
                 break
-            if (kept := self._open(run_id)) and kept.run.model == run.model:
+            if (kept := self._open(run_id)) and kept.is_named(run.model):
                 rivals.append(run_id)
                 news = kept.news(run)
                 seen_alike = not run.channels or kept.run.channels in ((), run.channels)
@@ -91,28 +98,35 @@ class Merger:
                 )
         self._grow(kept, run, news)
 
-    def write(self, staged: Workspace, locks: ExitStack) -> None:
-        """`locks` must outlast the change, or a recording could add to a file that it replaces."""
-        folder = staged.own_runs(self._pack.name)
+    def write(self) -> None:
         for kept in self._kept.values():
             if kept.added:
+                draft = self._change.amend(kept.path)
                 lines = [log_bytes(kept.run, ())]
-                if kept.path.exists():
-                    locks.enter_context(holding(kept.path))
+                if (source := self._latest(kept.path)).exists():
                     # The old lines are copied as they are, even those that cannot be read now.
-                    lines += [line + b"\n" for _, line in list(numbered_lines(kept.path))[1:]]
+                    lines += [line + b"\n" for _, line in list(numbered_lines(source))[1:]]
                 lines += [record_line(answer).encode() for answer in kept.added]
-                folder.mkdir(parents=True, exist_ok=True)
-                (folder / kept.path.name).write_bytes(b"".join(lines))
+                draft.write_bytes(b"".join(lines))
+
+    def _latest(self, path: Path) -> Path:
+        """A new edition of the pack may have amended the run already."""
+        draft = Workspace(self._change.staging).own_runs(self._pack.name) / path.name
+        return draft if path.parent == self._folder and draft.exists() else path
 
     def _open(self, run_id: str) -> _Kept | None:
         if run_id not in self._kept and (path := self._files.get(run_id)):
             with suppress(EmoevalError):  # a damaged run keeps its name, and is left alone
-                run, _ = read_run(path, self._pack)
+                run, _ = read_run(self._latest(path), self._pack)
                 answers = {(answer.item, answer.sample): answer for answer in run.answers}
                 may_grow = run.origin == "imported" and path.parent == self._folder
                 self._kept[run_id] = _Kept(run, path, answers, may_grow)
         return self._kept.get(run_id)
+
+    def _tied(self, answer: Answer) -> Answer:
+        """To its item as that reads now, unless the file says what was asked."""
+        asked = answer.asked or self._pack.by_id[answer.item].digest
+        return answer.model_copy(update={"asked": asked})
 
     def _start(self, run: Run, run_id: str, number: int) -> _Kept:
         variant = ", ".join(filter(None, (run.variant, f"run {number}" * (number > 1))))
@@ -122,7 +136,7 @@ class Merger:
         return self._kept[run_id]
 
     def _grow(self, kept: _Kept, run: Run, news: list[Answer]) -> None:
-        kept.added += news
+        kept.added += map(self._tied, news)
         kept.answers |= {(answer.item, answer.sample): answer for answer in news}
         if news:
             fewest = min(Counter(item for item, _ in kept.answers).values())

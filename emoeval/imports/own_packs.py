@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from hashlib import sha256
 
 from emoeval import resources
 from emoeval.errors import EmoevalError
+from emoeval.imports.report import Replacement
 from emoeval.imports.wording import words
 from emoeval.records import Item, Pack, slug
 from emoeval.sources.catalogue import SOURCES
-from emoeval.words import listed
+from emoeval.store.pack_files import pack_bytes
 
 _LONGEST_NAME = 120  # in bytes, which is what file systems count
 
@@ -83,14 +85,25 @@ def changed_items(old: Pack, new: Pack) -> list[str]:
     ]
 
 
-def edit_remarks(old: Pack, new: Pack) -> list[str]:
-    changed = changed_items(old, new)
-    effects = {
-        "are gone, so their answers are kept but left out": [
-            each for each in changed if each not in new.by_id
+def replacement(old: Pack | None, new: Pack, runs: int) -> Replacement:
+    """`old` is None where it is too damaged to read."""
+    before = old.by_id if old else {}
+    shared = [(before[item.id], item) for item in new.items if item.id in before]
+    clips = [
+        {item.media.file for item in items if item.media} for items in (before.values(), new.items)
+    ]
+    return Replacement(
+        pack=new.name,
+        items=len(before),
+        runs=runs,
+        gone=[item for item in before if item not in new.by_id],
+        reworded=[a.id for a, b in shared if a.digest != b.digest],
+        edited=[
+            a.id for a, b in shared if a.digest == b.digest and a.model_dump() != b.model_dump()
         ],
-        "now ask something else, so check their earlier answers, above all letters": [
-            each for each in changed if each in new.by_id
-        ],
-    }
-    return [f"These items of {new.name} {e}: {listed(ids)}." for e, ids in effects.items() if ids]
+        added=len(new.items) - len(shared),
+        clips_gone=len(clips[0] - clips[1]),
+        editions=sha256(
+            b"".join(b"".join(pack_bytes(p).values()) for p in (old, new) if p)
+        ).hexdigest(),
+    )

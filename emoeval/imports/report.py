@@ -1,8 +1,9 @@
-"""What an import did, in records for a page and in sentences for a person."""
+"""What an import does, in records for a page and in sentences for a person."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
+from emoeval.store.trash import Receipt
 from emoeval.words import counted, listed
 
 Status = Literal["added", "updated", "unchanged"]
@@ -49,11 +50,41 @@ class Skipped:
 
 
 @dataclass
+class Replacement:
+    """How a pack's new edition differs from the one in the workspace. Items go by their ids."""
+
+    pack: str
+    items: int  # in the old edition; 0 if that is too damaged to read
+    runs: int
+    gone: list[str]
+    reworded: list[str]
+    edited: list[str]  # in what no model sees, such as a reference or a tag
+    added: int
+    clips_gone: int
+    editions: str  # a digest of both, so that a yes is a yes to exactly these
+
+    def remarks(self) -> list[str]:
+        effects = {
+            "are gone": self.gone,
+            "now ask something else": self.reworded,
+        }
+        return [
+            f"These items of {self.pack} {effect}, so their answers are kept but left out: "
+            f"{listed(ids)}."
+            for effect, ids in effects.items()
+            if ids and self.runs
+        ]
+
+
+@dataclass
 class Report:
     packs: list[ImportedPack] = field(default_factory=list)  # those that the files define
     runs: list[ImportedRun] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # choices made that the user should know of
+    replacements: list[Replacement] = field(default_factory=list)
+    done: bool = False  # or else only previewed
+    receipt: Receipt | None = None  # for what was replaced
 
     @property
     def pack(self) -> str:

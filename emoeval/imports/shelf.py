@@ -11,15 +11,17 @@ from emoeval.imports.matching import Matcher
 from emoeval.imports.own_packs import (
     changed_items,
     checked_name,
-    edit_remarks,
     edited,
     is_reserved,
     new_pack,
+    replacement,
 )
 from emoeval.imports.recognising import pack_with_questions, which_to_name
 from emoeval.imports.report import ImportedPack, Report, Status
 from emoeval.records import Item, Pack
 from emoeval.sources.catalogue import SOURCES, pack_folder
+from emoeval.store.changes import Change
+from emoeval.store.editions import carry_answers, tie_answers
 from emoeval.store.pack_files import MEDIA, read_pack, write_pack
 from emoeval.store.pack_media import read_links, write_links
 from emoeval.store.workspace import Workspace
@@ -28,8 +30,11 @@ _FROM_A_LOG = "The questions of the task {}, as its log gives them."
 
 
 class Shelf:
-    def __init__(self, workspace: Workspace, named: str | None, report: Report) -> None:
+    def __init__(
+        self, workspace: Workspace, named: str | None, report: Report, previewed: bool
+    ) -> None:
         self.named = named  # the pack that the user asked for
+        self._previewed = previewed
         self._to_install: dict[str, FoundPack] = {}
         self._workspace = workspace
         self._report = report
@@ -51,14 +56,14 @@ class Shelf:
         if pack.name in self._from_tables:
             raise ValueError(f"another table makes the pack {pack.name} too; import them apart")
         self._from_tables.append(pack.name)
-        if (old := self._own(pack.name)) and self._workspace.run_files(pack.name):
-            if not self.named and len(changed_items(old, pack)) == len(old.items):
-                raise ValueError(
-                    f"the pack {pack.name} has runs, and none of these items; "
-                    f"give another name with --pack, or --pack {pack.name} to replace its items"
-                )
-            self._report.remarks += edit_remarks(old, pack)
-        self._put(old, found._replace(pack=edited(old, pack) if old else pack))
+        old = self._own(pack.name)
+        unasked = not (self.named or self._previewed) and self._workspace.run_files(pack.name)
+        if old and unasked and len(changed_items(old, pack)) == len(old.items):
+            raise ValueError(
+                f"the pack {pack.name} has runs, and none of these items; "
+                f"give another name with --pack, or --pack {pack.name} to replace its items"
+            )
+        self._put(old, found._replace(pack=edited(old, pack) if old else pack), replaces=True)
 
     def pack_for(self, run: FoundRun) -> Matcher:
         """The pack that a run answers, which is made or extended from a log's own questions."""
@@ -77,9 +82,15 @@ class Shelf:
             self._put(old, FoundPack(edited(old, pack), {}))
         return self.matcher(name)
 
-    def write(self, staged: Workspace) -> None:
-        for name, (pack, media, links) in self._to_install.items():
-            old, new = (each.home / "packs" / name for each in (self._workspace, staged))
+    def settle_answers(self, made: Change) -> None:
+        """Decide which of the earlier answers count for the new editions."""
+        for name, found in self._to_install.items():
+            (carry_answers if self._only_grows(name) else tie_answers)(made, found.pack)
+
+    def write(self, made: Change) -> None:
+        for name, (pack, media, links, _) in self._to_install.items():
+            old = made.home / "packs" / name
+            new = made.amend(old) if self._only_grows(name) else made.staged(old)
             # Clips that only an earlier import brought would otherwise go with the old pack.
             lacking = {item.media.file for item in pack.items if item.media} - set(media)
             kept = {file: old / MEDIA / file for file in lacking if (old / MEDIA / file).is_file()}
@@ -88,6 +99,10 @@ class Shelf:
                 write_links(new, links)
             if (old / "runs").is_dir():
                 shutil.copytree(old / "runs", new / "runs")
+
+    def _only_grows(self, name: str) -> bool:
+        """A log adds its questions to a pack, and takes none away."""
+        return all(each.pack != name for each in self._report.replacements)
 
     def _add_log(self, name: str | None, run: FoundRun) -> str:
         items = _with_new_items((), run.entries)
@@ -126,7 +141,7 @@ class Shelf:
                 raise
         return pack
 
-    def _put(self, old: Pack | None, found: FoundPack) -> None:
+    def _put(self, old: Pack | None, found: FoundPack, replaces: bool = False) -> None:
         pack = found.pack
         same = old is not None and old.model_dump() == pack.model_dump() and self._has_media(found)
         if not same:
@@ -134,6 +149,10 @@ class Shelf:
             self._matchers[pack.name] = Matcher(pack)
         if pack.name not in self._names:
             self._names.append(pack.name)
+        elif not same and (replaces or not old):
+            runs = len(self._workspace.run_files(pack.name))
+            self._report.replacements.append(told := replacement(old, pack, runs))
+            self._report.remarks += [] if self._previewed else told.remarks()
         status: Status = "unchanged" if same else "updated" if old else "added"
         earlier = next((each for each in self._report.packs if each.name == pack.name), None)
         if not earlier:

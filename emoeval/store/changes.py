@@ -1,40 +1,130 @@
-"""Change several packs and runs at once, whole or not at all.
+"""Change several packs and runs at once, whole or not at all, and keep whatever that takes away.
 
 A change is written aside, laid out as a workspace, and takes effect with one rename. If the
 process is killed before that, the next reader clears it away; if after, that reader moves the
 rest of its files into place.
 """
 
+import filecmp
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
+from secrets import token_hex
 
-from emoeval.store.disk import flush, writing
+from emoeval.store.disk import flush, holding, writing
+from emoeval.store.trash import RECEIPT, TRASH, Receipt, empty_expired, read_receipt, write_receipt
 
 # Not in the cache, which may be emptied while a change is being written.
 STAGING = ".staging"
 PENDING = ".pending"
 
 
-@contextmanager
-def change(home: Path) -> Iterator[Path]:
-    """A folder whose `packs` and `runs` replace their namesakes, unless the block raises.
+class Change:
+    """The packs and runs in `staging` replace their namesakes. Anything else there is scratch."""
 
-    Anything else in it is scratch. Changes take turns, so what the block reads stays true.
-    """
-    staging = home / STAGING
+    def __init__(self, home: Path, locks: ExitStack) -> None:
+        self.home = home
+        self.staging = home / STAGING
+        self.receipt: Receipt | None = None  # once it is made, if it took or restored anything
+        self._locks = locks
+        self._held: set[Path] = set()
+        self._removed: list[Path] = []
+        self._amended: set[Path] = set()
+        self._restored = ""
+
+    def staged(self, path: Path) -> Path:
+        """Where to write what will take this place in the workspace."""
+        draft = self.staging / path.relative_to(self.home)
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        return draft
+
+    def amend(self, path: Path) -> Path:
+        """As `staged`, for a new version that loses nothing, so that the old one is not kept."""
+        self._amended.add(path)
+        self._hold(path)
+        return self.staged(path)
+
+    def remove(self, *paths: Path) -> None:
+        self._removed += [path for path in paths if path.exists()]
+
+    def restore(self, receipt: Receipt) -> None:
+        """Put back what that change took, and take away what it added in its place."""
+        self._restored = receipt.id
+        self.remove(*(self.home / path for path in receipt.added))
+
+    def abandon(self) -> None:
+        """Leave the workspace as it is, whatever has been staged."""
+        shutil.rmtree(self.staging, ignore_errors=True)
+
+    def _hold(self, path: Path) -> None:
+        """A recording must not add to a file that is about to be moved."""
+        if path.is_file() and path not in self._held:
+            self._locks.enter_context(holding(path))
+            self._held.add(path)
+
+    def _take_effect(self) -> None:
+        moves = _moves(self.staging, self.home, self._restored)
+        if not moves and not self._removed:
+            return
+        self.staging.mkdir(exist_ok=True)
+        disk = self.staging.stat().st_dev
+        self.receipt = self._receipt(moves)
+        targets = [*self._removed, *(target for _, target in moves)]
+        if self.receipt:
+            write_receipt(self.staging, self.receipt)
+            targets.append(self.home / TRASH / self.receipt.id)
+        for source, _ in moves:
+            flush(source, *source.rglob("*"))
+        # Whatever could stop the moves should stop the change before it takes effect.
+        for target in targets:
+            self._hold(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if not os.access(target.parent, os.W_OK) or target.parent.stat().st_dev != disk:
+                raise OSError(f"{target.parent} is read-only, or on another disk")
+        self.staging.rename(self.home / PENDING)
+        flush(self.home)
+
+    def _receipt(self, moves: list[tuple[Path, Path]]) -> Receipt | None:
+        def names(paths: list[Path]) -> tuple[str, ...]:
+            return tuple(path.relative_to(self.home).as_posix() for path in paths)
+
+        replaced = [
+            old
+            for new, old in moves
+            if old.exists() and old not in self._amended and not _same(old, new)
+        ]
+        if not (replaced or self._removed or self._restored):
+            return None
+        editions = {path.name for path in replaced if path.is_dir()}
+        added = [path for _, path in moves if path.parent.name in editions and not path.exists()]
+        return Receipt(
+            id=token_hex(4),
+            time=datetime.now(UTC),
+            removed=names(self._removed),
+            replaced=names(replaced),
+            added=names(added),
+            restored=self._restored,
+        )
+
+
+@contextmanager
+def change(home: Path) -> Iterator[Change]:
+    """Made unless the block raises. Changes take turns, so what the block reads stays true."""
     with writing(home):
         home.mkdir(parents=True, exist_ok=True)
-        with _lock(home):
+        with _lock(home), ExitStack() as locks:
             _move_into_place(home)
-            shutil.rmtree(staging, ignore_errors=True)
+            empty_expired(home)
+            made = Change(home, locks)
+            made.abandon()
             try:
-                yield staging
-                _take_effect(staging, home)
+                yield made
+                made._take_effect()
             finally:
-                shutil.rmtree(staging, ignore_errors=True)
+                made.abandon()
             _move_into_place(home)
 
 
@@ -55,33 +145,47 @@ def _lock(home: Path, blocking: bool = True) -> AbstractContextManager[object]:
     return FileLock(home / ".lock", blocking=blocking)
 
 
-def _moves(folder: Path, home: Path) -> list[tuple[Path, Path]]:
-    sources = (*folder.glob("packs/*"), *folder.glob("runs/*/*"))
-    return [(source, home / source.relative_to(folder)) for source in sources]
+def _same(old: Path, new: Path) -> bool:
+    def files(root: Path) -> set[Path]:
+        return {path.relative_to(root) for path in (root, *root.rglob("*")) if path.is_file()}
+
+    names = files(old)
+    return names == files(new) and all(filecmp.cmp(old / n, new / n, shallow=False) for n in names)
 
 
-def _take_effect(staging: Path, home: Path) -> None:
-    if not (moves := _moves(staging, home)):
-        return
-    disk = staging.stat().st_dev
-    for source, target in moves:
-        flush(source, *source.rglob("*"))
-        # Whatever could stop the moves should stop the change before it takes effect.
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if not os.access(target.parent, os.W_OK) or target.parent.stat().st_dev != disk:
-            raise OSError(f"{target.parent} is read-only, or on another disk")
-    staging.rename(home / PENDING)
-    flush(home)
+def _moves(staging: Path, home: Path, restored: str) -> list[tuple[Path, Path]]:
+    folders = (staging, home / TRASH / restored) if restored else (staging,)
+    return [
+        (source, home / source.relative_to(folder))
+        for folder in folders
+        for pattern in ("packs/*", "runs/*/*", "verdicts/*/*")
+        for source in sorted(folder.glob(pattern))
+    ]
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
+    flush(target.parent)
 
 
 def _move_into_place(home: Path) -> None:
+    """Each step may be taken twice, since any may be the last before a crash."""
     pending = home / PENDING
-    moves = _moves(pending, home)
-    for source, target in moves:
-        target.parent.mkdir(parents=True, exist_ok=True)
+    if not pending.exists():
+        return
+    receipt = read_receipt(pending) if (pending / RECEIPT).exists() else None
+    if receipt:
+        kept = home / TRASH / receipt.id
+        for name in receipt.taken:
+            if (home / name).exists() and not (kept / name).exists():
+                _move(home / name, kept / name)
+    for source, target in _moves(pending, home, receipt.restored if receipt else ""):
         if source.is_dir() and target.exists():
             target.rename(pending / f"old-{target.name}")
-        source.replace(target)
-    flush(*{target.parent for _, target in moves})
-    if pending.exists():
-        shutil.rmtree(pending)
+        _move(source, target)
+    if receipt and receipt.restored:
+        shutil.rmtree(home / TRASH / receipt.restored, ignore_errors=True)
+    if receipt and receipt.taken:
+        _move(pending / RECEIPT, kept / RECEIPT)
+    shutil.rmtree(pending)

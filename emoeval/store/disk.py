@@ -45,6 +45,26 @@ def replacing(path: Path) -> Iterator[Path]:
         flush(target.parent)
 
 
+@contextmanager
+def holding(path: Path, wait: bool = False) -> Iterator[None]:
+    """Be the only writer of a run's file. The system frees the lock when its process dies."""
+    from filelock import FileLock, Timeout  # slow to import, and only writers need it
+
+    lock = FileLock(path.with_name(f".{path.stem}.lock"))
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=wait)
+        except Timeout:
+            raise EmoevalError(
+                f"The run {path.stem} is already being recorded. Wait for it, or stop it first."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def flush(*paths: Path) -> None:
     """Wait until these files, and the names in these folders, have reached the disk."""
     for path in paths:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from pydantic_core import from_json
 
-from emoeval.errors import EmoevalError
 from emoeval.records import Answer, Judge, Pack, Run, slug
-from emoeval.store.disk import flush, replacing, writing
+from emoeval.store.disk import flush, holding, replacing, writing
 from emoeval.store.lines import log_bytes, record_line
 from emoeval.store.run_files import read_run
 from emoeval.store.verdict_files import read_judge
@@ -60,26 +59,6 @@ def appending(folder: Path, run: Run | Judge, pack: Pack) -> Iterator[RunAppende
         with writing(path):
             if path.exists():
                 flush(path)
-
-
-@contextmanager
-def holding(path: Path, wait: bool = False) -> Iterator[None]:
-    """Be the only writer of a run's file. The system frees the lock when its process dies."""
-    from filelock import FileLock, Timeout  # slow to import, and only writers need it
-
-    lock = FileLock(path.with_name(f".{path.stem}.lock"))
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire(blocking=wait)
-        except Timeout:
-            raise EmoevalError(
-                f"The run {path.stem} is already being recorded. Wait for it, or stop it first."
-            ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _mend(path: Path) -> None:

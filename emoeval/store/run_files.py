@@ -1,5 +1,6 @@
 """A run's file: a header line, then one answer a line. It only ever grows."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
@@ -28,9 +29,11 @@ def parse_run(
 
     run, lines, damage = parse_log(path, content, Run, read_answer)
     # A later line replaces an earlier one: that is how a failed request is made good.
-    last = {(line[0].item, line[0].sample): line for line in lines}.values()
-    current = [(a, place) for a, place in last if not a.asked or a.asked == items[a.item].digest]
-    if stale := len(last) - len(current):
+    # One to another wording replaces nothing, since the earlier wording may be restored.
+    digests = {item: items[item].digest for item in {a.item for a, _ in lines if a.asked}}
+    fitting = ((a, place) for a, place in lines if not a.asked or a.asked == digests[a.item])
+    current = list({(a.item, a.sample): (a, place) for a, place in fitting}.values())
+    if stale := len({(a.item, a.sample) for a, _ in lines}) - len(current):
         damage.append(f"{path}: {stale} of its answers are to items that have been reworded since.")
     return run, current, damage
 
@@ -39,6 +42,12 @@ def read_run(path: Path, pack: Pack) -> tuple[Run, list[str]]:
     """The run, and a message for whatever was left out."""
     run, placed, damage = parse_run(path, file_content(path), pack)
     return run.model_copy(update={"answers": tuple(answer for answer, _ in placed)}), damage
+
+
+def read_run_header(path: Path) -> Run:
+    with reading(path) as file:
+        first = next((line for line in file if line.removeprefix(BOM_UTF8).strip()), b"")
+    return parse_log(path, first, Run, lambda start, line: None)[0]
 
 
 def answers_at(source: Path | bytes, places: Iterable[Sequence[int]]) -> Iterator[Answer]:

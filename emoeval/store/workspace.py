@@ -11,6 +11,7 @@ from platformdirs import user_data_path
 from emoeval import resources
 from emoeval.records import Pack, Run
 from emoeval.store.changes import change, finish_change
+from emoeval.store.editions import tie_answers
 from emoeval.store.notes import Notebook
 from emoeval.store.pack_files import HEADER, write_pack
 from emoeval.store.run_files import write_run
@@ -52,6 +53,10 @@ class Workspace:
                     return root / name
         return None
 
+    def owns(self, pack_folder: Path) -> bool:
+        """False for a pack that ships with emoeval."""
+        return pack_folder.parent == self.home / "packs"
+
     def own_runs(self, pack: str) -> Path:
         """Kept apart from the pack, so that reinstalling it cannot touch them."""
         return self.home / "runs" / pack
@@ -79,7 +84,9 @@ class Workspace:
 
     def install(self, pack: Pack, runs: Iterable[Run], media: Mapping[str, Path]) -> None:
         """Add or replace a pack, whole or not at all."""
-        with change(self.home) as staging:
-            write_pack(staging / "packs" / pack.name, pack, media)
+        with change(self.home) as made:
+            folder = made.staged(self.home / "packs" / pack.name)
+            write_pack(folder, pack, media)
+            tie_answers(made, pack)
             for run in runs:
-                write_run(staging / "packs" / pack.name / "runs", run)
+                write_run(folder / "runs", run)

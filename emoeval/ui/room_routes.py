@@ -226,6 +226,6 @@ def _add_teachers_routes(router: APIRouter, library: Library, rooms: Rooms, list
         if library_of(request).public:
             raise HTTPException(403, "Only this app’s owner can keep a run. Export it instead.")
         run = finished_run(room)
-        with change(library.workspace.home) as staging:
-            write_run(staging / "runs" / room.pack, run)
+        with change(library.workspace.home) as made:
+            write_run(made.staging / "runs" / room.pack, run)
         return {"link": View(pack=room.pack, item=run.answers[0].item, runs=(run.id,)).link()}

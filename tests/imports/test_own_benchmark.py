@@ -9,6 +9,7 @@ from emoeval.imports import limits
 from emoeval.imports.importer import import_files
 from emoeval.imports.template import write_templates
 from emoeval.records import Turn
+from emoeval.store.run_files import read_run
 
 HEADER = "id,text,media,options,reference\n"
 CLIPS = HEADER + "1,,angry/01.wav,angry|sad,angry\n2,,sad\\02.WAV,angry|sad,B\n"
@@ -137,13 +138,14 @@ def test_a_pack_cannot_take_a_public_name_or_a_path(workspace, save, name):
     assert not list(workspace.home.glob("*/"))
 
 
-def test_an_edited_pack_keeps_its_runs_and_says_what_changed(workspace, save, replies, stored_pack):
+def test_an_edited_pack_keeps_its_runs_and_says_what_changed(workspace, save, stored_pack):
     items = save("mine.csv", HEADER + "1,Hi,,a|b,a\n2,Ho,,a|b,a\n")
     import_files(workspace, [save("m.csv", "item,reply\n1,a\n2,b\n"), items])
     assert import_files(workspace, [items]).packs[0].status == "unchanged"
     report = import_files(workspace, [save("mine.csv", HEADER + "1,Hi,,a|b,b\n2,Ho,,b|a,a\n")])
     assert stored_pack("mine").item("1").parts[0].reference == ("b",)
-    assert replies("m", "mine") == [("1", "a"), ("2", "b")]
-    assert report.remarks[0].endswith("above all letters: 2.")
+    run, _ = read_run(workspace.run_files("mine")[0], stored_pack("mine"))
+    assert [(answer.item, answer.reply) for answer in run.answers] == [("1", "a")]
+    assert report.remarks[0].endswith("something else, so their answers are kept but left out: 2.")
     with pytest.raises(EmoevalError, match="the pack mine has runs, and none of these items"):
         import_files(workspace, [save("other/mine.csv", HEADER + "1,Else,,x|y,x\n")])

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ from emoeval.store.notes import Note
 from emoeval.store.pack_files import read_pack
 from emoeval.store.run_appender import appending
 from emoeval.store.run_files import read_run
+from emoeval.store.trash import RECEIPT
 from emoeval.store.verdict_files import read_judge
 from emoeval.store.workspace import Workspace
 from tests.command import COMMAND
@@ -32,7 +34,12 @@ def contents(home):
     Workspace(home).pack_folders()
     cache = home / "cache"
     files = (path for path in home.rglob("*") if path.is_file() and not path.is_relative_to(cache))
-    return {path: path.read_bytes() for path in files if not path.name.endswith(".lock")}
+    # A change's id and time differ from one try to the next.
+    return {
+        re.sub(r"trash/\w+", "trash", path.as_posix()): path.name == RECEIPT or path.read_bytes()
+        for path in files
+        if not path.name.endswith(".lock")
+    }
 
 
 @pytest.fixture
@@ -40,9 +47,11 @@ def toy(home):
     return stock(home, PACK, run_of("m", ["sad"]))
 
 
-@pytest.fixture(params=["import", "get"])
+@pytest.fixture(params=["import", "get", "remove", "restore"])
 def changing(request, toy, tmp_path):
-    """A command that replaces a pack, and adds to its runs or keeps them."""
+    """A command that replaces or removes a pack, and adds to its runs, keeps them or takes them."""
+    if request.param == "remove":
+        return "remove", "toy"
     if request.param == "get":
         request.getfixturevalue("mirror")
         stock(toy.home, pack_of(choice_item(), name="eq-bench-v1"), run_of("m", ["sad"]))
@@ -50,7 +59,11 @@ def changing(request, toy, tmp_path):
     with ZipFile(tmp_path / "toy.zip", "w") as archive:
         archive.writestr("toy.csv", "id,text,options,reference\n1,Hi,sad|calm,sad\n2,Ho,a|b,b")
         archive.writestr("t.csv", "item,model,reply\n2,m,a\n2,n,b")
-    return "import", archive.filename, "--pack", "toy"
+    importing = "import", archive.filename, "--pack", "toy"
+    if request.param == "restore":
+        command(*importing)
+        return ("restore",)
+    return importing
 
 
 def test_a_change_killed_at_any_step_is_seen_whole_or_not_at_all(changing, home, tmp_path):
@@ -58,7 +71,8 @@ def test_a_change_killed_at_any_step_is_seen_whole_or_not_at_all(changing, home,
     before, seen = contents(home), []
     while suffer(killed_at, len(seen), command, *changing) == KILLED:
         seen.append(contents(home))
-        assert command(*changing) is None
+        if changing[0] in ("import", "get") or seen[-1] == before:
+            assert command(*changing) is None
         again = contents(home)
         assert not list(home.glob("cache/downloads/*/*"))
         shutil.rmtree(home)
@@ -69,7 +83,7 @@ def test_a_change_killed_at_any_step_is_seen_whole_or_not_at_all(changing, home,
     assert seen[undone:] == [after] * (len(seen) - undone)
 
 
-@pytest.mark.parametrize("room", [0, 200])
+@pytest.mark.parametrize("room", [0, 100])
 def test_a_change_on_a_full_disk_says_so_and_changes_nothing(changing, home, room):
     before = contents(home)
     assert suffer(full_at, room, command, *changing) == f"Could not write {home}: {NO_ROOM}"
@@ -188,8 +202,7 @@ def test_an_import_does_not_replace_a_run_that_is_being_recorded(toy, tmp_path):
 
 
 def test_a_second_copy_that_starts_leaves_a_change_in_progress_alone(toy):
-    with change(toy.home) as staging:
-        Workspace(staging).own_runs("toy").mkdir(parents=True)
-        shutil.copy(toy.run_files("toy")[0], Workspace(staging).own_runs("toy") / "n.jsonl")
+    with change(toy.home) as made:
+        shutil.copy(toy.run_files("toy")[0], made.staged(toy.own_runs("toy") / "n.jsonl"))
         assert [path.stem for path in toy.run_files("toy")] == ["m"]
     assert [path.stem for path in toy.run_files("toy")] == ["m", "n"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from emoeval.imports.files import File, Request
 from emoeval.imports.found import FoundPack
-from emoeval.imports.media import MediaFinder
+from emoeval.imports.media import MediaFinder, damage_remarks
 from emoeval.imports.options import named_option
 from emoeval.imports.own_packs import new_pack
 from emoeval.imports.tables.grid import Row, Table
@@ -63,7 +63,8 @@ def read_items(file: File, table: Table, name: str, request: Request) -> FoundPa
                     **fields,
                 )
             )
-    return FoundPack(new_pack(request.pack, name, items), finder.found)
+    pack = new_pack(request.pack, name, items)
+    return FoundPack(pack, finder.found, remarks=damage_remarks(finder.as_named))
 
 
 def _members(row: Row, columns: list[str]) -> list[str]:

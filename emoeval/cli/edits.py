@@ -1,0 +1,81 @@
+"""Commands that rename, remove and restore."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from emoeval.cli.options import AsJson, PackName
+from emoeval.cli.output import print_json, print_table, say
+from emoeval.store import edits
+from emoeval.store.trash import DAYS_KEPT, Receipt, restorable
+from emoeval.store.workspace import Workspace
+
+_RUN_HELP = "A run's id, or a model's name where only one run has it."
+
+
+def summary(receipt: Receipt) -> dict[str, object]:
+    runs = [{"pack": pack, "run": run} for pack, run in receipt.runs]
+    when = {"time": receipt.time, "kept_until": receipt.expires}
+    return {"id": receipt.id, "packs": receipt.packs, "runs": runs, **when}
+
+
+def way_back(receipt: Receipt) -> str:
+    command = f"emoeval restore {receipt.id}" if receipt.restored else "emoeval restore"
+    return f"The trash keeps {receipt.contents} for {DAYS_KEPT} days. To undo this: {command}"
+
+
+def rename(
+    pack: PackName,
+    run: Annotated[str, Argument(metavar="RUN", help=_RUN_HELP)],
+    name: Annotated[str, Argument(metavar="NAME", help="What to call its model.")],
+    as_json: AsJson = False,
+) -> None:
+    """Rename one of your runs. Its id stays, and so do its notes, verdicts and links."""
+    header = edits.rename_run(Workspace(), pack, run, name)
+    if as_json:
+        print_json({"pack": pack, "run": header.id, "model": header.model})
+    else:
+        say(f"The run {header.id} is now called {header.label}.")
+
+
+def remove(
+    pack: PackName,
+    run: Annotated[str | None, Argument(metavar="[RUN]", help=_RUN_HELP)] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove one of your runs, or a pack with all its runs. `restore` brings it back."""
+    receipt = edits.remove(Workspace(), pack, run)
+    if as_json:
+        print_json(summary(receipt))
+    else:
+        say(f"Removed. {way_back(receipt)}")
+
+
+def restore(
+    change: Annotated[
+        str | None, Argument(metavar="[ID]", help="From --list. Default: the last change.")
+    ] = None,
+    listing: Annotated[bool, Option("--list", help="Only list what can be restored.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Bring back what the last removal or replacement took. Each call goes one further back."""
+    if listing:
+        return _list_trash(as_json)
+    undone, made = edits.restore(Workspace(), change)
+    if as_json:
+        return print_json(summary(undone) | {"displaced": summary(made) if made.taken else None})
+    say(f"Restored {undone.contents}.")
+    if made.taken:
+        say(f"What was in its place has made way. {way_back(made)}")
+    return None
+
+
+def _list_trash(as_json: bool) -> None:
+    kept = restorable(Workspace().home)
+    if as_json:
+        print_json([summary(receipt) for receipt in kept])
+    elif kept:
+        rows = ((r.id, f"{r.time.astimezone():%Y-%m-%d %H:%M}", r.contents) for r in kept)
+        print_table(("Id", "Taken", "What"), rows)
+    else:
+        say("The trash is empty.")

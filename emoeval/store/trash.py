@@ -1,0 +1,97 @@
+"""What changes took from the workspace: a folder for each change, laid out as a workspace."""
+
+import shutil
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path, PurePosixPath
+from typing import Annotated
+
+from pydantic import AfterValidator, AwareDatetime, Field
+
+from emoeval.errors import EmoevalError, cause
+from emoeval.records import Record, leaves_folder
+from emoeval.store.disk import flush
+from emoeval.store.lines import header_json, parse_header, read_bytes
+from emoeval.words import counted, listed
+
+TRASH = "trash"
+RECEIPT = "receipt.json"
+DAYS_KEPT = 30
+
+
+def _inside(path: str) -> str:
+    if leaves_folder(path):
+        raise ValueError(f"{path!r} is outside the workspace")
+    return path
+
+
+_Paths = tuple[Annotated[str, AfterValidator(_inside)], ...]
+
+
+class Receipt(Record):
+    """One change. Paths are relative to the workspace."""
+
+    id: str = Field(pattern=r"^\w+$")
+    time: AwareDatetime
+    removed: _Paths = ()
+    replaced: _Paths = ()
+    added: _Paths = ()  # the runs that came with a replaced pack
+    restored: str = Field("", pattern=r"^\w*$")  # the id of the change that this one undid
+
+    @property
+    def taken(self) -> tuple[str, ...]:
+        return *self.removed, *self.replaced
+
+    @property
+    def packs(self) -> list[str]:
+        return [PurePosixPath(path).name for path in self.taken if path.startswith("packs/")]
+
+    @property
+    def runs(self) -> list[tuple[str, str]]:
+        """Each one's pack and id."""
+        paths = (PurePosixPath(path) for path in self.taken if path.startswith("runs/"))
+        return [(path.parent.name, path.stem) for path in paths]
+
+    @property
+    def expires(self) -> datetime:
+        return self.time + timedelta(days=DAYS_KEPT)
+
+    @property
+    def contents(self) -> str:
+        """What was taken, as in "the pack moods, with 2 runs"."""
+        if not self.packs:
+            return listed([f"the run {run} of {pack}" for pack, run in self.runs])
+        packs = f"the pack{'s' * (len(self.packs) > 1)} {listed(self.packs)}"
+        return packs + (f", with {counted(len(self.runs), 'run')}" if self.runs else "")
+
+
+def write_receipt(folder: Path, receipt: Receipt) -> None:
+    (folder / RECEIPT).write_bytes(header_json(receipt, set(), indent=2).encode())
+    flush(folder / RECEIPT)
+
+
+def read_receipt(folder: Path) -> Receipt:
+    try:
+        return Receipt.model_validate(parse_header(read_bytes(folder / RECEIPT)))
+    except ValueError as error:
+        raise EmoevalError(f"{folder / RECEIPT}: {cause(error)}.") from error
+
+
+def receipts(home: Path) -> list[Receipt]:
+    """The newest first. A folder that this release cannot read is left alone."""
+    found = []
+    for folder in (home / TRASH).glob("*/"):
+        with suppress(EmoevalError):
+            if (receipt := read_receipt(folder)).id == folder.name:
+                found.append(receipt)
+    return sorted(found, key=lambda receipt: receipt.time, reverse=True)
+
+
+def restorable(home: Path) -> list[Receipt]:
+    return [receipt for receipt in receipts(home) if receipt.expires > datetime.now(UTC)]
+
+
+def empty_expired(home: Path) -> None:
+    for receipt in receipts(home):
+        if receipt.expires <= datetime.now(UTC):
+            shutil.rmtree(home / TRASH / receipt.id, ignore_errors=True)
