@@ -1,6 +1,12 @@
 """The entry point of a Hugging Face Space."""
 
-from emoeval.ui.app import launch
+import os
+
+from emoeval.proxies import prepare_proxies
 
 if __name__ == "__main__":
+    # Gradio reads the proxies as it is imported, and calls the app as it starts.
+    prepare_proxies(os.environ.get("GRADIO_SERVER_NAME", ""))
+    from emoeval.ui.app import launch
+
     launch()

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Context, Option
 
+from emoeval.proxies import prepare_proxies
 from emoeval.version import __version__
 
 
@@ -37,6 +38,7 @@ def serve(
         from emoeval.live.allowance import Allowance
 
         allowance = Allowance.of(allow or (), lend or (), budget)
+        prepare_proxies(host)  # Gradio calls the app as it starts
         from emoeval.ui.app import launch  # slow, so only once the options are known to be sound
 
         launch(host, port, browser, public, allowance)

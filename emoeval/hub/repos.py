@@ -17,15 +17,18 @@ from huggingface_hub.errors import (
     RepositoryNotFoundError,
     RevisionNotFoundError,
 )
+from socksio import SOCKSError
 
 from emoeval.errors import EmoevalError
+from emoeval.proxies import prepare_proxies, through_proxy
 from emoeval.version import __version__
 
 Files = dict[str, Path | bytes]  # by path in the repository
 
 _NAME = r"\w(?:[\w.-]{0,94}\w)?"
 # huggingface-hub 1 is built on httpx, and 2 on httpx2.
-_NETWORK = (httpx.TransportError, httpx2.TransportError, ConnectionError)
+_NETWORK = (httpx.TransportError, httpx2.TransportError, ConnectionError, SOCKSError)
+_FAULTS = (OSError, RuntimeError, ValueError, httpx.HTTPError, httpx2.HTTPError, SOCKSError)
 _SIGN_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write."
 
 
@@ -42,6 +45,7 @@ class Repo:
         self.name, self.kind = name, kind
         self.owner = name.partition("/")[0]
         self.title = f"{'Space' if kind == 'space' else kind} {name}"
+        prepare_proxies()
         self._api = HfApi(library_name="emoeval", library_version=__version__)
         self.url = f"{self._api.endpoint}/{kind}s/{name}"
 
@@ -126,7 +130,7 @@ class Repo:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, RuntimeError, ValueError, httpx.HTTPError, httpx2.HTTPError) as error:
+        except _FAULTS as error:
             raise EmoevalError(self._explanation(error)) from error
 
     def _explanation(self, error: BaseException) -> str:
@@ -135,8 +139,9 @@ class Repo:
         if isinstance(error, OfflineModeIsEnabled):
             return "HF_HUB_OFFLINE is set, so the Hub was not asked. Unset it."
         if isinstance(error, _NETWORK):
+            place = self._api.endpoint + through_proxy(self._api.endpoint)
             return (
-                f"Could not reach {self._api.endpoint} ({str(error) or type(error).__name__}). "
+                f"Could not reach {place} ({str(error) or type(error).__name__}). "
                 "Check the connection and try again."
             )
         # Uploads and downloads wrap the fault that stopped them.

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import openai
+from socksio import SOCKSError
 
 from emoeval.errors import EmoevalError
 from emoeval.live.addresses import public_url
@@ -18,11 +19,13 @@ from emoeval.live.faults import Failed, server_message, status_fault
 from emoeval.live.keys import key_for, scrub, secrets, withheld_headers
 from emoeval.live.request import Request
 from emoeval.media.sound import SAMPLE_RATE
+from emoeval.proxies import prepare_proxies, through_proxy
 from emoeval.records import Answer
 
 RETRIES = 3
 LISTING_SECONDS = 15
 _LONGEST_ERROR = 500
+_UNREACHED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, SOCKSError)
 _STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
 # What stands in for a parameter that an endpoint refuses by name; None leaves it out.
 _STAND_INS = {
@@ -39,6 +42,7 @@ class WebPage(Failed):
 
 class Endpoint:
     def __init__(self, base_url: str, key: str | None) -> None:
+        prepare_proxies()
         withheld = withheld_headers(base_url, key)
         key = key_for(base_url, key)
         parts = urlsplit(base_url)
@@ -160,7 +164,13 @@ class Endpoint:
         """Every fault leaves through here, without its secrets or the exception that had them."""
         try:
             yield
-        except (openai.OpenAIError, EmoevalError, ValueError, httpx2.HTTPError) as error:
+        except (
+            openai.OpenAIError,
+            EmoevalError,
+            ValueError,
+            httpx2.HTTPError,
+            SOCKSError,
+        ) as error:
             fault = self._fault(error, request)
             message = " ".join(scrub(str(fault), self._secrets, shortest=4).split())
             raise type(fault)(message[:_LONGEST_ERROR].encode(errors="replace").decode()) from None
@@ -171,13 +181,13 @@ class Endpoint:
         if isinstance(error, openai.APIStatusError):
             asked = (request.settings.name, request.channels) if request else ("", ())
             return status_fault(error.status_code, error.body, self._url, *asked)
-        if isinstance(error, openai.APIConnectionError):
-            cause = error.__cause__
-            reason = str(cause or "") or error.message
-            if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
+        if isinstance(error, openai.APIConnectionError | SOCKSError):
+            cause = error.__cause__ if isinstance(error, openai.APIError) else error
+            reason, place = str(cause or "") or str(error), self._url + through_proxy(self._url)
+            if isinstance(cause, _UNREACHED):
                 fault = Failed if self._has_replied else EmoevalError
-                return fault(f"Cannot reach {self._url}. Is it running? ({reason})")
-            return Failed(f"The connection to {self._url} failed: {reason}")
+                return fault(f"Cannot reach {place}. Is it running? ({reason})")
+            return Failed(f"The connection to {place} failed: {reason}")
         if isinstance(error, openai.APIError):
             return Failed(f"The endpoint reported an error: {server_message(error.body)}")
         return Failed(f"The endpoint's answer could not be read: {error}")

@@ -15,6 +15,7 @@ from PIL import Image
 
 from emoeval.errors import EmoevalError
 from emoeval.live.request import Request
+from emoeval.proxies import prepare_proxies
 
 _one_at_a_time = Lock()
 
@@ -62,6 +63,7 @@ def load(name: str) -> Weights:
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     """One model at a time, with any fault told in a line."""
+    prepare_proxies()
     with _one_at_a_time:
         try:
             yield

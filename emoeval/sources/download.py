@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from emoeval import resources
 from emoeval.errors import EmoevalError
+from emoeval.proxies import prepare_proxies, through_proxy
 
 if TYPE_CHECKING:
     import httpx
@@ -39,6 +40,7 @@ def download(pins: list[Pin], folder: Path, advance: Callable[[int], None]) -> d
     """Sound files already in `folder` are kept, so a second try fetches only the rest."""
     import httpx  # slow to import, and most commands download nothing
 
+    prepare_proxies()
     origin = os.environ.get("EMOEVAL_MIRROR") or GITHUB
     folder.mkdir(parents=True, exist_ok=True)
     files = {pin: folder / pin.sha256 for pin in pins}
@@ -86,13 +88,14 @@ def _fetch_checked(client: "httpx.Client", origin: str, pin: Pin) -> bytes:
 
 def _get(client: "httpx.Client", url: str) -> bytes:
     import httpx
+    from socksio import SOCKSError
 
     pause = 0
     for _ in range(ATTEMPTS):
         time.sleep(pause)
         try:
             response = client.get(url)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, SOCKSError) as error:
             failure = str(error).rstrip(".") or type(error).__name__
             continue
         if response.is_success:
@@ -104,6 +107,6 @@ def _get(client: "httpx.Client", url: str) -> bytes:
         elif response.is_client_error:
             break
     raise EmoevalError(
-        f"Could not download {url}: {failure}. Check the connection and try again, which fetches "
-        "only what is missing, or set EMOEVAL_MIRROR to a copy of the files."
+        f"Could not download {url}{through_proxy(url)}: {failure}. Check the connection and try "
+        "again, which fetches only what is missing, or set EMOEVAL_MIRROR to a copy of the files."
     )

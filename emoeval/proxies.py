@@ -1,0 +1,61 @@
+"""The user's proxies, put into a form that every HTTP client in this process can follow."""
+
+import os
+from urllib.parse import urlsplit
+
+from emoeval.errors import EmoevalError
+
+# A proxy would take these for its own machine.
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+
+
+def prepare_proxies(*direct: str) -> None:
+    """Call before a client is made, or Gradio is imported. The hosts in `direct` get no proxy.
+
+    Gradio and huggingface-hub make their own clients, so only the environment can reach them.
+    """
+    from urllib.request import getproxies  # slow to import, and most commands need no network
+
+    found = getproxies()
+    if not found or _exempts_all(found):
+        return
+    # On macOS and Windows these may be the system's, which `no_proxy` alone would hide.
+    for scheme in ("http", "https", "all"):
+        if scheme in found:
+            os.environ[f"{scheme}_proxy"] = _usable(scheme, found[scheme])
+    listed = (*found.get("no", "").split(","), *THIS_MACHINE, *direct)
+    # httpx fails on an IPv6 address in brackets, and on a range of them.
+    hosts = (host.strip().strip("[]") for host in listed if not ("::" in host and "/" in host))
+    os.environ["no_proxy"] = ",".join(dict.fromkeys(filter(None, hosts)))
+
+
+def _exempts_all(found: dict[str, str]) -> bool:
+    return "*" in map(str.strip, found.get("no", "").split(","))
+
+
+def _usable(scheme: str, proxy: str) -> str:
+    import httpx
+
+    kind, _, place = proxy.strip().rpartition("://")
+    # GNOME writes `socks://` for SOCKS 5.
+    url = f"{'socks5' if kind == 'socks' else kind or 'http'}://{place}"
+    try:
+        httpx.Proxy(url)
+    except (ValueError, httpx.InvalidURL):
+        # It is not repeated, because it may hold a password.
+        raise EmoevalError(
+            f"{scheme.upper()}_PROXY must look like http://HOST:PORT or socks5://HOST:PORT. "
+            "Correct it, or unset it."
+        ) from None
+    return url
+
+
+def through_proxy(url: str) -> str:
+    """Words to follow an address that could not be reached, if a proxy was in the way."""
+    from urllib.request import getproxies, proxy_bypass
+
+    parts, found = urlsplit(url), getproxies()
+    proxy = found.get(parts.scheme) or found.get("all")
+    if not proxy or _exempts_all(found) or proxy_bypass(parts.hostname or ""):
+        return ""
+    return f" through the proxy at {urlsplit(proxy).netloc.rpartition('@')[2]}"
