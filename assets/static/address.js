@@ -1,11 +1,8 @@
 // The address bar is the page's only state. Everything that changes the view goes through here.
 
 const listeners = [];
-// Writing history keeps a core busy for 10 ms or more, so a page that is at hand goes first.
-let unwritten = null;
 
-export const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act, 4));
-export const current = () => new URLSearchParams(unwritten?.query ?? location.search);
+export const current = () => new URLSearchParams(location.search);
 export const currentTab = () => current().get("tab") || "explore";
 export const onChange = (listener) => listeners.push(listener);
 
@@ -18,41 +15,26 @@ function withSettings(query) {
   return `?${parts.join("&")}`;
 }
 
-function write(method, query) {
-  if (method === "pushState" || query !== location.search) history[method](null, "", location.pathname + query);
-}
-
 export const announce = (source = "") => Promise.all(listeners.map((listener) => listener(source)));
 
 /** Spell out what the server chose, so that the address restores exactly this view. */
 export function settle(query) {
-  if (unwritten) Object.assign(unwritten, { query: withSettings(query), isShown: true });
-  else write("replaceState", withSettings(query));
-}
-
-/** Bring the address bar up to date now. */
-export function catchUp() {
-  const { method, query } = unwritten ?? {};
-  unwritten = null;
-  if (method) write(method, query);
+  const whole = withSettings(query);
+  if (whole !== location.search) history.replaceState(null, "", location.pathname + whole);
 }
 
 export function go(query, { source = "", replace = false } = {}) {
-  catchUp();
-  unwritten = { method: replace ? "replaceState" : "pushState", query: withSettings(query) };
-  // Back returns to the scroll position that history saw, and a new page may move it.
-  if (scrollY && !replace) catchUp();
-  const shown = announce(source);
-  // Scripts step with the arrow keys, and expect the address to have changed with the item.
-  if (unwritten?.isShown && !replace) afterPaint(catchUp);
-  else catchUp();
-  return shown;
+  history[replace ? "replaceState" : "pushState"](null, "", location.pathname + withSettings(query));
+  return announce(source);
 }
+
+/** No runs, or no models, is written as an empty value. A link without the key means the usual ones. */
+const spelt = (key, values) => (key === "runs" || (key === "model" && !values.length) ? [values.join(",")] : values);
 
 /** Change one key, and drop what no longer makes sense with it. */
 export function set(key, value, source = key) {
-  const values = key === "runs" ? [value.join(",")] : [value].flat().filter(Boolean);
-  if (`${values}` === `${current().getAll(key)}`) return;
+  const values = spelt(key, [value].flat().filter(Boolean));
+  if (JSON.stringify(values) === JSON.stringify(current().getAll(key))) return;
   const outlivesPack = ([name]) => key !== "pack" || ["tab", "blind", "look"].includes(name);
   const query = new URLSearchParams([...current()].filter(outlivesPack));
   if (["sort", "q", "filter"].includes(key)) query.delete("item");
@@ -61,7 +43,4 @@ export function set(key, value, source = key) {
   return go(`${query}`, { source, replace: key === "q" });
 }
 
-addEventListener("popstate", () => {
-  unwritten = null;
-  announce();
-});
+addEventListener("popstate", () => announce());

@@ -4,13 +4,16 @@ import { announce, currentTab, go, onChange, set } from "./address.js";
 import { askAbout, forgetPrompt, showAsked } from "./asked.js";
 import { watchAttempts } from "./attempt.js";
 import "./charts.js";
-import "./items.js";
+import { isEdited } from "./controls.js";
+import "./double_clicks.js";
+import { step } from "./items.js";
 import { watchMarks } from "./marks.js";
 import { watchNotes } from "./notes.js";
 import { fetchEarly, Panel } from "./panel.js";
 import { centreTab } from "./phone.js";
 import { showFindings } from "./play.js";
 import "./player.js";
+import { afterKeys, holdKeysFor, stepInTurn } from "./typeahead.js";
 
 const TAB = "#tabs > .tab-wrapper [role=tab]";
 const panels = new Map();
@@ -34,9 +37,8 @@ if (picked) set("tab", picked.dataset.tabId);
 export function mount(element, name, updateControls) {
   const panel = new Panel(element, name, updateControls, early[name]);
   panels.set(name, panel);
-  watchAttempts(panel);
+  if (name === "explore") for (const watch of [holdKeysFor, watchAttempts, watchNotes]) watch(panel);
   watchMarks(panel);
-  watchNotes(panel);
   showTab();
   panel.show("");
 }
@@ -46,11 +48,19 @@ onChange((source) => {
   return Promise.all([...panels.values()].map((panel) => panel.show(source)));
 });
 
+// The address opens a tab, not Gradio, since keys may be waiting for an item of this one.
+function openTab(event) {
+  if (!event.isTrusted || !event.target.matches(TAB)) return;
+  event.stopImmediatePropagation();
+  afterKeys(() => set("tab", event.target.dataset.tabId));
+}
+
+document.addEventListener("click", openTab, true);
+
 document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (!menu.firstElementChild.contains(event.target)) menu.open = false;
   }
-  if (event.isTrusted && event.target.matches(TAB)) set("tab", event.target.dataset.tabId);
   if ("retry" in event.target.dataset) {
     event.preventDefault();
     window.emoeval.reload();
@@ -58,12 +68,15 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest('.page a[href^="?"]');
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  go(link.getAttribute("href"));
+  const [href, rel] = [link.getAttribute("href"), link.getAttribute("rel")];
+  if (link.matches(".explore .step")) stepInTurn(() => step(rel));
+  else afterKeys(() => go(href));
 });
 
 // What Gradio's own controls call.
 window.emoeval = {
-  set,
+  set: (...given) => afterKeys(() => set(...given)),
+  setIfEdited: (id, key, value) => isEdited(id) && window.emoeval.set(key, value),
   askAbout,
   forgetPrompt,
   showAsked,

@@ -1,6 +1,21 @@
 // Live scoring. Sliders and options write a reply, and the server reads it like any other.
 
+import { current } from "./address.js";
 import { fetchPage, pageUrl } from "./panel.js";
+
+// Both are sent with every page for their item, so that they outlive a redraw.
+const guesses = new Map(); // each blind answer, by place; once committed, it never changes
+let tried = {}; // the `attempt` in "Score a reply", and its `place`
+
+const placeOf = (query) => JSON.stringify(["pack", "item", "blind"].map((key) => new URLSearchParams(query).get(key)));
+const addressOf = (form) => form.closest("[data-address]").dataset.address;
+
+function carried() {
+  const place = placeOf(current());
+  if (tried.place !== place) tried = {};
+  const guess = guesses.get(place);
+  return guess === undefined ? tried.attempt : { reply: guess, ...tried.attempt, guess };
+}
 
 const inputsOf = (form) => [...form.querySelectorAll("[data-answers]")];
 
@@ -26,45 +41,63 @@ function followReading(live) {
   }
 }
 
-/** One request at a time, and one more if the reply changed meanwhile. */
-async function score(panel, form) {
+/** One request at a time, and one more if the attempt changed meanwhile. */
+async function score(form) {
+  const [live, address] = [form.closest(".live"), addressOf(form)];
+  form.attempt = { ...JSON.parse(form.dataset.source), reply: form.reply.value.toWellFormed() };
+  tried = { attempt: form.attempt, place: placeOf(address) };
   if (form.dataset.scoring) return;
   form.dataset.scoring = "yes";
-  const live = form.closest(".live");
-  const url = pageUrl("attempt", form.closest("[data-address]").dataset.address);
-  let reply;
-  while (reply !== form.reply.value) {
-    reply = form.reply.value;
-    const page = await fetchPage(url, panel.carry({ ...JSON.parse(form.dataset.source), reply: reply.toWellFormed() }));
+  for (let sent; sent !== form.attempt; ) {
+    sent = form.attempt;
+    const page = await fetchPage(pageUrl("attempt", address), sent);
+    if (!form.isConnected) return; // another item is in view
     live.querySelector(".scored").replaceChildren(...page.children);
   }
   followReading(live);
   delete form.dataset.scoring;
 }
 
+async function commit(panel, form) {
+  const place = placeOf(addressOf(form));
+  writeReply(form);
+  if (!guesses.has(place)) guesses.set(place, form.reply.value);
+  form.inert = true;
+  await panel.show("");
+  const outcome = panel.root.querySelector(".outcome");
+  outcome?.focus({ preventScroll: true });
+  outcome?.parentElement.scrollIntoView({ block: "nearest" });
+}
+
 export function watchAttempts(panel) {
+  panel.carried = carried;
+
+  // Text that replaces the whole of a card's reply is no longer that reply.
+  panel.root.addEventListener("beforeinput", ({ target }) => {
+    if (!target.matches(".attempt textarea")) return;
+    if (target.selectionEnd - target.selectionStart === target.value.length) target.form.dataset.source = "{}";
+  });
+
   panel.root.addEventListener("input", ({ target }) => {
     if (!target.form?.matches(".attempt")) return;
     if (target.dataset.answers) writeReply(target.form);
-    if (!target.form.matches(".blind")) score(panel, target.form);
+    if (!target.form.matches(".blind")) score(target.form);
   });
 
   panel.root.addEventListener("submit", (event) => {
     event.preventDefault();
-    if (!event.target.matches(".blind")) return;
-    writeReply(event.target);
-    panel.carry({ reply: event.target.reply.value });
-    panel.show("");
+    if (event.target.matches(".blind")) commit(panel, event.target);
   });
 
   panel.root.addEventListener("click", ({ target }) => {
     if (!target.dataset.edit) return;
     const form = panel.root.querySelector(".live form");
-    form.reply.value = target.closest(".card").querySelector(".reply").textContent;
+    const reply = target.closest("[data-run]")?.querySelector(".reply");
+    if (reply) form.reply.value = reply.textContent;
     form.dataset.source = target.dataset.edit;
     form.reply.focus({ preventScroll: true });
     form.scrollIntoView({ behavior: "smooth", block: "center" });
-    score(panel, form);
+    score(form);
   });
 
   panel.root.addEventListener("painted", () => {

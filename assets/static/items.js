@@ -1,23 +1,18 @@
 // Moving between items, and the small conveniences of the item view.
 
-import { catchUp, current, go, onChange, set } from "./address.js";
+import { current, go, set } from "./address.js";
 import { onKeys } from "./keys.js";
+import { afterKeys } from "./typeahead.js";
 
 const MOST_RUNS = 8;
 const STEPS = { ArrowRight: "next", ArrowLeft: "prev" };
-const presses = []; // the first is the step under way
 
-// Quick presses wait their turn, so that none is lost. A key that is held stops when it is let go.
-onKeys(Object.keys(STEPS), async (key, isHeld) => {
-  if ((isHeld && presses.length) || presses.push(key) > 1) return;
-  for (; presses.length; presses.shift()) {
-    const link = document.querySelector(`.item a[rel=${STEPS[presses[0]]}]`);
-    if (link) await go(link.getAttribute("href"), { source: "arrow", replace: true }).catch(reportError);
-  }
-});
+export function step(rel, options) {
+  const link = document.querySelector(`.explore a[rel=${rel}]`);
+  if (link) go(link.getAttribute("href"), options);
+}
 
-// Wherever the user goes next, the presses that still wait must not lead them away again.
-onChange((source) => source !== "arrow" && presses.splice(1));
+onKeys(Object.keys(STEPS), (key) => step(STEPS[key], { replace: true }), { isStep: true });
 
 let lastShown = "";
 
@@ -36,24 +31,24 @@ document.addEventListener("painted", ({ target }) => {
   lastShown = shown;
 });
 
-// A long reply opens at the part that was read. One below the window is laid out only once settled.
-for (const moment of ["painted", "settled"]) {
-  document.addEventListener(moment, ({ target }) => {
-    for (const reply of target.querySelectorAll(".item .reply")) {
-      const read = reply.querySelector("mark");
-      const isFarDown = read?.checkVisibility() && read.offsetTop > reply.clientHeight - 80;
-      if (isFarDown && !reply.scrollTop) reply.scrollTop = read.offsetTop - 28;
-    }
-  });
+// A long reply opens at the part that was read.
+document.addEventListener("shown", ({ target }) => {
+  for (const reply of target.querySelectorAll(".item .reply")) {
+    const read = reply.querySelector("mark");
+    const isFarDown = read?.checkVisibility() && read.offsetTop > reply.clientHeight - 80;
+    if (isFarDown && !reply.scrollTop) reply.scrollTop = read.offsetTop - 28;
+  }
+});
+
+function addRun(run) {
+  const shown = current().get("runs").split(",").filter((each) => each && each !== run);
+  set("runs", [...shown.slice(0, MOST_RUNS - 1), run], "");
 }
 
 document.addEventListener("click", async ({ target }) => {
-  if (target.dataset.addRun) {
-    const shown = current().get("runs").split(",").filter(Boolean);
-    set("runs", [...shown.slice(0, MOST_RUNS - 1), target.dataset.addRun], "");
-  }
+  const run = target.dataset.addRun;
+  if (run) afterKeys(() => addRun(run));
   if ("copyLink" in target.dataset) {
-    catchUp();
     try {
       await navigator.clipboard.writeText(location.href);
       target.textContent = "Copied";

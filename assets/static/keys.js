@@ -1,15 +1,26 @@
-// Single-key shortcuts of the Explore tab, which stand back while the user is typing.
+// Single-key shortcuts of the Explore tab. They stand back while the user is typing.
 
 import { currentTab } from "./address.js";
 
-export function onKeys(keys, act) {
-  document.addEventListener("keydown", (event) => {
-    const modified = event.altKey || event.ctrlKey || event.metaKey;
-    const box = event.target.closest("input, textarea, select");
-    // A dropdown keeps the focus after a pick, and a read-only or empty box has no use for arrows.
-    const idle = box?.type === "text" && (box.readOnly || (!box.value && event.key.startsWith("Arrow")));
-    if (!keys.includes(event.key) || modified || (box && !idle) || currentTab() !== "explore") return;
-    event.preventDefault();
-    act(event.key, event.repeat);
-  });
+const shortcuts = new Map();
+
+/** `isStep` marks a key that only moves between items, and `opensBox` one that text will follow. */
+export function onKeys(keys, act, { isStep = false, opensBox = false } = {}) {
+  for (const key of keys) shortcuts.set(key, { act, isStep, opensBox });
 }
+
+export const isModified = (event) => event.altKey || event.ctrlKey || event.metaKey;
+
+export function shortcutFor(event) {
+  const box = event.target.closest("input, textarea, select");
+  // A dropdown keeps the focus after a pick, and a read-only or empty box has no use for arrows.
+  const idle = box?.type === "text" && (box.readOnly || (!box.value && event.key?.startsWith("Arrow")));
+  if (!isModified(event) && (!box || idle) && currentTab() === "explore") return shortcuts.get(event.key);
+}
+
+document.addEventListener("keydown", (event) => {
+  const shortcut = shortcutFor(event);
+  if (!shortcut) return;
+  event.preventDefault();
+  if (shortcut.isStep || !event.repeat) shortcut.act(event.key);
+});

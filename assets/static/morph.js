@@ -3,60 +3,32 @@
 
 // These hold more than their markup says: what was typed, how far they are scrolled or played.
 const STATEFUL = ".scene, .reply, .turn, details, form, textarea, input, [data-asked]";
-const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
 
-function attributeSteps(shown, fresh, steps) {
+function morphAttributes(shown, fresh) {
   for (const name of shown.getAttributeNames()) {
-    if (!fresh.hasAttribute(name)) steps.push(() => shown.removeAttribute(name));
+    if (!fresh.hasAttribute(name)) shown.removeAttribute(name);
   }
-  for (const name of fresh.getAttributeNames()) {
-    const value = fresh.getAttribute(name);
-    if (shown.getAttribute(name) !== value) steps.push(() => shown.setAttribute(name, value));
+  for (const { name, value } of fresh.attributes) {
+    if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
   }
 }
 
-function childSteps(shown, fresh, steps) {
-  let [old, wanted] = [shown.firstChild, fresh.firstChild];
-  for (; old && wanted; [old, wanted] = [old.nextSibling, wanted.nextSibling]) stepsBetween(old, wanted, steps);
-  for (; old; old = old.nextSibling) steps.push(old.remove.bind(old));
-  for (; wanted; wanted = wanted.nextSibling) steps.push(shown.append.bind(shown, wanted));
-}
-
-// A part that is held back out of sight costs nothing to lay out anew.
-const isReplaced = (shown, fresh) => shown.matches(STATEFUL) || fresh.matches(STATEFUL) || fresh.style.contentVisibility;
-
-function stepsBetween(shown, fresh, steps = []) {
-  if (shown.nodeName !== fresh.nodeName) {
-    steps.push(() => shown.replaceWith(fresh));
-  } else if (shown.nodeType !== Node.ELEMENT_NODE) {
-    const { data } = fresh;
-    if (shown.data !== data) steps.push(() => (shown.data = data));
-  } else if (!isReplaced(shown, fresh)) {
-    attributeSteps(shown, fresh, steps);
-    childSteps(shown, fresh, steps);
-  } else if (shown.localName !== "details" || !shown.isEqualNode(fresh)) {
-    steps.push(() => shown.replaceWith(fresh));
-  }
-  return steps;
-}
-
-let plans = new WeakMap();
-const watcher = new MutationObserver(dropPlans);
-
-function dropPlans() {
-  plans = new WeakMap();
-  watcher.disconnect();
-}
-
-/** Work out a morph ahead of time. The plan holds until anything in `shown` changes. */
-export function planMorph(shown, fresh) {
-  plans.set(fresh, stepsBetween(shown, fresh));
-  watcher.observe(shown, EVERYTHING);
+function morphChildren(shown, fresh) {
+  const [old, wanted] = [[...shown.childNodes], [...fresh.childNodes]];
+  old.forEach((child, place) => (wanted[place] ? morph(child, wanted[place]) : child.remove()));
+  shown.append(...wanted.slice(old.length));
 }
 
 /** Make `shown` equal to `fresh`, whose parts it may take. */
 export function morph(shown, fresh) {
-  const planned = !watcher.takeRecords().length && plans.get(fresh);
-  dropPlans();
-  for (const step of planned || stepsBetween(shown, fresh)) step();
+  if (shown.nodeName !== fresh.nodeName) {
+    shown.replaceWith(fresh);
+  } else if (shown.nodeType !== Node.ELEMENT_NODE) {
+    if (shown.data !== fresh.data) shown.data = fresh.data;
+  } else if (!shown.matches(STATEFUL) && !fresh.matches(STATEFUL)) {
+    morphAttributes(shown, fresh);
+    morphChildren(shown, fresh);
+  } else if (shown.localName !== "details" || !shown.isEqualNode(fresh)) {
+    shown.replaceWith(fresh);
+  }
 }

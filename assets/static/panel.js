@@ -1,16 +1,18 @@
 // A panel shows the server's page for the current address, with its neighbours fetched ahead.
 
-import { afterPaint, current, currentTab, settle } from "./address.js";
-import { morph, planMorph } from "./morph.js";
-import { deferOutOfSight, rehearse } from "./rehearsal.js";
+import { current, currentTab, settle } from "./address.js";
+import { forgetEdits } from "./controls.js";
+import { morph } from "./morph.js";
 
 const OFFLINE = '<p class="notice" role="alert">emoeval did not answer. Check that it is still running, then <a href="#" data-retry>try again</a>.</p>';
 // No other control depends on these, and a late update could undo what the user did next.
 const INDEPENDENT = ["runs", "sort", "q", "filter", "reader", "unreadable", "pass", "by", "model"];
 
+export const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act, 4));
 export const pageUrl = (name, query) => new URL(`emoeval/page/${name}${query}`, document.baseURI);
 
 const sources = new WeakMap();
+let changes = null; // those to the workspace that are under way
 
 function parse(html) {
   const page = Object.assign(document.createElement("div"), { innerHTML: html });
@@ -40,20 +42,21 @@ function canonical(query, ...without) {
 
 const itemOf = (page) => page.querySelector(":scope > [data-item-id]");
 
-const place = () => ["pack", "item", "blind"].map((key) => current().get(key)).join();
-
 /** The page for the current address, on its way before its panel exists. */
 export function fetchEarly(name) {
   const query = canonical(current());
   return new Map([[query, fetchPage(pageUrl(name, query))]]);
 }
 
+/** Its root hears "shown" when a page has arrived, and "painted" when that or a late part has. */
 export class Panel {
+  isLoading = false; // the page in view is not yet the address's
+  /** What the user has given for the current address, which is sent with the request for its page. */
+  carried = () => undefined;
   #ahead; // each page, or the promise of it
   #visited = new Map(); // the HTML of the page in view, and of the one before it
   #latest = 0;
-  #carried = {};
-  #changes = null;
+  #isOutdated = false;
   #controlsShow = null;
 
   constructor(element, name, updateControls, ahead = new Map()) {
@@ -71,38 +74,37 @@ export class Panel {
     for (const part of this.root.querySelectorAll("[data-src]")) this.#fill(part);
   }
 
-  /** Change the workspace. No page is fetched until every change so far is made. */
+  /** Change the workspace. No page is fetched until then. `change` gives false if it changed nothing. */
   afterChange(change) {
-    const made = Promise.resolve(this.#changes).then(change).then(() => {
-      if (this.#changes !== made) return;
-      this.#changes = null;
+    const made = Promise.resolve(changes).then(change).catch(reportError).then((hasChanged) => {
+      this.#isOutdated ||= hasChanged !== false;
+      if (changes !== made) return;
+      changes = null;
+      if (!this.#isOutdated) return;
+      this.#isOutdated = false;
       this.forget();
-      this.#tellControls("");
+      if (currentTab() === this.name) this.#tellControls("");
     });
-    this.#changes = made;
-  }
-
-  /** Send the user's own reply with every page for this item, so that it outlives a redraw. */
-  carry(body) {
-    this.#carried = { body, place: place() };
-    return body;
+    changes = made;
   }
 
   /** A page that has been fetched ahead is shown before this returns. */
   async show(source) {
     const request = ++this.#latest;
+    this.isLoading = currentTab() === this.name;
     // A tab that is opened again would otherwise lay out its old page, just to replace it.
-    if (currentTab() !== this.name) return this.root.classList.add("stale");
-    while (this.#changes) await this.#changes;
+    if (!this.isLoading) return this.root.classList.add("stale");
+    const slow = setTimeout(() => request === this.#latest && this.root.setAttribute("aria-busy", "true"), 150);
+    while (changes) await changes;
+    if (request !== this.#latest) return;
     const query = canonical(current());
-    if (this.#carried.place !== place()) this.#carried = {};
-    const { body } = this.#carried;
-    const slow = setTimeout(() => this.root.setAttribute("aria-busy", "true"), 150);
+    const body = this.carried();
     let page = !body && this.#ahead.get(query);
     if (page instanceof Promise) page = await page;
     if (!page || !page.querySelector("[data-address]")) page = await fetchPage(pageUrl(this.name, query), body);
     clearTimeout(slow);
     if (request !== this.#latest) return;
+    this.isLoading = false;
     this.root.removeAttribute("aria-busy");
     this.root.classList.remove("stale");
     this.#ahead.clear();
@@ -113,8 +115,9 @@ export class Panel {
     if (address && !body) this.#visited.set(canonical(address), sources.get(page));
     this.#swap(page);
     this.#tellControls(source);
+    this.root.dispatchEvent(new Event("shown", { bubbles: true }));
     // After the paint, so that fetching the next item does not delay this one.
-    afterPaint(() => request === this.#latest && this.#fetchAhead(request));
+    afterPaint(() => request === this.#latest && this.#fetchAhead());
   }
 
   /** A part with the same data-src as before stays, and keeps its scroll position. */
@@ -122,7 +125,6 @@ export class Panel {
     const [kept, fresh] = [this.root, page].map((each) => each.querySelector(":scope > [data-src]"));
     const same = kept && kept.dataset.src === fresh?.dataset.src;
     const focused = document.activeElement.getAttribute("rel");
-    const reveal = deferOutOfSight(page, this.root);
     if (same) fresh.remove();
     else if (fresh) this.#fill(fresh);
     const [item, next] = [this.root, page].map(itemOf);
@@ -132,10 +134,6 @@ export class Panel {
     else this.root.append(...page.children);
     if (focused) this.root.querySelector(`[rel="${focused}"]`)?.focus({ preventScroll: true });
     this.#painted();
-    afterPaint(() => {
-      reveal();
-      this.root.dispatchEvent(new Event("settled", { bubbles: true }));
-    });
   }
 
   async #fill(part) {
@@ -152,12 +150,14 @@ export class Panel {
     // The user may be typing a search while the answer is on its way.
     const sameSearch = new URLSearchParams(this.#controlsShow ?? "").get("q") === current().get("q");
     if (query !== this.#controlsShow && !INDEPENDENT.includes(source)) {
-      this.updateControls({ query, untouched: sameSearch ? [source, "q"] : [source] });
+      const untouched = sameSearch ? [source, "q"] : [source];
+      forgetEdits(this.name, untouched);
+      this.updateControls({ query, untouched });
     }
     this.#controlsShow = query;
   }
 
-  #fetchAhead(request) {
+  #fetchAhead() {
     for (const link of this.root.querySelectorAll("a[rel=next], a[rel=prev]")) {
       const query = canonical(link.getAttribute("href"));
       if (this.#visited.has(query)) {
@@ -166,21 +166,7 @@ export class Panel {
       }
       const fetched = fetchPage(pageUrl(this.name, query));
       this.#ahead.set(query, fetched);
-      fetched.then((page) => {
-        if (this.#ahead.get(query) === fetched) this.#ahead.set(query, page);
-        // Someone who is already waiting for the page gains nothing from a rehearsal.
-        afterPaint(() => request === this.#latest && this.#prepare(page));
-      });
+      fetched.then((page) => this.#ahead.get(query) === fetched && this.#ahead.set(query, page));
     }
-  }
-
-  #prepare(page) {
-    const [item, next] = [this.root, page].map(itemOf);
-    if (!item || !next) return;
-    rehearse(page, this.root);
-    // Only for the plan's sake: the user may scroll before the step, which then holds back its own.
-    const reveal = deferOutOfSight(page, this.root);
-    planMorph(item, next);
-    reveal();
   }
 }

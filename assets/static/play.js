@@ -1,20 +1,30 @@
 // A round's guesses are added to its address, and the findings arrive once the first item is seen.
 
-import { current, set } from "./address.js";
-import { fetchPage, pageUrl } from "./panel.js";
+import { go } from "./address.js";
+import { afterPaint, fetchPage, pageUrl } from "./panel.js";
+
+// Nobody reads an item this fast, so a press with nothing moved was meant for the item before.
+const READING_MS = 600;
+let askedAt = -Infinity;
 
 document.addEventListener("input", ({ target }) => {
-  if (target.matches(".guess [type=range]")) target.nextElementSibling.value = target.value;
+  if (!target.form?.matches(".guess")) return;
+  askedAt = -Infinity;
+  if (target.type === "range") target.nextElementSibling.value = target.value;
 });
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!form.matches(".guess")) return;
   event.preventDefault();
+  if (event.timeStamp - askedAt < READING_MS) return;
   form.inert = true;
   const ratings = [...form.querySelectorAll("[type=range]")].map((slider) => slider.value);
   const picks = [...form.querySelectorAll("fieldset")].map((part) => [...part.elements].findIndex((option) => option.checked));
-  await set("said", [current().get("said"), [...ratings, ...picks].join("_")].filter(Boolean).join(","));
+  const query = new URLSearchParams(form.closest("[data-address]").dataset.address);
+  query.set("said", [query.get("said"), [...ratings, ...picks].join("_")].filter(Boolean).join(","));
+  await go(`${query}`, { source: "said" });
+  askedAt = performance.now();
   const round = document.querySelector(".round");
   round?.querySelector("[tabindex='-1']").focus({ preventScroll: true });
   if (round?.getBoundingClientRect().top < 0) round.scrollIntoView();
@@ -25,8 +35,8 @@ export async function showFindings() {
   document.querySelector(".welcome .findings")?.replaceChildren(...[...children].filter((each) => each.matches("a")));
 }
 
-document.addEventListener("settled", function first({ target }) {
+document.addEventListener("shown", function first({ target }) {
   if (!target.matches(".explore")) return;
-  document.removeEventListener("settled", first);
-  showFindings();
+  document.removeEventListener("shown", first);
+  afterPaint(showFindings);
 });

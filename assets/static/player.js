@@ -1,5 +1,7 @@
 // Sound plays over its waveform, and a clip that cannot load says so.
 
+import { currentTab, onChange } from "./address.js";
+
 function follow(audio) {
   const share = audio.duration ? audio.currentTime / audio.duration : 0;
   audio.parentElement.style.setProperty("--heard", `${100 * share}%`);
@@ -15,6 +17,15 @@ for (const type of ["play", "seeked"]) {
   document.addEventListener(type, ({ target }) => target.matches(".clip audio") && follow(target), true);
 }
 document.addEventListener("error", ({ target }) => target.matches(".clip > *") && reportFailure(target), true);
+
+let lastTab = currentTab();
+
+// A tab that is left stays in the document, where its clip would play on. A camera's view may.
+onChange(() => {
+  if (currentTab() === lastTab) return;
+  lastTab = currentTab();
+  for (const clip of document.querySelectorAll("audio, video")) if (!clip.srcObject) clip.pause();
+});
 
 // A clip that was fetched ahead may have failed before it was on the page.
 document.addEventListener("painted", ({ target }) => {

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -39,21 +40,28 @@ def _locate(selection: Selection) -> tuple[list[Item], int]:
 
 
 class Attempt(BaseModel):
-    """A reply to score. One taken from a card keeps that card's option order and pass."""
+    """A reply to score. One taken from a `run`'s card keeps that card's option order and pass."""
 
     reply: str
+    run: str = ""
     order: Order = ()
     pass_rule: PassRule | None = None
+    guess: str | None = None  # what was committed blind, before this reply was tried
 
 
-def _scored(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any]:
+def _own_card(selection: Selection, item: Item, attempt: Attempt) -> Card:
     answer = Answer(item=item.id, reply=attempt.reply, order=attempt.order)
     try:
         item.check(answer)
     except ValueError as error:
         raise EmoevalError(f"{cause(error)}.") from error
     rule = attempt.pass_rule or selection.results.protocol.pass_rule
-    card = lone_card(selection.pack, item, answer, rule)
+    return lone_card(selection.pack, item, answer, rule)
+
+
+def _scored(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any]:
+    card = _own_card(selection, item, attempt)
+    alone = _own_card(selection, item, Attempt(reply=attempt.reply)) if attempt.run else card
     rows = selection.results.rows_by_item[item.id]
     rivals = [row for row in rows if row.sample == 0 and row.problem != "failed"]
     own = card.score.score or 0
@@ -61,7 +69,9 @@ def _scored(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any
     curve = [widest * point / CURVE_POINTS for point in range(CURVE_POINTS + 1) if card.gaps]
     return {
         "card": card,
-        "source": attempt.model_dump(exclude={"reply"}),
+        "source": attempt.model_dump(exclude={"reply", "guess"}),
+        # The run whose card changes how the reply is read, if any does.
+        "read_as": selection.name(attempt.run) if alone.score.parsed != card.score.parsed else "",
         "rivals": len(rivals),
         "ahead": sum(row.score is not None and row.score > own + 1e-9 for row in rivals),
         "right": sum(row.score == 100 for row in rivals),
@@ -94,6 +104,18 @@ def media_parts(pack: Pack, item: Item, media: Mapping[str, Path]) -> dict[str, 
     }
 
 
+def _to_guess(selection: Selection, seen: Item) -> str:
+    """A blind link to an item that `seen` has not given away: in the list if it has one."""
+    blind = replace(selection.view, blind="1")
+    for view in (blind, blind.unfiltered()):
+        items = select(selection.library, view).items
+        after = next((place + 1 for place, each in enumerate(items) if each.id == seen.id), 0)
+        for item in chain(islice(items, after, None), items):
+            if (item.group or item.id) != (seen.group or seen.id):
+                return view.link(item=item.id)
+    return ""
+
+
 def item_page(library: Library, view: View, own: Attempt | None = None) -> str:
     return _item(select(library, view), own) if own else kept(_item)(library, view)
 
@@ -107,6 +129,10 @@ def _item(selection: Selection, own: Attempt | None = None) -> str:
     item = items[place]
     view = replace(selection.view, item=item.id)
     attempt = _scored(selection, item, own) if own else None
+    plotted = [attempt["card"]] if attempt else []
+    if own and own.guess is not None:
+        plotted = [_own_card(selection, item, Attempt(reply=own.guess))]
+    hidden = bool(view.blind) and not attempt
     # Any item of one stretch of the list names the same stretch, so the browser keeps it.
     list_link = view.link(item=items[place - place % LIST_LENGTH].id)
     return render(
@@ -117,11 +143,10 @@ def _item(selection: Selection, own: Attempt | None = None) -> str:
         items=items,
         place=place,
         list_url=f"{ROOT}/page/items{list_link}",
-        hidden=bool(view.blind) and not attempt,
+        hidden=hidden,
         attempt=attempt,
-        **item_parts(
-            selection, item, library.media(pack.name), [attempt["card"]] if attempt else []
-        ),
+        to_guess="" if hidden or item.rubric else _to_guess(selection, item),
+        **item_parts(selection, item, library.media(pack.name), plotted),
     )
 
 

@@ -72,6 +72,8 @@ def play_page(library: Library, view: View) -> str:
         item = items[len(scores)]
         media = media_parts(pack, item, library.media(pack.name))
         return render("play.html", item=item, place=len(scores), **shared, **media)
+    # Its links are there to show the answers, even to someone who came from guessing in Explore.
+    shared["view"] = replace(view, blind="")
     own = fmean(each.score or 0 for each in scores)
     standings = _standings(selection, items, own)
     others = [each.score for each in standings if each.run and each.rank]

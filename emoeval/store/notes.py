@@ -1,12 +1,13 @@
 """The user's stars, notes and error types, in SQLite beside the packs and apart from them."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from emoeval.errors import EmoevalError
 from emoeval.store.database import Database, Schema
 
 _SCHEMA = Schema(
@@ -31,6 +32,14 @@ class Note(NamedTuple):
     text: str = ""
 
 
+class NoteConflict(EmoevalError):
+    """The note has changed since its writer last saw it."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__("This note was changed elsewhere.")
+        self.text = text
+
+
 @dataclass(frozen=True)
 class Notebook:
     path: Path
@@ -43,9 +52,18 @@ class Notebook:
             query = "SELECT item, kind, run, text FROM notes WHERE pack = ? ORDER BY rowid"
             return [Note(*row) for row in database.execute(query, (pack,))]
 
-    def write(self, pack: str, note: Note, keep: bool = True) -> None:
-        """Add a note, or with `keep` false remove it. An item's written note replaces its last."""
+    def write(
+        self, pack: str, note: Note, keep: bool = True, replaces: Collection[str] | None = None
+    ) -> None:
+        """Add a note, or with `keep` false remove it. An item's written note replaces its last,
+        which must be one of the texts in `replaces` if those are given."""
         with self._transaction(writing=True) as database:
+            if replaces is not None:
+                query = "SELECT text FROM notes WHERE (pack, item, kind, run) = (?, ?, ?, ?)"
+                found = database.execute(query, (pack, note.item, note.kind, note.run)).fetchone()
+                stored = found[0] if found else ""
+                if stored not in (*replaces, note.text):
+                    raise NoteConflict(stored)
             database.execute(
                 "DELETE FROM notes WHERE (pack, item, kind, run) = (?, ?, ?, ?)"
                 " AND (kind != 'error' OR text = ?)",

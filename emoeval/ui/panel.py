@@ -39,9 +39,12 @@ def panel(
         elem_classes="panel",
     )
     for key, control in controls.items():
-        # A textbox's `input` hears only key presses, and so misses a paste.
-        edited = control.change if isinstance(control, gr.Textbox) else control.input
-        edited(None, control, js=in_browser("set", key))
+        if isinstance(control, gr.Textbox) or getattr(control, "multiselect", False):
+            # Their `input` misses a paste, Backspace and the clear-all button.
+            control.elem_id = f"{name}-{key}"
+            control.change(None, control, js=in_browser("setIfEdited", control.elem_id, key))
+        else:
+            control.input(None, control, js=in_browser("set", key))
 
     def follow(event: gr.EventData, request: gr.Request) -> dict[Control, Any]:
         library = library_of(request)

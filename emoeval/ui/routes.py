@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fastapi import APIRouter, BackgroundTasks, HTTPException, Request
-from fastapi.responses import FileResponse, HTMLResponse, Response
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from pydantic import BaseModel, Field
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
@@ -27,7 +27,7 @@ from emoeval.pages.profile import profile_page
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import Page
 from emoeval.pages.view import View
-from emoeval.store.notes import Note, NoteKind
+from emoeval.store.notes import Note, NoteConflict, NoteKind
 from emoeval.ui.access import OwnersOnly, library_of, owners_library
 from emoeval.ui.export_routes import export
 from emoeval.ui.media import clip_response
@@ -56,12 +56,15 @@ class NoteChange(BaseModel):
     run: str = ""
     text: str = Field("", max_length=LONGEST_NOTE)
     keep: bool
+    replaces: list[str] | None = None
 
 
-def _respond(request: Request, page: Callable[[Library, View], str | None]) -> HTMLResponse:
+def _respond(request: Request, page: Callable[[Library, View], str | None]) -> Response:
     library, status = library_of(request), 200
     try:
         html = page(library, View.parse(request.url.query)) or ""
+    except NoteConflict as conflict:
+        return JSONResponse({"text": conflict.text}, 409)
     except EmoevalError as error:
         html = render("error.html", message=library.discreet(str(error)))
         status = 403 if isinstance(error, OwnersOnly) else 400
@@ -79,7 +82,7 @@ def routes(library: Library) -> list[BaseRoute]:
         load_altair()
 
     @router.get("/page/{name}")
-    async def page(name: str, request: Request, afterwards: BackgroundTasks) -> HTMLResponse:
+    async def page(name: str, request: Request, afterwards: BackgroundTasks) -> Response:
         if name not in PAGES:
             raise HTTPException(404)
         view = View.parse(request.url.query)
@@ -89,22 +92,23 @@ def routes(library: Library) -> list[BaseRoute]:
         return await promptly(kind, lambda: _respond(request, PAGES[name]))
 
     @router.post("/page/{name}")
-    def scored_page(name: str, attempt: Attempt, request: Request) -> HTMLResponse:
+    def scored_page(name: str, attempt: Attempt, request: Request) -> Response:
         if name not in SCORING_PAGES:
             raise HTTPException(404)
         return _respond(request, lambda seen, view: SCORING_PAGES[name](seen, view, attempt))
 
     @router.post("/note")
-    def note(change: NoteChange, request: Request) -> HTMLResponse:
+    def note(change: NoteChange, request: Request) -> Response:
         def write(_: Library, view: View) -> None:
             item = owners_library(request).pack(view.pack).item(view.item)
             written = Note(item.id, change.kind, change.run, change.text.strip())
-            library.workspace.notebook.write(view.pack, written, change.keep)
+            replaces = change.replaces and [text.strip() for text in change.replaces]
+            library.workspace.notebook.write(view.pack, written, change.keep, replaces)
 
         return _respond(request, write)
 
     @router.post("/marks")
-    def marks(given: Marks, request: Request) -> HTMLResponse:
+    def marks(given: Marks, request: Request) -> Response:
         return _respond(request, lambda _, view: save_marks(owners_library(request), view, given))
 
     @router.get("/role.css")

@@ -28,3 +28,11 @@ def expect_to_play(page, tag):
         " && (tag === 'audio' || clip.webkitDecodedFrameCount > 0); }",
         arg=tag,
     )
+
+
+def slow_down(page, milliseconds=300):
+    """Delay every request from now on."""
+    network = page.context.new_cdp_session(page)
+    network.send("Network.enable")
+    unlimited = {"offline": False, "downloadThroughput": -1, "uploadThroughput": -1}
+    network.send("Network.emulateNetworkConditions", unlimited | {"latency": milliseconds})

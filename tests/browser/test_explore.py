@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from emoeval.analysis.library import Library
 from emoeval.records import Turn
-from tests.browser.steps import choose, expect_item, expect_to_play, item_id, shown_runs
+from tests.browser.steps import choose, expect_item, expect_to_play, item_id, shown_runs, slow_down
 from tests.command import serving
 from tests.examples import BASE, pack_of, rated_item, run_of, stock
 
@@ -26,6 +26,9 @@ def test_a_visitor_walks_a_dialogue_a_voice_and_a_video(page, app):
     page.get_by_label("Next item").click()
     expect(page.locator(".place")).to_have_text("2 of 240")
     expect_to_play(page, "video")
+    page.locator(".clip video").evaluate("clip => { clip.loop = true; return clip.play(); }")
+    page.get_by_role("tab", name="Leaderboard").click()
+    expect(page.locator(".explore video")).to_have_js_property("paused", True)
 
 
 def test_a_link_restores_the_view_and_its_controls(page, app):
@@ -71,18 +74,99 @@ def test_the_score_follows_sliders_and_replies(page, app):
     expect(page.get_by_label("The reply to score")).to_have_value(re.compile("Critique"))
 
 
-def test_answering_yourself_hides_everything_until_you_commit(page, app, stocked):
+def test_a_reply_is_read_as_a_cards_only_while_it_is_that_cards(page, app):
+    page.goto(f"{app}/?pack=eq-bench&item=1&runs=gpt-4-0613")
+    box, yours = page.get_by_label("The reply to score"), page.locator(".yours")
+    ratings = "Remorseful: {}\nIndifferent: 6\nAffectionate: 0\nAnnoyed: 7\n".format
+    two_passes = f"First pass scores:\n{ratings(10)}\nRevised scores:\n{ratings(0)}"
+    page.get_by_role("button", name="Edit this reply").click()
+    expect(yours).to_contain_text("Critique")
+    box.fill(two_passes)
+    expect(yours.locator(".score")).to_have_text("100.0")
+
+    page.goto(f"{app}/?pack=eq-bench&item=2&runs=gpt-3.5-turbo-0613")
+    page.get_by_role("button", name="Edit this reply").click()
+    page.keyboard.type(" ")
+    expect(yours).to_contain_text("Read as gpt-3.5-turbo-0613’s reply was: the first pass counts")
+    assert yours.locator(".score").inner_text() == page.locator("[data-run] .score").inner_text()
+    page.get_by_role("button", name="Score it on its own").click()
+    expect(yours.locator(".counts")).to_contain_text("Revised")
+    expect(yours).not_to_contain_text("Read as")
+
+
+def test_answering_yourself_hides_a_new_item_and_keeps_the_score_you_committed(page, app, stocked):
     page.goto(f"{app}/?pack=java-sed")
-    page.get_by_role("link", name="Answer it yourself").click()
+    seen = item_id(page)
+    page.get_by_role("link", name="Answer it yourself").dblclick(delay=100)
     expect(page.locator("[data-run]")).to_have_count(0)
-    [reference] = Library(stocked).pack("java-sed").item(item_id(page)).parts[0].reference
+    guessed = item_id(page)
+    assert guessed != seen
+    [part] = Library(stocked).pack("java-sed").item(guessed).parts
+    [reference] = part.reference
     assert page.locator(".page.explore").inner_text().count(reference) == 1
-    page.get_by_role("radio", name=reference).check()
+    page.get_by_role("radio", name=next(x for x in part.labels if x != reference)).check()
     page.get_by_role("button", name="Commit and reveal").click()
-    expect(page.locator(".outcome")).to_have_text("You scored 100.")
+    expect(page.locator(".outcome")).to_have_text("You scored 0.")
     expect(page.locator("[data-run]")).to_have_count(4)
+
+    page.get_by_role("radio", name=reference).check()
+    expect(page.locator(".yours .score")).to_have_text("100")
+    page.locator(".token-remove").first.click()
+    expect(page.locator("[data-run]")).to_have_count(3)
+    expect(page.locator(".outcome")).to_have_text("You scored 0.")
+    expect(page.locator(".yours .score")).to_have_text("100")
+
     page.get_by_role("link", name="Guess the next").click()
     expect(page.locator("[data-run]")).to_have_count(0)
+    page.go_back()
+    expect(page.locator(".outcome")).to_have_text("You scored 0.")
+
+
+def test_a_phone_shows_the_score_of_a_blind_answer(page, app):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(f"{app}/?pack=eq-bench&blind=1")
+    page.locator(".items a").first.wait_for()
+    commit = page.get_by_role("button", name="Commit and reveal")
+    commit.evaluate("button => button.scrollIntoView()")
+    commit.click()
+    expect(page.locator("[data-run]").first).to_be_attached()
+    page.evaluate("new Promise(requestAnimationFrame)")
+    expect(page.locator(".outcome")).to_be_in_viewport()
+
+
+def test_emptying_a_box_changes_the_page_and_the_link(page, app):
+    page.goto(f"{app}/?pack=java-sed&filter=tag:emotion:sad&filter=tag:emotion:angry")
+    clear = page.locator(".remove-all:visible")
+    expect(clear).to_have_count(2)
+    shown = shown_runs(page)
+    page.get_by_label("Models", exact=True).press("Backspace")
+    expect(page.locator("[data-run]")).to_have_count(len(shown) - 1)
+    page.get_by_label("Filter", exact=True).press("Backspace")
+    expect(page.locator("a.chip")).to_have_count(1)
+    clear.last.click()
+    expect(page.locator(".place")).to_have_text("1 of 240")
+    clear.click()
+    expect(page.locator("[data-run]")).to_have_count(0)
+    assert re.search("&runs=(&|$)", page.url)
+    assert "filter" not in page.url
+
+    # What the server then puts in the boxes is no edit, or it would cut the way forward.
+    slow_down(page)
+    page.evaluate("history.back()")
+    expect(page.locator("[data-run]")).to_have_count(len(shown) - 1)
+    page.evaluate("history.go(-3)")
+    expect(page.locator(".token")).to_have_count(len(shown) + 2)
+    page.evaluate("history.go(4)")
+    expect(page.locator(".token")).to_have_count(0)
+
+
+def test_explore_names_a_changed_protocol_and_resets_it(page, app):
+    page.goto(f"{app}/?pack=eq-bench&item=7&reader=tolerant&unreadable=zero")
+    expect(page.locator(".settings")).to_contain_text("an unreadable one counts as 0")
+    page.get_by_role("link", name="Back to the pack’s own protocol").click()
+    expect(page.locator(".settings")).to_have_count(0)
+    assert item_id(page) == "7"
+    assert "reader" not in page.url
 
 
 def test_a_run_in_the_strip_joins_the_cards(page, app):
@@ -99,6 +183,7 @@ def test_a_click_on_the_chart_opens_that_runs_worst_item(page, app, stocked):
     expect_item(page, Library(stocked).results("eq-bench").item_scores["gpt-4-0613"].idxmin())
     expect(page.locator("[data-run]").first).to_have_attribute("data-run", "gpt-4-0613")
     expect(page.get_by_label("Sort")).to_have_value("Worst for the first model")
+    expect(page.locator(".settings")).to_have_text("Worst first for gpt-4-0613")
     page.go_back()
     expect(page.locator(".chart svg")).to_be_visible()
 

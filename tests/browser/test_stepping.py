@@ -1,4 +1,4 @@
-"""A step shows a page that was fetched, laid out and compared ahead. None of that may show."""
+"""A step shows a page that was fetched ahead, by changing the one in view. Neither may show."""
 
 import re
 
@@ -7,18 +7,16 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import expect_item, item_id
 
+# Each page that has been fetched, by its address.
 WATCH = """
-const outOfSight = (part) => {
-  const { top, bottom } = part.getBoundingClientRect();
-  return top >= innerHeight || bottom <= part.closest(".dialogue")?.getBoundingClientRect().top;
+window.fetched = [];
+const text = Response.prototype.text;
+Response.prototype.text = async function () {
+  const html = await text.call(this);
+  const page = new DOMParser().parseFromString(html, "text/html");
+  setTimeout(() => fetched.push(page.querySelector("[data-address]")?.dataset.address));
+  return html;
 };
-window.prepared = [];
-addEventListener("painted", () => {
-  window.held = [...document.querySelectorAll("[style*=content-visibility]")].map(outOfSight);
-});
-new MutationObserver((changes) => changes.forEach(({ removedNodes: [gone] }) => {
-  if (gone?.matches?.(".page")) prepared.push(gone.lastElementChild.dataset.address);
-})).observe(document, { childList: true, subtree: true });
 """
 
 
@@ -28,10 +26,10 @@ def page(page):
     return page
 
 
-def wait_until_prepared(page):
+def wait_until_fetched(page):
     page.locator("a[aria-current]").wait_for()
     page.wait_for_function(
-        "prepared.includes(document.querySelector('a[rel=next]')?.getAttribute('href'))"
+        "fetched.includes(document.querySelector('a[rel=next]').getAttribute('href'))"
     )
 
 
@@ -60,7 +58,7 @@ def test_a_held_key_leaves_no_steps_waiting(page, held_up):
     page.keyboard.up("ArrowRight")
     held_up()
     expect_item(page, "2")
-    wait_until_prepared(page)
+    wait_until_fetched(page)
     assert item_id(page) == "2"
 
 
@@ -70,7 +68,7 @@ def test_waiting_steps_give_way_to_a_click(page, held_up):
     page.locator("[data-listed='9']").click()
     expect_item(page, "9")
     held_up()
-    wait_until_prepared(page)
+    wait_until_fetched(page)
     page.keyboard.press("ArrowLeft")
     expect_item(page, "8")
 
@@ -96,21 +94,9 @@ def test_the_item_just_left_is_kept_until_it_changes(page, app):
         expect(page.locator("[data-star]")).to_have_attribute("aria-pressed", pressed)
 
 
-def test_a_step_holds_back_only_what_is_out_of_sight_and_only_at_first(page, app):
-    page.goto(f"{app}/?pack=eq-bench&sort=order&item=1")
-    for item in "2345":
-        wait_until_prepared(page)
-        assert page.locator("[data-item-id]").count() == 1
-        page.keyboard.press("ArrowRight")
-        expect_item(page, item)
-        assert set(page.evaluate("held")) == {True}
-        expect(page.get_by_label("The reply to score")).to_be_visible()
-        expect(page.locator("[style*=content-visibility]")).to_have_count(0)
-
-
 def test_an_arrow_key_changes_the_item_and_the_address_at_once(page, app):
     page.goto(f"{app}/?pack=eq-bench&sort=order&item=1&__theme=dark")
-    wait_until_prepared(page)
+    wait_until_fetched(page)
     item, address = page.evaluate(
         """() => {
           const press = new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true });
@@ -131,10 +117,10 @@ def test_back_undoes_each_click_and_returns_to_where_it_was_made(page, app):
         expect(page).to_have_url(re.compile(f"item={items[-1]}&"))
 
     page.goto(f"{app}/?pack=eq-bench&sort=order&item=1")
-    wait_until_prepared(page)
+    wait_until_fetched(page)
     click("2", "3")
     expect_item(page, "3")
-    wait_until_prepared(page)
+    wait_until_fetched(page)
     page.evaluate("scrollTo(0, 400)")
     click("4")
     assert page.evaluate("scrollY") < 400
@@ -146,10 +132,10 @@ def test_back_undoes_each_click_and_returns_to_where_it_was_made(page, app):
         expect_item(page, item)
 
 
-def test_what_changed_after_a_step_was_prepared_stays_with_its_item(page, app):
+def test_what_the_user_changed_stays_with_its_item(page, app):
     page.context.grant_permissions(["clipboard-write"])
     page.goto(f"{app}/?pack=eq-bench&sort=order&item=1")
-    wait_until_prepared(page)
+    wait_until_fetched(page)
     page.locator(".origin summary").first.click()
     page.get_by_role("button", name="Copy link").click()
     expect(page.locator("[data-copy-link]")).to_have_text("Copied")
@@ -184,10 +170,9 @@ def test_an_item_that_was_stepped_to_is_the_same_as_one_opened_afresh(page, app,
     page.get_by_label("The reply to score").fill("something")
     for place in range(2, 7):
         if place % 2 == 0:
-            wait_until_prepared(page)
+            wait_until_fetched(page)
         page.get_by_label("Next item").click()
         expect(page.locator(".item .place")).to_contain_text(f"{place} of")
-    expect(page.locator(".item [style*=content-visibility]")).to_have_count(0)
     expect(page.get_by_label("The reply to score")).to_have_value("")
     stepped = page.locator(".item").evaluate(markup)
     page.reload()

@@ -46,6 +46,13 @@ def test_a_link_whose_answers_do_not_fit_starts_the_round_again(library, said):
     assert "1 of 5" in page
 
 
+def test_a_rounds_links_show_the_answers_to_someone_who_was_guessing_in_explore(library):
+    view = View(pack="starter-clips", round="seed", said="0,0,0,0,0", blind="1")
+    page = play_page(library, view)
+    assert "You scored" in page
+    assert "blind=" not in page
+
+
 def test_a_pack_with_nothing_to_guess_gives_way_to_another(library):
     assert "no answer to guess" in play_page(library, View(pack="starter-replies"))
 

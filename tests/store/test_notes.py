@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from emoeval.errors import EmoevalError
-from emoeval.store.notes import Note
+from emoeval.store.notes import Note, NoteConflict
 from emoeval.store.workspace import Workspace
 from tests.examples import pack_of, rated_item, stock
 
@@ -28,6 +28,20 @@ def test_notes_outlive_a_reinstall_and_replace_or_add_as_their_kind_says(home):
     reopened = stock(home, pack_of(rated_item())).notebook
     assert reopened.read("toy") == [star, Note("1", "note", text="b"), echo]
     assert reopened.read("other") == []
+
+
+def test_a_note_is_replaced_or_removed_only_by_a_writer_who_has_seen_it():
+    notebook = Workspace().notebook
+    first, second = (Note("1", "note", text=text) for text in ("first", "second"))
+    for _ in ("sent", "sent again"):
+        notebook.write("toy", first, replaces=[""])
+    for note, keep in ((second, True), (Note("1", "note"), False)):
+        with pytest.raises(NoteConflict) as conflict:
+            notebook.write("toy", note, keep, replaces=["", "older"])
+        assert conflict.value.text == "first"
+    assert notebook.read("toy") == [first]
+    notebook.write("toy", second, replaces=["older", "first"])
+    assert notebook.read("toy") == [second]
 
 
 def test_writers_at_once_lose_nothing():

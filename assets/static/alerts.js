@@ -1,0 +1,24 @@
+// Messages that stay at the foot of the window, in every tab, until their cause is gone.
+
+const shown = new Map();
+const tray = Object.assign(document.createElement("div"), { className: "page alerts" });
+
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+/** Show, reword or (with no message) remove the alert `name`. `actions` are its buttons, by label. */
+export function showAlert(name, message, actions = {}) {
+  const old = shown.get(name);
+  // A screen reader would announce it again, and a button would vanish under the pointer.
+  if (old?.firstChild.textContent === message) return;
+  old?.remove();
+  shown.delete(name);
+  if (!message) return;
+  const alert = element("div", { className: "notice", role: "alert" });
+  alert.append(element("p", { textContent: message }));
+  for (const [textContent, onclick] of Object.entries(actions)) {
+    alert.append(element("button", { className: "button", textContent, onclick }));
+  }
+  shown.set(name, alert);
+  tray.append(alert);
+  if (!tray.isConnected) document.querySelector(".gradio-container").append(tray);
+}

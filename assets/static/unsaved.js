@@ -1,0 +1,87 @@
+// Changes to stars, notes and tags that the server has not confirmed. They outlive the page, and
+// are sent until it does. A change is { pack, item, kind, run, text, keep }. A note's also lists the
+// texts that it `replaces`: the server refuses it if the note now reads otherwise.
+
+const PREFIX = "emoeval-unsaved ";
+const OFFLINE = "emoeval did not answer. Check that it is still running.";
+const PATIENCE_MS = 20_000;
+const MOST_REPLACED = 4;
+
+// By what each is about, so that only the latest waits. One that failed has a `problem`, or the
+// `rival` text that it would overwrite.
+const changes = new Map();
+
+const keyOf = ({ pack, item, kind, run, text }) => PREFIX + JSON.stringify([pack, item, kind, run, kind === "error" && text]);
+
+/** A frame or a private window may forbid storage. The changes then last as long as the page. */
+function withStorage(use) {
+  try {
+    use(localStorage);
+  } catch {}
+}
+
+withStorage((storage) => {
+  for (const [key, stored] of Object.entries(storage)) {
+    const { format, change } = key.startsWith(PREFIX) ? JSON.parse(stored) : {};
+    if (format === 1) changes.set(key, change);
+  }
+});
+
+export const unsaved = () => [...changes.values()];
+export const hasRival = (change) => change.rival !== undefined;
+
+/** Add a change, or amend the one that waits. */
+export function put(change) {
+  const key = keyOf(change);
+  changes.set(key, change);
+  withStorage((storage) => storage.setItem(key, JSON.stringify({ format: 1, change })));
+}
+
+/** A change that follows an unsaved one starts from the same stored text, and shares its trouble. */
+export function add(change) {
+  put({ ...change, ...changes.get(keyOf(change)), text: change.text, keep: change.keep });
+}
+
+export function drop(change) {
+  changes.delete(keyOf(change));
+  withStorage((storage) => storage.removeItem(keyOf(change)));
+}
+
+/** Nothing if it was saved; otherwise the `problem` or the `rival`. */
+async function post({ pack, item, kind, run, text, keep, replaces }) {
+  try {
+    const response = await fetch(new URL(`emoeval/note?${new URLSearchParams({ pack, item })}`, document.baseURI), {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ kind, run, text, keep, replaces }),
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    if (response.ok) return null;
+    if (response.status === 409) return { rival: (await response.json()).text };
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    return { problem: page.querySelector(".notice")?.textContent ?? OFFLINE };
+  } catch {
+    return { problem: OFFLINE };
+  }
+}
+
+/** Send each change once. Says whether any was saved. */
+export async function send() {
+  let isAnySaved = false;
+  for (const key of [...changes.keys()]) {
+    const sent = changes.get(key);
+    if (!sent || hasRival(sent)) continue;
+    const failure = await post(sent);
+    isAnySaved ||= !failure;
+    const latest = changes.get(key); // the user may have typed on, or discarded it
+    if (!latest) continue;
+    if (!failure && latest === sent) drop(sent);
+    else put({ ...latest, problem: undefined, ...failure, replaces: mayBeStored(sent, failure) });
+  }
+  return isAnySaved;
+}
+
+/** A save that seemed to fail may have lost only its answer. */
+function mayBeStored({ replaces, text }, failure) {
+  return replaces && (failure ? [...new Set([...replaces, text])].slice(0, MOST_REPLACED) : [text]);
+}
