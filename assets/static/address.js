@@ -24,7 +24,9 @@ export function settle(query) {
 }
 
 export function go(query, { source = "", replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", location.pathname + withSettings(query));
+  const whole = withSettings(query);
+  // A link that is clicked twice while its page loads is one step of history.
+  history[replace || whole === location.search ? "replaceState" : "pushState"](null, "", location.pathname + whole);
   return announce(source);
 }
 

@@ -1,14 +1,16 @@
-// A click often replaces what was clicked. The second half of a double click must not fall on
-// whatever has taken its place, such as the next item's button. The step arrows are meant for it.
+// A click often changes what is under the pointer. The second half of a double click must not fall
+// on whatever has taken its place, such as the next item's button.
 
-let firstTarget = null;
+let clicked = null; // what the first half fell on, until a new page is shown
 
 function ignoreSecondHalf(event) {
-  if (event.detail < 2 || firstTarget?.isConnected !== false || !event.target.closest(".page")) return;
+  if (event.detail < 2 || clicked?.isConnected || !event.target.closest(".page")) return;
+  // Quick clicks on a step arrow are meant as that many steps.
   if (event.target.closest("a[rel=next], a[rel=prev]")) return;
   event.preventDefault();
   event.stopPropagation();
 }
 
-addEventListener("mousedown", ({ detail, target }) => detail === 1 && (firstTarget = target), true);
+addEventListener("mousedown", ({ detail, target }) => detail === 1 && (clicked = target), true);
+addEventListener("shown", () => (clicked = null));
 for (const type of ["mousedown", "click"]) addEventListener(type, ignoreSecondHalf, true);

@@ -20,7 +20,7 @@ document.addEventListener("error", ({ target }) => target.matches(".clip > *") &
 
 let lastTab = currentTab();
 
-// A tab that is left stays in the document, where its clip would play on. A camera's view may.
+// A tab that is left stays in the document, where its clip would play on. A live camera is left alone.
 onChange(() => {
   if (currentTab() === lastTab) return;
   lastTab = currentTab();

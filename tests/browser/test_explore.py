@@ -244,3 +244,20 @@ def test_a_tab_picked_before_the_scripts_arrive_stays_open(page, app):
     held[0].continue_()
     expect(page.locator(".chart svg")).to_be_visible()
     expect(page).to_have_url(re.compile("tab=leaderboard"))
+
+
+def test_a_double_click_acts_once_whether_the_page_comes_before_its_second_half_or_after(page, app):
+    page.goto(f"{app}/?pack=java-sed&runs=")
+    page.locator(".others button").first.click()
+    expect(page.locator("[data-run]")).to_have_count(1)
+    page.locator(".others button").first.hover()  # another run's, in the same element
+    address = page.url
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    assert page.url == address
+
+    slow_down(page)
+    page.locator(".tags a").first.dblclick()
+    expect(page.locator("a.chip")).to_have_count(1)
+    page.go_back()
+    assert page.url == address
