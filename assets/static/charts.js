@@ -2,6 +2,7 @@
 // Each chart saves as a picture, and its data as a table.
 
 import { go } from "./address.js";
+import { save } from "./downloads.js";
 
 // Going back to a view should not mean drawing its charts again.
 const DRAWINGS_KEPT = 24;
@@ -10,12 +11,11 @@ const isDark = () => document.body.classList.contains("dark");
 
 function themed(specification, width) {
   const style = getComputedStyle(document.body);
-  const sized = specification.replaceAll('"expr": "WIDTH', `"expr": "${width}`);
-  const parsed = JSON.parse(sized.replace(/"var\((--[\w-]+)\)"/g, (text, name) => {
-    const colour = style.getPropertyValue(name).trim();
-    return colour ? JSON.stringify(colour) : text;
-  }));
-  return { ...parsed, width };
+  const chart = JSON.parse(specification);
+  const { theme, WIDTH } = Object.fromEntries(chart.params.map((each) => [each.name, each]));
+  for (const name of Object.keys(theme.value)) theme.value[name] = style.getPropertyValue(`--${name}`).trim();
+  WIDTH.value = width;
+  return { ...chart, width };
 }
 
 async function embed(specification) {
@@ -114,6 +114,5 @@ document.addEventListener("click", async ({ target }) => {
   if (!kind) return;
   const chart = target.closest("figure").querySelector(".chart");
   const href = kind === "csv" ? table(chart) : await picture(chart, kind);
-  const download = `${chart.ariaLabel.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.${kind}`;
-  Object.assign(document.createElement("a"), { href, download }).click();
+  save(href, `${chart.ariaLabel.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.${kind}`);
 });

@@ -55,6 +55,14 @@ def readings(results: Results) -> pd.DataFrame:
 
 
 @remembered
+def shared_misses(results: Results, first: str, second: str) -> list[str]:
+    """The items on which two runs give the same answer, and either falls short."""
+    codes = readings(results)
+    missed = (results.item_scores[[first, second]] < 100).any(axis="columns")
+    return list(codes.index[(codes[first] == codes[second]) & missed])
+
+
+@remembered
 def near_duplicates(results: Results) -> pd.DataFrame:
     """Pairs that make the same misses. Good runs agree when they are right, which shows nothing."""
     runs = results.respondents

@@ -47,8 +47,9 @@ def by_culture(results: Results) -> pd.DataFrame:
     """A row for each run, country and prompt language that has a score."""
     tags = tag_table(results).reindex(columns=["culture", "language"])
     runs = [run for run in results.runs if run in results.respondents or run in _MAJORITIES]
-    scores = results.item_scores[runs].join(tags).melt(["culture", "language"], var_name="run")
-    cells = scores.dropna().groupby(["culture", "language", "run"])["value"]
+    scores = results.item_scores[runs].rename_axis(columns="run").stack().rename("score")
+    table = scores.reset_index().join(tags, on="item")
+    cells = table.dropna().groupby(["culture", "language", "run"])["score"]
     return cells.agg(score="mean", items="count").reset_index()
 
 

@@ -9,9 +9,11 @@ import pandas as pd
 
 from emoeval.analysis import audit, claims, mistakes
 from emoeval.analysis.compare import compare
-from emoeval.analysis.results import Results
+from emoeval.analysis.results import Results, remembered
 from emoeval.errors import EmoevalError
+from emoeval.scoring.score import MISSING
 from emoeval.store.notes import Note
+from emoeval.words import listed
 
 
 class Scope(NamedTuple):
@@ -34,6 +36,10 @@ def _asking(scope: Scope, label: str) -> Iterable[str]:
     return (item.id for item in items if any(each.label == label for each in item.ratings))
 
 
+def _rating(scope: Scope, run: str, label: str) -> Iterable[str]:
+    return _where(mistakes.ratings(scope.results, run), label=label)
+
+
 def _rated(scope: Scope, run: str, reference: str, rating: str) -> Iterable[str]:
     return _where(mistakes.ratings(scope.results, run), reference=reference, rating=rating)
 
@@ -48,7 +54,7 @@ def _troubled(scope: Scope, run: str, problem: str) -> Iterable[str]:
 
 def _unread(scope: Scope, run: str) -> Iterable[str]:
     table = mistakes.problems(scope.results, run)
-    return list(table["item"][table["problem"] != "failed"])
+    return list(table["item"][~table["problem"].isin(MISSING)])
 
 
 def _revised(scope: Scope, run: str, effect: str) -> Iterable[str]:
@@ -64,6 +70,10 @@ def _alike(scope: Scope, first: str, second: str) -> Iterable[str]:
     return list(codes.index[codes[first] == codes[second]])
 
 
+def _missing_alike(scope: Scope, first: str, second: str) -> Iterable[str]:
+    return audit.shared_misses(scope.results, first, second)
+
+
 def _averaging(scope: Scope, low: str, high: str) -> Iterable[str]:
     table = audit.item_statistics(scope.results)
     return list(table["item"][(table["mean"] >= int(low)) & (table["mean"] < int(high))])
@@ -74,8 +84,18 @@ def _backward(scope: Scope) -> Iterable[str]:
     return list(table["item"][table["discrimination"] < 0])
 
 
-def _scored(scope: Scope, run: str) -> Iterable[str]:
-    return list(scope.results.item_scores[run].dropna().index)
+def _scored(scope: Scope, *runs: str) -> Iterable[str]:
+    return _with_scores(scope.results, *runs)
+
+
+@remembered
+def _with_scores(results: Results, *runs: str) -> list[str]:
+    return list(results.item_scores[list(runs)].dropna().index)
+
+
+def _missed(scope: Scope, run: str) -> Iterable[str]:
+    scores = scope.results.item_scores[run]
+    return list(scores.index[scores < 100])
 
 
 def _following(scope: Scope, run: str, follows: str) -> Iterable[str]:
@@ -92,7 +112,7 @@ def _erring(scope: Scope, text: str, run: str = "") -> Iterable[str]:
 
 
 class Filter(NamedTuple):
-    words: str  # formatted with the arguments
+    words: str  # formatted with the arguments, and with a list of them as `all`
     select: Callable[..., Iterable[str]]
 
 
@@ -100,6 +120,7 @@ FILTERS = {
     "tag": Filter("{0}: {1}", _tagged),
     "item": Filter("item {0}", lambda _, item: [item]),
     "label": Filter("asks about {0}", _asking),
+    "rating": Filter("{0} rated {1}", _rating),
     "rated": Filter("{0} said {2} where the reference is {1}", _rated),
     "picked": Filter("{0} picked {3} where the reference is {2}", _picked),
     "problem": Filter("{0}’s reply: {1}", _troubled),
@@ -109,8 +130,11 @@ FILTERS = {
     "both-fail": Filter("{0} and {1} both fail", _outcome("both fail")),
     "level": Filter("{0} and {1} are level", _outcome("level")),
     "alike": Filter("{0} and {1} answer alike", _alike),
+    "same-miss": Filter("{0} and {1} miss in the same way", _missing_alike),
     "mean": Filter("mean score from {0} to under {1}", _averaging),
-    "scored": Filter("{0} has a score", _scored),
+    "scored": Filter("{0} has a score", lambda scope, run: _scored(scope, run)),
+    "shared": Filter("{all} each have a score", _scored),
+    "missed": Filter("{0} falls short", _missed),
     "follows": Filter("in a conflict, {0} follows {1}", _following),
     "backward": Filter("stronger runs do worse", _backward),
     "suspect": Filter("suspect reference", lambda s: audit.suspect_references(s.results)["item"]),
@@ -126,6 +150,16 @@ def token(name: str, *arguments: object) -> str:
     return ":".join((name, *escaped))
 
 
+def scored_by(results: Results, *runs: str) -> tuple[str, ...]:
+    """The filter for the items that all these runs have a score for; none if that is every item.
+
+    A count of scores needs it in its link, since a tag alone opens the unscored items too.
+    """
+    items = len(results.pack.items)
+    lacking = [run for run in dict.fromkeys(runs) if len(_with_scores(results, run)) < items]
+    return (token("shared" if len(lacking) > 1 else "scored", *lacking),) if lacking else ()
+
+
 def parse(text: str) -> tuple[str, list[str]]:
     name, *arguments = text.split(":")
     return name, [unquote(argument) for argument in arguments]
@@ -136,7 +170,8 @@ def apply(scope: Scope, text: str) -> tuple[str, set[str]]:
     name, arguments = parse(text)
     try:
         chosen = FILTERS[name]
-        return chosen.words.format(*arguments), set(chosen.select(scope, *arguments))
+        words = chosen.words.format(*arguments, all=listed(arguments))
+        return words, set(chosen.select(scope, *arguments))
     except (LookupError, TypeError, ValueError) as error:
         raise EmoevalError(f"{text!r} is not a filter of {scope.results.pack.name}.") from error
 

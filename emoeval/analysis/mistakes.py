@@ -87,4 +87,5 @@ def revisions(results: Results, run_id: str) -> pd.DataFrame:
 
 
 def count_by(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    return table.groupby(list(columns)).size().reset_index(name="count")
+    """For each group, the `count` of its items, which is what its link opens, and its `rows`."""
+    return table.groupby(list(columns))["item"].agg(count="nunique", rows="size").reset_index()

@@ -8,18 +8,27 @@ SHAPES = (
     *("cross", "triangle-down", "triangle-right", "triangle-left"),
 )
 SALTIRE = "M-1,-.7L-.7,-1L0,-.3L.7,-1L1,-.7L.3,0L1,.7L.7,1L0,.3L-.7,1L-1,.7L-.3,0Z"
+# Past the first eight, which only a report or several charts need, shapes take other colours.
+BADGES = len(SHAPES) ** 2
 
 
 def badges(models: Sequence[str]) -> list[int]:
     """Each model's own badge, or the next free one where another on the page has taken it."""
     taken: dict[int, int] = {}
     for place in sorted(range(len(models)), key=models.__getitem__):
-        badge = crc32(models[place].encode()) % len(SHAPES)
-        while badge in taken.values() and len(taken) < len(SHAPES):
-            badge = (badge + 1) % len(SHAPES)
-        taken[place] = badge
+        own = crc32(models[place].encode()) % len(SHAPES)
+        choices = (
+            start + (own + step) % len(SHAPES)
+            for start in range(0, BADGES, len(SHAPES))
+            for step in range(len(SHAPES))
+        )
+        taken[place] = next((badge for badge in choices if badge not in taken.values()), own)
     return [taken[place] for place in range(len(models))]
 
 
 def badge_colour(badge: int) -> str:
-    return f"var(--run-{badge})"
+    return f"run-{badge % len(SHAPES)}"
+
+
+def badge_shape(badge: int) -> str:
+    return SHAPES[sum(divmod(badge, len(SHAPES))) % len(SHAPES)]

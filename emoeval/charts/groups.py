@@ -4,8 +4,19 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from emoeval.charts.badges import SHAPES, badge_colour
-from emoeval.charts.style import INK, MUTED, Chart, alt, layered, name_width, tooltip
+from emoeval.charts.badges import badge_colour, badge_shape
+from emoeval.charts.style import (
+    INK,
+    MUTED,
+    Chart,
+    alt,
+    key,
+    keys,
+    layered,
+    name_width,
+    paint,
+    tooltip,
+)
 
 LINE_HEIGHT = 15
 GROUP_GAP = 22
@@ -13,7 +24,7 @@ GROUP_GAP = 22
 
 def grouped_intervals(table: pd.DataFrame, badges: Mapping[str, int], title: str) -> Chart:
     """Needs `group`, `name`, `score`, `low`, `high` and `link`. A row with no score is a gap."""
-    names = list(badges)
+    names = keys(badges)
     ends = pd.concat([table["score"], table["low"], pd.Series([0, 100])])
     scale = alt.Scale(
         domain=[max(ends.min(), min(table["score"].min(), -100)), 100],
@@ -25,16 +36,15 @@ def grouped_intervals(table: pd.DataFrame, badges: Mapping[str, int], title: str
     legend = alt.Legend(
         title=None,
         direction="vertical",
-        labelExpr="peek(split(datum.label, '/'))",  # a model's name, without its publisher's
         labelLimit={"expr": "WIDTH * 0.55"},
         labelFontSize=12,
         symbolOpacity=1,
     )
-    colours = alt.Scale(domain=names, range=[badge_colour(badge) for badge in badges.values()])
-    shapes = alt.Scale(domain=names, range=[SHAPES[badge] for badge in badges.values()])
+    colours = alt.Scale(domain=names, range=[paint(badge_colour(b)) for b in badges.values()])
+    shapes = alt.Scale(domain=names, range=[badge_shape(badge) for badge in badges.values()])
     group_names = alt.Axis(
         title=None,
-        labelColor=INK,
+        labelColor=paint(INK),
         labelFontSize=12,
         labelLimit=name_width(),
         labelExpr="split(datum.label, ' | ')",
@@ -42,12 +52,12 @@ def grouped_intervals(table: pd.DataFrame, badges: Mapping[str, int], title: str
     )
     lines = alt.Chart().encode(
         y=alt.Y(
-            "group:N",
-            scale=alt.Scale(domain=[*table["group"].unique()], paddingInner=0.3),
+            key("group") + ":N",
+            scale=alt.Scale(domain=keys(table["group"].unique()), paddingInner=0.3),
             axis=group_names,
         ),
-        yOffset=alt.YOffset("name:N", scale=alt.Scale(domain=names)),
-        color=alt.Color("name:N", scale=colours, legend=legend),
+        yOffset=alt.YOffset(key("name") + ":N", scale=alt.Scale(domain=names)),
+        color=alt.Color(key("name") + ":N", scale=colours, legend=legend),
         tooltip=tooltip(table),
     )
     gaps = lines.transform_filter("!isValid(datum.score)")
@@ -59,15 +69,16 @@ def grouped_intervals(table: pd.DataFrame, badges: Mapping[str, int], title: str
             ),
             alt.Chart()
             .transform_sample(1)
-            .mark_rule(color=MUTED, strokeDash=[2, 3])
+            .mark_rule(color=paint(MUTED), strokeDash=[2, 3])
             .encode(alt.XDatum(0)),
             gaps.mark_text(align="left", dx=6, fontStyle="italic", fontSize=11).encode(
                 alt.XDatum(0), alt.TextValue("no items in common")
             ),
             lines.mark_point(filled=True, size=80, opacity=1, cursor="pointer").encode(
                 x=alt.X("score:Q", title=title),
-                shape=alt.Shape("name:N", scale=shapes, legend=legend),
+                shape=alt.Shape(key("name") + ":N", scale=shapes, legend=legend),
             ),
         ],
         height=table["group"].nunique() * (LINE_HEIGHT * len(names) + GROUP_GAP),
+        keyed=["group", "name"],
     )

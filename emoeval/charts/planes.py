@@ -5,7 +5,19 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from emoeval.charts.style import INK, MUTED, SURFACE, Chart, alt, layered, name_width, tooltip
+from emoeval.charts.style import (
+    INK,
+    MUTED,
+    SURFACE,
+    Chart,
+    alt,
+    key,
+    keys,
+    layered,
+    name_width,
+    paint,
+    tooltip,
+)
 
 GRID_HEIGHT = 330
 CELL_HEIGHTS = (22, 48)
@@ -21,35 +33,41 @@ class Axis(NamedTuple):
 def grid(table: pd.DataFrame, across: Axis, down: Axis, shade: str) -> Chart:
     """Needs `text` and `link`, and may have `outlined`."""
     crowded = sum(len(str(name)) for name in across.domain) > max(6 * len(across.domain), 36)
-    top = alt.Axis(orient="top", labelAngle=35 if crowded else 0, labelColor=INK, labelLimit=190)
+    top = alt.Axis(
+        title=across.title,
+        orient="top",
+        labelAngle=35 if crowded else 0,
+        labelColor=paint(INK),
+        labelLimit=190,
+    )
     cells = alt.Chart().encode(
-        x=alt.X(
-            f"{across.column}:N", title=across.title, scale={"domain": across.domain}, axis=top
-        ),
+        x=alt.X(key(across.column) + ":N", scale={"domain": keys(across.domain)}, axis=top),
         y=alt.Y(
-            f"{down.column}:N",
-            title=down.title,
-            scale={"domain": down.domain},
-            axis=alt.Axis(labelColor=INK, labelLimit=name_width()),
+            key(down.column) + ":N",
+            scale={"domain": keys(down.domain)},
+            axis=alt.Axis(title=down.title, labelColor=paint(INK), labelLimit=name_width()),
         ),
         tooltip=tooltip(table),
     )
     # A few very low cells would otherwise leave all the rest one colour.
     ends = [table[shade].quantile(0.1), table[shade].max()]
     ramp = alt.Scale(
-        domain=ends, range=["var(--wash)", "var(--heat)"], clamp=True, interpolate="lab"
+        domain=ends, range=[paint("wash"), paint("heat")], clamp=True, interpolate="lab"
     )
     lowest, highest = CELL_HEIGHTS
     return layered(
         table,
         [
-            cells.mark_rect(cursor="pointer", stroke=SURFACE, strokeWidth=2).encode(
+            cells.mark_rect(cursor="pointer", stroke=paint(SURFACE), strokeWidth=2).encode(
                 color=alt.Color(f"{shade}:Q", scale=ramp, legend=None),
             ),
-            cells.transform_filter("datum.outlined").mark_rect(filled=False, stroke=INK),
-            cells.mark_text(color=INK, cursor="pointer", fontSize=11.5).encode(text="text:N"),
+            cells.transform_filter("datum.outlined").mark_rect(filled=False, stroke=paint(INK)),
+            cells.mark_text(color=paint(INK), cursor="pointer", fontSize=11.5).encode(
+                text="text:N"
+            ),
         ],
         height=len(down.domain) * min(max(GRID_HEIGHT // len(down.domain), lowest), highest),
+        keyed=[across.column, down.column],
     )
 
 
@@ -64,16 +82,16 @@ def scatter(
     x, y = (
         channel(
             f"{axis.column}:Q",
-            title=axis.title,
             scale=alt.Scale(domain=axis.domain, nice=False, padding=10),
-            axis=alt.Axis(tickCount=5, titleLimit=330),
+            axis=alt.Axis(title=axis.title, tickCount=5, titleLimit=330),
         )
         for channel, axis in ((alt.X, across), (alt.Y, up))
     )
+    names = keys(groups)
     colours, shapes = zip(*groups.values(), strict=True)
     legend = alt.Legend(title=None, columns=2, labelLimit=name_width())
     dots = alt.Chart().mark_point(filled=True, opacity=0.8, size=55, cursor="pointer")
-    guide = alt.Chart().transform_sample(1).mark_rule(color=MUTED, strokeDash=[2, 3])
+    guide = alt.Chart().transform_sample(1).mark_rule(color=paint(MUTED), strokeDash=[2, 3])
     return layered(
         table,
         [
@@ -84,13 +102,16 @@ def scatter(
                 x=x,
                 y=y,
                 color=alt.Color(
-                    "group:N", scale={"domain": [*groups], "range": colours}, legend=legend
+                    key("group") + ":N",
+                    scale={"domain": names, "range": [*map(paint, colours)]},
+                    legend=legend,
                 ),
                 shape=alt.Shape(
-                    "group:N", scale={"domain": [*groups], "range": shapes}, legend=legend
+                    key("group") + ":N", scale={"domain": names, "range": shapes}, legend=legend
                 ),
                 tooltip=tooltip(table),
             ),
         ],
         height=SCATTER_HEIGHT,
+        keyed=["group"],
     )

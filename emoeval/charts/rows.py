@@ -12,8 +12,10 @@ from emoeval.charts.style import (
     SURFACE,
     Chart,
     alt,
+    key,
     layered,
     name_width,
+    paint,
     tooltip,
 )
 
@@ -23,8 +25,8 @@ FEW_ROWS = 12
 
 
 def _names() -> Any:
-    axis = alt.Axis(title=None, labelColor=INK, labelLimit=name_width(), labelFontSize=12)
-    return alt.Y("name:N", sort=None, axis=axis)
+    axis = alt.Axis(title=None, labelColor=paint(INK), labelLimit=name_width(), labelFontSize=12)
+    return alt.Y(key("name") + ":N", sort=None, axis=axis)
 
 
 def _with_targets(table: pd.DataFrame, *layers: Any) -> Chart:
@@ -32,7 +34,7 @@ def _with_targets(table: pd.DataFrame, *layers: Any) -> Chart:
     hover = alt.selection_point("hover", on="pointerover", clear="pointerout", empty=False)
     targets = (
         alt.Chart(params=[hover.param])
-        .mark_bar(color=INK, cursor="pointer")
+        .mark_bar(color=paint(INK), cursor="pointer")
         .encode(
             y=_names(),
             opacity=alt.OpacityValue(
@@ -42,7 +44,7 @@ def _with_targets(table: pd.DataFrame, *layers: Any) -> Chart:
         )
     )
     height = len(table) * (ROOMY_ROW_HEIGHT if len(table) <= FEW_ROWS else ROW_HEIGHT)
-    return layered(table, [*layers, targets], height)
+    return layered(table, [*layers, targets], height, ["name"])
 
 
 def intervals(
@@ -52,7 +54,7 @@ def intervals(
     ends = pd.concat([table[value], table["low"], table["high"], pd.Series(span)])
     scale = alt.Scale(domain=[ends.min(), ends.max()], nice=False, padding=8)
     axis = alt.Axis(title=title, orient="top", tickCount=5)
-    dashed = alt.Chart().mark_rule(color=MUTED, strokeDash=[2, 3])
+    dashed = alt.Chart().mark_rule(color=paint(MUTED), strokeDash=[2, 3])
     bars = alt.Chart().mark_rule(strokeWidth=2, opacity=0.45)
     dots = alt.Chart().mark_point(size=70, opacity=1, strokeWidth=1.5)
     return _with_targets(
@@ -61,16 +63,16 @@ def intervals(
             x=alt.X("low:Q", axis=axis, scale=scale),
             x2="high:Q",
             y=_names(),
-            color=alt.Color("colour:N", scale=None),
+            color=alt.Color("paint:N", scale=None),
         ),
         *(dashed.transform_sample(1).encode(x=alt.XDatum(rule)) for rule in rules),
         dots.encode(
             x=alt.X(f"{value}:Q", title=title),
             y=_names(),
             shape=alt.Shape("shape:N", scale=None),
-            stroke=alt.Stroke("colour:N", scale=None),
+            stroke=alt.Stroke("paint:N", scale=None),
             fill=alt.Fill(
-                "colour:N", scale=None, condition={"test": "datum.hollow", "value": SURFACE}
+                "paint:N", scale=None, condition={"test": "datum.hollow", "value": paint(SURFACE)}
             ),
         ),
     )
@@ -85,6 +87,6 @@ def counts(table: pd.DataFrame, title: str) -> Chart:
     rows = alt.Chart().encode(x=alt.X("count:Q", axis=axis, scale=scale), y=_names())
     return _with_targets(
         table,
-        rows.mark_bar(color=ACCENT, height=14, cornerRadiusEnd=3),
-        rows.mark_text(align="left", dx=5, color=INK).encode(text="count:Q"),
+        rows.mark_bar(color=paint(ACCENT), height=14, cornerRadiusEnd=3),
+        rows.mark_text(align="left", dx=5, color=paint(INK)).encode(text="count:Q"),
     )

@@ -1,15 +1,28 @@
-"""The look that all charts share. Colours name the stylesheet's variables, to follow the theme."""
+"""What all charts share: their look, and the way that a user's names stay text in them.
 
+Whoever draws a chart sets its two parameters, `theme` and `WIDTH`, and rewrites nothing in it.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
 import pandas as pd
 
+from emoeval import resources
+
 Chart = dict[str, Any]  # Vega-Lite
 
-INK, MUTED, RULE, ACCENT = "var(--ink)", "var(--muted)", "var(--rule)", "var(--accent)"
-SURFACE = "var(--surface)"
+# Colours go by the names of the stylesheet's variables.
+INK, MUTED, RULE, ACCENT, SURFACE = "ink", "muted", "rule", "accent", "surface"
 FONT = "system-ui, sans-serif"
+USUAL_WIDTH = 560
+
+
+def paint(colour: str) -> dict[str, str]:
+    return {"expr": f"theme['{colour}']"}
+
 
 _CONFIG = {
     "background": "transparent",
@@ -17,17 +30,17 @@ _CONFIG = {
     "view": {"stroke": None},
     "rule": {"aria": False},  # a point says all that its interval does
     "axis": {
-        "labelColor": MUTED,
+        "labelColor": paint(MUTED),
         "labelFontSize": 11.5,
-        "titleColor": MUTED,
+        "titleColor": paint(MUTED),
         "titleFontWeight": "normal",
         "titleFontSize": 12,
-        "gridColor": RULE,
+        "gridColor": paint(RULE),
         "domain": False,
         "ticks": False,
         "labelPadding": 6,
     },
-    "legend": {"labelColor": MUTED, "titleColor": MUTED, "orient": "top"},
+    "legend": {"labelColor": paint(MUTED), "titleColor": paint(MUTED), "orient": "top"},
 }
 
 DRAWING_COLUMNS = ("colour", "shape", "hollow", "text", "outlined", "link", "x", "y")
@@ -54,7 +67,7 @@ alt = _LateAltair()
 
 
 def name_width() -> dict[str, str]:
-    """Names may take two fifths of a chart. Whoever draws it puts in the width."""
+    """Names may take two fifths of a chart."""
     return {"expr": "WIDTH * 0.4"}
 
 
@@ -66,13 +79,41 @@ def tooltip(table: pd.DataFrame) -> list[Any]:
     ]
 
 
-def layered(table: pd.DataFrame, layers: list[Any], height: int) -> Chart:
-    """The layers as Vega-Lite, naming the columns that are data."""
+def key(column: str) -> str:
+    """The field by which to place or group a column's names.
+
+    Vega keeps names in plain objects, where `constructor` is taken. So each gets a space after
+    it, which Vega trims from a label.
+    """
+    return f"{column}_key"
+
+
+def keys(names: Iterable[object]) -> list[str]:
+    """The domain of a `key`."""
+    return [f"{name} " for name in names]
+
+
+@cache
+def _light_theme() -> dict[str, str]:
+    light = (resources.STATIC / "base.css").read_text("utf-8").partition("}")[0]
+    return dict(re.findall(r"--([\w-]+): (#\w+);", light))
+
+
+def layered(table: pd.DataFrame, layers: list[Any], height: int, keyed: Sequence[str]) -> Chart:
+    """The layers as Vega-Lite, with a `key` for each column in `keyed`."""
     # Set afterwards, since Altair copies the whole chart for each thing that it is given.
     chart = alt.LayerChart(data=table.round(2), height=height)
     chart.layer = layers
+    fields = {key(column): f"datum.{column} + ' '" for column in keyed}
+    if "colour" in table:
+        fields["paint"] = "theme[datum.colour]"
     return dict(
         chart.to_dict(validate=False),
+        params=[
+            {"name": "theme", "value": _light_theme()},
+            {"name": "WIDTH", "value": USUAL_WIDTH},
+        ],
+        transform=[{"calculate": formula, "as": name} for name, formula in fields.items()],
         usermeta={"columns": [name for name in table.columns if name not in DRAWING_COLUMNS]},
         autosize={"type": "fit-x", "contains": "padding"},
         config=_CONFIG,

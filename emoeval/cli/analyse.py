@@ -119,14 +119,16 @@ def export(
     """Write scores, the leaderboard, a report or your notes to a file."""
     from emoeval.analysis.filters import token
     from emoeval.analysis.library import Library
-    from emoeval.exports.files import EXPORTS
-    from emoeval.pages.selection import select
+    from emoeval.exports.files import EXPORTS, exact_selection, warnings_about
 
     names = {Path(name).suffix: name for name in EXPORTS if name.startswith("notes") == notes}
     if out.suffix.lower() not in names:
         raise EmoevalError(f"{out}: the name must end in one of {', '.join(names)}.")
     library = Library(Workspace())
-    items = [token("item", library.pack(pack).item(each).id) for each in item or ()]
+    name, chosen = names[out.suffix.lower()], library.pack(pack)
+    items = [token("item", chosen.item(each).id) for each in item or ()]
+    if "" in (run or ()):
+        raise EmoevalError("--run needs a run's id, or its model's name.")
     view = View(
         pack=pack,
         runs=tuple(run) if run else None,
@@ -137,11 +139,9 @@ def export(
         pass_rule=pass_rule or "",
         judge=judge or "",
     )
-    selection = select(library, view)
-    if selection.notices:
-        raise EmoevalError(selection.notices[0])
-    tell(*(f"Left out {message}" for message in selection.results.damage))
-    content = EXPORTS[names[out.suffix.lower()]](selection).encode()
+    selection = exact_selection(library, view, name)
+    content = EXPORTS[name](selection).encode()
+    tell(*warnings_about(selection))
     with replacing(out) as draft:
         draft.write_bytes(content)
     if as_json:

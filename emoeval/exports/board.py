@@ -5,7 +5,7 @@ import re
 from emoeval.analysis.ranks import ranked_board
 from emoeval.analysis.trust import judged_by
 from emoeval.pages.selection import Selection
-from emoeval.words import figure, span
+from emoeval.words import counted, figure, span
 
 HEADINGS = ("Rank", "Model", "Score", "95% interval", "Plausible ranks", "Readable", "Note")
 ALIGNMENT = "rlrrrrl"
@@ -29,12 +29,16 @@ def _cells(selection: Selection) -> list[list[str]]:
             f"not ranked: {row['caveat']}" if row["caveat"] else row["origin"],
         ]
         for row in ranked_board(selection.results).to_dict("records")
+        if row["run"] in (selection.named_runs or selection.results.runs)
     ]
 
 
-def _judged(selection: Selection) -> list[str]:
+def _remarks(selection: Selection) -> list[str]:
     judge = selection.results.judge if selection.pack.kind == "open" else None
-    return [" ".join(judged_by(selection.library, judge).split())] if judge else []
+    remarks = [" ".join(judged_by(selection.library, judge).split())] if judge else []
+    if damage := selection.results.damage:
+        remarks.append(f"Damaged run files: {counted(len(damage), 'place')} left out.")
+    return remarks
 
 
 def _as_text(cell: str) -> str:
@@ -45,8 +49,8 @@ def as_markdown(selection: Selection) -> str:
     rows = [[_as_text(c) for c in row] for row in _cells(selection)]
     rule = ["---:" if side == "r" else ":---" for side in ALIGNMENT]
     table = "".join(f"| {' | '.join(row)} |\n" for row in (HEADINGS, rule, *rows))
-    judged = "".join(f"\n{_as_text(line)}\n" for line in _judged(selection))
-    return f"{table}{judged}\n`{selection.results.signature}`\n"
+    remarks = "".join(f"\n{_as_text(line)}\n" for line in _remarks(selection))
+    return f"{table}{remarks}\n`{selection.results.signature}`\n"
 
 
 def as_latex(selection: Selection) -> str:
@@ -61,6 +65,6 @@ def as_latex(selection: Selection) -> str:
         rf"\begin{{longtable}}{{{ALIGNMENT}}}",
         rf"\caption{{Scored as \texttt{{{signature}}}}} \\",
         *(r"\toprule", head, r"\midrule", r"\endhead", *rows, r"\bottomrule", r"\end{longtable}"),
-        *(line.translate(_LATEX) for line in _judged(selection)),
+        *(line.translate(_LATEX) for line in _remarks(selection)),
     )
     return "\n".join(lines) + "\n"

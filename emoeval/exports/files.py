@@ -1,9 +1,17 @@
-"""Each file that can be exported, by its usual name."""
+"""Each file that can be exported, by its usual name.
+
+A page opens the nearest thing to what a link names. A file travels without that notice, so it holds
+exactly what was asked for, or is refused.
+"""
 
 from collections.abc import Callable
+from dataclasses import replace
 
+from emoeval.analysis.library import Library
+from emoeval.errors import EmoevalError
 from emoeval.exports import board, report, tables
-from emoeval.pages.selection import Selection
+from emoeval.pages.selection import Selection, select
+from emoeval.pages.view import View
 
 EXPORTS: dict[str, Callable[[Selection], str]] = {
     "scores.csv": lambda chosen: tables.as_csv(tables.SCORE_COLUMNS, tables.score_rows(chosen)),
@@ -14,3 +22,25 @@ EXPORTS: dict[str, Callable[[Selection], str]] = {
     "notes.csv": lambda chosen: tables.as_csv(tables.NOTE_COLUMNS, tables.note_rows(chosen)),
     "notes.jsonl": lambda chosen: tables.as_json_lines(tables.note_rows(chosen)),
 }
+
+
+def exact_selection(library: Library, view: View, name: str) -> Selection:
+    """What the export `name` is made from. Raises where a page would make do."""
+    # The runs last chosen in Analyse linger in the address, and are part of no export.
+    selection = select(library, replace(view, run="", versus=""))
+    if selection.missed:
+        raise EmoevalError(selection.missed[0])
+    if set(view.filters) - set(selection.filters):
+        raise EmoevalError("A filter is off while you answer it yourself. Stop guessing first.")
+    if name.startswith("leaderboard"):
+        if view.filters or view.search:
+            raise EmoevalError("A leaderboard covers the whole pack, and not some of its items.")
+    elif selection.notes_fault:
+        raise EmoevalError(selection.notes_fault)
+    return selection
+
+
+def warnings_about(selection: Selection) -> list[str]:
+    """What whoever gets the file should know, and may not see in it."""
+    damage = [f"Left out {message}" for message in selection.results.damage]
+    return damage if selection.items else ["No item matches, so the file holds none.", *damage]

@@ -1,24 +1,26 @@
 """Items, media, answers, notes and charts in one HTML file that needs no network or script."""
 
+import re
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from mimetypes import guess_type
-from pathlib import Path
 from typing import Any
 
 from emoeval import resources
+from emoeval.charts.badges import SHAPES, badge_colour, badge_shape
 from emoeval.charts.pictures import as_svg
 from emoeval.errors import EmoevalError
 from emoeval.media.playable import playable
 from emoeval.pages.explore import item_parts
 from emoeval.pages.figures.notes import error_types
 from emoeval.pages.figures.standings import dressed_board, scores
-from emoeval.pages.figures.two_runs import two_runs
+from emoeval.pages.figures.two_runs import compared
 from emoeval.pages.render import render
-from emoeval.pages.selection import MOST_RUNS, Selection
+from emoeval.pages.selection import Selection
 from emoeval.records import Item
+from emoeval.store.pack_media import PackMedia
 
 STYLESHEETS = ("base", "explore", "answers", "tables", "marks", "report")
 
@@ -27,34 +29,54 @@ def _data_url(content: bytes, kind: str | None) -> str:
     return f"data:{kind or 'application/octet-stream'};base64,{b64encode(content).decode()}"
 
 
-def _embedded(selection: Selection, item: Item, media: Mapping[str, Path]) -> dict[str, Any]:
-    parts = item_parts(selection, item, media)
-    if item.media:
-        path = playable(media[item.media.file], selection.library.workspace.cache)
-        content = path.read_bytes() if path.is_file() else b""
-        parts["media_url"] = _data_url(content, guess_type(path)[0])
-    return parts
+def _embedded(selection: Selection, item: Item, media: PackMedia) -> dict[str, Any]:
+    if not item.media:
+        return item_parts(selection, item, media)
+    path = playable(media[item.media.file], selection.library.workspace.cache)
+    try:
+        address = _data_url(path.read_bytes(), guess_type(path)[0])
+    except OSError as error:
+        lost = "" if selection.library.public else media.lost
+        raise EmoevalError(
+            lost or f"The clip of item {item.id} cannot be read: {error.strerror}."
+        ) from error
+    return item_parts(selection, item, media) | {"media_url": address}
 
 
-def _with_tagged_runs(selection: Selection) -> Selection:
-    """An error tag means nothing without the answer that it is on."""
-    items = {item.id for item in selection.report_items}
-    tagged = [n.run for n in selection.notes if n.item in items and n.run in selection.results.runs]
+def _with_tagged_runs(selection: Selection, items: Sequence[Item]) -> Selection:
+    """An error tag means nothing without the answer that it is on, however many runs that takes."""
+    ids = {item.id for item in items}
+    tagged = [n.run for n in selection.notes if n.item in ids and n.run in selection.results.runs]
     runs = tuple(dict.fromkeys((*selection.named_runs, *tagged, *selection.badges)))
-    return replace(selection, view=replace(selection.view, runs=runs[:MOST_RUNS]))
+    return replace(selection, view=replace(selection.view, runs=runs))
+
+
+def _style(badges: Iterable[int]) -> str:
+    """The app's stylesheets, and the badges past the eight that they have."""
+    style = "".join((resources.STATIC / f"{name}.css").read_text("utf-8") for name in STYLESHEETS)
+    outlines = dict(zip(SHAPES, re.findall(r"\.badge-\d {.*--shape: (.*);", style), strict=True))
+    return style + "".join(
+        f".badge-{badge} {{ --run: var(--{badge_colour(badge)}); "
+        f"--shape: {outlines[badge_shape(badge)]}; }}\n"
+        for badge in badges
+        if badge >= len(SHAPES)
+    )
 
 
 def as_html(selection: Selection) -> str:
-    selection = _with_tagged_runs(selection)
+    items = selection.report_items
+    selection = _with_tagged_runs(selection, items)
+    media = selection.library.media(selection.pack.name)
+    embedded = [_embedded(selection, item, media) for item in items]
     board = dressed_board(selection)
     shown = board["run"].isin(selection.badges) | (board["origin"] == "baseline")
-    figures = [scores(board[shown], "These runs on the whole pack")]
+    figures = [scores(board[shown], "These runs on the whole pack")] if shown.any() else []
     if len(selection.runs) > 1:
+        first, second, *_ = selection.badges
         with suppress(EmoevalError):  # they may have no item in common
-            figures += two_runs(selection)
+            figures += compared(selection, first, second, selection.badges)
     figures += error_types(selection)
     pictures = iter(as_svg([figure.chart for figure in figures if figure.chart]))
-    media = selection.library.media(selection.pack.name)
     return render(
         "report.html",
         selection=selection,
@@ -63,8 +85,6 @@ def as_html(selection: Selection) -> str:
             (figure, figure.chart and _data_url(next(pictures).encode(), "image/svg+xml"))
             for figure in figures
         ],
-        items=[_embedded(selection, item, media) for item in selection.report_items],
-        style="".join(
-            (resources.STATIC / f"{name}.css").read_text("utf-8") for name in STYLESHEETS
-        ),
+        items=embedded,
+        style=_style(selection.badges.values()),
     )

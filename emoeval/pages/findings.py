@@ -46,7 +46,7 @@ def _words_alone(selection: Selection) -> Finding | None:
     return Finding(
         f"Given only the words, {short_name(results.runs[readers[0]].model)} misreads "
         f"{(scores < 100).sum()} of {len(scores)} synthetic clips.",
-        selection.worst_of(readers[0]),
+        selection.opening(token("missed", readers[0]), runs=readers[:1], sort="worst"),
     )
 
 

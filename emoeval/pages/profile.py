@@ -11,14 +11,13 @@ from emoeval.analysis.profile import Profiles
 from emoeval.errors import EmoevalError
 from emoeval.pages.figures import claims
 from emoeval.pages.figures.emobench_m import emobench_m_levels
-from emoeval.pages.figures.skills import skills
+from emoeval.pages.figures.skills import shares, skills
 from emoeval.pages.kept import recalled
 from emoeval.pages.render import render
 from emoeval.pages.selection import MOST_RUNS
 from emoeval.pages.view import View
 
 FIGURES = {
-    "skills": skills,
     "fusion": claims.fusion,
     "culture": claims.culture,
     "subtlety": claims.subtlety,
@@ -58,13 +57,15 @@ def profile_page(library: Library, view: View) -> str:
 def _draw(library: Library, profiles: Profiles, view: View) -> str:
     view, notices = settled(profiles, view)
     figures = list(FIGURES[view.show](profiles, view.models)) if view.show in FIGURES else []
-    if view.show == "skills":
-        figures += emobench_m_levels(library)
+    areas = profiles.areas(view.models) if view.show == "skills" else []
+    if areas:
+        figures = [*skills(profiles, view.models, areas), *emobench_m_levels(library)]
     return render(
         "profile.html",
         view=view,
         notices=notices + profiles.damage[:3],
         figures=figures,
+        shares=shares(profiles, areas),
         rows=list(metric_rows(library, profiles, view.models)) if view.show == "metrics" else [],
         signatures=[results.signature for results in profiles.results.values()],
     )

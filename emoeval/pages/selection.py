@@ -1,6 +1,7 @@
 """What an address points at. A stale link opens the nearest thing, and says what it missed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -36,7 +37,9 @@ class Selection:
     notes: list[Note]
     filters: dict[str, str]  # each filter of the view, in words
     among: set[str] | None  # the items that they leave
-    notices: list[str]
+    missed: list[str]  # what the address names and the workspace lacks
+    notes_fault: str  # why the notes could not be read
+    notices: list[str]  # all that a page has to tell, those two included
 
     @property
     def pack(self) -> Pack:
@@ -48,10 +51,13 @@ class Selection:
 
     @cached_property
     def badges(self) -> dict[str, int]:
-        return dict(zip(self.view.runs or (), self.badges_of(self.view.runs or ()), strict=True))
+        return self.badges_of(self.view.runs or ())
 
-    def badges_of(self, run_ids: Sequence[str]) -> list[int]:
-        return badges([self.results.runs[run_id].model for run_id in run_ids])
+    def badges_of(self, run_ids: Sequence[str]) -> dict[str, int]:
+        """The badges of these runs on a page of their own, whatever their order."""
+        ordered = sorted(set(run_ids))
+        found = badges([self.results.runs[run_id].model for run_id in ordered])
+        return {run_id: found[ordered.index(run_id)] for run_id in run_ids}
 
     @property
     def focus(self) -> Run:
@@ -71,8 +77,7 @@ class Selection:
         return measure(self.library, judge) if judge and judge.origin != "human" else None
 
     def name(self, run_id: str) -> str:
-        run = self.results.runs.get(run_id)  # a note may outlive its run
-        return short_name(run.label) if run else run_id
+        return run_names(self.results).get(run_id, run_id)  # a note may outlive its run
 
     @property
     def sort(self) -> str:
@@ -127,6 +132,18 @@ class Selection:
         return self.opening(runs=[run_id], sort="worst")
 
 
+def short_names(labels: Mapping[str, str]) -> dict[str, str]:
+    """Each label shortened; or its key, where two would share a name and so a chart's row."""
+    names = {key: short_name(label) for key, label in labels.items()}
+    uses = Counter(names.values())
+    return {key: name if uses[name] == 1 else key for key, name in names.items()}
+
+
+@remembered
+def run_names(results: Results) -> dict[str, str]:
+    return short_names({run.id: run.label for run in results.runs.values()})
+
+
 @remembered
 def ranking(results: Results) -> list[str]:
     return list(standings(results)["run"])
@@ -169,42 +186,51 @@ def _tells_answer(pack: Pack, text: str) -> bool:
     return name != "starred" and (name != "tag" or not arguments or arguments[0] in pack.spoilers)
 
 
+def _notes(library: Library, pack: str) -> tuple[list[Note], str]:
+    try:
+        return [] if library.public else library.workspace.notebook.read(pack), ""
+    except EmoevalError as error:
+        return [], str(error)
+
+
 def select(library: Library, view: View) -> Selection:
-    notices: list[str] = []
+    missed: list[str] = []
     protocol = {"reader": view.reader, "unreadable": view.unreadable, "pass_rule": view.pass_rule}
     try:
         results = library.results(view.pack or FIRST_PACK, **protocol)
     except EmoevalError as error:
-        notices.append(str(error))
+        missed.append(str(error))
         view, results = View(tab=view.tab, blind=view.blind), library.results(FIRST_PACK)
     if view.judge:
-        with _noticing(notices):
+        with _noticing(missed):
             results = library.results(results.pack.name, view.judge, **protocol)
     if results.pack.kind == "open":  # there is no answer to guess
         view = replace(view, blind="")
 
-    notes = []
-    with _noticing(notices):
-        notes = [] if library.public else library.workspace.notebook.read(results.pack.name)
-    with _noticing(notices):
+    notes, notes_fault = _notes(library, results.pack.name)
+    faults = [notes_fault] if notes_fault else []
+    with _noticing(faults):
         if lost := library.media(results.pack.name).lost:
-            notices.append("This pack’s clips are unavailable." if library.public else lost)
+            faults.append("This pack’s clips are unavailable." if library.public else lost)
 
     described, found = {}, {}
     for text in view.filters:
         if not (view.blind and _tells_answer(results.pack, text)):
-            with _noticing(notices):
+            with _noticing(missed):
                 described[text], found[text] = apply(Scope(results, notes), text)
 
-    runs = _run_ids(results, view.runs or (), notices)
+    runs = _run_ids(results, view.runs or (), missed)
     view = replace(
         view,
         pack=results.pack.name,
         runs=runs[:MOST_RUNS] if runs or view.runs == () else usual_runs(results),
-        run="".join(_run_ids(results, [view.run], notices)),
-        versus="".join(_run_ids(results, [view.versus], notices)),
+        run="".join(_run_ids(results, [view.run], missed)),
+        versus="".join(_run_ids(results, [view.versus], missed)),
         sort=view.sort if view.sort in SORTS else "",
         look=view.look if view.look in LOOKS else "",
         filters=tuple(described),
     )
-    return Selection(library, view, results, runs, notes, described, combine(found), notices)
+    among, notices = combine(found), missed + faults
+    return Selection(
+        library, view, results, runs, notes, described, among, missed, notes_fault, notices
+    )

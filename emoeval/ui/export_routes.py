@@ -1,23 +1,36 @@
 """The route that sends an export as a download."""
 
+import json
 from urllib.parse import quote
 
 from fastapi import HTTPException, Request
-from fastapi.responses import Response
+from fastapi.responses import HTMLResponse, Response
 
-from emoeval.exports.files import EXPORTS
-from emoeval.pages.selection import select
+from emoeval.errors import EmoevalError
+from emoeval.exports.files import EXPORTS, exact_selection, warnings_about
+from emoeval.pages.render import render
 from emoeval.pages.view import View
 from emoeval.ui.access import library_of
+
+# They travel in a header, which must stay short.
+WARNINGS_SENT, LONGEST_WARNING = 3, 300
 
 
 def export(name: str, request: Request) -> Response:
     if name not in EXPORTS:
         raise HTTPException(404)
-    selection = select(library_of(request), View.parse(request.url.query))
+    library = library_of(request)
+    try:
+        selection = exact_selection(library, View.parse(request.url.query), name)
+        content = EXPORTS[name](selection)
+    except EmoevalError as error:
+        return HTMLResponse(render("error.html", message=library.discreet(str(error))), 400)
+    warnings = [library.discreet(each)[:LONGEST_WARNING] for each in warnings_about(selection)]
+    if len(warnings) > WARNINGS_SENT:
+        warnings[WARNINGS_SENT:] = [f"And {len(warnings) - WARNINGS_SENT:,} more."]
     saved_as = quote(f"{selection.pack.name}-{name}")
-    return Response(
-        EXPORTS[name](selection),
-        media_type="application/octet-stream",
-        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{saved_as}"},
-    )
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{saved_as}",
+        "Emoeval-Warnings": json.dumps(warnings),
+    }
+    return Response(content, media_type="application/octet-stream", headers=headers)

@@ -12,7 +12,7 @@ from emoeval.skills import DIMENSIONS, LEVELS, skill_tags
 from emoeval.store.workspace import Workspace
 from tests.command import emoeval_json
 from tests.examples import OPTIONS, choice_item, pack_of, run_of, stock
-from tests.pages.test_figures import check_marks
+from tests.marks import check_marks
 
 
 @pytest.fixture

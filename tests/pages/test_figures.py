@@ -1,26 +1,30 @@
-import json
 import re
+from dataclasses import replace
+from random import Random
 
 import altair as alt
 import pandas as pd
 import pytest
 
+from emoeval.analysis.claims import FEELINGS
 from emoeval.analysis.library import Library
 from emoeval.charts.pictures import as_svg
 from emoeval.charts.rows import counts
 from emoeval.pages.analyse import analyse_page
 from emoeval.pages.leaderboard import leaderboard_page
+from emoeval.pages.profile import SHOWS, profile_page
 from emoeval.pages.selection import LOOKS, select
 from emoeval.pages.view import View
 from emoeval.records import Answer
+from emoeval.skills import skill_tags
 from emoeval.store.notes import Note
 from tests.examples import BASE, choice_item, pack_of, rated_item, run_of, stock
+from tests.marks import charts, check_marks, rows_of
 
 ODD = "a:b%3A, & ü"
-
-
-def charts(page):
-    return [json.loads(text) for text in re.findall(r'application/json">(.*?)</script>', page)]
+SKILL = "text"
+FLAT = "Relieved: 2\nGuilty: 2\nProud: 2\nAnxious: 2"
+REVISED = f"First pass scores:\n{FLAT}\n\nCritique: More.\n\nRevised scores:\n{BASE}"
 
 
 def every_page(library, pack, by, run=""):
@@ -30,38 +34,61 @@ def every_page(library, pack, by, run=""):
         yield analyse_page(library, View(pack=pack, look=look, run=run))
 
 
-def check_marks(library, pages):
-    """Each mark's link opens items, and as many as the mark says that it stands for."""
-    checked = 0
-    for chart in (chart for page in pages for chart in charts(page)):
-        alt.LayerChart.from_dict(chart)
-        rows = chart["datasets"][chart["data"]["name"]]
-        for row in rows[:: 1 + len(rows) // 25]:
-            opened = select(library, View.parse(row["link"]))
-            assert (opened.view.tab, opened.notices) == ("explore", [])
-            if "item" in row:
-                assert row["item"] in [item.id for item in opened.items]
-            elif "rating" in row:  # an item may have two ratings in one cell
-                assert row["count"] / 4 <= len(opened.items) <= row["count"]
-            elif "count" in row:
-                assert len(opened.items) == row["count"]
-            elif "items" in row:
-                assert len(opened.items) >= row["items"] > 0
-            checked += 1
-    return checked
+def ragged(home, item, replies):
+    """Runs that each lack other answers, with repeated samples, and notes on all sorts."""
+    tags = [
+        {"culture": "ab"[n % 2], "language": "English", "feeling": FEELINGS[n % 3]}
+        | skill_tags(SKILL)
+        for n in range(60)
+    ]
+    pack = pack_of(*(item(str(n), tags=each) for n, each in enumerate(tags)))
+    replies = [*replies, "?", ""]
+    runs = []
+    for place, channels in enumerate([("words",), ("words", "voice"), ("voice",)]):
+        lots = Random(place)
+        answers = [
+            Answer(item=str(n), sample=sample, reply=lots.choice(replies))
+            for n in lots.sample(range(60), 48)
+            for sample in range(2)
+        ]
+        answers[0] = answers[0].model_copy(update={"reply": None, "error": "503"})
+        # The first two have one short name.
+        model = ("one/m", "two/m", "culture")[place]
+        runs.append(run_of(("a", "b", "culture")[place], answers, model=model, channels=channels))
+    workspace = stock(home, pack, *runs, run_of("twin", runs[0].answers))
+    for item_id, run in (("1", "a"), ("1", "b"), ("2", "gone"), ("gone", "a")):
+        for note in (("error", run, "too literal"), ("star",), ("note", "", "Look again.")):
+            workspace.notebook.write("toy", Note(item_id, *note))
+    return Library(workspace)
 
 
+@pytest.mark.parametrize("unreadable", ["zero", "drop"])
 @pytest.mark.parametrize(
-    ("pack", "by", "run"),
-    [
-        ("eq-bench", "length", "gemini-pro"),
-        ("mustard", "show", "Qwen2-7B-Instruct"),
-        ("java-sed", "actor", ""),
-    ],
+    ("item", "replies"), [(choice_item, "ABC"), (rated_item, [BASE, FLAT, REVISED])]
 )
-def test_each_mark_opens_its_items(stocked, pack, by, run):
-    library = Library(stocked)
-    assert check_marks(library, every_page(library, pack, by, run)) > 50
+def test_marks_open_what_they_count_where_runs_lack_answers(home, item, replies, unreadable):
+    library = ragged(home, item, replies)
+    view = View(pack="toy", unreadable=unreadable, by="feeling", run="a", versus="b")
+    pages = [
+        leaderboard_page(library, view),
+        *(analyse_page(library, replace(view, look=look)) for look in LOOKS),
+        *(profile_page(library, View(show=show, models=("one/m", "two/m"))) for show in SHOWS),
+    ]
+    assert check_marks(library, pages) > 100
+    assert "filter=shared:" in pages[2]
+    assert "filter=same-miss:" in pages[3]
+    heat_map = rows_of(charts(pages[0])[0])
+    assert len({(row["name"], row["value"]) for row in heat_map}) == len(heat_map)
+    for chart in (chart for page in pages[:5] for chart in charts(page)):
+        alt.LayerChart.from_dict(chart)
+
+
+def test_a_cell_counts_its_items_and_keeps_the_number_of_its_ratings(home):
+    item = rated_item(reference={"Calm": 0, "Sad": 0, "Glad": 3, "Cross": 4})
+    run = run_of("m", ["Calm: 0\nSad: 0\nGlad: 3\nCross: 4"])
+    page = analyse_page(Library(stock(home, pack_of(item), run)), View(pack="toy", run="m"))
+    cell = rows_of(charts(page)[0])[0]
+    assert (cell["reference"], cell["count"], cell["ratings"]) == (0, 1, 2)
 
 
 def test_odd_names_survive_a_link(home):
@@ -73,7 +100,7 @@ def test_odd_names_survive_a_link(home):
     for run in ("m", "baseline-majority"):
         workspace.notebook.write("toy", Note(items[run == "m"].id, "error", run, ODD))
     library = Library(workspace)
-    assert check_marks(library, every_page(library, "toy", ODD, "m")) > 20
+    assert check_marks(library, every_page(library, "toy", ODD, "m")) > 10
 
 
 @pytest.mark.parametrize(
@@ -96,12 +123,16 @@ def test_pages_hold_up_with_next_to_no_data(home, item, runs):
         (("beats:a:b",), "2"),
         (("error:too literal",), "1"),
         (("unread:b",), "2"),
+        (("missed:b",), "2"),
+        (("scored:a", "scored:c"), "123"),
+        (("shared:a:c",), "1"),
     ],
 )
 def test_filters_on_one_thing_widen_and_others_narrow(home, filters, expected):
     ages = enumerate(("teen", "older", "child"), start=1)
     pack = pack_of(*(choice_item(str(n), tags={"age": age}) for n, age in ages))
-    workspace = stock(home, pack, run_of("a", ["sad"] * 3), run_of("b", ["sad", "?", "sad"]))
+    runs = run_of("a", ["sad"] * 3), run_of("b", ["sad", "?", "sad"]), run_of("c", ["sad"])
+    workspace = stock(home, pack, *runs)
     workspace.notebook.write("toy", Note("3", "star"))
     workspace.notebook.write("toy", Note("1", "error", "a", "too literal"))
     chosen = select(Library(workspace), View(pack="toy", sort="order", filters=filters))

@@ -1,13 +1,13 @@
 """Figures that test what the field claims, on every pack that can speak to it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 import pandas as pd
 
 from emoeval.analysis import claims
 from emoeval.analysis.compare import compare
-from emoeval.analysis.filters import token
+from emoeval.analysis.filters import scored_by, token
 from emoeval.analysis.mistakes import count_by
 from emoeval.analysis.profile import Profiles
 from emoeval.analysis.results import Results
@@ -19,9 +19,9 @@ from emoeval.charts.rows import intervals
 from emoeval.charts.style import ACCENT, MUTED
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.figures.skills import ABOVE_CHANCE
-from emoeval.pages.selection import usual_runs
+from emoeval.pages.selection import run_names, usual_runs
 from emoeval.pages.view import View
-from emoeval.words import chance, counted, figure, listed, short_name, signed
+from emoeval.words import chance, counted, figure, listed, signed
 
 MOST_CULTURES = 14
 
@@ -32,7 +32,7 @@ def _link(results: Results, run: str, *filters: str) -> str:
 
 
 def _name(results: Results, run: str) -> str:
-    return short_name(results.runs[run].label)
+    return run_names(results)[run]
 
 
 def _title(results: Results) -> str:
@@ -63,12 +63,13 @@ def _one_against_several(results: Results, table: pd.DataFrame) -> Figure:
         text += " They are different models, so the channels may not be the cause."
     link = View(tab="analyse", pack=results.pack.name, look="pair", run=fused, versus=single).link()
     given = zip(table["channels"], table["run"], strict=True)
-    drawn = table[["score", "low", "high"]].assign(
+    shared = scored_by(results, *table["run"])
+    drawn = table[["score", "low", "high", "items"]].assign(
         name=[f"{' + '.join(channels)}: {_name(results, run)}" for channels, run in given],
         colour=several.map({True: ACCENT, False: MUTED}),
         shape=several.map({True: "diamond", False: "circle"}),
         hollow=False,
-        link=[_link(results, run) for run in table["run"]],
+        link=[_link(results, run, *shared) for run in table["run"]],
     )
     return Figure(
         f"One channel against several: {_title(results)}",
@@ -79,7 +80,7 @@ def _one_against_several(results: Results, table: pd.DataFrame) -> Figure:
 
 
 def _conflict(results: Results) -> Figure:
-    table = count_by(claims.conflicts(results), "run", "follows")
+    table = count_by(claims.conflicts(results), "run", "follows").drop(columns="rows")
     runs = sorted(table["run"].unique(), key=lambda run: results.runs[run].channels)
     names = {r: f"{' + '.join(results.runs[r].channels)}: {_name(results, r)}" for r in runs}
     cells = zip(table["run"], table["follows"], strict=True)
@@ -131,6 +132,7 @@ def _by_country(results: Results, table: pd.DataFrame) -> Figure:
                 results,
                 row.run,
                 *(token("tag", t, getattr(row, t)) for t in ("culture", "language")),
+                *scored_by(results, row.run),
             )
             for row in table.itertuples()
         ],
@@ -145,21 +147,36 @@ def _by_country(results: Results, table: pd.DataFrame) -> Figure:
 
 
 def subtlety(profiles: Profiles, models: Sequence[str]) -> Iterator[Figure]:
+    drawn = {}
     for results in profiles.results.values():
         runs = [run for run in usual_runs(results) if run in results.respondents]
         tables = {run: claims.by_feeling(results, run) for run in runs}
         if tables := {run: table for run, table in tables.items() if len(table) > 1}:
-            yield _by_feeling(results, tables)
+            drawn[results] = tables
+    # A run keeps its badge from one pack's chart to the next.
+    shown = {
+        _name(results, run): results.runs[run].model for results in drawn for run in drawn[results]
+    }
+    looks = dict(zip(shown, badges([*shown.values()]), strict=True))
+    for results, tables in drawn.items():
+        yield _by_feeling(results, tables, looks)
 
 
-def _by_feeling(results: Results, tables: dict[str, pd.DataFrame]) -> Figure:
+def _by_feeling(
+    results: Results, tables: dict[str, pd.DataFrame], looks: Mapping[str, int]
+) -> Figure:
     table = pd.concat(tables, names=["run"]).reset_index(level="run").reset_index(drop=True)
-    most = table.groupby("feeling")["items"].transform("max")
+    sizes = table.groupby("feeling")["items"]
+    most = sizes.transform("max").map(lambda count: counted(count, "item"))
     drawn = table[["score", "low", "high", "items"]].assign(
-        group=table["feeling"] + " | " + most.map(lambda count: counted(count, "item")),
+        group=table["feeling"]
+        + " | "
+        + most.where(sizes.transform("nunique") == 1, "up to " + most),
         name=[_name(results, run) for run in table["run"]],
         link=[
-            _link(results, row.run, token("tag", "feeling", row.feeling))
+            _link(
+                results, row.run, token("tag", "feeling", row.feeling), *scored_by(results, row.run)
+            )
             for row in table.itertuples()
         ],
     )
@@ -167,8 +184,7 @@ def _by_feeling(results: Results, tables: dict[str, pd.DataFrame]) -> Figure:
     subtle = (table["score"] * table["items"])[~plain].sum() / table["items"][~plain].sum()
     means = figure(table["score"][plain].mean()), figure(subtle)
     text = "These runs average {} on plain feelings, and {} on the rest.".format(*means)
-    looks = badges([results.runs[run].model for run in tables])
-    names = dict(zip((_name(results, run) for run in tables), looks, strict=True))
+    names = {_name(results, run): looks[_name(results, run)] for run in tables}
     return Figure(
         f"Plain feelings against subtle ones: {_title(results)}",
         "With 95% intervals. A run that favours one answer does well wherever that is right.",

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from emoeval.analysis import mistakes
-from emoeval.analysis.filters import token
+from emoeval.analysis.filters import scored_by, token
 from emoeval.analysis.four_metrics import four_metrics
 from emoeval.analysis.slices import SMALLEST_SLICE, weak_slices
 from emoeval.charts.planes import Axis, grid
 from emoeval.charts.rows import counts, intervals
 from emoeval.charts.style import ACCENT
 from emoeval.pages.figures.figure import Figure, Finding
+from emoeval.pages.figures.item_counts import item_counts
 from emoeval.pages.figures.standings import dressed_board, scores
 from emoeval.pages.selection import Selection
 from emoeval.words import chance, counted, figure, listed, signed
@@ -42,7 +43,7 @@ def _link(selection: Selection, run: str, name: str, *arguments: object) -> str:
 def _slices(selection: Selection, run: str) -> Iterator[Figure]:
     slices = weak_slices(selection.results, run)
     weak = slices[slices["score"] < slices["rest"]]
-    findings = []
+    findings, scored = [], scored_by(selection.results, run)
     if not slices["real"].any():
         findings.append(Finding("No slice is weaker than the rest by more than chance would give."))
     for row in weak.head(max(SLICES_SHOWN, slices["real"].sum())).itertuples():
@@ -52,7 +53,8 @@ def _slices(selection: Selection, run: str) -> Iterator[Figure]:
             f"against {figure(row.rest)} elsewhere. That "
             f"{'is a real weakness' if row.real else 'could be chance'} ({chance(row.corrected)})."
         )
-        link = _link(selection, run, "tag", row.tag, row.value)
+        tagged = token("tag", row.tag, row.value)
+        link = selection.opening(tagged, *scored, runs=[run], sort="worst")
         findings.append(Finding(text + peers, link, firm=row.real))
     if slices.empty:
         findings = [Finding(f"No tag splits its items into groups of {SMALLEST_SLICE} or more.")]
@@ -62,15 +64,15 @@ def _slices(selection: Selection, run: str) -> Iterator[Figure]:
 
 def _problems(selection: Selection, run: str) -> Iterator[Figure]:
     title = "Replies with no score, by cause"
-    table = mistakes.count_by(mistakes.problems(selection.results, run), "problem")
+    table, _, remark = item_counts(mistakes.problems(selection.results, run), "replies", "problem")
     if table.empty:
         yield Figure(title, findings=[Finding("Every reply could be read.")])
         return
     table = table.sort_values("count", ascending=False)
     links = [_link(selection, run, "problem", run, problem) for problem in table["problem"]]
     table = table.assign(name=table.pop("problem").str.replace("_", " "), link=links)
-    about = f"Under the {selection.results.protocol.reader} reader."
-    yield Figure(title, about, chart=counts(table, "Replies"))
+    about = f"Under the {selection.results.protocol.reader} reader.{remark}"
+    yield Figure(title, about, chart=counts(table, "Items"))
 
 
 def _bias(selection: Selection, run: str) -> Iterator[Figure]:
@@ -85,7 +87,7 @@ def _bias(selection: Selection, run: str) -> Iterator[Figure]:
         colour=ACCENT,
         shape="circle",
         hollow=(table["low"] <= 0) & (table["high"] >= 0),
-        link=[_link(selection, run, "label", label) for label in table["label"]],
+        link=[_link(selection, run, "rating", run, label) for label in table["label"]],
     )
     error = mistakes.ratings(selection.results, run)["error"].mean()
     text = f"Its ratings are {signed(error, 2)} from the reference on average."
@@ -102,7 +104,8 @@ def _bias(selection: Selection, run: str) -> Iterator[Figure]:
 
 
 def _calibration(selection: Selection, run: str) -> Iterator[Figure]:
-    table = mistakes.count_by(mistakes.ratings(selection.results, run), "reference", "rating")
+    ratings = mistakes.ratings(selection.results, run)
+    table, weight, remark = item_counts(ratings, "ratings", "reference", "rating")
     if table.empty:
         return
     cells = zip(table["reference"], table["rating"], strict=True)
@@ -113,15 +116,15 @@ def _calibration(selection: Selection, run: str) -> Iterator[Figure]:
     )
     scale = list(range(selection.pack.scale[0], selection.pack.scale[1] + 1))
     across, down = Axis("reference", "Reference", scale), Axis("rating", "Its rating", scale[::-1])
-    about = "How often it gave each rating. Outlined cells agree; those above are over-rated."
-    chart = grid(table, across, down, "count")
+    about = f"Outlined cells agree; those above are over-rated.{remark}"
+    chart = grid(table, across, down, weight)
     yield Figure("Ratings against references", about, chart=chart)
 
 
 def _confusions(selection: Selection, run: str) -> Iterator[Figure]:
     parts = mistakes.picks(selection.results, run).groupby("part", sort=False)
     for part, picks in parts:
-        table = mistakes.count_by(picks, "reference", "picked")
+        table, weight, remark = item_counts(picks, "replies", "reference", "picked")
         cells = zip(table["reference"], table["picked"], strict=True)
         table = table.assign(
             text=table["count"],
@@ -132,14 +135,18 @@ def _confusions(selection: Selection, run: str) -> Iterator[Figure]:
         options = sorted(said - {mistakes.NO_ANSWER})
         across = Axis("picked", "It picked", [*options, *said & {mistakes.NO_ANSWER}])
         findings = [
-            Finding(f"Most often it mistakes “{row.reference}” for “{row.picked}”.", row.link)
-            for row in table[~table["outlined"]].nlargest(1, "count").itertuples()
+            Finding(
+                f"Most often it mistakes “{row['reference']}” for “{row['picked']}”, "
+                f"on {counted(row['count'], 'item')}.",
+                row["link"],
+            )
+            for row in table[~table["outlined"]].nlargest(1, weight).to_dict("records")
         ]
         yield Figure(
             "Confusion matrix" + (f": {part}" if len(parts) > 1 else ""),
-            "Outlined cells are right.",
+            f"Outlined cells are right.{remark}",
             findings,
-            grid(table, across, Axis("reference", "Reference", options), "count"),
+            grid(table, across, Axis("reference", "Reference", options), weight),
         )
 
 
@@ -147,19 +154,16 @@ def _revision(selection: Selection, run: str) -> Iterator[Figure]:
     changes = mistakes.revisions(selection.results, run)
     if changes.empty:
         return
-    table = pd.DataFrame(
-        {
-            "name": name,
-            "count": (changes["effect"] == effect).sum(),
-            "link": _link(selection, run, "revision", run, effect),
-        }
-        for effect, name in EFFECTS.items()
-    )
+    table, _, remark = item_counts(changes, "replies", "effect")
+    table = table.set_index("effect").reindex([*EFFECTS], fill_value=0)
+    table.insert(0, "name", [*EFFECTS.values()])
+    table["link"] = [_link(selection, run, "revision", run, effect) for effect in EFFECTS]
+    about = f"The {counted(len(changes), 'reply', 'replies')} whose two passes can both be read."
     yield Figure(
         "What revision changed",
-        f"The {counted(len(changes), 'reply', 'replies')} whose two passes can both be read.",
+        about + remark,
         [Finding(f"Revising moved its mean score by {signed(changes['change'].mean())}.")],
-        counts(table, "Replies"),
+        counts(table, "Items"),
     )
 
 

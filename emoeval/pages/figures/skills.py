@@ -1,11 +1,12 @@
 """Figures of a few models across the levels and dimensions."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
-from emoeval.analysis.filters import token
+from emoeval.analysis.filters import scored_by, token
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.profile import AREAS, Area, Profiles, weakest_link
 from emoeval.charts.badges import badges
@@ -13,6 +14,7 @@ from emoeval.charts.groups import grouped_intervals
 from emoeval.live.channels import channels_of
 from emoeval.live.presets import LOCAL
 from emoeval.pages.figures.figure import Figure, Finding
+from emoeval.pages.selection import short_names
 from emoeval.pages.view import View
 from emoeval.words import counted, figure, listed, short_name
 
@@ -22,28 +24,50 @@ SHARED = "With 95% intervals, on shared items. A mark opens those of the pack wh
 TITLES = {"level": "Three levels", "dimension": "Five dimensions"}
 
 
-def _link(profiles: Profiles, area: Area, model: str) -> str:
-    """Items span packs, so this opens the one where the model lost the most."""
-    pack = area.worst_packs.get(model, area.pack_to_fill)
-    runs = [profiles.runs_of(each).get(pack) for each in (model, *area.scores)]
-    shown = tuple(dict.fromkeys(run.id for run in runs if run))
-    fewest = sorted(shown, key=lambda run: profiles.results[pack].item_scores[run].count())
-    filters = (token("tag", area.tag, area.name), *(token("scored", run) for run in fewest[:1]))
-    return View(pack=pack, runs=shown or None, sort="worst", filters=filters).link()
+def _link(profiles: Profiles, area: Area, pack: str, *first: str) -> str:
+    """One pack's share of the items behind an area's scores."""
+    runs = {model: profiles.runs_of(model)[pack].id for model in area.scores}
+    shown = tuple(dict.fromkeys(runs[model] for model in (*first, *runs)))
+    filters = (token("tag", area.tag, area.name), *scored_by(profiles.results[pack], *shown))
+    return View(pack=pack, runs=shown, sort="worst", filters=filters).link()
 
 
-def _chart(profiles: Profiles, areas: Sequence[Area], models: Sequence[str]) -> pd.DataFrame:
+def _share(area: Area, pack: str) -> str:
+    return f"{counted(area.shared[pack], 'item')} of {pack}"
+
+
+def _mark(profiles: Profiles, area: Area, model: str) -> dict[str, Any]:
+    """Items span packs, and a list holds one pack: that where the model lost the most."""
+    if model not in area.scores:
+        return {"score": None, "low": None, "high": None, "packs": "", "opens": "", "link": ""}
+    score, low, high, _ = area.scores[model]
+    pack = area.worst_packs[model]
+    return {
+        "score": score,
+        "low": low,
+        "high": high,
+        "packs": ", ".join(f"{name} {count}" for name, count in area.shared.items()),
+        "opens": _share(area, pack),
+        "link": _link(profiles, area, pack, model),
+    }
+
+
+def _chart(profiles: Profiles, areas: Sequence[Area], names: Mapping[str, str]) -> pd.DataFrame:
     return pd.DataFrame(
-        {
-            "group": f"{area.name} | {counted(sum(area.shared.values()), 'item')}",
-            "name": model,
-            **{key: getattr(area.scores.get(model), key, None) for key in ("score", "low", "high")},
-            "packs": ", ".join(f"{pack} {count}" for pack, count in area.shared.items()),
-            "link": _link(profiles, area, model),
-        }
+        {"group": f"{area.name} | {counted(sum(area.shared.values()), 'item')}", "name": name}
+        | _mark(profiles, area, model)
         for area in areas
-        for model in models
+        for model, name in names.items()
     ).astype({"score": float, "low": float, "high": float})
+
+
+def shares(profiles: Profiles, areas: Sequence[Area]) -> dict[str, dict[str, str]]:
+    """For each area, a link to each pack's share of its items."""
+    return {
+        area.name: {_share(area, pack): _link(profiles, area, pack) for pack in area.shared}
+        for area in areas
+        if area.shared
+    }
 
 
 def _filling_command(profiles: Profiles, area: Area, model: str) -> str:
@@ -66,7 +90,9 @@ def verdicts(profiles: Profiles, areas: Sequence[Area], model: str) -> Iterator[
         )
         if score == 100:
             text = f"{name} has no miss on these items, so they show no weakest link."
-        yield Finding(text, _link(profiles, weakest, model))
+        pack = weakest.worst_packs[model]
+        link = _link(profiles, weakest, pack, model)
+        yield Finding(text, link, f"See the {_share(weakest, pack)}")
     gaps: dict[str, list[Area]] = {}
     for area in areas:
         if model not in area.scores and area.items:
@@ -90,12 +116,12 @@ def verdicts(profiles: Profiles, areas: Sequence[Area], model: str) -> Iterator[
             yield Finding(f"{name}’s run on {pack} counts here, but is not ranked: {caveat}.")
 
 
-def skills(profiles: Profiles, models: Sequence[str]) -> Iterator[Figure]:
-    areas = profiles.areas(models)
+def skills(profiles: Profiles, models: Sequence[str], areas: Sequence[Area]) -> Iterator[Figure]:
     findings = [finding for model in models for finding in verdicts(profiles, areas, model)]
     yield Figure("Weakest links, and gaps", WEAKEST, findings)
-    looks = dict(zip(models, badges(models), strict=True))
+    names = short_names({model: model for model in models})
+    looks = dict(zip(names.values(), badges(models), strict=True))
     for tag in AREAS:
-        table = _chart(profiles, [area for area in areas if area.tag == tag], models)
+        table = _chart(profiles, [area for area in areas if area.tag == tag], names)
         chart = grouped_intervals(table, looks, ABOVE_CHANCE)
         yield Figure(TITLES[tag], SHARED, chart=chart)

@@ -6,17 +6,17 @@ import pandas as pd
 
 from emoeval.analysis.audit import blind_baselines
 from emoeval.analysis.browse import tag_counts
-from emoeval.analysis.filters import token
+from emoeval.analysis.filters import scored_by, token
 from emoeval.analysis.ranks import ranked_board
 from emoeval.analysis.slices import FEW_ITEMS, breakdown
-from emoeval.charts.badges import SHAPES, badge_colour
+from emoeval.charts.badges import badge_colour, badge_shape
 from emoeval.charts.planes import Axis, grid
 from emoeval.charts.rows import intervals
 from emoeval.charts.style import INK, MUTED
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.selection import Selection
 from emoeval.pages.view import link_ending
-from emoeval.words import counted, figure, listed, short_name
+from emoeval.words import counted, figure, listed
 
 MOST_COLUMNS = 20
 NAMES_WIDTH, COLUMN_WIDTH = 190, 44
@@ -27,18 +27,16 @@ def dressed_board(selection: Selection) -> pd.DataFrame:
     board = ranked_board(selection.results)
     runs = [selection.results.runs[run_id] for run_id in board["run"]]
     badges = [selection.badges.get(run.id) for run in runs]
-    names = [short_name(run.label) for run in runs]
-    uses = Counter(names)
     judge = selection.results.judge if selection.pack.kind == "open" else None
     own_marks = board["model"] == (judge and judge.model)
     origins = board["origin"].mask(own_marks, board["origin"] + ", marked by itself")
     return board.assign(
-        name=[name if uses[name] == 1 else run.id for name, run in zip(names, runs, strict=True)],
+        name=[selection.name(run.id) for run in runs],
         colour=[
             badge_colour(badge) if badge is not None else MUTED if run.origin == "baseline" else INK
             for badge, run in zip(badges, runs, strict=True)
         ],
-        shape=[SHAPES[badge or 0] for badge in badges],
+        shape=[badge_shape(badge or 0) for badge in badges],
         hollow=board["rank"].isna(),
         note=board["caveat"].where(board["caveat"] != "", origins),
         link=[selection.worst_of(run.id) for run in runs],
@@ -106,6 +104,11 @@ def heat_map(selection: Selection, board: pd.DataFrame, tag: str) -> Figure:
     # One link for each run and one ending for each value: there may be thousands of cells.
     links = {run: selection.opening(runs=[run], sort="worst", alone=True) for run in names}
     endings = {value: link_ending("filter", token("tag", tag, value)) for value in values}
+    scored = {
+        run: "".join(link_ending("filter", each) for each in scored_by(selection.results, run))
+        for run in names
+    }
+    lacking = cells["items"] < cells["value"].map(sizes)
     rounded = cells["score"].map(lambda score: figure(score, 0))
     table = pd.DataFrame(
         {
@@ -114,7 +117,9 @@ def heat_map(selection: Selection, board: pd.DataFrame, tag: str) -> Figure:
             "score": cells["score"],
             "items": cells["items"],
             "text": rounded.where(~cells["few"], "(" + rounded + ")"),
-            "link": cells["run"].map(links) + cells["value"].map(endings),
+            "link": cells["run"].map(links)
+            + cells["value"].map(endings)
+            + cells["run"].map(scored).where(lacking, ""),
         }
     )
     about = f"A score in brackets rests on fewer than {FEW_ITEMS} items."

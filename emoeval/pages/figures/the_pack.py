@@ -105,9 +105,10 @@ def _duplicates(selection: Selection) -> Figure:
     pairs = audit.near_duplicates(selection.results)
     findings = [
         Finding(
-            f"{selection.name(row.first)} and {selection.name(row.second)}: {row.same:.0%} alike.",
+            f"{selection.name(row.first)} and {selection.name(row.second)}: {row.same:.0%} alike, "
+            f"on {round(row.same * row.items):,} of {counted(row.items, 'item')}.",
             selection.opening(
-                token("alike", row.first, row.second), runs=[row.first, row.second], alone=True
+                token("same-miss", row.first, row.second), runs=[row.first, row.second], alone=True
             ),
         )
         for row in pairs.head(FINDINGS_SHOWN).itertuples()

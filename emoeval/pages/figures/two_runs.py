@@ -1,13 +1,13 @@
 """Figures of two runs, item by item."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from emoeval.analysis.compare import CLEAR_LEAD, FAILING, compare
-from emoeval.analysis.filters import token
+from emoeval.analysis.filters import scored_by, token
 from emoeval.analysis.slices import slice_differences
-from emoeval.charts.badges import SALTIRE, SHAPES, badge_colour
+from emoeval.charts.badges import SALTIRE, badge_colour, badge_shape
 from emoeval.charts.planes import Axis, scatter
 from emoeval.charts.rows import intervals
 from emoeval.charts.style import ACCENT, INK, MUTED
@@ -23,6 +23,12 @@ SLICES_SHOWN = 8
 
 def two_runs(selection: Selection) -> Iterator[Figure]:
     first, second = selection.focus.id, selection.rival.id
+    return compared(selection, first, second, selection.badges_of([first, second]))
+
+
+def compared(
+    selection: Selection, first: str, second: str, badges: Mapping[str, int]
+) -> Iterator[Figure]:
     one, other = selection.name(first), selection.name(second)
     found = compare(selection.results, first, second)
     ahead, behind = (one, other) if found.difference > 0 else (other, one)
@@ -73,8 +79,7 @@ def two_runs(selection: Selection) -> Iterator[Figure]:
         link=pairs["outcome"].map(links)
         + pairs["item"].map(lambda item: link_ending("item", item)),
     )
-    badges = selection.badges_of([first, second])
-    looks = [(badge_colour(badge), SHAPES[badge]) for badge in badges]
+    looks = [(badge_colour(badges[run]), badge_shape(badges[run])) for run in (first, second)]
     looks += [(INK, SALTIRE), (MUTED, "circle")]
     low, high = min(0, table[["x", "y"]].min().min()), 100 + spread
     chart = scatter(
@@ -97,8 +102,11 @@ def _by_slice(selection: Selection, first: str, second: str, overall: float) -> 
     clearest = np.maximum(slices["low"], -slices["high"]).nlargest(SLICES_SHOWN).index
     table = slices.loc[clearest].sort_values("difference")
     loser_first = (first, second) if overall < 0 else (second, first)
+    scored = scored_by(selection.results, first, second)
     links = [
-        selection.opening(token("tag", *tagged), runs=loser_first, sort="worst", alone=True)
+        selection.opening(
+            token("tag", *tagged), *scored, runs=loser_first, sort="worst", alone=True
+        )
         for tagged in zip(table["tag"], table["value"], strict=True)
     ]
     table = table.assign(
