@@ -4,9 +4,10 @@ import json
 import pytest
 
 from emoeval.analysis.library import Library
+from emoeval.exports.files import EXPORTS
 from emoeval.records import Answer
 from emoeval.store.notes import Note
-from tests.command import emoeval, emoeval_json
+from tests.command import client_of, emoeval, emoeval_json
 from tests.examples import BASE, pack_of, rated_item, run_of, stock
 
 REPLIES = [
@@ -106,3 +107,62 @@ def test_a_report_shows_the_answers_that_were_tagged(tmp_path):
     assert report.count("data-item-id=") == 1
     assert 'data-run="m"' in report
     assert "+too proud</span>" in report
+
+
+@pytest.mark.parametrize(
+    ("query", "named"),
+    [
+        ("pack=deleted", "deleted"),
+        ("pack=toy&runs=m,deleted", "deleted"),
+        ("pack=toy&judge=deleted", "deleted"),
+        ("pack=toy&filter=beats:m:deleted", "deleted"),
+        ("pack=toy&reader=deleted", "deleted"),
+        ("pack=toy&blind=1&filter=beats:m:n", "Stop guessing"),
+    ],
+)
+def test_no_export_stands_in_for_what_was_asked_for(workspace, query, named):
+    client = client_of(Library(workspace))
+    for name in EXPORTS:
+        answer = client.get(f"/emoeval/export/{name}?{query}")
+        assert (answer.status_code, named in answer.text) == (400, True), name
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda whole: b"Not a database. " * 100,
+        lambda whole: whole[:50],
+        lambda whole: whole[: len(whole) // 3],
+        lambda whole: whole[:4096] + bytes(len(whole) - 4096),
+        lambda whole: bytes(len(whole)),
+    ],
+    ids=["text", "cut in its header", "cut", "partly zeroed", "zeroed"],
+)
+def test_corrupt_notes_refuse_each_export_that_would_hold_them(workspace, spoil):
+    path = workspace.notebook.path
+    path.write_bytes(spoil(path.read_bytes()))
+    client = client_of(Library(workspace))
+    for name in EXPORTS:
+        answer = client.get(f"/emoeval/export/{name}?pack=toy")
+        refused = not name.startswith("leaderboard")
+        assert (answer.status_code == 400, path.name in answer.text) == (refused, refused), name
+
+
+def test_an_export_warns_of_what_it_lacks(workspace):
+    [path] = workspace.own_runs("toy").glob("m.*")
+    with path.open("a") as file:
+        file.write("{not json\n")
+    client = client_of(Library(workspace))
+
+    def warnings(address):
+        return " ".join(json.loads(client.get(address).headers["Emoeval-Warnings"]))
+
+    assert path.name in warnings("/emoeval/export/scores.csv?pack=toy")
+    assert "holds none" in warnings("/emoeval/export/scores.csv?pack=toy&filter=starred")
+    assert "whole pack" in warnings("/emoeval/export/leaderboard.md?pack=toy&filter=starred")
+    assert "1 place left out" in client.get("/emoeval/export/leaderboard.tex?pack=toy").text
+
+
+def test_a_leaderboard_of_named_runs_keeps_their_ranks(tmp_path):
+    rows = exported(tmp_path / "b.md", "--run", "n").split("\n\n")[0].splitlines()[2:]
+    assert [row.split(" | ")[:2] for row in rows] == [["| 1", "n"]]

@@ -107,9 +107,11 @@ def layered(table: pd.DataFrame, layers: list[Any], height: int, keyed: Sequence
     fields = {key(column): f"datum.{column} + ' '" for column in keyed}
     if "colour" in table:
         fields["paint"] = "theme[datum.colour]"
+    drawn = chart.to_dict(validate=False)
     return dict(
-        chart.to_dict(validate=False),
+        drawn,
         params=[
+            *drawn.get("params", ()),
             {"name": "theme", "value": _light_theme()},
             {"name": "WIDTH", "value": USUAL_WIDTH},
         ],

@@ -127,8 +127,6 @@ def export(
     library = Library(Workspace())
     name, chosen = names[out.suffix.lower()], library.pack(pack)
     items = [token("item", chosen.item(each).id) for each in item or ()]
-    if "" in (run or ()):
-        raise EmoevalError("--run needs a run's id, or its model's name.")
     view = View(
         pack=pack,
         runs=tuple(run) if run else None,
@@ -141,7 +139,7 @@ def export(
     )
     selection = exact_selection(library, view, name)
     content = EXPORTS[name](selection).encode()
-    tell(*warnings_about(selection))
+    tell(*warnings_about(selection, name))
     with replacing(out) as draft:
         draft.write_bytes(content)
     if as_json:

@@ -32,15 +32,21 @@ def exact_selection(library: Library, view: View, name: str) -> Selection:
         raise EmoevalError(selection.missed[0])
     if set(view.filters) - set(selection.filters):
         raise EmoevalError("A filter is off while you answer it yourself. Stop guessing first.")
-    if name.startswith("leaderboard"):
-        if view.filters or view.search:
-            raise EmoevalError("A leaderboard covers the whole pack, and not some of its items.")
-    elif selection.notes_fault:
+    if selection.notes_fault and not _is_leaderboard(name):
         raise EmoevalError(selection.notes_fault)
     return selection
 
 
-def warnings_about(selection: Selection) -> list[str]:
+def warnings_about(selection: Selection, name: str) -> list[str]:
     """What whoever gets the file should know, and may not see in it."""
-    damage = [f"Left out {message}" for message in selection.results.damage]
-    return damage if selection.items else ["No item matches, so the file holds none.", *damage]
+    warnings = [f"Left out {message}" for message in selection.results.damage]
+    if _is_leaderboard(name):
+        if selection.filters or selection.view.search:
+            warnings.append("A leaderboard covers the whole pack, so no filter was applied.")
+    elif not selection.items:
+        warnings.append("No item matches, so the file holds none.")
+    return warnings
+
+
+def _is_leaderboard(name: str) -> bool:
+    return name.startswith("leaderboard")

@@ -49,13 +49,7 @@ def score_rows(selection: Selection) -> Iterator[dict[str, Any]]:
 
 
 def note_rows(selection: Selection) -> Iterator[dict[str, Any]]:
-    """Of error tags, those on the runs that the view names, or else all."""
-    notes = (
-        note
-        for note in selection.notes
-        if selection.among is None or note.item in selection.among
-        if not (note.run and selection.named_runs) or note.run in selection.named_runs
-    )
+    notes = (n for n in selection.notes if selection.among is None or n.item in selection.among)
     return ({"pack": selection.pack.name} | note._asdict() for note in notes)
 
 

@@ -25,7 +25,9 @@ def export(name: str, request: Request) -> Response:
         content = EXPORTS[name](selection)
     except EmoevalError as error:
         return HTMLResponse(render("error.html", message=library.discreet(str(error))), 400)
-    warnings = [library.discreet(each)[:LONGEST_WARNING] for each in warnings_about(selection)]
+    warnings = [
+        library.discreet(each)[:LONGEST_WARNING] for each in warnings_about(selection, name)
+    ]
     if len(warnings) > WARNINGS_SENT:
         warnings[WARNINGS_SENT:] = [f"And {len(warnings) - WARNINGS_SENT:,} more."]
     saved_as = quote(f"{selection.pack.name}-{name}")

@@ -83,6 +83,20 @@ def test_marks_open_what_they_count_where_runs_lack_answers(home, item, replies,
         alt.LayerChart.from_dict(chart)
 
 
+def test_the_filters_of_released_links_still_open(home):
+    library = ragged(home, rated_item, [BASE, FLAT, REVISED])
+    released = (
+        *("tag:culture:a", "item:1", "label:Proud", "rated:a:7:7", "unread:a", "scored:a"),
+        *("problem:a:failed", "revision:a:helped", "beats:a:b", "both-fail:a:b", "level:a:b"),
+        *("alike:a:twin", "mean:0:100", "starred", "noted", "error:too literal"),
+        *("run-error:too literal:a", "picked:a:answer:sad:sad", "follows:a:voice"),
+        *("backward", "suspect"),
+    )
+    for text in released:
+        opened = select(library, View(pack="toy", filters=(text,)))
+        assert (opened.notices, [*opened.filters]) == ([], [text])
+
+
 def test_a_cell_counts_its_items_and_keeps_the_number_of_its_ratings(home):
     item = rated_item(reference={"Calm": 0, "Sad": 0, "Glad": 3, "Cross": 4})
     run = run_of("m", ["Calm: 0\nSad: 0\nGlad: 3\nCross: 4"])
