@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from html import unescape
 
+from emoeval.analysis.filters import token
 from emoeval.pages.selection import select
 from emoeval.pages.view import View
 
@@ -33,6 +34,10 @@ def marks(page):
             count = row.get("count", row.get("items", _count_in(row.get("opens") or "")))
             if "count" in row and "text" in row:
                 assert row["text"] == count
+            if "item" in row:  # a dot opens its item, alone or among its like
+                view = View.parse(row["link"])
+                assert view.item == row["item"] or view.filters == (token("item", row["item"]),)
+                count = 1
             yield row["link"], count
     for sentence, attributes, link, words in LINK.findall(page):
         title = "".join(re.findall(r'title="(Open [^"]*)"', attributes))

@@ -8,7 +8,7 @@ ODD_NAMES = ("constructor", "var(--ink)", "__proto__", "toString", "WIDTH", "a.b
 
 
 def with_odd_names(home):
-    """Each name is a model, an option, a tag's value and an error type. Returns the runs' ids too."""
+    """Each name is a model, an option, a tag's value and an error type."""
     names = ODD_NAMES * 5
     items = [
         choice_item(str(n), name, ODD_NAMES, tags={"constructor": name} | skill_tags("text"))
