@@ -116,7 +116,7 @@ def test_a_report_shows_the_answers_that_were_tagged(tmp_path):
         ("pack=toy&runs=m,deleted", "deleted"),
         ("pack=toy&judge=deleted", "deleted"),
         ("pack=toy&filter=beats:m:deleted", "deleted"),
-        ("pack=toy&reader=deleted", "deleted"),
+        ("pack=toy&reader=deleted", "not a protocol"),
         ("pack=toy&blind=1&filter=beats:m:n", "Stop guessing"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode
+from itertools import combinations
 from xml.etree import ElementTree
 
 from emoeval.analysis.library import Library
@@ -54,11 +55,11 @@ def test_it_keeps_every_tag_and_gives_each_run_a_badge_of_its_own(home):
 
 
 def test_a_run_has_one_mark_on_its_card_and_in_each_chart(home, monkeypatch):
-    runs = RUNS[:8]
-    alone = {run: badges([run])[0] for run in runs}
-    crowded = dict(zip(runs, badges(runs), strict=True))
-    moved = max(run for run in runs if alone[run] != crowded[run])
-    runs.sort(key=lambda run: run != moved)
+    # The first of these gives up its own badge to one that is not in the scatter.
+    rival, moved = next(
+        pair for pair in combinations(sorted(RUNS), 2) if badges(pair[:1]) == badges(pair[1:])
+    )
+    runs = [moved, next(run for run in RUNS if run not in (moved, rival)), rival]
     drawn = []
     monkeypatch.setattr(report, "as_svg", lambda charts: drawn.extend(charts) or ["<svg/>"] * 9)
     html = report_of(many_runs(home), runs=tuple(runs))

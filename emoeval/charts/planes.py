@@ -11,6 +11,7 @@ from emoeval.charts.style import (
     SURFACE,
     Chart,
     alt,
+    as_text,
     key,
     keys,
     layered,
@@ -34,7 +35,7 @@ def grid(table: pd.DataFrame, across: Axis, down: Axis, shade: str) -> Chart:
     """Needs `text` and `link`, and may have `outlined`."""
     crowded = sum(len(str(name)) for name in across.domain) > max(6 * len(across.domain), 36)
     top = alt.Axis(
-        title=across.title,
+        title=across.title and as_text(across.title),
         orient="top",
         labelAngle=35 if crowded else 0,
         labelColor=paint(INK),
@@ -45,7 +46,11 @@ def grid(table: pd.DataFrame, across: Axis, down: Axis, shade: str) -> Chart:
         y=alt.Y(
             key(down.column) + ":N",
             scale={"domain": keys(down.domain)},
-            axis=alt.Axis(title=down.title, labelColor=paint(INK), labelLimit=name_width()),
+            axis=alt.Axis(
+                title=down.title and as_text(down.title),
+                labelColor=paint(INK),
+                labelLimit=name_width(),
+            ),
         ),
         tooltip=tooltip(table),
     )
@@ -83,7 +88,7 @@ def scatter(
         channel(
             f"{axis.column}:Q",
             scale=alt.Scale(domain=axis.domain, nice=False, padding=10),
-            axis=alt.Axis(title=axis.title, tickCount=5, titleLimit=330),
+            axis=alt.Axis(title=axis.title and as_text(axis.title), tickCount=5, titleLimit=330),
         )
         for channel, axis in ((alt.X, across), (alt.Y, up))
     )

@@ -79,18 +79,20 @@ def tooltip(table: pd.DataFrame) -> list[Any]:
     ]
 
 
-def key(column: str) -> str:
-    """The field by which to place or group a column's names.
+def as_text(name: object) -> str:
+    """Vega looks names up in plain objects, where `constructor` is taken. A space after the name
+    avoids that, and Vega trims it from a label."""
+    return f"{name} "
 
-    Vega keeps names in plain objects, where `constructor` is taken. So each gets a space after
-    it, which Vega trims from a label.
-    """
+
+def key(column: str) -> str:
+    """The field that holds a column's names `as_text`, by which to place or group them."""
     return f"{column}_key"
 
 
 def keys(names: Iterable[object]) -> list[str]:
     """The domain of a `key`."""
-    return [f"{name} " for name in names]
+    return [as_text(name) for name in names]
 
 
 @cache
@@ -107,6 +109,9 @@ def layered(table: pd.DataFrame, layers: list[Any], height: int, keyed: Sequence
     fields = {key(column): f"datum.{column} + ' '" for column in keyed}
     if "colour" in table:
         fields["paint"] = "theme[datum.colour]"
+    # What a screen reader says of a mark. Vega's own description would name the fields above.
+    columns = [name for name in table.columns if name not in DRAWING_COLUMNS]
+    fields["spoken"] = " + '; ' + ".join(f"'{name}: ' + datum.{name}" for name in columns)
     drawn = chart.to_dict(validate=False)
     return dict(
         drawn,
@@ -116,7 +121,8 @@ def layered(table: pd.DataFrame, layers: list[Any], height: int, keyed: Sequence
             {"name": "WIDTH", "value": USUAL_WIDTH},
         ],
         transform=[{"calculate": formula, "as": name} for name, formula in fields.items()],
-        usermeta={"columns": [name for name in table.columns if name not in DRAWING_COLUMNS]},
+        encoding={"description": {"field": "spoken"}},
+        usermeta={"columns": columns},
         autosize={"type": "fit-x", "contains": "padding"},
         config=_CONFIG,
     )
