@@ -75,10 +75,13 @@ def client_of(library, public=False, on_space=False, host="127.0.0.1"):
     from fastapi.testclient import TestClient
     from starlette.middleware import Middleware
 
+    from emoeval.ui.data_routes import data_routes
     from emoeval.ui.gate import Gate
     from emoeval.ui.room_routes import room_routes
     from emoeval.ui.routes import routes
 
     gate = Middleware(Gate, library, "key" if public else "", on_space)
-    app = FastAPI(routes=routes(library) + room_routes(library, host), middleware=[gate])
+    app = FastAPI(
+        routes=routes(library) + room_routes(library, host) + data_routes(), middleware=[gate]
+    )
     return TestClient(app, "http://localhost", client=("127.0.0.1", 50000))

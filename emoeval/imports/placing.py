@@ -7,6 +7,7 @@ from emoeval.errors import cause
 from emoeval.imports.found import Entry, Skip
 from emoeval.imports.matching import Matcher
 from emoeval.imports.options import lettered_lists, shown_order
+from emoeval.live.faults import server_message
 from emoeval.records import Answer, Item
 
 _LONGEST_ID_SHOWN = 40
@@ -26,7 +27,7 @@ def place(matcher: Matcher, entries: list[Entry], pack_named: bool) -> Placed:
         try:
             item = _item(matcher, entry, pack_named)
             order = entry.answer.order or shown_order(item, _option_lists(entry))
-            answer = _changed(entry.answer, item=item.id, order=order)
+            answer = _changed(entry.answer, item=item.id, order=order, error=_reason(entry.answer))
             item.check(answer)
         except ValueError as error:
             named = "" if entry.prompt else f" ({entry.answer.item[-_LONGEST_ID_SHOWN:]})"
@@ -45,6 +46,11 @@ def place(matcher: Matcher, entries: list[Entry], pack_named: bool) -> Placed:
 def _changed(answer: Answer, **fields: object) -> Answer:
     """Checked again, unlike a copy, so that nothing is stored which cannot be read back."""
     return Answer.model_validate(vars(answer) | fields)
+
+
+def _reason(answer: Answer) -> str:
+    """Other tools log a failed request's whole body, of which a person needs one sentence."""
+    return server_message(answer.error) if "{" in answer.error else answer.error
 
 
 def _item(matcher: Matcher, entry: Entry, pack_named: bool) -> Item:

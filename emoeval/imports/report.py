@@ -30,8 +30,11 @@ class ImportedRun:
     discarded: int = 0  # of those added, the replies that the other tool did not keep
 
     def __str__(self) -> str:
+        return f"{self.pack}, run {self.run}: {self.tally('added')}"
+
+    def tally(self, added: str) -> str:
         among = {"failed": self.failed, "without a reply, so unreadable": self.discarded}
-        text = f"{self.pack}, run {self.run}: {counted(self.added, 'answer')} added"
+        text = f"{counted(self.added, 'answer')} {added}"
         if any(among.values()):
             text += f" ({', '.join(f'{n:,} {what}' for what, n in among.items() if n)})"
         return text + (f", {self.present:,} already there." if self.present else ".")

@@ -45,12 +45,12 @@ def write_templates(folder: Path) -> list[Path]:
     with writing(folder):
         (folder / "media").mkdir(parents=True, exist_ok=True)
     with replacing(paths[0]) as choices, replacing(paths[1]) as ratings:
-        choices.write_bytes(_workbook(paths[0]))
-        ratings.write_bytes(_workbook(paths[1]))
+        choices.write_bytes(workbook(paths[0]))
+        ratings.write_bytes(workbook(paths[1]))
     return paths
 
 
-def _workbook(path: Path) -> bytes:
+def workbook(path: Path) -> bytes:
     from openpyxl import Workbook  # slow to import
     from openpyxl.comments import Comment
     from openpyxl.styles import Alignment, Font, PatternFill

@@ -6,6 +6,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from emoeval import resources, words
 from emoeval.analysis.filters import token
+from emoeval.pages.app_wording import for_the_app
 
 # Routes of our own, relative to the page.
 ROOT = "emoeval"
@@ -30,6 +31,7 @@ _environment.filters.update(
         for name in ("figure", "counted", "listed", "reading", "short_name")
     },
     along=_along,
+    for_the_app=for_the_app,
     brief=lambda value: f"{round(value, 2):g}",
 )
 _environment.globals.update(root=ROOT, token=token)

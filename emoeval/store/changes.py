@@ -158,7 +158,7 @@ def _moves(staging: Path, home: Path, restored: str) -> list[tuple[Path, Path]]:
     return [
         (source, home / source.relative_to(folder))
         for folder in folders
-        for pattern in ("packs/*", "runs/*/*", "verdicts/*/*")
+        for pattern in ("packs/*", "runs/*/*", "verdicts/**/*.jsonl")
         for source in sorted(folder.glob(pattern))
     ]
 

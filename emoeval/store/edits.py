@@ -42,7 +42,7 @@ def remove(workspace: Workspace, pack: str, run: str | None = None) -> Receipt:
         elif workspace.owns(_pack_folder(workspace, pack)):
             made.remove(_pack_folder(workspace, pack))
             for folder in (workspace.own_runs(pack), workspace.own_verdicts(pack)):
-                made.remove(*sorted(folder.glob("[!.]*.jsonl")))
+                made.remove(*sorted(folder.rglob("[!.]*.jsonl")))
         else:
             raise EmoevalError(f"{pack} comes with emoeval, so it cannot be removed.")
     assert made.receipt

@@ -22,6 +22,7 @@ from emoeval.ui.analyse import analyse_tab
 from emoeval.ui.ask import AskDrawer
 from emoeval.ui.classroom import classroom_tab
 from emoeval.ui.data import data_tab
+from emoeval.ui.data_routes import data_routes
 from emoeval.ui.endpoints import named_endpoints
 from emoeval.ui.explore import explore_tab
 from emoeval.ui.gate import OWNER_PATH, Gate
@@ -118,7 +119,7 @@ def launch(
             enable_monitoring=False,
             max_file_size=OWNERS_LARGEST_UPLOAD,
             app_kwargs={
-                "routes": routes(library) + room_routes(library, host),
+                "routes": routes(library) + room_routes(library, host) + data_routes(),
                 "middleware": [Middleware(Gate, library, owner_key, on_space)],
             },
         )

@@ -1,0 +1,93 @@
+"""The Data tab's list of packs, with the user's runs and the trash; and an import's preview."""
+
+from collections.abc import Collection
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from emoeval.analysis.library import Library
+from emoeval.errors import EmoevalError
+from emoeval.imports.report import Report
+from emoeval.pages.render import render
+from emoeval.pages.view import View
+from emoeval.records import Run, slug
+from emoeval.sources.catalogue import SOURCES, list_packs
+from emoeval.sources.install import download_size
+from emoeval.store.run_files import read_run_header
+from emoeval.store.trash import DAYS_KEPT, Receipt, restorable
+from emoeval.store.workspace import Workspace
+
+RUNS_OPENED = 4
+
+
+class OwnRun(NamedTuple):
+    id: str
+    header: Run | None  # None where it is damaged
+
+
+def packs_page(library: Library, getting: Collection[str]) -> str:
+    workspace = library.workspace
+    listings, damage = list_packs(workspace)
+    folders = {} if library.public else workspace.pack_folders()
+    removable = [name for name, folder in folders.items() if workspace.owns(folder)]
+    listed = {each.pack.name for each in listings if each.installed}
+    return render(
+        "packs.html",
+        # The user's own come first, next to the form that made them.
+        listings=sorted(
+            listings, key=lambda e: e.pack.name in SOURCES or e.pack.name not in removable
+        ),
+        damage=map(library.discreet, damage),
+        damaged=[name for name in removable if name not in listed],
+        removable=removable,
+        own_runs={name: _own_runs(workspace.own_runs(name)) for name in folders},
+        sizes={name: download_size(name) for name in SOURCES},
+        getting=getting,
+        trash=[] if library.public else restorable(workspace.home),
+        days=DAYS_KEPT,
+        public=library.public,
+    )
+
+
+def _own_runs(folder: Path) -> list[OwnRun]:
+    runs = []
+    for path in sorted(folder.glob("[!.]*.jsonl")):
+        try:
+            runs.append(OwnRun(slug(path.stem), read_run_header(path)))
+        except EmoevalError:
+            runs.append(OwnRun(slug(path.stem), None))
+    return runs
+
+
+def consent(report: Report) -> str:
+    """Stands for exactly what an import would replace. Empty if it replaces nothing."""
+    replaced = repr(report.replacements).encode()
+    return sha256(replaced).hexdigest() if report.replacements else ""
+
+
+def import_page(workspace: Workspace, report: Report, outdated: bool) -> str:
+    """`outdated` says that the user agreed to a preview which no longer holds."""
+    runs = tuple(each.run for each in report.runs if each.pack == report.pack)[:RUNS_OPENED]
+    return render(
+        "import_report.html",
+        report=report,
+        outdated=outdated,
+        consent=consent(report),
+        free_name=_free_name(workspace, report),
+        link=View(pack=report.pack, runs=runs or None).link(),
+        days=DAYS_KEPT,
+    )
+
+
+def _free_name(workspace: Workspace, report: Report) -> str:
+    """A name under which the one new pack would replace nothing."""
+    if len(report.packs) != 1 or not report.replacements:
+        return ""
+    taken = {name.lower() for name in workspace.pack_folders()}
+    names = (f"{report.packs[0].name}-{number}" for number in count(2))
+    return next(name for name in names if name.lower() not in taken)
+
+
+def edit_notice(said: str, receipt: Receipt | None = None) -> str:
+    return render("edited.html", said=said, receipt=receipt, days=DAYS_KEPT)

@@ -1,0 +1,152 @@
+"""The Data tab's routes: the list of packs, dropped files, imports, and edits to the workspace."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse, Response
+from pydantic import BaseModel
+from starlette.routing import BaseRoute
+
+from emoeval.errors import EmoevalError
+from emoeval.imports.drops import discard, discard_forgotten, dropped_path
+from emoeval.imports.report import Report
+from emoeval.pages.data import consent, edit_notice, import_page, packs_page
+from emoeval.pages.render import ROOT, render
+from emoeval.sources.catalogue import SOURCES
+from emoeval.sources.install import download_size, install, public_packs
+from emoeval.store import edits
+from emoeval.store.disk import writing
+from emoeval.store.workspace import Workspace
+from emoeval.ui.access import OwnersOnly, library_of, owners_library
+
+_FRESH = {"Cache-Control": "no-store"}
+
+
+class ImportRequest(BaseModel):
+    dropped: list[str]
+    pack: str = ""
+    model: str = ""
+    consent: str | None = None  # that of the preview which the user agreed to; None previews
+
+
+class Edit(BaseModel):
+    pack: str = ""
+    run: str | None = None
+    name: str = ""
+    change: str = ""
+
+
+def _refusal(error: EmoevalError) -> HTMLResponse:
+    status = 403 if isinstance(error, OwnersOnly) else 400
+    return HTMLResponse(render("error.html", message=error), status, _FRESH)
+
+
+def _as_owner(request: Request, act: Callable[[Workspace], str]) -> HTMLResponse:
+    try:
+        return HTMLResponse(act(owners_library(request).workspace), headers=_FRESH)
+    except EmoevalError as error:
+        return _refusal(error)
+
+
+def _import(workspace: Workspace, asked: ImportRequest) -> str:
+    from emoeval.imports.importer import import_files  # slow to import
+
+    def approve(report: Report) -> bool:
+        return consent(report) == asked.consent
+
+    paths = [dropped_path(workspace, name) for name in asked.dropped]
+    report = import_files(workspace, paths, asked.pack, asked.model, approve)
+    return import_page(workspace, report, outdated=asked.consent is not None and not report.done)
+
+
+def _rename(workspace: Workspace, edit: Edit) -> str:
+    header = edits.rename_run(workspace, edit.pack, edit.run or "", edit.name)
+    return edit_notice(f"The run is now called {header.label}.")
+
+
+def _remove(workspace: Workspace, edit: Edit) -> str:
+    receipt = edits.remove(workspace, edit.pack, edit.run)
+    return edit_notice(f"Removed {receipt.contents}.", receipt)
+
+
+def _restore(workspace: Workspace, edit: Edit) -> str:
+    undone, made = edits.restore(workspace, edit.change)
+    kept = " What was in its place is now in the trash." * bool(made.taken)
+    return edit_notice(f"Restored {undone.contents}.{kept}")
+
+
+_EDITS = {"rename": _rename, "remove": _remove, "restore": _restore}
+
+
+def data_routes() -> list[BaseRoute]:
+    router = APIRouter(prefix=f"/{ROOT}/data", include_in_schema=False)
+    getting: dict[str, float] = {}  # the share that has arrived, of each pack on its way
+
+    @router.get("/packs")
+    def packs(request: Request) -> HTMLResponse:
+        return HTMLResponse(packs_page(library_of(request), set(getting)), headers=_FRESH)
+
+    @router.get("/getting")
+    async def progress() -> dict[str, float]:
+        return dict(getting)
+
+    @router.post("/get")
+    def get(edit: Edit, request: Request) -> HTMLResponse:
+        def advance(size: int) -> None:
+            getting[edit.pack] = getting.get(edit.pack, 0) + size / download_size(edit.pack)
+
+        def download(workspace: Workspace) -> str:
+            if edit.pack not in public_packs([edit.pack]) or edit.pack in getting:
+                return ""
+            try:
+                advance(0)
+                install(workspace, edit.pack, advance)
+            finally:
+                getting.pop(edit.pack, None)
+            return edit_notice(f"Added {SOURCES[edit.pack].pack.title}.")
+
+        return _as_owner(request, download)
+
+    @router.put("/drops/{name:path}")
+    async def take(name: str, request: Request) -> HTMLResponse:
+        try:
+            path = dropped_path(owners_library(request).workspace, name)
+            with writing(Path(path.name)):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("wb") as file:
+                    async for piece in request.stream():
+                        file.write(piece)
+        except EmoevalError as error:
+            return _refusal(error)
+        return HTMLResponse()
+
+    @router.delete("/drops/{name:path}")
+    def drop(name: str, request: Request) -> HTMLResponse:
+        def tidy(workspace: Workspace) -> str:
+            discard(dropped_path(workspace, name))
+            discard_forgotten(workspace)
+            return ""
+
+        return _as_owner(request, tidy)
+
+    @router.post("/import")
+    def import_(asked: ImportRequest, request: Request) -> HTMLResponse:
+        return _as_owner(request, lambda workspace: _import(workspace, asked))
+
+    @router.post("/{action}")
+    def change(
+        action: Literal["rename", "remove", "restore"], edit: Edit, request: Request
+    ) -> HTMLResponse:
+        return _as_owner(request, lambda workspace: _EDITS[action](workspace, edit))
+
+    @router.get("/templates/{name}")
+    def template(name: Literal["my-choices.xlsx", "my-ratings.xlsx"], request: Request) -> Response:
+        from emoeval.imports.template import workbook
+
+        if library_of(request).public:
+            return _refusal(OwnersOnly())
+        return Response(workbook(Path(name)), media_type="application/octet-stream")
+
+    return router.routes

@@ -1,0 +1,224 @@
+"""The Data tab, used carelessly and over a slow network."""
+
+import shutil
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
+
+import pytest
+from playwright.sync_api import expect
+
+from emoeval import resources
+from emoeval.analysis.library import Library
+from emoeval.imports.importer import import_files
+from emoeval.store.trash import restorable
+from emoeval.store.workspace import Workspace
+from tests.browser.steps import choose
+from tests.command import serving
+
+HEADER = "id,text,media,options,reference\n"
+MOODS = HEADER + "1,Hi,a.wav,glad|sad,sad\n2,Ho,,glad|sad,glad\n"
+UNRELATED = HEADER + "1,Else,,glad|sad,sad\n"
+ANSWERS = "item,model,reply\n1,ada,sad\n2,ada,glad\n1,bob,glad\n"
+DELAY = {"offline": False, "latency": 300, "downloadThroughput": -1, "uploadThroughput": -1}
+
+
+@pytest.fixture(scope="module")
+def server(browser, mirror, tmp_path_factory):
+    """Its downloads wait until `released` is set."""
+    released = Event()
+
+    class Held(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            released.wait(60)
+            super().do_GET()
+
+    home = tmp_path_factory.mktemp("data")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Held, directory=mirror)) as files:
+        Thread(target=files.serve_forever, daemon=True).start()
+        with serving(home, EMOEVAL_MIRROR=f"http://127.0.0.1:{files.server_port}") as app:
+            app.workspace, app.released = Workspace(home), released
+            yield app
+        files.shutdown()
+
+
+@pytest.fixture
+def workspace(server):
+    for part in ("packs", "runs", "trash"):
+        shutil.rmtree(server.workspace.home / part, ignore_errors=True)
+    return server.workspace
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "my benchmark" / "media").mkdir(parents=True)
+    shutil.copy(next(resources.PACKS.glob("starter-voices/media/*")), folder / "a.wav")
+    (folder.parent / "moods.csv").write_text(MOODS)
+    (folder.parent / "answers.csv").write_text(ANSWERS)
+    return folder.parent
+
+
+@pytest.fixture
+def unrelated(tmp_path):
+    (path := tmp_path / "moods.csv").write_text(UNRELATED)
+    return path
+
+
+def open_data(page, server, query=""):
+    page.goto(f"{server.url}/?tab=data{query}")
+    expect(page.get_by_label("Pack to run")).not_to_have_value("")
+    page.devtools = page.context.new_cdp_session(page)
+    page.devtools.send("Network.enable")
+    page.devtools.send("Network.emulateNetworkConditions", DELAY)
+    return page.locator("#import-report")
+
+
+def drop(page, *paths):
+    """As from a file manager, which is the only way to drop a folder."""
+    box = page.locator("#dropped").bounding_box()
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        event = {"type": step, "x": box["x"] + 20, "y": box["y"] + 20, "data": data}
+        page.devtools.send("Input.dispatchDragEvent", event)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def pack_box(page):
+    return page.locator(".importer").get_by_label("Pack", exact=True)
+
+
+def texts(workspace, pack="moods"):
+    return [item.text for item in Library(workspace).pack(pack).items]
+
+
+def test_a_dropped_folder_is_previewed_and_then_imported_under_the_name_typed(
+    page, server, workspace, folder, unrelated
+):
+    import_files(workspace, [unrelated], "folder-test")
+    report = open_data(page, server)
+    drop(page, folder)
+    expect(report).to_contain_text("ada on moods: 2 answers to add")
+    pack_box(page).press_sequentially("test")
+    pack_box(page).press("Enter")
+    expect(report).to_contain_text("test: a new pack, with 2 items")
+    assert not workspace.pack_folder("test")
+    button(report, "Import").dblclick()
+    expect(report).to_contain_text("ada on test: 2 answers added")
+    assert (texts(workspace, "test"), texts(workspace, "folder-test")) == (["Hi", "Ho"], ["Else"])
+    assert all(path.is_file() for path in Library(workspace).media("test").values())
+    drop(page, unrelated)
+    expect(report).to_contain_text("moods: a new pack")
+
+
+def test_a_replacement_waits_for_a_yes_and_can_be_undone(
+    page, server, workspace, folder, unrelated
+):
+    import_files(workspace, [folder])
+    report = open_data(page, server)
+    drop(page, unrelated)
+    for words in ("would replace moods", "1 item would go: 2", "1 clip would go", "its 2 runs"):
+        expect(report).to_contain_text(words)
+    assert texts(workspace) == ["Hi", "Ho"]
+    button(report, "Replace moods").dblclick()
+    expect(report).to_contain_text("moods: replaced")
+    assert texts(workspace) == ["Else"]
+    button(report, "Undo").dblclick()
+    expect(page.locator(".toast")).to_contain_text("Restored the pack moods")
+    assert texts(workspace) == ["Hi", "Ho"]
+    drop(page, unrelated)
+    button(report, "Keep both").click()
+    button(report, "Import").click()
+    expect(report).to_contain_text("Imported")
+    assert (texts(workspace), texts(workspace, "moods-2")) == (["Hi", "Ho"], ["Else"])
+
+
+def test_a_yes_does_not_cover_what_another_tab_has_added_since(
+    page, server, workspace, folder, unrelated
+):
+    report = open_data(page, server)
+    drop(page, unrelated)
+    expect(report).to_contain_text("a new pack")
+    import_files(workspace, [folder])
+    button(report, "Import").dblclick()
+    expect(report).to_contain_text("Nothing was imported")
+    expect(report).to_contain_text("would replace moods")
+    assert texts(workspace) == ["Hi", "Ho"]
+
+
+def test_a_file_that_needs_a_name_asks_for_it_in_the_pages_words(page, server, workspace, tmp_path):
+    (table := tmp_path / "<i>a#1%.csv").write_text("item;reply\n1;Worried: 3\n<i>gone</i>;sad\n")
+    report = open_data(page, server)
+    page.get_by_label("Choose files").set_input_files(table)
+    expect(report).to_contain_text("<i>a#1%.csv: it does not say which pack it answers; name it in")
+    pack_box(page).fill("starter-dialogues")
+    page.locator(".importer").get_by_label("Model", exact=True).fill("typed")
+    expect(report).to_contain_text("typed on starter-dialogues")
+    button(report, "Import").click()
+    expect(report).to_contain_text("1 answer added")
+    expect(report).to_contain_text("<i>gone</i>")
+    report.get_by_role("link").click()
+    expect(page.locator("[data-run]")).to_contain_text("typed")
+
+
+def test_runs_and_packs_are_renamed_removed_and_restored(page, server, workspace, folder):
+    import_files(workspace, [folder])
+    open_data(page, server)
+    toast = page.locator(".toast")
+    page.get_by_text("2 runs of yours").click()
+    button(page, "Rename ada").click()
+    page.keyboard.type("<b>Ada")
+    page.keyboard.press("Enter")
+    button(page, "Remove <b>Ada").dblclick(delay=100)
+    expect(toast).to_contain_text("Removed the run ada of moods. It stays in the trash for 30 days")
+    expect(toast).to_be_in_viewport()
+    assert len(restorable(workspace.home)) == 1
+    button(toast, "Undo").click()
+    expect(button(page, "Rename <b>Ada")).to_be_visible()
+    choose(page, "Pack to run", "moods")
+    button(page, "Remove moods").click()
+    expect(page.get_by_label("Pack to run")).to_have_value("")
+    button(page, "Restore the pack moods, with 2 runs").click()
+    expect(toast).to_contain_text("Restored")
+    assert Library(workspace).results("moods").run("ada").model == "<b>Ada"
+
+
+def test_the_pack_to_run_stays_as_the_user_left_it(page, server, workspace, folder):
+    open_data(page, server, "&pack=starter-dialogues")
+    box = page.get_by_label("Pack to run")
+    expect(box).to_have_value("Starter dialogues")
+    choose(page, "Pack to run", "Starter voices")
+    page.get_by_role("tab", name="Leaderboard").click()
+    choose(page, "Pack", "Starter situations")
+    import_files(workspace, [folder])
+    with page.expect_response(lambda r: "gradio_api" in r.url and '"moods"' in r.text()):
+        page.get_by_role("tab", name="Data").click()
+    expect(box).to_have_value("Starter voices")
+    model = page.locator(".sections").get_by_role("combobox", name="Model", exact=True)
+    model.fill("m")
+    model.press("Enter")
+    button(page, "Write a Batch file").click()
+    expect(page.locator("a[download='starter-voices-requests.jsonl']")).to_be_visible()
+
+
+def test_a_download_shows_its_progress_where_it_was_asked_for(page, server, workspace):
+    open_data(page, server)
+    page.get_by_role("button", name="Get TaarofBench").dblclick()
+    expect(page.get_by_role("progressbar", name="Getting TaarofBench")).to_be_in_viewport()
+    other = page.context.new_page()
+    open_data(other, server)
+    expect(other.get_by_role("progressbar", name="Getting TaarofBench")).to_be_visible()
+    server.released.set()
+    expect(page.locator(".toast")).to_contain_text("Added TaarofBench")
+    expect(button(other, "Remove TaarofBench")).to_be_visible()
+
+
+def test_a_template_downloads_and_imports_as_it_is(page, server, workspace, tmp_path):
+    report = open_data(page, server)
+    with page.expect_download() as saved:
+        page.get_by_role("link", name="ratings").click()
+    saved.value.save_as(path := tmp_path / saved.value.suggested_filename)
+    drop(page, path)
+    expect(report).to_contain_text("my-ratings: a new pack, with 2 items")
