@@ -67,6 +67,7 @@ def leaderboard(
     unreadable: Unreadable | None = None,
     pass_rule: PassRule | None = None,
     judge: str | None = None,
+    read_by: str | None = None,
 ) -> "pd.DataFrame":
     """An installed pack's runs, best first. The signature is in `attrs["signature"]`."""
     from warnings import warn
@@ -76,7 +77,7 @@ def leaderboard(
 
     library = Library(Workspace())
     results = library.results(
-        pack, judge, reader=reader, unreadable=unreadable, pass_rule=pass_rule
+        pack, judge, reader=reader, unreadable=unreadable, pass_rule=pass_rule, read_by=read_by
     )
     for message in results.damage:
         warn(message, stacklevel=2)

@@ -177,13 +177,15 @@ class Protocol(Record):
     reader: Reader = "tolerant"
     unreadable: Unreadable = "zero"
     pass_rule: PassRule = "first"
+    # Whose second readings count. It is the user's choice each time, so no pack stores it.
+    read_by: str = Field("", exclude=True)
 
     def changed(self, **settings: str | None) -> Self:
         """This protocol with the settings that are given."""
         if not (given := {name: value for name, value in settings.items() if value}):
             return self
         try:
-            return self.model_validate(self.model_dump() | given)
+            return self.model_validate(dict(self) | given)
         except ValueError as error:
             raise EmoevalError(f"That is not a protocol. {cause(error)}.") from error
 

@@ -20,11 +20,20 @@ def test_a_lone_reply_is_scored_on_its_last_readable_pass():
 
 
 @pytest.mark.parametrize(
-    ("reference", "options"), [({"Proud": 11}, {}), ({}, {}), ("glad", {"options": OPTIONS})]
+    ("reference", "options"),
+    [
+        *((reference, {}) for reference in ({"Proud": 11}, {}, [7, 2], None, 3, "sad")),
+        *((reference, {"options": OPTIONS}) for reference in ("glad", [], ["sad", "glad"], 3)),
+    ],
 )
 def test_a_bad_reference_raises(reference, options):
     with pytest.raises(emoeval.EmoevalError, match="reference cannot be used"):
         emoeval.score(BASE, reference, **options)
+
+
+def test_any_option_in_a_list_of_references_is_right():
+    scores = [emoeval.score(reply, ["sad", "calm"], options=OPTIONS).score for reply in OPTIONS]
+    assert scores == [100, 0, 100, 0]
 
 
 def test_installed_packs_are_scored_and_ranked(home):

@@ -25,10 +25,16 @@ def in_precedence(
     judges = sorted(judges, key=lambda j: (-answers_marked(pack, j, runs), j.origin == "human"))
     if not chosen:
         return judges
-    named = [j for j in judges if j.id == chosen] or [j for j in judges if j.model == chosen]
-    if not named:
-        raise unknown(f"{pack.name} judge", chosen, (judge.id for judge in judges))
-    if len(named) > 1:
-        ids = ", ".join(judge.id for judge in named)
-        raise EmoevalError(f"{chosen} is {len(named)} judges. Name one of them: {ids}.")
-    return [*named, *(judge for judge in judges if judge is not named[0])]
+    first = named(f"{pack.name} judge", judges, chosen)
+    return [first, *(judge for judge in judges if judge is not first)]
+
+
+def named(what: str, judges: Sequence[Judge], name: str) -> Judge:
+    """The one with this id, or the only one with this model's name."""
+    found = [j for j in judges if j.id == name] or [j for j in judges if j.model == name]
+    if not found:
+        raise unknown(what, name, (judge.id for judge in judges))
+    if len(found) > 1:
+        ids = ", ".join(judge.id for judge in found)
+        raise EmoevalError(f"{name} is {len(found)} judges. Name one of them: {ids}.")
+    return found[0]

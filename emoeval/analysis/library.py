@@ -1,7 +1,7 @@
 """Open a workspace's packs and results, reading again only the files that have changed."""
 
 import os
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 from emoeval import resources
 from emoeval.analysis.codebook import Codebook
-from emoeval.analysis.judges import in_precedence
+from emoeval.analysis.judges import in_precedence, named
 from emoeval.analysis.results import Results
 from emoeval.analysis.scored_runs import ScoredRun, scored_baselines, scored_file
 from emoeval.errors import EmoevalError
@@ -85,7 +85,7 @@ class Library:
 
     def _run_stamps(self, name: str) -> Hashable:
         folders = (*self.workspace.run_folders(name), *self.workspace.verdict_folders(name))
-        return tuple(map(_stamps, folders))
+        return tuple(map(_stamps, (*folders, self.workspace.own_readings(name))))
 
     def _open(self, name: str) -> tuple[Pack, Path, Hashable]:
         def look() -> tuple[Path, Hashable]:
@@ -100,9 +100,13 @@ class Library:
     ) -> Results:
         codebook = self._keep((pack.name, "codebook"), stamp, lambda: Codebook(pack))
         runs, damage = self._runs(codebook, protocol.reader)
-        judges, unread = self._judges(pack)
+        judges = self._judges(self.workspace.verdict_files(pack.name), damage)
+        readers = self._judges(self.workspace.reading_files(pack.name), damage)
+        if protocol.read_by:
+            chosen = named(f"second reader of {pack.name} named", readers, protocol.read_by)
+            protocol = protocol.changed(read_by=chosen.id)
         judges = in_precedence(pack, judges, [each.run for each in runs], judge)
-        return Results(codebook, protocol, runs, damage + unread, judges)
+        return Results(codebook, protocol, runs, damage, judges, readers)
 
     def _runs(self, codebook: Codebook, reader: Reader) -> tuple[list[ScoredRun], list[str]]:
         name = codebook.pack.name
@@ -125,9 +129,10 @@ class Library:
             damage += each.damage
         return runs + baselines, damage
 
-    def _judges(self, pack: Pack) -> tuple[list[Judge], list[str]]:
-        judges, damage = [], []
-        for path in self.workspace.verdict_files(pack.name):
+    def _judges(self, files: Sequence[Path], damage: list[str]) -> list[Judge]:
+        """What could not be read is added to `damage`."""
+        judges = []
+        for path in files:
             try:
                 judge, lines = self._keep((path,), _stamp(path), partial(read_judge, path))
             except EmoevalError as error:
@@ -135,7 +140,7 @@ class Library:
                 continue
             judges.append(judge)
             damage += lines
-        return judges, damage
+        return judges
 
     def _look(self, key: Hashable, look: Callable[[], Value]) -> Value:
         """A crowd shares one look at the disk a second. The owner sees a change at once."""

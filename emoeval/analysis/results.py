@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -19,6 +19,7 @@ from emoeval.scoring.kinds import score_answer
 from emoeval.scoring.marking import marks_of
 from emoeval.scoring.protocol import Tally, better_pass, counted, in_pass, protocol_for, signature
 from emoeval.scoring.score import Passes, Problem, Score
+from emoeval.scoring.second_reading import UNREAD, reading_of
 
 Figure = TypeVar("Figure")
 MOST_FIGURES = 400
@@ -60,14 +61,20 @@ class Results:
         scored: Sequence[ScoredRun],
         damage: Sequence[str] = (),
         judges: Sequence[Judge] = (),
+        second_readers: Sequence[Judge] = (),
     ) -> None:
         self.codebook = codebook
         self.pack = pack = codebook.pack
         self.protocol = protocol
         self.judges = {judge.id: judge for judge in judges}
         self.judge = judges[0] if judges else None  # the one whose marks count
-        if self.judge and pack.kind == "open":
-            scored = [each.marked(codebook, self.judge) for each in scored]
+        self.second_readers = {judge.id: judge for judge in second_readers}
+        self.read_by = self.second_readers.get(protocol.read_by)  # the one whose readings count
+        if self.judge or self.read_by:
+            waiting = ("unmarked", *(UNREAD if self.read_by else ()))
+            scored = [
+                each.rescored(codebook, waiting, partial(self._passes, each.run)) for each in scored
+            ]
         self.signature = signature(pack, protocol, self.judge.id if self.judge else "")
         self.damage = damage  # what was left out of the run files, and why
         self.scored = {each.run.id: each for each in scored}
@@ -88,10 +95,11 @@ class Results:
         self.figures: dict[Any, Any] = {}
 
     def run(self, name: str) -> Run:
-        """The run with this id, or the only run of the model with this name."""
+        """The run with this id, or the only run of the model that has or had this name."""
         if name in self.runs:
             return self.runs[name]
         named = [run for run in self.runs.values() if run.model == name]
+        named = named or [r for r in self.runs.values() if r.settings.get("renamed_from") == name]
         if len(named) > 1:
             ids = ", ".join(run.id for run in named)
             raise EmoevalError(f"{name} has {len(named)} runs. Name one of them: {ids}.")
@@ -104,13 +112,17 @@ class Results:
         scored, wanted = self.scored[run_id], np.zeros(len(self.pack.items), bool)
         wanted[[self.codebook.places[item_id] for item_id in item_ids]] = True
         answers = scored.answers.at(wanted[scored.lines["item"]])
-        return [(answer, self._passes(run_id, answer)) for answer in answers]
+        return [(answer, self._passes(scored.run, answer)) for answer in answers]
 
-    def _passes(self, run_id: str, answer: Answer) -> Passes:
-        reader = protocol_for(self.runs[run_id], self.protocol).reader
+    def _passes(self, run: Run, answer: Answer) -> Passes:
+        """Where the reply has no score of its own, a verdict may give it one."""
+        reader = protocol_for(run, self.protocol).reader
         passes = score_answer(self.pack, self.pack.by_id[answer.item], answer, reader)
         if self.judge and passes["first"].problem == "unmarked":
-            return {"first": marks_of(self.pack, self.judge, run_id, answer)}
+            return {"first": marks_of(self.pack, self.judge, run.id, answer)}
+        if self.read_by and passes["first"].problem in UNREAD:
+            read = reading_of(self.pack, self.read_by, run.id, answer)
+            return {"first": read} if read and not read.problem else passes
         return passes
 
     def counted(self, run_id: str, passes: Passes) -> float | None:

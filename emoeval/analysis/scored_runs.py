@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,12 +14,11 @@ from numpy.lib.recfunctions import unstructured_to_structured
 from numpy.typing import NDArray
 
 from emoeval.analysis.codebook import Codebook
-from emoeval.records import Answer, Judge, Pass, Protocol, Reader, Run
+from emoeval.records import Answer, Pass, Protocol, Reader, Run
 from emoeval.scoring.baselines import BASELINES, baseline_run
 from emoeval.scoring.kinds import score_answer
-from emoeval.scoring.marking import marks_of
 from emoeval.scoring.protocol import in_pass, protocol_for
-from emoeval.scoring.score import Problem, Score
+from emoeval.scoring.score import Passes, Problem, Score
 from emoeval.store.cache import cached
 from emoeval.store.lines import file_content, log_bytes
 from emoeval.store.run_files import answers_at, parse_run
@@ -71,15 +70,17 @@ class ScoredRun:
     lines: Lines  # one for each answer
     damage: Sequence[str]  # what was left out of its file, and why
 
-    def marked(self, codebook: Codebook, judge: Judge) -> "ScoredRun":
-        """The run with a judge's marks on the answers that were waiting for them."""
+    def rescored(
+        self, codebook: Codebook, problems: Sequence[Problem], score: Callable[[Answer], Passes]
+    ) -> "ScoredRun":
+        """The run with new scores for the answers that have one of these problems."""
         lines = self.lines.copy()
-        waiting = np.flatnonzero(lines["first"]["problem"] == CODES["unmarked"])
+        waiting = np.flatnonzero(np.isin(lines["first"]["problem"], [CODES[p] for p in problems]))
         for index, answer in zip(waiting, self.answers.at(waiting), strict=True):
-            marks = marks_of(codebook.pack, judge, self.run.id, answer)
+            passes = score(answer)
             for which in get_args(Pass):
-                score, problem, *reading = _numbers(codebook, in_pass({"first": marks}, which))
-                lines[which][index] = score, problem, reading
+                value, problem, *reading = _numbers(codebook, in_pass(passes, which))
+                lines[which][index] = value, problem, reading
         return replace(self, lines=lines)
 
 

@@ -6,7 +6,19 @@ from io import TextIOWrapper
 
 import typer
 
-from emoeval.cli import analyse, edits, hub, imports, inspect, judge, packs, profile, run, serve
+from emoeval.cli import (
+    analyse,
+    edits,
+    hub,
+    imports,
+    inspect,
+    judge,
+    packs,
+    profile,
+    read,
+    run,
+    serve,
+)
 from emoeval.cli.output import tell
 from emoeval.errors import EmoevalError
 
@@ -24,6 +36,7 @@ app.command()(edits.remove)
 app.command()(edits.restore)
 app.command()(run.run)
 app.command()(judge.judge)
+app.command()(read.read)
 app.command()(hub.publish)
 app.command()(hub.push)
 app.command()(hub.pull)

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from emoeval.api import score_item
-from emoeval.cli.options import AsJson, JudgeFlag, PackName, PassFlag, ReaderFlag, UnreadableFlag
+from emoeval.cli.options import (
+    AsJson,
+    JudgeFlag,
+    PackName,
+    PassFlag,
+    ReadByFlag,
+    ReaderFlag,
+    UnreadableFlag,
+)
 from emoeval.cli.output import figure, hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.records import Item, Pack, Reader
@@ -54,13 +62,14 @@ def show(
     reader: ReaderFlag = None,
     pass_rule: PassFlag = None,
     judge: JudgeFlag = None,
+    read_by: ReadByFlag = None,
     as_json: AsJson = False,
 ) -> None:
     """Show an item with every run's answer."""
     if item is None:
         _list_items(read_pack(pack_folder(Workspace(), pack)), as_json)
         return
-    results = open_results(pack, reader=reader, pass_rule=pass_rule, judge=judge)
+    results = open_results(pack, reader=reader, pass_rule=pass_rule, judge=judge, read_by=read_by)
     shown = results.pack.item(item)
     answers = [
         (run, answer, in_pass(passes, results.scored_pass[run.id]))
@@ -130,6 +139,7 @@ def leaderboard(
     unreadable: UnreadableFlag = None,
     pass_rule: PassFlag = None,
     judge: JudgeFlag = None,
+    read_by: ReadByFlag = None,
     by: Annotated[str | None, Option(metavar="TAG", help="Break the scores down by a tag.")] = None,
     bertscore: Annotated[
         bool, Option("--bertscore", help="Add BERTScore, where the references are texts.")
@@ -143,7 +153,12 @@ def leaderboard(
     from emoeval.cli.experts import tell_agreement
 
     results = open_results(
-        pack, reader=reader, unreadable=unreadable, pass_rule=pass_rule, judge=judge
+        pack,
+        reader=reader,
+        unreadable=unreadable,
+        pass_rule=pass_rule,
+        judge=judge,
+        read_by=read_by,
     )
     rows = {row["run"]: row for row in ranked_board(results).to_dict("records")}
     signature = results.signature

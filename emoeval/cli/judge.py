@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from emoeval.cli.options import AsJson, BaseUrl, Concurrency, MaxTokens, ModelName, PackName
+from emoeval.cli.options import (
+    AsJson,
+    BaseUrl,
+    Concurrency,
+    MaxTokens,
+    ModelName,
+    OnlyRuns,
+    PackName,
+)
 from emoeval.cli.output import figure, hyphened, tell
 from emoeval.cli.recording import conclude, progress_bar
 from emoeval.store.workspace import Workspace
@@ -17,9 +25,7 @@ def judge(
     pack: PackName,
     model: ModelName,
     base_url: BaseUrl = None,
-    run: Annotated[
-        list[str] | None, Option("--run", metavar="RUN", help="Only this run; may be repeated.")
-    ] = None,
+    run: OnlyRuns = None,
     limit: Annotated[int | None, Option(min=1, help="Mark only the first answers.")] = None,
     concurrency: Concurrency = 8,
     max_tokens: MaxTokens = None,
@@ -31,7 +37,7 @@ def judge(
     """
     from emoeval.analysis.library import Library
     from emoeval.analysis.trust import judged_by, measure
-    from emoeval.live.judge import judge_pack
+    from emoeval.live.judge import marking, record_verdicts
     from emoeval.live.settings import Settings
 
     settings = Settings.of(model, base_url=base_url, max_tokens=max_tokens)
@@ -39,13 +45,9 @@ def judge(
     results = library.results(pack)
     tell(*(f"Left out {message}" for message in results.damage))
     runs = {each.id: each for each in map(results.run, run or results.respondents)}
+    task = marking(library.workspace, results.pack, list(runs.values()))
     with progress_bar(_figures) as report:
-        ended = judge_pack(
-            *(library.workspace, results.pack, list(runs.values()), settings),
-            limit=limit,
-            concurrency=concurrency,
-            report=report,
-        )
+        ended = record_verdicts(task, settings, limit=limit, concurrency=concurrency, report=report)
     marked = ended.done - ended.unreadable
     if ended.failed or ended.unreadable:
         why = ended.error or "If verdicts are cut off, raise --max-tokens."

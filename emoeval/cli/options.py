@@ -18,6 +18,12 @@ PassFlag = Annotated[
 JudgeFlag = Annotated[
     str | None, Option(help="Whose marks score open answers. Default: who has marked most.")
 ]
+ReadByFlag = Annotated[
+    str | None, Option(metavar="WHO", help="Whose readings of unreadable replies count.")
+]
+OnlyRuns = Annotated[
+    list[str] | None, Option("--run", metavar="RUN", help="Only this run; may be repeated.")
+]
 ModelName = Annotated[str, Option(help="Its name at the endpoint, or local:<repo id>.")]
 BaseUrl = Annotated[
     str | None,

@@ -1,8 +1,10 @@
-"""Have a model mark a pack's answers. Asking again marks only what has no readable verdict."""
+"""Have a model give verdicts on a pack's answers. Asking again fills in only what is missing."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
 from emoeval.errors import EmoevalError
 from emoeval.live.models import Model
@@ -10,18 +12,52 @@ from emoeval.live.progress import Progress, Tally
 from emoeval.live.request import Request
 from emoeval.live.runner import CONCURRENCY, ask, record
 from emoeval.live.settings import Settings
-from emoeval.records import Answer, Pack, Run, Verdict
+from emoeval.records import Answer, Item, Pack, Run, Verdict
 from emoeval.scoring.judge_prompt import judge_prompt
-from emoeval.scoring.marking import digest, markable, marks_of, read_verdict, rubric_for
-from emoeval.scoring.score import Passes
+from emoeval.scoring.marking import digest, markable, read_verdict, rubric_for, verdict_on
+from emoeval.scoring.score import Passes, Score
+from emoeval.scoring.second_reading import read_reading, reading_prompt, unread_answers
 from emoeval.store.run_appender import appending
 from emoeval.store.workspace import Workspace
 
 
-def judge_pack(
-    workspace: Workspace,
-    pack: Pack,
-    runs: Sequence[Run],
+class Task(NamedTuple):
+    """What a judge is asked to do."""
+
+    pack: Pack
+    folder: Path
+    answers: list[tuple[Run, Answer]]
+    prompt: Callable[[Item, Answer], str]
+    read: Callable[[Verdict], Score]  # "unmarked" where the verdict must be asked for again
+
+
+def marking(workspace: Workspace, pack: Pack, runs: Sequence[Run]) -> Task:
+    """Mark open answers, or the reasoning in others."""
+    answers = markable(pack, runs)
+    if not answers and pack.kind == "open":
+        raise EmoevalError(f"There is no reply to mark. Ask a model {pack.name} first.")
+    if not answers:
+        raise EmoevalError(
+            "None of these answers states its reasoning, so there is nothing to mark. "
+            f"Ask for it with `emoeval run {pack.name} --model MODEL --reasoning`."
+        )
+
+    def read(verdict: Verdict) -> Score:
+        return read_verdict(rubric_for(pack, pack.by_id[verdict.item]), verdict)
+
+    return Task(pack, workspace.own_verdicts(pack.name), answers, partial(judge_prompt, pack), read)
+
+
+def reading(workspace: Workspace, pack: Pack, runs: Sequence[Run]) -> Task:
+    """Say what the unreadable replies chose."""
+    if not (answers := unread_answers(pack, runs)):
+        raise EmoevalError(f"These runs on {pack.name} have no unreadable reply to a choice item.")
+    folder = workspace.own_readings(pack.name)
+    return Task(pack, folder, answers, reading_prompt, partial(read_reading, pack))
+
+
+def record_verdicts(
+    task: Task,
     settings: Settings,
     *,
     key: str | None = None,
@@ -31,39 +67,32 @@ def judge_pack(
     cancel: Event | None = None,
 ) -> Progress:
     """As `run_pack`. The progress counts verdicts, and its `run` is the judge's id."""
-    plan = markable(pack, runs)[:limit]
-    if not plan and pack.kind == "open":
-        raise EmoevalError(f"There is no reply to mark. Ask a model {pack.name} first.")
-    if not plan:
-        raise EmoevalError(
-            "None of these answers states its reasoning, so there is nothing to mark. "
-            f"Ask for it with `emoeval run {pack.name} --model MODEL --reasoning`."
-        )
 
     def read(verdict: Answer) -> Passes:
         assert isinstance(verdict, Verdict)
-        return {"first": read_verdict(rubric_for(pack, pack.by_id[verdict.item]), verdict)}
+        return {"first": task.read(verdict)}
 
-    judge = settings.judge()
-    with appending(workspace.own_verdicts(pack.name), judge, pack) as appender:
+    pack, plan, judge = task.pack, task.answers[:limit], settings.judge()
+    with appending(task.folder, judge, pack) as appender:
         judge = judge.model_copy(update={"verdicts": appender.earlier})
-        earlier = [(marks_of(pack, judge, run.id, answer), run, answer) for run, answer in plan]
-        kept = (marks.verdict for marks, _, _ in earlier if marks.verdict and not marks.problem)
+        done, new, retried = [], [], []
+        for run, answer in plan:
+            job = partial(_ask, task, settings, run.id, answer)
+            if not (verdict := verdict_on(pack, judge, run.id, answer)):
+                new.append(job)
+            elif task.read(verdict).problem == "unmarked":
+                retried.append(job)
+            else:
+                done.append(verdict)
+        tally = Tally(pack, judge.id, len(plan), done, read)
         # Those that went wrong before go last, so that they cannot hold up the rest again.
-        earlier.sort(key=lambda each: each[0].verdict is not None)
-        jobs = [
-            partial(_mark, pack, settings, run.id, answer)
-            for marks, run, answer in earlier
-            if marks.problem
-        ]
-        tally = Tally(pack, judge.id, len(plan), kept, read)
-        return record(jobs, settings, key, appender, tally, concurrency, report, cancel)
+        return record(new + retried, settings, key, appender, tally, concurrency, report, cancel)
 
 
-async def _mark(
-    pack: Pack, settings: Settings, run_id: str, answer: Answer, model: Model
+async def _ask(
+    task: Task, settings: Settings, run_id: str, answer: Answer, model: Model
 ) -> Verdict:
-    item = pack.by_id[answer.item]
-    request = Request(settings, item.id, answer.sample, judge_prompt(pack, item, answer))
-    said = await ask(model, request)
-    return Verdict(**said.model_dump(), run=run_id, digest=digest(pack, item, answer))
+    item = task.pack.by_id[answer.item]
+    said = await ask(model, Request(settings, item.id, answer.sample, task.prompt(item, answer)))
+    fields = said.model_dump() | {"order": answer.order}
+    return Verdict(**fields, run=run_id, digest=digest(task.pack, item, answer))

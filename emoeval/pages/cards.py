@@ -1,18 +1,20 @@
 """One answer, with all that explains its score."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from emoeval.analysis.results import Results
-from emoeval.records import Answer, Item, Pack, Pass, PassRule, Protocol, Reader, Run
+from emoeval.records import Answer, Item, Judge, Option, Pack, Pass, PassRule, Protocol, Reader, Run
+from emoeval.scoring.choice import shown_options
 from emoeval.scoring.distance import Gap, gaps
 from emoeval.scoring.kinds import score_answer
-from emoeval.scoring.marking import marks_of
+from emoeval.scoring.marking import digest, marks_of
 from emoeval.scoring.protocol import in_pass, protocol_for
 from emoeval.scoring.replies import reasoning_spans
 from emoeval.scoring.score import Passes, Score, lone_pass
+from emoeval.scoring.second_reading import can_be_read_again, reading_of
 
 YOU = Run(id="you", model="You", origin="human")
 
@@ -20,6 +22,11 @@ YOU = Run(id="you", model="You", origin="human")
 class Stretch(NamedTuple):
     text: str
     role: str  # "read", "reasoning" or nothing
+
+
+class SecondReading(NamedTuple):
+    judge: Judge
+    found: Score
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Card:
     samples: list[tuple[Answer, Passes]]  # the first is shown; none where the run has no answer
     counted: float | None = None  # what it adds to its run's score
     marks: Score | None = None  # the judge's, on an open reply or on another's reasoning
+    readings: Sequence[SecondReading] = ()
 
     @property
     def answer(self) -> Answer:
@@ -54,6 +62,21 @@ class Card:
     def gaps(self) -> list[Gap]:
         rated = self.item.ratings and self.score.parsed
         return gaps(self.pack, self.item, rated) if rated else []
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether our reader found no choice in a reply where a person might."""
+        found = self.score
+        counts = bool(self.item.parts and found.verdict)
+        return counts or bool(self.samples and can_be_read_again(self.item, self.answer, found))
+
+    @property
+    def shown_options(self) -> list[tuple[Option, ...]]:
+        return shown_options(self.item, self.answer.order)
+
+    @property
+    def digest(self) -> str:
+        return digest(self.pack, self.item, self.answer)
 
     def read_by(self, reader: Reader) -> Score | None:
         """What another reader makes of the reply, where that differs."""
@@ -83,7 +106,12 @@ def run_card(results: Results, item: Item, run: Run, badge: int) -> Card:
     judge = results.judge
     marks = marks_of(results.pack, judge, run.id, samples[0][0]) if judge and samples else None
     shown = marks if marks and marks.verdict else None
-    return Card(results.pack, item, run, badge, protocol, which, samples, counted, shown)
+    readings = [
+        SecondReading(reader, found)
+        for reader in results.second_readers.values()
+        if samples and (found := reading_of(results.pack, reader, run.id, samples[0][0]))
+    ]
+    return Card(results.pack, item, run, badge, protocol, which, samples, counted, shown, readings)
 
 
 def lone_card(

@@ -24,6 +24,7 @@ def signature(pack: Pack, protocol: Protocol, judge: str = "") -> str:
         "metric": pack.metric,
         **({"judge": judge or "none"} if pack.kind == "open" else {}),
         "reader": protocol.reader,
+        **({"read-by": protocol.read_by} if protocol.read_by else {}),
         "unreadable": protocol.unreadable,
         "pass": protocol.pass_rule,
         **({"reader-version": TOLERANT_VERSION} if protocol.reader == "tolerant" else {}),

@@ -82,6 +82,13 @@ class Workspace:
         found = {path.name: path for folder in folders for path in folder.glob("[!.]*.jsonl")}
         return [found[name] for name in sorted(found)]
 
+    def own_readings(self, pack: str) -> Path:
+        """Verdicts that say what an unreadable reply chose."""
+        return self.own_verdicts(pack) / "readings"
+
+    def reading_files(self, pack: str) -> list[Path]:
+        return sorted(self.own_readings(pack).glob("[!.]*.jsonl"))
+
     def install(self, pack: Pack, runs: Iterable[Run], media: Mapping[str, Path]) -> None:
         """Add or replace a pack, whole or not at all."""
         with change(self.home) as made:

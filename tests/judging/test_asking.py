@@ -5,7 +5,7 @@ import pytest
 from emoeval.analysis.interpretability import interpretability
 from emoeval.errors import EmoevalError
 from emoeval.live.batch import write_batch
-from emoeval.live.judge import judge_pack
+from emoeval.live.judge import marking, record_verdicts
 from emoeval.live.models import stream_answer
 from emoeval.live.request import build_request
 from emoeval.live.runner import run_pack
@@ -85,7 +85,7 @@ def test_the_judge_command_marks_blind_and_resumes(home, mock):
 def test_only_failed_and_unreadable_verdicts_are_asked_for_again(home, mock):
     def judge(**options):
         settings = Settings.of("wise", base_url=mock.url, **options)
-        ended = judge_pack(workspace, PACK, [GENTLE, CURT], settings)
+        ended = record_verdicts(marking(workspace, PACK, [GENTLE, CURT]), settings)
         return ended.done, ended.unreadable, ended.failed
 
     workspace = library_of(home, judges=[]).workspace
@@ -111,7 +111,7 @@ def test_interpretability_is_a_judges_mark_or_says_what_it_would_take(home, mock
         "emoeval judge toy --run talks --model JUDGE",
     )
     mock.script = lambda asked: "Evidence: 5\nSupport: 3"
-    judge_pack(library.workspace, pack, runs, Settings.of("wise", base_url=mock.url))
+    record_verdicts(marking(library.workspace, pack, runs), Settings.of("wise", base_url=mock.url))
     talks = found("talks")
     assert (talks.mark, talks.count, talks.judge.model) == (75, 1, "wise")
     assert talks.measure.command.endswith(f"run lend-an-ear --model wise --base-url {mock.url}")

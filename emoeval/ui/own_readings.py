@@ -1,0 +1,39 @@
+"""Store what the user says that an unreadable reply chose."""
+
+from pydantic import BaseModel
+
+from emoeval.analysis.library import Library
+from emoeval.errors import EmoevalError
+from emoeval.pages.view import View
+from emoeval.records import Judge, Verdict
+from emoeval.scoring.choice import write
+from emoeval.scoring.marking import digest
+from emoeval.scoring.second_reading import NO_CHOICE
+from emoeval.store.run_appender import appending
+
+YOU = Judge(id="you", model="You", origin="human", note="Read in the app.")
+
+
+class Reading(BaseModel):
+    run: str
+    digest: str  # of the reply that the user saw
+    chose: dict[str, str]  # for each part; empty where nothing was chosen
+
+
+def save_reading(library: Library, view: View, given: Reading) -> None:
+    results = library.results(view.pack)
+    pack, run = results.pack, results.run(given.run)
+    item = pack.item(view.item)
+    chose = {part.name: given.chose.get(part.name) for part in item.parts}
+    if given.chose and any(chose[part.name] not in part.labels for part in item.parts):
+        raise EmoevalError("Pick one option in each list.")
+    reply = write(chose) if given.chose else NO_CHOICE
+    verdicts = [
+        Verdict(run=run.id, item=item.id, sample=answer.sample, digest=given.digest, reply=reply)
+        for answer, _ in results.answers(run.id, item.id)
+        if digest(pack, item, answer) == given.digest
+    ]
+    if not verdicts:
+        raise EmoevalError("That reply has changed since it was shown. Reload the page.")
+    with appending(library.workspace.own_readings(pack.name), YOU, pack) as appender:
+        appender.append(*verdicts)
