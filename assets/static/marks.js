@@ -1,4 +1,5 @@
-// Blind marking. The page knows a reply only by its digest, never by its model.
+// The user's own verdicts: blind marks, and what an unreadable reply chose.
+// The page knows a reply to mark only by its digest, never by its model.
 
 import { fetchPage } from "./panel.js";
 
@@ -9,31 +10,41 @@ function restore(form) {
   for (const box of form.querySelectorAll("input")) box.checked = marks[box.name] === box.value;
 }
 
-const marksIn = (form) => Object.fromEntries(new FormData(form));
+const valuesIn = (form) => Object.fromEntries(new FormData(form));
 
-export function watchMarks(panel) {
-  panel.root.addEventListener("change", ({ target: { form } }) => {
-    if (form?.matches(".marking")) unsaved.set(form.dataset.digest, marksIn(form));
-  });
-  panel.root.addEventListener("painted", () => panel.root.querySelectorAll(".marking").forEach(restore));
-
-  panel.root.addEventListener("submit", async (event) => {
-    const form = event.target;
-    if (!form.matches(".marking")) return;
-    event.preventDefault();
-    const url = new URL(`emoeval/marks${form.closest("[data-address]").dataset.address}`, document.baseURI);
-    const body = { ...form.dataset, marks: marksIn(form) };
-    form.inert = true; // until the next reply takes its place
-    const [fault] = (await fetchPage(url, body)).children;
-    if (fault) {
-      form.inert = false;
-      Object.assign(form.querySelector(".notice"), { hidden: false, textContent: `Not saved. ${fault.textContent}` });
-      return form.querySelector("button").focus();
-    }
+/** Send a form's verdict and redraw the page. Gives false, with the reason on the form, if it was refused. */
+async function save(form, route, body) {
+  const url = new URL(`emoeval/${route}${form.closest("[data-address]").dataset.address}`, document.baseURI);
+  form.inert = true; // until the new page takes its place
+  const [fault] = (await fetchPage(url, body)).children;
+  if (fault) {
+    form.inert = false;
+    Object.assign(form.querySelector(".notice"), { hidden: false, textContent: `Not saved. ${fault.textContent}` });
+    form.querySelector("button").focus();
+  } else {
     unsaved.delete(form.dataset.digest);
     await window.emoeval.reload();
-    const next = panel.root.querySelector(".marking");
-    next?.querySelector("input").focus({ preventScroll: true });
-    if (next?.getBoundingClientRect().top < 0) next.scrollIntoView();
+  }
+  return !fault;
+}
+
+export function watchMarks({ root }) {
+  root.addEventListener("change", ({ target: { form } }) => {
+    if (form?.matches(".marking")) unsaved.set(form.dataset.digest, valuesIn(form));
+  });
+  root.addEventListener("painted", () => root.querySelectorAll(".marking").forEach(restore));
+
+  root.addEventListener("submit", async (event) => {
+    const form = event.target;
+    if (!form.matches(".marking, [data-reading]")) return;
+    event.preventDefault();
+    if (form.dataset.reading) {
+      const chose = event.submitter?.formNoValidate ? {} : valuesIn(form);
+      await save(form, "reading", { run: form.closest("[data-run]").dataset.run, digest: form.dataset.reading, chose });
+    } else if (await save(form, "marks", { ...form.dataset, marks: valuesIn(form) })) {
+      const next = root.querySelector(".marking");
+      next?.querySelector("input").focus({ preventScroll: true });
+      if (next?.getBoundingClientRect().top < 0) next.scrollIntoView();
+    }
   });
 }

@@ -6,7 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from emoeval.cli.inspect import open_results
-from emoeval.cli.options import AsJson, JudgeFlag, PackName, PassFlag, ReaderFlag, UnreadableFlag
+from emoeval.cli.options import (
+    AsJson,
+    JudgeFlag,
+    PackName,
+    PassFlag,
+    ReadByFlag,
+    ReaderFlag,
+    UnreadableFlag,
+)
 from emoeval.cli.output import figure, print_json, print_table, say, signed, tell
 from emoeval.errors import EmoevalError
 from emoeval.pages.view import View
@@ -26,6 +34,7 @@ def compare(
     unreadable: UnreadableFlag = None,
     pass_rule: PassFlag = None,
     judge: JudgeFlag = None,
+    read_by: ReadByFlag = None,
     as_json: AsJson = False,
 ) -> None:
     """Test whether two runs really differ: first less second, item by item."""
@@ -33,7 +42,12 @@ def compare(
     from emoeval.analysis.compare import compare as compare_runs
 
     results = open_results(
-        pack, reader=reader, unreadable=unreadable, pass_rule=pass_rule, judge=judge
+        pack,
+        reader=reader,
+        unreadable=unreadable,
+        pass_rule=pass_rule,
+        judge=judge,
+        read_by=read_by,
     )
     found = compare_runs(results, results.run(first).id, results.run(second).id)
     outcomes = {outcome: found.items(outcome) for outcome in OUTCOMES}
@@ -59,13 +73,19 @@ def audit(
     unreadable: UnreadableFlag = None,
     pass_rule: PassFlag = None,
     judge: JudgeFlag = None,
+    read_by: ReadByFlag = None,
     as_json: AsJson = False,
 ) -> None:
     """Check the pack itself: blind baselines, near-duplicate runs and suspect references."""
     from emoeval.analysis import audit as checks
 
     results = open_results(
-        pack, reader=reader, unreadable=unreadable, pass_rule=pass_rule, judge=judge
+        pack,
+        reader=reader,
+        unreadable=unreadable,
+        pass_rule=pass_rule,
+        judge=judge,
+        read_by=read_by,
     )
     baselines, duplicates = checks.blind_baselines(results), checks.near_duplicates(results)
     suspects, panel = checks.suspect_references(results), checks.panel(results)
@@ -114,6 +134,7 @@ def export(
     unreadable: UnreadableFlag = None,
     pass_rule: PassFlag = None,
     judge: JudgeFlag = None,
+    read_by: ReadByFlag = None,
     as_json: AsJson = False,
 ) -> None:
     """Write scores, the leaderboard, a report or your notes to a file."""
@@ -136,6 +157,7 @@ def export(
         unreadable=unreadable or "",
         pass_rule=pass_rule or "",
         judge=judge or "",
+        read_by=read_by or "",
     )
     selection = exact_selection(library, view, name)
     content = EXPORTS[name](selection).encode()

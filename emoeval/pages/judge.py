@@ -49,11 +49,6 @@ def _marked(results: Results, judge: Judge | None, entry: Entry) -> bool:
     return bool(judge and marking.marks_of(results.pack, judge, entry.run, entry.answer).parsed)
 
 
-def judge_name(library: Library, judge: Judge) -> str:
-    """The marks that are stored as “You” are not a visitor's."""
-    return "The owner" if library.public and judge.id == YOU.id else judge.label
-
-
 def model_judges(results: Results) -> list[Judge]:
     """The first is the one that the page is about."""
     return [judge for judge in results.judges.values() if judge.origin != "human"]

@@ -15,7 +15,7 @@ from emoeval.analysis.trust import Measure, measure
 from emoeval.charts.badges import badges
 from emoeval.errors import EmoevalError
 from emoeval.pages.view import View
-from emoeval.records import Item, Pack, Run
+from emoeval.records import Item, Judge, Pack, Run
 from emoeval.store.notes import Note
 from emoeval.words import short_name
 
@@ -78,6 +78,10 @@ class Selection:
 
     def name(self, run_id: str) -> str:
         return run_names(self.results).get(run_id, run_id)  # a note may outlive its run
+
+    def judge_name(self, judge: Judge) -> str:
+        """The verdicts that are stored as “You” are not a visitor's."""
+        return "The owner" if self.library.public and judge.id == "you" else judge.label
 
     @property
     def sort(self) -> str:
@@ -201,9 +205,11 @@ def select(library: Library, view: View) -> Selection:
     except EmoevalError as error:
         missed.append(str(error))
         view, results = View(tab=view.tab, blind=view.blind), library.results(FIRST_PACK)
-    if view.judge:
-        with _noticing(missed):
-            results = library.results(results.pack.name, view.judge, **protocol)
+    for setting, name in {"judge": view.judge, "read_by": view.read_by}.items():
+        if name:
+            with _noticing(missed):
+                results = library.results(results.pack.name, **protocol, **{setting: name})
+                protocol[setting] = name
     if results.pack.kind == "open":  # there is no answer to guess
         view = replace(view, blind="")
 

@@ -21,6 +21,7 @@ class View:
     unreadable: str = ""
     pass_rule: str = ""
     judge: str = ""
+    read_by: str = ""
     blind: str = ""
     by: str = ""
     look: str = ""

@@ -1,12 +1,13 @@
 """The Judge tab: have a model mark, mark blind, and see how far they agree."""
 
+from collections.abc import Callable
 from functools import partial
 
 import gradio as gr
 
 from emoeval.analysis.library import Library
 from emoeval.analysis.trust import Measure, with_experts
-from emoeval.live.judge import judge_pack
+from emoeval.live.judge import Task, marking, reading, record_verdicts
 from emoeval.live.progress import Progress
 from emoeval.live.runner import run_pack
 from emoeval.pages.judge import model_judges
@@ -15,7 +16,7 @@ from emoeval.pages.selection import Selection
 from emoeval.pages.view import View
 from emoeval.scoring.marking import EXPERTS_PACK
 from emoeval.sources.install import install
-from emoeval.ui.jobs import Job, wire_jobs
+from emoeval.ui.jobs import Job, Plan, wire_jobs
 from emoeval.ui.messages import message_area, remark
 from emoeval.ui.model_form import ModelForm, Values, at_least
 from emoeval.ui.panel import Control, Settings, judge_picker, pack_picker, panel
@@ -48,26 +49,30 @@ def _judge_form(pack: gr.Dropdown) -> None:
             limit = gr.Number(0, label="First answers (0 for all)")
             with gr.Row():
                 start = gr.Button("Start marking", variant="primary", size="md", min_width=120)
+                read = gr.Button("Read the unreadable", size="md", min_width=170)
                 test = gr.Button("Measure the judge", size="md", min_width=150)
                 stop = gr.Button("Cancel", size="md", min_width=80, interactive=False)
             said = message_area(value=render("judge_form.html"), elem_id="judge-progress")
 
-    def mark(library: Library, values: Values) -> Job:
+    def ask(task_for: Callable[..., Task], library: Library, values: Values) -> Job:
         [settings] = form.settings(library, values, ["words"])
         results = library.results(values[pack] or "")
         runs = [results.runs[run] for run in results.respondents]
-        work = partial(
-            judge_pack,
-            *(library.workspace, results.pack, runs, settings),
-            key=form.key(values),
-            limit=at_least(0, limit, values) or None,
-        )
+        task = task_for(library.workspace, results.pack, runs)
+        first = at_least(0, limit, values) or None
+        work = partial(record_verdicts, task, settings, key=form.key(values), limit=first)
+        judge, reads = settings.judge(), task_for is reading
+        view = View(tab="leaderboard", pack=task.pack.name)
+        if reads:
+            link = view.link(read_by=judge.id)
+        else:
+            link = view.link(
+                tab=view.tab if task.pack.kind == "open" else "explore", judge=judge.id
+            )
 
         def draw(progress: Progress, ended: bool) -> str:
-            tab = "leaderboard" if results.pack.kind == "open" else "explore"
-            link = View(tab=tab, pack=results.pack.name, judge=progress.run).link()
-            shown = {"pack": results.pack, "judge": settings.judge(), "link": link if ended else ""}
-            return render("marking.html", progress=progress, **shown)
+            shown = {"pack": task.pack, "judge": judge, "link": link if ended else ""}
+            return render("reading.html" if reads else "marking.html", progress=progress, **shown)
 
         return Job(work, draw)
 
@@ -90,4 +95,9 @@ def _judge_form(pack: gr.Dropdown) -> None:
 
         return Job(work, draw)
 
-    wire_jobs({start: mark, test: measure}, stop, {pack, limit, *form.inputs}, said)
+    plans: dict[gr.Button, Plan] = {
+        start: partial(ask, marking),
+        read: partial(ask, reading),
+        test: measure,
+    }
+    wire_jobs(plans, stop, {pack, limit, *form.inputs}, said)

@@ -31,6 +31,7 @@ from emoeval.store.notes import Note, NoteConflict, NoteKind
 from emoeval.ui.access import OwnersOnly, library_of, owners_library
 from emoeval.ui.export_routes import export
 from emoeval.ui.media import clip_response
+from emoeval.ui.own_readings import Reading, save_reading
 from emoeval.ui.promptly import promptly
 
 LONGEST_NOTE = 100_000
@@ -110,6 +111,10 @@ def routes(library: Library) -> list[BaseRoute]:
     @router.post("/marks")
     def marks(given: Marks, request: Request) -> Response:
         return _respond(request, lambda _, view: save_marks(owners_library(request), view, given))
+
+    @router.post("/reading")
+    def reading(given: Reading, request: Request) -> Response:
+        return _respond(request, lambda _, view: save_reading(owners_library(request), view, given))
 
     @router.get("/role.css")
     def role(request: Request) -> Response:

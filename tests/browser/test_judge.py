@@ -1,12 +1,22 @@
 from playwright.sync_api import expect
 
 from tests.command import serving
+from tests.examples import choice_item, pack_of, run_of
 from tests.judging.material import GOOD, POOR, library_of
 from tests.mock_endpoint import MockEndpoint
 
 
 def is_curt(text):
     return "Tough" in text or "Pay." in text
+
+
+def start(page, mock, button):
+    form = page.locator("#judging")
+    form.get_by_role("button", name="Have a model mark them").click()
+    form.get_by_label("Base URL").fill(mock.url)
+    form.get_by_label("Model", exact=True).fill("wise")
+    form.get_by_label("Model", exact=True).press("Enter")
+    form.get_by_role("button", name=button).click()
 
 
 def test_a_model_and_a_person_mark_the_same_replies_and_are_compared(page, home, monkeypatch):
@@ -16,12 +26,7 @@ def test_a_model_and_a_person_mark_the_same_replies_and_are_compared(page, home,
     with mock, serving(home) as app:
         page.goto(f"{app.url}/?tab=judge&pack=talk")
         expect(page.get_by_text("No model has marked its 6 answers yet")).to_be_visible()
-        form = page.locator("#judging")
-        form.get_by_role("button", name="Have a model mark them").click()
-        form.get_by_label("Base URL").fill(mock.url)
-        form.get_by_label("Model", exact=True).fill("wise")
-        form.get_by_label("Model", exact=True).press("Enter")
-        form.get_by_role("button", name="Start marking").click()
+        start(page, mock, "Start marking")
         expect(page.get_by_text("has marked 6 of 6 answers")).to_be_visible()
         expect(page.locator("#with-experts")).to_contain_text("has not been measured")
 
@@ -37,3 +42,26 @@ def test_a_model_and_a_person_mark_the_same_replies_and_are_compared(page, home,
 
         page.get_by_role("link", name="See its marks").click()
         expect(page.locator(".leaderboard tbody tr").first).to_contain_text("87.50")
+
+
+def test_an_unreadable_reply_is_read_by_the_user_and_by_a_model(page, home):
+    pack = pack_of(choice_item("1"), choice_item("2"))
+    library_of(home, [run_of("wordy", ["Down in the dumps.", "calm"])], [], pack)
+    with MockEndpoint(lambda asked: "Answer: C") as mock, serving(home) as app:
+        page.goto(f"{app.url}/?pack=toy&item=1&runs=wordy")
+        card = page.locator("[data-run=wordy]")
+        card.get_by_text("Say what it chose").click()
+        card.get_by_label("What wordy chose").select_option("sad")
+        card.get_by_role("button", name="Save").dblclick()
+        expect(card).to_contain_text("You read it as sad")
+        expect(card.locator(".score")).to_have_text("unreadable")
+        card.get_by_role("link", name="Count these readings").click()
+        expect(card.locator(".score")).to_have_text("100")
+        expect(page.locator(".credit code")).to_contain_text("read-by:you")
+        page.get_by_role("link", name="Back to the pack’s own protocol").click()
+        expect(card.locator(".score")).to_have_text("unreadable")
+
+        page.get_by_role("tab", name="Judge").click()
+        start(page, mock, "Read the unreadable")
+        page.get_by_role("link", name="See the leaderboard with its readings").click()
+        expect(page.locator(".leaderboard tbody tr", has_text="wordy")).to_contain_text("50.00")
