@@ -38,6 +38,13 @@ def test_the_folder_gives_13_packs_and_keeps_its_clips(library, download, clip):
     assert {pack.status for pack in again.packs} == {"unchanged"}
 
 
+def test_a_clip_that_is_only_a_pointer_is_reported_by_its_name(library, download):
+    clip_path(download, "MELD", 2).write_text("version https://git-lfs.github.com/spec/v1\n")
+    [remark] = import_files(library.workspace, [download]).remarks
+    assert video("MELD", 2) in remark
+    assert "Git LFS pointer" in remark
+
+
 def test_items_have_the_prompts_labels_words_and_our_tags(installed):
     sims = item(installed, "emobench-m-ch-sims", "SIMS", 1)
     assert sims.parts[0].labels == ("neutral", "negative", "positive")

@@ -11,13 +11,15 @@ from emoeval.imports.emobench_m.packs import LAUGHTER_RUBRIC, choice_part, score
 from emoeval.imports.emobench_m.scenarios import EMOTION_AND_INTENT, LAUGHTER, SCENARIOS, Scenario
 from emoeval.imports.files import File, Request
 from emoeval.imports.found import Foreign, Found, FoundPack, Skip
-from emoeval.imports.media import KINDS
+from emoeval.imports.media import KINDS, damage_remarks
 from emoeval.imports.wording import plain, words
 from emoeval.records import Item, Media, Turn, leaves_folder
 from emoeval.skills import skill_tags
 from emoeval.store.pack_media import Links
 from emoeval.words import listed
 
+# Reading every clip would take minutes, so only those small enough to be pointers are checked.
+_LEAST_CLIP_BYTES = 1000
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 
@@ -61,9 +63,10 @@ def read(file: File, request: Request) -> Found | None:
         licence=f"Apache-2.0; the clips keep the terms of {scenario.title}",
         labelled_by=f"The makers of {scenario.title}",
     )
-    links = _links(file, scenario, rows, found)
+    links, remarks = _links(file, scenario, rows, found)
     clips = {name: file.path.parent.parent / path for name, path in links.files.items()}
-    found.packs.append(FoundPack(pack, clips, links if clips and not file.unpacked else None))
+    linked = links if clips and not file.unpacked else None
+    found.packs.append(FoundPack(pack, clips, linked, remarks))
     return found
 
 
@@ -121,14 +124,16 @@ def _item(scenario: Scenario, row: _Row, references: list[list[str]]) -> Item:
     )
 
 
-def _links(file: File, scenario: Scenario, rows: list[_Row], found: Found) -> Links:
+def _links(
+    file: File, scenario: Scenario, rows: list[_Row], found: Found
+) -> tuple[Links, list[str]]:
     """An item outlives its clip: results still match it, and its words can still be asked."""
     root = file.path.parent.parent.resolve()
     usual = Path("dataset", scenario.folder or scenario.file)
     folders = (usual, Path("dataset", file.path.stem), Path("dataset_500", file.path.stem))
     folder = next((each for each in folders if (root / each).is_dir()), usual)
     named = {_media(row).file: (folder / row.video.as_posix()).as_posix() for row in rows}
-    everything, files = Links(folder=root, files=named), {}
+    everything, files, tiny = Links(folder=root, files=named), {}, {}
     for row, name in zip(rows, named, strict=True):
         path = everything.path(name)
         if leaves_folder(str(row.video)) or not path:
@@ -139,7 +144,9 @@ def _links(file: File, scenario: Scenario, rows: list[_Row], found: Found) -> Li
             fault = f"is missing from {folder.as_posix()}"
         else:
             files[name] = named[name]
+            if path.stat().st_size < _LEAST_CLIP_BYTES:
+                tiny[row.video.as_posix()] = path
             continue
         reason = f"its clip {fault}, so the item is kept without one"
         found.skipped.append(Skip(f"{row.place} ({row.video.as_posix()})", reason))
-    return Links(folder=root, files=files)
+    return Links(folder=root, files=files), damage_remarks(tiny)
