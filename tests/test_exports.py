@@ -54,7 +54,11 @@ def test_exported_scores_import_to_the_same_answers(tmp_path, workspace, name):
     emoeval_json("import", tmp_path / name, "--pack", "toy", home=elsewhere.home)
     before, after = (Library(each).results("toy") for each in (workspace, elsewhere))
     assert len(after.respondents) == 2
-    assert after.run(MODEL).answers == before.run(MODEL).answers
+    tied = [
+        answer.model_copy(update={"asked": PACK.by_id[answer.item].digest})
+        for answer in before.run(MODEL).answers
+    ]
+    assert list(after.run(MODEL).answers) == tied
 
 
 def test_an_export_can_be_narrowed(tmp_path):

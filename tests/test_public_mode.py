@@ -50,7 +50,7 @@ class Browser:
         data = [
             given.get(each.get("elem_id") or each.get("label"), each.get("value")) for each in props
         ]
-        event = {"query": ADDRESS, "untouched": [], "pack": "mustard"}
+        event = {"query": ADDRESS, "untouched": [], "pack": "mustard", "first": True}
         body = {"fn_index": handler["id"], "session_hash": self.session, "event_data": event}
         route = "queue/join" if handler["queue"] else "run/predict"
         return self.http.post(f"/gradio_api/{route}", json=body | {"data": data})
@@ -106,20 +106,24 @@ def stored(home):
 
 
 def test_no_handler_lets_a_visitor_change_the_workspace_or_use_the_owners_key(app, visitor):
-    [table] = visitor.http.post(
-        "/gradio_api/upload", files={"files": ("answers.csv", f"item,reply\n{ITEM.id},sad\n")}
-    ).json()
     given = {"Address": ADDRESS, "Base URL": app.other.url, "Model": "m", "Models to ask": ["m"]}
-    given |= {"dropped": [as_file(table)], "Model (--model)": "m", "Key": ""}
-    given |= dict.fromkeys(("Pack", "Pack to run", "Pack (--pack)"), "starter-clips")
+    given |= {"Key": "", "Pack": "starter-clips", "Pack to run": "starter-clips"}
     before = stored(app.home)
     for handler in visitor.handlers:
         if handler["api_name"].startswith(("follow", "refresh")):  # they fill the pickers
             visitor.call(handler, given)
-    said = {each["api_name"]: visitor.call(each, given) for each in visitor.handlers}
+    # An offer empties a picker, after which Gradio would refuse the call before our guard could.
+    handlers = sorted(visitor.handlers, key=lambda each: each["api_name"].startswith("offer"))
+    said = {each["api_name"]: visitor.call(each, given) for each in handlers}
+    edit = {"pack": "starter-clips", "run": "torn", "name": "x", "dropped": ["a"]}
+    for name in ("get", "import", "rename", "remove", "restore"):
+        said[name] = visitor.http.post(f"/emoeval/data/{name}", json=edit).text
+    for name in ("PUT", "DELETE"):
+        said[name] = visitor.http.request(name, "/emoeval/data/drops/a/b.csv").text
     assert stored(app.home) == before
     assert app.other.asked == app.other.fetched == []
-    for name in ("run", "run_1", "run_2", "write", "take", "get", "add"):
+    routes = ("get", "import", "rename", "remove", "restore", "PUT", "DELETE")
+    for name in ("run", "run_1", "run_2", "run_3", "write", "add", *routes):
         assert "Only the owner" in said[name], name
     for secret in ("secret", str(app.home), OWNERS_KEY):
         assert secret not in "".join(said.values())

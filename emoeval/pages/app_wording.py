@@ -3,11 +3,12 @@
 import re
 
 _ADVICE = (
-    (r"\bwith --(pack|model)\b", lambda found: f"in the {found[1].title()} box"),
-    (r"--model names\b", lambda found: "the Model box names"),
-    (r", or --pack \S+ to replace its items", lambda found: ""),
-    (r"\bRun: emoeval get [\w-]+", lambda found: "Get it in the Data tab."),
-    (r"\brun: emoeval get ([\w-]+)", lambda found: f"get {found[1]} from the list of packs"),
+    (r"\bwith --pack\b", "in the Pack box"),
+    (r"\bwith --model\b", "under “Answered by”"),
+    (r"--model names\b", "“Answered by” names"),
+    (r", or --pack \S+ to replace its items", ""),
+    (r"\bRun: emoeval get [\w-]+", "Get it in the Data tab."),
+    (r"\brun: emoeval get ([\w-]+)", r"get \1 from the list of packs"),
 )
 
 

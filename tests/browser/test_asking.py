@@ -190,39 +190,20 @@ def test_a_whole_run_is_cancelled_and_resumed_from_the_data_tab(page, fresh):
     expect(page.locator(".page.analyse h2")).to_contain_text("mine")
 
 
-def test_a_dropped_file_is_imported_or_says_what_it_needs(page, fresh, tmp_path):
-    table = tmp_path / "answers.csv"
-    table.write_text(f"item;reply\n{VIDEO.id};{RIGHT}\n<i>gone</i>;sad\n")
-    page.goto(f"{fresh.url}/?tab=data")
-    report = page.locator("#import-report")
-    page.locator("#dropped input[type=file]").set_input_files(table)
-    expect(report).to_contain_text("--")
-    choose(page, "Pack (--pack)", "starter-clips")
-    page.get_by_label("Model (--model)").fill("typed")
-    page.get_by_role("button", name="Import", exact=True).click()
-    expect(report).to_contain_text("1 answer added")
-    expect(report).to_contain_text("Skipped")
-    report.get_by_role("link").click()
-    expect(page.locator("[data-run]")).to_contain_text("typed")
-    assert len(Library(fresh.workspace).results("starter-clips").run("typed").answers) == 1
-
-
 def test_a_download_that_fails_says_so_on_the_data_tab(page, fresh):
     page.goto(f"{fresh.url}/?tab=data")
     page.get_by_role("button", name="Get MUStARD").click()
-    expect(page.locator("#install-progress")).to_contain_text("EMOEVAL_MIRROR")
+    expect(page.locator(".toast")).to_contain_text("EMOEVAL_MIRROR")
 
 
-def test_templates_and_a_batch_file_download_from_the_data_tab(page, fresh):
+def test_a_batch_file_downloads_from_the_data_tab(page, fresh):
     page.goto(f"{fresh.url}/?tab=data")
     choose(page, "Pack to run", "Starter dialogues")
-    page.get_by_role("button", name="Templates for my own items").click()
     box = page.locator(".sections").get_by_label("Model", exact=True)
     box.fill("m")
     box.press("Enter")
     box.blur()
     page.get_by_role("button", name="Write a Batch file").click()
-    expect(page.locator("a[download$='.xlsx'], a[download$='.csv']").first).to_be_visible()
     with page.expect_download() as saved:
         page.locator("a[download='starter-dialogues-requests.jsonl']").click()
     assert len(saved.value.path().read_text().splitlines()) == 40

@@ -154,7 +154,7 @@ def test_a_file_that_needs_a_name_asks_for_it_in_the_pages_words(page, server, w
     page.get_by_label("Choose files").set_input_files(table)
     expect(report).to_contain_text("<i>a#1%.csv: it does not say which pack it answers; name it in")
     pack_box(page).fill("starter-dialogues")
-    page.locator(".importer").get_by_label("Model", exact=True).fill("typed")
+    page.locator(".importer").get_by_label("Answered by").fill("typed")
     expect(report).to_contain_text("typed on starter-dialogues")
     button(report, "Import").click()
     expect(report).to_contain_text("1 answer added")

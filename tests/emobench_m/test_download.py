@@ -121,7 +121,7 @@ def test_a_missing_clip_or_a_bad_record_is_reported_and_stops_nothing(library, d
     assert list(map(str, report.skipped)) == [
         "EmoBench-M/benchmark_json/MELD.json, record 3 (videos/MELD/take2/negative-2.mp4): "
         "its clip is missing from dataset/MELD, so the item is kept without one.",
-        "EmoBench-M/benchmark_json/MOSI.json, record 5: conversations: Field required.",
+        "EmoBench-M/benchmark_json/MOSI.json, record 5: “conversations” is missing.",
     ]
     assert [pack.items for pack in report.packs] == [4] * 13
     assert served(library, MELD, "MELD", 2).status_code == 404

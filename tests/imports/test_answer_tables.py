@@ -128,7 +128,7 @@ def test_what_is_skipped_is_grouped_by_reason_with_its_places(workspace, save):
         ("item,model\n1,m\n", "t.csv: it has the columns item and model; a table of answers needs"),
         ("item,reply\n", "t.csv: it has no rows below its header"),
         ("item,reply\nx,a\n", "t.csv, line 2 (x): starter-dialogues has no item with that id"),
-        ("item,reply,sample\n1,a,first\n", "t.csv, line 2: sample: Input should be a valid int"),
+        ("item,reply,sample\n1,a,first\n", "t.csv, line 2: “sample” should be a valid int"),
         ('{"item": 1, "reply": "a"}\n{"item": 2, "re', "t.csv: not valid JSON at line 2"),
         ('[{"item": 1, "reply": "a"}, 3]', "t.csv, record 2: a row must be a JSON object"),
         ("[" * 100_000, "t.csv: the JSON at line 1 is nested too deeply"),

@@ -43,7 +43,7 @@ def damaged_zip(compression):
         (f"item,reply,order\n1,a,{DEEP}", "line 2: the order cell .* is not of the form"),
         (f"item,reply,earlier\n1,a,{DEEP}", "line 2: the earlier cell"),
         ('item,reply,earlier\n1,a,"[""\\ud83d""]"', "line 2: the earlier cell"),
-        (f"item,reply,sample\n1,a,{LAST_SAMPLE}\n1,b,{LAST_SAMPLE}", "sample: Input should be"),
+        (f"item,reply,sample\n1,a,{LAST_SAMPLE}\n1,b,{LAST_SAMPLE}", "“sample” should be"),
         (damaged_zip(zipfile.ZIP_LZMA), "the archive is damaged"),
         (damaged_zip(zipfile.ZIP_DEFLATED), "the archive is damaged"),
     ],
@@ -72,7 +72,7 @@ def test_a_prompt_that_only_looks_like_messages_stays_text(workspace, save, stor
 def test_a_sample_past_the_last_is_skipped_and_not_stored(workspace, save, replies):
     report = import_files(workspace, [save("b.jsonl", json.dumps(batch_line(LAST_SAMPLE)))])
     assert replies("m") == [("1", "a")]
-    assert report.skipped[0].reason.startswith("sample: Input should be less than")
+    assert report.skipped[0].reason.startswith("“sample” should be less than")
 
 
 def test_a_file_named_in_another_encoding_still_names_its_pack(workspace, save, stored_pack):

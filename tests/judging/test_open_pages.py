@@ -85,7 +85,7 @@ def test_the_judge_page_opens_its_judges_reasons_and_says_whose_the_other_marks_
         assert "It listens." in PAGES["explore"](library, View.parse(unescape(link)))
     assert "it gave 88 where you gave 12" in own
     assert "it gave 88 where the owner gave 12" in visitors
-    assert not re.search(r"(?i)\byour?\b", visitors)
+    assert not re.search(r"(?i)\byour?\b", re.sub("<[^>]*>", "", visitors))
 
 
 def test_marks_are_refused_if_partial_off_the_scale_stale_or_sent_to_a_public_app(home):

@@ -44,12 +44,12 @@ def test_repeated_samples_can_differ(shuffle, temperature):
 @pytest.mark.parametrize(
     ("model", "options", "message"),
     [
-        ("", {}, "model: String should have at least 1"),
+        ("", {}, "“model” is empty"),
         ("local:", {}, "Name a model"),
         ("m", {"channels": ["faces"]}, "no channel 'faces'. Nearest: face"),
         ("m", {"channels": ["voice"]}, "waits has no voice to give, only words"),
-        ("m", {"samples": 0}, "samples: Input should be greater"),
-        ("m", {"temperature": float("nan")}, "temperature: Input should be"),
+        ("m", {"samples": 0}, "“samples” should be greater"),
+        ("m", {"temperature": float("nan")}, "“temperature” should be"),
         ("m", {"base_url": "localhost:8000"}, "must look like http"),
         ("m", {"base_url": "http://localhost:port"}, "must look like http"),
         ("m", {"guided": True}, "needs a model in this process"),

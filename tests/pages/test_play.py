@@ -68,7 +68,8 @@ def test_each_finding_opens_the_view_that_shows_it(stocked):
     assert (board.view.tab, board.pack.name) == ("leaderboard", "eq-bench")
     assert f"on {len(suspects.items)} items" in doubted
     scores = clips.results.item_scores[clips.runs[0].id][[item.id for item in clips.items]]
-    assert f"misreads {list(scores).index(100)} of 42" in misread
+    assert f"misreads {len(scores)} of 42" in misread
+    assert not any(scores == 100)
 
 
 def test_a_fresh_install_has_findings_too(library):

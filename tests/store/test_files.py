@@ -49,7 +49,7 @@ def test_files_saved_on_windows_read_the_same(workspace):
     [
         (b'{"item": "2", "rep', "Invalid JSON"),
         (b'{"item": "2", "reply": "\xff"}', "Invalid JSON"),
-        (b'{"item": "2"}', "reply: Field required"),
+        (b'{"item": "2"}', "“reply” is missing"),
         (b'{"item": "9", "reply": ""}', "toy has no item '9'"),
         (b'{"item": "2", "reply": "", "order": [[0, 0]]}', "order"),
     ],
