@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from emoeval import resources
-from emoeval.analysis.library import Library
 from emoeval.store.pack_files import read_pack
 from emoeval.store.workspace import Workspace
 from tests.browser.steps import choose, expect_to_play
