@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from emoeval.errors import EmoevalError, cause
-from emoeval.records import Pack, PassRule, Reader, Unreadable
-from emoeval.scoring.kinds import score_reply
+from emoeval.kinds import Pack
+from emoeval.records import PassRule, Reader, Unreadable
 from emoeval.scoring.score import Score
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
@@ -51,13 +51,13 @@ def score(
         )
     except ValueError as error:
         raise EmoevalError(f"The reference cannot be used: {cause(error)}.") from error
-    return score_reply(pack, pack.items[0], reply, reader)
+    return pack.score_reply(pack.items[0], reply, reader)
 
 
 def score_item(reply: str, pack: str, item: str, *, reader: Reader = "tolerant") -> Score:
     """Score a reply to an item of an installed pack."""
     opened = read_pack(pack_folder(Workspace(), pack))
-    return score_reply(opened, opened.item(str(item)), reply, reader)
+    return opened.score_reply(opened.item(str(item)), reply, reader)
 
 
 def leaderboard(

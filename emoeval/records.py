@@ -1,30 +1,30 @@
-"""What emoeval stores: packs of items, and runs of answers. Scores are derived, never stored."""
+"""What emoeval stores: packs' headers, runs and verdicts. Each kind of item adds its own fields.
+
+Scores are derived, never stored.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from hashlib import sha256
 from pathlib import PureWindowsPath
+from string import ascii_uppercase
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
-from emoeval.errors import EmoevalError, cause, unknown
+from emoeval.errors import EmoevalError, cause
 
-Kind = Literal["intensity", "choice", "open"]
-Metric = Literal["eq-bench-v2", "eq-bench-v1", "mean-gap", "accuracy", "rubric"]
 Origin = Literal["published", "imported", "recorded", "human", "baseline"]
 Channel = Literal["face", "voice", "words"]
 Reader = Literal["strict", "tolerant"]
 Unreadable = Literal["drop", "drop-empty", "zero"]
 Pass = Literal["first", "revised"]
 PassRule = Literal["first", "revised", "best"]
-_KINDS: dict[Metric, Kind] = {"accuracy": "choice", "rubric": "open"}
 MODEL_VOTERS = "model passes"  # as a pack's `voters`; any other voters are people
 
 Name = Annotated[str, Field(min_length=1)]
-# For each part of a choice item, the indexes of its options in the order shown.
+# For each of an item's lists of options, their indexes in the order shown.
 Order = tuple[tuple[int, ...], ...]
 
 
@@ -38,7 +38,7 @@ def leaves_folder(name: str) -> bool:
     return bool(path.anchor) or ".." in path.parts
 
 
-def _refuse_repeats(what: str, names: Iterable[str]) -> None:
+def refuse_repeats(what: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"the {what} {name!r} is given {count} times")
@@ -65,39 +65,13 @@ class Media(Record):
         return file
 
 
-class Rating(Record):
-    """One thing to rate in an intensity item."""
-
-    label: Name
-    reference: float
-    votes: tuple[float, ...] = ()
-
-
 class Option(Record):
     label: Name
     aliases: tuple[Name, ...] = ()
 
 
-class Part(Record):
-    """One choice to make in a choice item."""
-
-    name: Name = "answer"
-    question: str = ""  # only where the item's own question does not cover it
-    options: tuple[Option, ...] = Field(min_length=2, max_length=26)
-    reference: tuple[str, ...] = Field(min_length=1)  # several where votes tie; any one counts
-    votes: tuple[str, ...] = ()
-
-    @cached_property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(option.label for option in self.options)
-
-    @model_validator(mode="after")
-    def _names_its_options(self) -> Self:
-        _refuse_repeats("option", (label.lower() for label in self.labels))
-        for label in (*self.reference, *self.votes):
-            if label not in self.labels:
-                raise ValueError(f"{label!r} is not one of the options {', '.join(self.labels)}")
-        return self
+def lettered(options: Sequence[Option]) -> str:
+    return "\n".join(f"{ascii_uppercase[n]}. {option.label}" for n, option in enumerate(options))
 
 
 class Criterion(Record):
@@ -105,70 +79,6 @@ class Criterion(Record):
 
     name: Name
     question: Name
-
-
-class Item(Record):
-    id: Name
-    title: str = ""
-    text: str = ""
-    turns: tuple[Turn, ...] = ()  # a dialogue, or the words spoken in the media
-    media: Media | None = None
-    question: str = ""
-    subject: str = ""  # the speaker whom the question is about
-    ratings: tuple[Rating, ...] = ()
-    parts: tuple[Part, ...] = ()
-    rubric: tuple[Criterion, ...] = ()
-    expected: str = ""  # what a good open reply says or does; only a marker sees it
-    follow_ups: tuple[Name, ...] = ()  # what is said after each reply of a role-play
-    tags: dict[str, str] = {}
-    group: str = ""  # joins rewordings of one item
-    prompt: str = ""  # the publisher's own wording, where there is one
-
-    @model_validator(mode="after")
-    def _asks_one_kind_of_question(self) -> Self:
-        if bool(self.ratings) + bool(self.parts) + bool(self.rubric) != 1:
-            raise ValueError("an item needs either ratings or parts, or else a rubric")
-        if self.follow_ups and not self.rubric:
-            raise ValueError("only an item with a rubric can have follow-ups")
-        _refuse_repeats("criterion", (criterion.name.lower() for criterion in self.rubric))
-        _refuse_repeats("label", (rating.label.lower() for rating in self.ratings))
-        _refuse_repeats("part", (part.name.lower() for part in self.parts))
-        return self
-
-    @property
-    def kind(self) -> Kind:
-        return "intensity" if self.ratings else "choice" if self.parts else "open"
-
-    @property
-    def digest(self) -> str:
-        """Changes with what a respondent is shown, but not with the reference or the tags."""
-        shown = (
-            *(
-                self.text,
-                self.question,
-                self.prompt,
-                self.follow_ups,
-                self.media and self.media.file,
-            ),
-            [(turn.speaker, turn.text) for turn in self.turns],
-            [rating.label for rating in self.ratings],
-            [(part.question, part.labels) for part in self.parts],
-        )
-        return sha256(ascii(shown).encode()).hexdigest()[:8]
-
-    @property
-    def reference(self) -> dict[str, Any]:
-        ratings = {rating.label: rating.reference for rating in self.ratings}
-        return ratings or {part.name: " or ".join(part.reference) for part in self.parts}
-
-    def check(self, answer: "Answer") -> None:
-        """Raise if the answer cannot be one to this item."""
-        if answer.order:
-            expected = [list(range(len(part.options))) for part in self.parts]
-            if [sorted(indexes) for indexes in answer.order] != expected:
-                raise ValueError("order does not list each option once")
-        if len(answer.earlier) > len(self.follow_ups):
-            raise ValueError("it has more replies than the item has turns")
 
 
 class Protocol(Record):
@@ -203,7 +113,7 @@ class Headings(Record):
         return (self.revised, *self.also_revised)
 
 
-class Pack(Record):
+class PackHeader(Record):
     name: str = Field(pattern=r"^\w[\w.-]*$")
     title: str = ""
     description: str = ""
@@ -214,7 +124,7 @@ class Pack(Record):
     voters: str = ""  # who cast the items' votes, in the plural: "people", "model passes"
     synthetic: bool = False  # the media was generated, and must say so where shown
     canary: str = ""
-    metric: Metric
+    metric: str  # which also decides the kind of its items
     scale: tuple[int, int] = (0, 10)
     headings: Headings = Headings()
     strict_rules: Literal["English", "German"] = "English"  # which of EQ-Bench's two readers
@@ -222,56 +132,6 @@ class Pack(Record):
     reference_texts: bool = False  # each `expected` is a model reply, not a description of one
     spoilers: tuple[str, ...] = ()  # tags that give the answer away
     featured: tuple[str, ...] = ()  # the runs to show first
-    items: tuple[Item, ...] = ()
-
-    @property
-    def kind(self) -> Kind:
-        return _KINDS.get(self.metric, "intensity")
-
-    @cached_property
-    def by_id(self) -> dict[str, Item]:
-        return {item.id: item for item in self.items}
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Changes with anything in the pack that a score depends on."""
-        references = [
-            (
-                item.id,
-                [(rating.label, rating.reference) for rating in item.ratings],
-                [([(o.label, o.aliases) for o in p.options], p.reference) for p in item.parts],
-                *([(c.name, c.question, item.expected) for c in item.rubric]),
-            )
-            for item in self.items
-        ]
-        headings = (self.headings.first, self.headings.critique, *self.headings.all_revised)
-        return sha256(ascii((self.scale, headings, references)).encode()).hexdigest()[:6]
-
-    def item(self, item_id: str) -> Item:
-        if item_id not in self.by_id:
-            raise unknown(f"{self.name} item", item_id, self.by_id)
-        return self.by_id[item_id]
-
-    def check(self, item: Item) -> None:
-        """Raise if the item cannot be scored as this pack scores."""
-        if item.kind != self.kind:
-            raise ValueError(f"item {item.id} is of the kind {item.kind}, not {self.kind}")
-        low, high = self.scale
-        for rating in item.ratings:
-            if not low <= rating.reference <= high:
-                raise ValueError(
-                    f"the reference for {rating.label} is {rating.reference:g}, "
-                    f"outside {low} to {high}"
-                )
-
-    @model_validator(mode="after")
-    def _holds_sound_items(self) -> Self:
-        if self.scale[0] >= self.scale[1]:
-            raise ValueError("the scale must run from a lower number to a higher one")
-        _refuse_repeats("item id", (item.id for item in self.items))
-        for item in self.items:
-            self.check(item)
-        return self
 
 
 class Answer(Record):

@@ -1,19 +1,12 @@
 """Small packs and runs for tests. The replies are scripted."""
 
-from emoeval.records import (
-    Answer,
-    Criterion,
-    Item,
-    Judge,
-    Option,
-    Pack,
-    Part,
-    Rating,
-    Run,
-    Turn,
-    Verdict,
-)
-from emoeval.scoring.marking import digest
+from emoeval.judging.marking import digest
+from emoeval.kinds import Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.kinds.intensity.item import IntensityItem, Rating
+from emoeval.kinds.open.item import OpenItem
+from emoeval.kinds.pack import kind_of
+from emoeval.records import Answer, Criterion, Judge, Option, Run, Turn, Verdict
 from emoeval.store.run_files import write_run
 from emoeval.store.workspace import Workspace
 
@@ -25,7 +18,7 @@ OPTIONS = ("calm", "angry", "sad", "afraid")
 def rated_item(item_id="1", reference=REFERENCE, **fields):
     ratings = [Rating(label=label, reference=value) for label, value in reference.items()]
     fields.setdefault("turns", [Turn(speaker="Ada", text=f"This is scene {item_id}.")])
-    return Item(id=item_id, ratings=ratings, question="How does Ada feel?", **fields)
+    return IntensityItem(id=item_id, ratings=ratings, question="How does Ada feel?", **fields)
 
 
 def part(reference="sad", options=OPTIONS, name="answer"):
@@ -34,11 +27,13 @@ def part(reference="sad", options=OPTIONS, name="answer"):
 
 
 def choice_item(item_id="1", reference="sad", options=OPTIONS, **fields):
-    return Item(id=item_id, parts=[part(reference, options)], question="Which is it?", **fields)
+    return ChoiceItem(
+        id=item_id, parts=[part(reference, options)], question="Which is it?", **fields
+    )
 
 
 def pack_of(*items, name="toy", **fields):
-    fields.setdefault("metric", "eq-bench-v2" if items[0].ratings else "accuracy")
+    fields.setdefault("metric", kind_of(items[0]).metrics[0])
     return Pack(name=name, items=items, **fields)
 
 
@@ -71,7 +66,7 @@ RUBRIC = (
 
 def open_item(item_id="1", **fields):
     fields.setdefault("turns", [Turn(speaker="Ada", text=f"I lost my job ({item_id}).")])
-    return Item(id=item_id, question="Reply to Ada.", **{"rubric": RUBRIC} | fields)
+    return OpenItem(id=item_id, question="Reply to Ada.", **{"rubric": RUBRIC} | fields)
 
 
 def open_pack(*items, name="talk"):

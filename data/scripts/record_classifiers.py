@@ -26,8 +26,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from emoeval import resources
+from emoeval.kinds import Item
 from emoeval.live.channels import channels_of
-from emoeval.records import Answer, Channel, Item, Run, slug
+from emoeval.records import Answer, Channel, Run, slug
 from emoeval.store.pack_files import MEDIA, read_pack
 from emoeval.store.run_files import write_run
 from emoeval.store.workspace import Workspace
@@ -127,7 +128,7 @@ CLASSIFIERS = (
 def record(classifier: Classifier, items: list[Item], folder: Path) -> Run:
     clips = [folder / MEDIA / item.media.file for item in items if item.media]
     features = [np.concatenate([find(clip) for find in classifier.features]) for clip in clips]
-    labels = [item.parts[0].reference[0] for item in items]
+    labels = [item.giveaways[0] for item in items]
     chances = cross_val_predict(
         make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000)),
         np.array(features),
@@ -139,7 +140,7 @@ def record(classifier: Classifier, items: list[Item], folder: Path) -> Run:
     answers = []
     for item, row in zip(items, chances, strict=True):
         chance = dict(zip(sorted(set(labels)), row, strict=True))
-        likeliest = sorted(item.parts[0].labels, key=chance.__getitem__, reverse=True)
+        likeliest = sorted(item.option_labels[0], key=chance.__getitem__, reverse=True)
         reasoning = "Probabilities: " + ", ".join(f"{e} {chance[e]:.2f}" for e in likeliest)
         answers.append(Answer(item=item.id, reply=likeliest[0], reasoning=reasoning))
     return Run(

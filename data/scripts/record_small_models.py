@@ -17,12 +17,11 @@ import numpy as np
 import transformers
 
 from emoeval import resources
+from emoeval.kinds import Item, Pack
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
 from emoeval.media.sound import sound
-from emoeval.records import Answer, Item, Pack, Run, Turn, slug
-from emoeval.scoring import choice
-from emoeval.scoring.kinds import score_answer
+from emoeval.records import Answer, Run, Turn, slug
 from emoeval.store.pack_files import MEDIA, read_pack, write_pack
 from emoeval.store.run_files import read_run, write_run
 from emoeval.store.workspace import Workspace
@@ -117,11 +116,12 @@ def in_letters(run: Run, asked: Pack) -> Run:
 
     def lettered(answer: Answer) -> Answer:
         item = asked.by_id[answer.item]
-        picked = score_answer(asked, item, answer, "tolerant")["first"].parsed
+        picked = asked.score(item, answer, "tolerant")["first"].parsed
         if not picked:
             return answer
-        letters = {p.name: ascii_uppercase[p.labels.index(picked[p.name])] for p in item.parts}
-        return answer.model_copy(update={"reply": choice.write(letters)})
+        places = zip(item.names, item.encode(picked), strict=True)
+        letters = {name: ascii_uppercase[int(place)] for name, place in places}
+        return answer.model_copy(update={"reply": item.write(letters)})
 
     note = f"{run.note} Each choice is written as its letter."
     return run.model_copy(update={"note": note, "answers": tuple(map(lettered, run.answers))})

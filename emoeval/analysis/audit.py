@@ -9,7 +9,6 @@ import pandas as pd
 from emoeval.analysis.codebook import distinct
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.results import ItemRows, Results, remembered
-from emoeval.scoring.kinds import KINDS
 
 LEAST_RUNS_TO_DISCRIMINATE = 5
 DUPLICATE_SHARE = 0.8
@@ -91,15 +90,16 @@ def panel(results: Results) -> list[str]:
 @remembered
 def suspect_references(results: Results) -> pd.DataFrame:
     """Items where the panel agrees with itself far more than with the reference; worst first."""
-    kind, members = KINDS[results.pack.kind], panel(results)
+    pack, members = results.pack, panel(results)
     found = []
     firsts = results.among(members) & (results.table.sample == 0)
     for item, rows in ItemRows(results, firsts).items():
         said = [row.parsed for row in rows if row.parsed]
-        if len(said) < max(2, len(members) / 2):
+        # Replies that earn the same marks from a judge need not say the same.
+        if len(said) < max(2, len(members) / 2) or pack.kind.needs_judge:
             continue
-        consensus = kind.consensus(said)
-        agreement = fmean(kind.agreement(results.pack, each, consensus) for each in said)
+        consensus = pack.by_id[item].consensus(said)
+        agreement = fmean(pack.by_id[item].agreement(pack, each, consensus) for each in said)
         score = fmean(row.score for row in rows if row.score is not None)
         if agreement >= LEAST_AGREEMENT and agreement - score >= LEAST_EXCESS:
             found.append((item, consensus, agreement, score, agreement - score))

@@ -3,16 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Set
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from emoeval.analysis.audit import suspect_references
-from emoeval.analysis.codebook import distinct
 from emoeval.analysis.results import Results, remembered
-from emoeval.records import Item, Pack
+from emoeval.kinds import Item, Pack
 from emoeval.scoring.score import MISSING
 
 
@@ -23,23 +20,11 @@ def mean_scores(results: Results) -> pd.Series:
 
 @remembered
 def disagreement(results: Results) -> pd.Series:
-    """For choices, the chance that two readings drawn at random differ. For ratings and marks,
-    their standard deviation, averaged over the labels."""
-    table = results.table
+    table, ids = results.table, results.codebook.ids
     read = results.among(results.respondents) & table.has(None)
-    items, readings = table.item[read], table.reading[read]
-    sizes = np.bincount(items, minlength=len(results.pack.items))
-
-    def mean(values: NDArray[Any]) -> NDArray[np.float64]:
-        return np.bincount(items, values, len(sizes)) / np.maximum(sizes, 1)
-
-    if results.pack.kind == "choice":
-        same = distinct(items, *readings.T)
-        spreads = [mean(1 - np.bincount(same)[same] / sizes[items])]
-    else:
-        spreads = [np.sqrt(mean((given - mean(given)[items]) ** 2)) for given in readings.T]
+    spread = results.pack.kind.analysis.disagreement(table.item[read], table.reading[read])
     # Rounded, so that items which tie stay in the pack's order.
-    return pd.Series(np.nanmean(spreads, axis=0).round(9), results.codebook.ids)
+    return pd.Series(spread.round(9)).reindex(range(len(ids)), fill_value=0).set_axis(ids)
 
 
 def _run_scores(results: Results, run_id: str | None) -> pd.Series:
@@ -91,7 +76,7 @@ def _searchable(results: Results, with_spoilers: bool) -> dict[str, str]:
             (
                 *(item.id, item.title, item.text, item.question),
                 *(f"{turn.speaker} {turn.text}" for turn in item.turns),
-                *(rating.label for rating in item.ratings),
+                *item.subjects,
                 *(value for tag, value in item.tags.items() if tag not in hidden),
             )
         )

@@ -33,8 +33,9 @@ def conflicts(results: Results) -> pd.DataFrame:
     """What each answer follows, on items whose `words` tag names an option other than the key."""
     found = []
     for item in results.pack.items:
-        words = item.tags.get("words")
-        if len(item.parts) == 1 and words in set(item.parts[0].labels) - {*item.parts[0].reference}:
+        words = item.tags.get("words", "")
+        offered = any(words in labels for labels in item.option_labels)
+        if offered and results.pack.score_reply(item, words).score == 0:
             for row in results.rows_by_item[item.id]:
                 if row.parsed and row.sample == 0:
                     place = 0 if row.score else 1 if words in row.parsed.values() else 2

@@ -1,28 +1,21 @@
 """A class's votes as one run, and where that run stands among the others on the same items."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from statistics import fmean, median
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
 from emoeval.analysis.results import Results
-from emoeval.analysis.rounds import reading_of, rivals
-from emoeval.records import Answer, Item, Pack, Run
-from emoeval.scoring.kinds import KINDS, score_answer
+from emoeval.analysis.rounds import rivals
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.item import Reading
+from emoeval.records import Answer, Run
 from emoeval.store.rooms import Ballot
-
-Reading = Mapping[str, Any]
-
-
-def allowed(pack: Pack, item: Item) -> list[range]:
-    """The values that each place of a ballot may take."""
-    scale = range(pack.scale[0], pack.scale[1] + 1)
-    return [scale for _ in item.ratings] + [range(len(part.options)) for part in item.parts]
 
 
 @dataclass(frozen=True)
@@ -35,22 +28,14 @@ class Poll:
 
     @cached_property
     def counts(self) -> list[Counter[int]]:
-        """For each rating or part, how many gave each value."""
-        places = range(len(self.item.ratings or self.item.parts))
+        """For each number of a ballot, how many gave each value."""
+        places = range(len(self.item.names))
         return [Counter(ballot[place] for ballot in self.ballots) for place in places]
 
     @cached_property
     def readings(self) -> list[Reading]:
-        """Each rating's median, or each part's plurality. Options that tie are all given."""
-        if not self.ballots:
-            return []
-        if self.item.ratings:
-            return [reading_of(self.item, [median(count.elements()) for count in self.counts])]
-        leaders = [
-            sorted(option for option in count if count[option] == max(count.values()))
-            for count in self.counts
-        ]
-        return [reading_of(self.item, picks) for picks in product(*leaders)]
+        """The class's answer, or all those that tie."""
+        return list(map(self.item.decode, self.item.winners(self.ballots))) if self.ballots else []
 
     @cached_property
     def score(self) -> float | None:
@@ -58,7 +43,7 @@ class Poll:
 
     @cached_property
     def ballot_scores(self) -> dict[Ballot, float]:
-        return {ballot: self._score(reading_of(self.item, ballot)) for ballot in set(self.ballots)}
+        return {ballot: self._score(self.item.decode(ballot)) for ballot in set(self.ballots)}
 
     @property
     def mean_alone(self) -> float:
@@ -66,12 +51,11 @@ class Poll:
         return fmean(self.ballot_scores[ballot] for ballot in self.ballots)
 
     def answer(self, reading: Reading, sample: int = 0) -> Answer:
-        reply = KINDS[self.pack.kind].write(reading)
+        reply = self.item.write(reading)
         return Answer(item=self.item.id, reply=reply, sample=sample, asked=self.item.digest)
 
     def _score(self, reading: Reading) -> float:
-        passes = score_answer(self.pack, self.item, self.answer(reading), "tolerant")
-        return passes["first"].score or 0.0
+        return self.pack.score_reply(self.item, self.item.write(reading)).score or 0.0
 
 
 def class_run_id(code: str) -> str:
@@ -81,7 +65,7 @@ def class_run_id(code: str) -> str:
 def class_run(code: str, polls: Sequence[Poll]) -> Run:
     """A tie is one sample for each tied option, so it scores their mean. No poll may be empty."""
     fewest, most = (pick(len(poll.ballots) for poll in polls) for pick in (min, max))
-    rule = "median" if polls[0].item.ratings else "plurality"
+    rule = polls[0].pack.kind.class_rule
     voters = fewest if fewest == most else f"{fewest} to {most}"
     return Run(
         id=class_run_id(code),
@@ -112,7 +96,7 @@ def standings(results: Results, polls: Sequence[Poll]) -> list[Standing]:
 
     def against_class(run_id: str, poll: Poll) -> float:
         return fmean(
-            KINDS[pack.kind].agreement(pack, row.parsed, reading) if row.parsed else 0
+            poll.item.agreement(pack, row.parsed, reading) if row.parsed else 0
             for row, reading in product(samples[run_id, poll.item.id], poll.readings)
         )
 

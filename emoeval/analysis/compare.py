@@ -40,7 +40,7 @@ def compare(results: Results, first: str, second: str) -> Comparison:
     both = pd.DataFrame({"first": scores[first], "second": scores[second]}).dropna()
     if both.empty:
         raise EmoevalError(f"{first} and {second} have no scored item in common.")
-    choices = results.pack.kind == "choice"
+    choices = results.pack.kind.right_or_wrong
     lead = both["first"] - both["second"]
     outcome = np.select(
         [both.max(axis="columns") < FAILING, lead >= CLEAR_LEAD, lead <= -CLEAR_LEAD],

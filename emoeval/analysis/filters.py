@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-import pandas as pd
-
 from emoeval.analysis import audit, claims, mistakes
 from emoeval.analysis.compare import compare
 from emoeval.analysis.results import Results, remembered
@@ -21,35 +19,12 @@ class Scope(NamedTuple):
     notes: Sequence[Note]
 
 
-def _where(table: pd.DataFrame, **wanted: str) -> Iterable[str]:
-    for column, value in wanted.items():
-        table = table[table[column].astype(str) == value]
-    return list(table["item"])
-
-
 def _tagged(scope: Scope, tag: str, value: str) -> Iterable[str]:
     return (item.id for item in scope.results.pack.items if item.tags.get(tag) == value)
 
 
-def _asking(scope: Scope, label: str) -> Iterable[str]:
-    items = scope.results.pack.items
-    return (item.id for item in items if any(each.label == label for each in item.ratings))
-
-
-def _rating(scope: Scope, run: str, label: str) -> Iterable[str]:
-    return _where(mistakes.ratings(scope.results, run), label=label)
-
-
-def _rated(scope: Scope, run: str, reference: str, rating: str) -> Iterable[str]:
-    return _where(mistakes.ratings(scope.results, run), reference=reference, rating=rating)
-
-
-def _picked(scope: Scope, run: str, part: str, reference: str, picked: str) -> Iterable[str]:
-    return _where(mistakes.picks(scope.results, run), part=part, reference=reference, picked=picked)
-
-
 def _troubled(scope: Scope, run: str, problem: str) -> Iterable[str]:
-    return _where(mistakes.problems(scope.results, run), problem=problem)
+    return mistakes.items_where(mistakes.problems(scope.results, run), problem=problem)
 
 
 def _unread(scope: Scope, run: str) -> Iterable[str]:
@@ -58,7 +33,7 @@ def _unread(scope: Scope, run: str) -> Iterable[str]:
 
 
 def _revised(scope: Scope, run: str, effect: str) -> Iterable[str]:
-    return _where(mistakes.revisions(scope.results, run), effect=effect)
+    return mistakes.items_where(mistakes.revisions(scope.results, run), effect=effect)
 
 
 def _outcome(outcome: str) -> Callable[[Scope, str, str], Iterable[str]]:
@@ -99,7 +74,7 @@ def _missed(scope: Scope, run: str) -> Iterable[str]:
 
 
 def _following(scope: Scope, run: str, follows: str) -> Iterable[str]:
-    return _where(claims.conflicts(scope.results), run=run, follows=follows)
+    return mistakes.items_where(claims.conflicts(scope.results), run=run, follows=follows)
 
 
 def _noted(scope: Scope, kind: str) -> Iterable[str]:
@@ -119,10 +94,6 @@ class Filter(NamedTuple):
 FILTERS = {
     "tag": Filter("{0}: {1}", _tagged),
     "item": Filter("item {0}", lambda _, item: [item]),
-    "label": Filter("asks about {0}", _asking),
-    "rating": Filter("{0} rated {1}", _rating),
-    "rated": Filter("{0} said {2} where the reference is {1}", _rated),
-    "picked": Filter("{0} picked {3} where the reference is {2}", _picked),
     "problem": Filter("{0}’s reply: {1}", _troubled),
     "unread": Filter("{0}’s reply could not be read", _unread),
     "revision": Filter("revising {1} {0}’s score", _revised),
@@ -169,7 +140,7 @@ def apply(scope: Scope, text: str) -> tuple[str, set[str]]:
     """A filter's description and its items."""
     name, arguments = parse(text)
     try:
-        chosen = FILTERS[name]
+        chosen = FILTERS.get(name) or getattr(scope.results.pack.kind.analysis, "FILTERS", {})[name]
         words = chosen.words.format(*arguments, all=listed(arguments))
         return words, set(chosen.select(scope, *arguments))
     except (LookupError, TypeError, ValueError) as error:

@@ -1,21 +1,18 @@
 """Accuracy, consistency, human alignment and interpretability. The definitions are ours."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable
 from itertools import combinations_with_replacement
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from emoeval.analysis.interpretability import interpretability
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, Row, remembered
-from emoeval.records import MODEL_VOTERS, Item, Pack
-from emoeval.scoring.distance import penalty
-from emoeval.scoring.kinds import KINDS
+from emoeval.kinds import Item, Pack
+from emoeval.records import MODEL_VOTERS
 from emoeval.words import figure
-
-Reading = tuple[Any, ...]
 
 
 class Measured(NamedTuple):
@@ -33,76 +30,56 @@ def _accuracy(results: Results, run_id: str) -> Measured:
     row = standings(results).set_index("run").loc[run_id]
     scored = int(results.item_scores[run_id].count())
     judged = f"Judged by {results.judge.label}." if results.judge else ""
-    note = row["caveat"] or judged * (results.pack.kind == "open")
+    note = row["caveat"] or judged * (results.pack.kind.needs_judge)
     return Measured(row["score"] if scored else None, scored, note)
 
 
-def _comparable(item: Item, first: Item, parsed: Mapping[str, Any]) -> Reading:
-    """A reading in the terms of its group's first item: by label, or by position if reworded."""
-    labels = [rating.label for rating in first.ratings]
-    if item.ratings:
-        return tuple(map(parsed.get, labels) if set(labels) == set(parsed) else parsed.values())
-    return tuple(
-        (like if set(like.labels) == set(part.labels) else part).labels.index(parsed[part.name])
-        for part, like in zip(item.parts, first.parts, strict=True)
-    )
+def _wording(item: Item) -> Hashable:
+    return frozenset(item.names), frozenset(map(frozenset, item.option_labels))
 
 
 @remembered
 def consistency(results: Results, run_id: str) -> Measured:
     """How well two answers to one item agree, across rewordings, option orders and samples."""
     pack = results.pack
-    if pack.kind == "open":
+    if pack.kind.needs_judge:
         return Measured(note="Open replies have no one answer to repeat.")
-    groups: dict[Hashable, Counter[Reading]] = defaultdict(Counter)
+    groups: dict[Hashable, Counter[tuple[float, ...]]] = defaultdict(Counter)
     firsts: dict[Hashable, Item] = {}
     for row in _readable(results, run_id):
         item = pack.by_id[row.item]
-        key = (item.group, "" if item.group else item.id, len(item.ratings), len(item.parts))
-        groups[key][_comparable(item, firsts.setdefault(key, item), row.parsed or {})] += 1
-    agreements = [_mean_agreement(pack, said) for said in groups.values() if said.total() > 1]
+        shape = len(item.names), *map(len, item.option_labels)
+        key = (item.group, "" if item.group else item.id, shape)
+        first = firsts.setdefault(key, item)
+        # Rewordings are compared by label where they share their labels, and else by position.
+        terms = first if first is item or _wording(first) == _wording(item) else item
+        groups[key][tuple(terms.encode(row.parsed or {}))] += 1
+    agreements = [
+        _mean_agreement(pack, firsts[key], said) for key, said in groups.items() if said.total() > 1
+    ]
     if not agreements:
-        flags = "--samples 3" + " --shuffle" * (pack.kind == "choice")
+        flags = "--samples 3" + " --shuffle" * pack.kind.can_be_shuffled
         return Measured(note=f"It takes several answers to an item: run it with {flags}.")
     return Measured(fmean(agreements), len(agreements))
 
 
-def _mean_agreement(pack: Pack, said: Counter[Reading]) -> float:
+def _mean_agreement(pack: Pack, item: Item, said: Counter[tuple[float, ...]]) -> float:
     scores, pairs = [], []
     for one, other in combinations_with_replacement(said, 2):
-        first, second = ({str(n): value for n, value in enumerate(r)} for r in (one, other))
-        scores.append(KINDS[pack.kind].agreement(pack, first, second))
+        scores.append(item.agreement(pack, item.decode(one), item.decode(other)))
         pairs.append(said[one] * (said[one] - 1) / 2 if one == other else said[one] * said[other])
     return fmean(scores, pairs)
-
-
-def _against_the_others(
-    pack: Pack, item: Item, parsed: Mapping[str, Any]
-) -> Iterator[tuple[float, float]]:
-    """For each vote, the answer's score and the vote's own, with the other votes as reference."""
-    for part in item.parts:
-        for place, vote in enumerate(part.votes if len(part.votes) > 1 else ()):
-            # A tie goes to the option seen first.
-            [(others, _)] = Counter(part.votes[:place] + part.votes[place + 1 :]).most_common(1)
-            yield 100 * (parsed[part.name] == others), 100 * (vote == others)
-    for rating in item.ratings:
-        for mark in rating.votes if len(rating.votes) > 1 else ():
-            mean = (sum(rating.votes) - mark) / (len(rating.votes) - 1)
-            own, theirs = (
-                100 - len(item.ratings) * penalty(pack, abs(value - mean), len(item.ratings))
-                for value in (parsed[rating.label], mark)
-            )
-            yield own, theirs
 
 
 @remembered
 def human_alignment(results: Results, run_id: str) -> Measured:
     """Each person is left out in turn, and the run stands in for them."""
     pack = results.pack
-    rows = [row for row in _readable(results, run_id) if row.sample == 0]
+    rows = (row for row in _readable(results, run_id) if row.sample == 0)
     pairs = {
-        row.item: list(_against_the_others(pack, pack.by_id[row.item], row.parsed or {}))
-        for row in (rows if pack.voters != MODEL_VOTERS else ())
+        row.item: list(pack.kind.analysis.against_votes(pack, pack.by_id[row.item], row.parsed))
+        for row in rows
+        if pack.voters != MODEL_VOTERS and pack.by_id[row.item].votes
     }
     if not any(pairs.values()):
         return Measured(note="It takes a pack with people’s votes, such as affective-cog.")

@@ -7,8 +7,8 @@ from statistics import fmean
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, remembered
 from emoeval.analysis.trust import Measure, measure
+from emoeval.judging.marking import can_be_marked, marks_of
 from emoeval.records import Judge
-from emoeval.scoring.marking import can_be_marked, marks_of
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Interpretability:
 def interpretability(library: Library, results: Results, run_id: str) -> Interpretability:
     """By the pack's judge, or failing that by the next that has marked this run."""
     pack, run = results.pack, results.runs[run_id]
-    if pack.kind == "open":
+    if pack.kind.needs_judge:
         return Interpretability(missing="An open reply is marked whole, not on its reasoning.")
     for judge in results.judges.values():
         if marks := _marks(results, judge.id, run_id):

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from emoeval.errors import EmoevalError, unknown
-from emoeval.records import Judge, Pack, Run
-from emoeval.scoring.marking import marks_of
+from emoeval.judging.marking import marks_of
+from emoeval.kinds import Pack
+from emoeval.records import Judge, Run
 
 
 def answers_marked(pack: Pack, judge: Judge, runs: Sequence[Run]) -> int:

@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from emoeval.analysis.intervals import Scores, score_interval
-from emoeval.analysis.metrics import METRICS
 from emoeval.analysis.results import Results, Table, remembered
 from emoeval.live.channels import channels_of
 from emoeval.records import Channel, Run
@@ -37,12 +36,12 @@ def standings(results: Results) -> pd.DataFrame:
 def leaderboard(results: Results) -> pd.DataFrame:
     """The standings with their intervals and metrics, which the first item need not wait for."""
     board, kind = standings(results).copy(), results.pack.kind
-    bounds = [score_interval(_scores(results, run), kind == "choice") for run in board["run"]]
+    bounds = [score_interval(_scores(results, run), kind.right_or_wrong) for run in board["run"]]
     after_score = _COLUMNS.index("score") + 1
     board.insert(after_score, "low", [low for low, _ in bounds])
     board.insert(after_score + 1, "high", [high for _, high in bounds])
     board.insert(
-        len(board.columns) - 1, "metrics", [METRICS[kind](results, r) for r in board["run"]]
+        len(board.columns) - 1, "metrics", [kind.analysis.metrics(results, r) for r in board["run"]]
     )
     return board
 

@@ -16,7 +16,8 @@ from emoeval.analysis.results import Results
 from emoeval.analysis.scored_runs import ScoredRun, scored_baselines, scored_file
 from emoeval.errors import EmoevalError
 from emoeval.haste import take_time
-from emoeval.records import Judge, Pack, Protocol, Reader
+from emoeval.kinds import Pack
+from emoeval.records import Judge, Protocol, Reader
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import HEADER, ITEMS, read_pack
 from emoeval.store.pack_media import LINKS, PackMedia

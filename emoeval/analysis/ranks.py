@@ -25,7 +25,7 @@ def ranked_board(results: Results) -> pd.DataFrame:
     board = leaderboard(results)
     runs = board["run"][board["rank"].notna()].to_numpy()
     difference, p_value = paired_tests(
-        results.item_scores[list(runs)], choices=results.pack.kind == "choice"
+        results.item_scores[list(runs)], choices=results.pack.kind.right_or_wrong
     )
     best, worst, tied = {}, {}, {}
     apart = np.zeros(p_value.shape, dtype=bool)
@@ -60,5 +60,5 @@ def prepare_switches(library: Library, pack: str) -> None:
     if len(results.table.run) <= MOST_ANSWERS_TO_PREPARE:
         for setting, field in Protocol.model_fields.items():
             for value in get_args(field.annotation):
-                if setting != "pass_rule" or results.pack.kind == "intensity":
+                if setting != "pass_rule" or results.pack.kind.has_passes:
                     ranked_board(library.results(pack, **{setting: value}))

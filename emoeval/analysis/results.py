@@ -14,12 +14,11 @@ from emoeval.analysis.codebook import Codebook
 from emoeval.analysis.scored_runs import PROBLEMS, Lines, ScoredRun, layout
 from emoeval.errors import EmoevalError, unknown
 from emoeval.haste import take_time
+from emoeval.judging.marking import marks_of
+from emoeval.judging.second_reading import UNREAD, reading_of
 from emoeval.records import Answer, Judge, Pass, Protocol, Run
-from emoeval.scoring.kinds import score_answer
-from emoeval.scoring.marking import marks_of
-from emoeval.scoring.protocol import Tally, better_pass, counted, in_pass, protocol_for, signature
+from emoeval.scoring.protocol import Tally, better_pass, counted, in_pass, protocol_for
 from emoeval.scoring.score import Passes, Problem, Score
-from emoeval.scoring.second_reading import UNREAD, reading_of
 
 Figure = TypeVar("Figure")
 MOST_FIGURES = 400
@@ -75,7 +74,7 @@ class Results:
             scored = [
                 each.rescored(codebook, waiting, partial(self._passes, each.run)) for each in scored
             ]
-        self.signature = signature(pack, protocol, self.judge.id if self.judge else "")
+        self.signature = pack.signature(protocol, self.judge.id if self.judge else "")
         self.damage = damage  # what was left out of the run files, and why
         self.scored = {each.run.id: each for each in scored}
         self.runs = {each.run.id: each.run for each in scored}
@@ -117,7 +116,7 @@ class Results:
     def _passes(self, run: Run, answer: Answer) -> Passes:
         """Where the reply has no score of its own, a verdict may give it one."""
         reader = protocol_for(run, self.protocol).reader
-        passes = score_answer(self.pack, self.pack.by_id[answer.item], answer, reader)
+        passes = self.pack.score(self.pack.by_id[answer.item], answer, reader)
         if self.judge and passes["first"].problem == "unmarked":
             return {"first": marks_of(self.pack, self.judge, run.id, answer)}
         if self.read_by and passes["first"].problem in UNREAD:

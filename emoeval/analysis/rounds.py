@@ -1,15 +1,14 @@
 """A few items drawn by lot, and how a newcomer's answers to them stand among the runs'."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from random import Random
-from typing import Any
 
 import pandas as pd
 
 from emoeval.analysis.results import Results, remembered
 from emoeval.errors import EmoevalError
-from emoeval.records import Item, Pack
-from emoeval.scoring.kinds import KINDS, score_reply
+from emoeval.kinds import Item, Pack
 from emoeval.scoring.score import Score
 
 LENGTH = 5
@@ -35,20 +34,12 @@ def draw(results: Results, seed: str) -> list[Item]:
     return list(drawn.values())
 
 
-def reading_of(item: Item, values: Sequence[Any]) -> dict[str, Any]:
-    """From a value for each rating, or the place of an option for each part."""
-    if item.ratings:
-        return {r.label: value for r, value in zip(item.ratings, values, strict=True)}
-    return {p.name: p.labels[value] for p, value in zip(item.parts, values, strict=True)}
-
-
 def score_guess(pack: Pack, item: Item, guess: str) -> Score:
-    """A guess is its ratings, or the places of its options, with underscores between."""
-    try:
-        parsed = reading_of(item, [int(each) for each in guess.split("_")])
-    except (ValueError, IndexError) as error:
-        raise EmoevalError("The answers in this link do not fit its round.") from error
-    return score_reply(pack, item, KINDS[pack.kind].write(parsed), "tolerant")
+    """A guess is a ballot, with underscores between its numbers."""
+    with suppress(ValueError):
+        if item.accepts(pack, ballot := [int(each) for each in guess.split("_")]):
+            return pack.score_reply(item, item.write(item.decode(ballot)))
+    raise EmoevalError("The answers in this link do not fit its round.")
 
 
 def rivals(results: Results, items: Sequence[Item]) -> "pd.Series[float]":

@@ -15,8 +15,6 @@ from numpy.typing import NDArray
 
 from emoeval.analysis.codebook import Codebook
 from emoeval.records import Answer, Pass, Protocol, Reader, Run
-from emoeval.scoring.baselines import BASELINES, baseline_run
-from emoeval.scoring.kinds import score_answer
 from emoeval.scoring.protocol import in_pass, protocol_for
 from emoeval.scoring.score import Passes, Problem, Score
 from emoeval.store.cache import cached
@@ -79,7 +77,7 @@ class ScoredRun:
         for index, answer in zip(waiting, self.answers.at(waiting), strict=True):
             passes = score(answer)
             for which in get_args(Pass):
-                value, problem, *reading = _numbers(codebook, in_pass(passes, which))
+                value, problem, *reading = _numbers(codebook, answer, in_pass(passes, which))
                 lines[which][index] = value, problem, reading
         return replace(self, lines=lines)
 
@@ -95,11 +93,11 @@ def scored_baselines(codebook: Codebook, cache: Path) -> list[ScoredRun]:
     """A baseline has no file, so it holds on to what its file would say."""
 
     def write(run_id: str) -> bytes:
-        run = baseline_run(codebook.pack, run_id)
+        run = codebook.pack.baseline(run_id)
         return log_bytes(run, run.answers)
 
     runs = []
-    for run_id in BASELINES[codebook.pack.kind]:
+    for run_id in codebook.pack.kind.baselines:
         name = Path(f"{run_id}.jsonl")
         content = cached(cache / f"{run_id}.answers", partial(write, run_id), codebook.digest)
         runs.append(_scored(codebook, name, content, "tolerant", cache / run_id, source=content))
@@ -135,15 +133,19 @@ def _score(codebook: Codebook, path: Path, content: bytes, reader: Reader) -> by
     rows = []
     for answer, place in answers:
         item = codebook.places[answer.item]
-        passes = score_answer(pack, pack.items[item], answer, reader)
+        passes = pack.score(pack.items[item], answer, reader)
         first, revised = passes["first"], in_pass(passes, "revised")
         flags = bool(answer.warning), "revised" in passes
-        numbers = *_numbers(codebook, first), *_numbers(codebook, revised)
+        numbers = *_numbers(codebook, answer, first), *_numbers(codebook, answer, revised)
         rows.append((item, answer.sample, *place, *flags, *numbers))
     lines = unstructured_to_structured(np.array(rows, float), dtype).tobytes() if rows else b""
     return json.dumps([run.model_dump(exclude={"answers"}), damage]).encode() + b"\n" + lines
 
 
-def _numbers(codebook: Codebook, found: Score) -> tuple[float, ...]:
+def _numbers(codebook: Codebook, answer: Answer, found: Score) -> tuple[float, ...]:
     score = math.nan if found.score is None else found.score
-    return score, CODES[found.problem], *codebook.encode(found.parsed)
+    return (
+        score,
+        CODES[found.problem],
+        *codebook.encode(codebook.pack.by_id[answer.item], found.parsed),
+    )

@@ -11,9 +11,9 @@ from emoeval.analysis.kappa import Pair, kappa
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, remembered
 from emoeval.errors import EmoevalError
+from emoeval.judging.marking import EXPERTS_PACK, marks_of
 from emoeval.live.presets import LOCAL
 from emoeval.records import Judge
-from emoeval.scoring.marking import EXPERTS_PACK, marks_of
 from emoeval.words import counted, figure, short_name
 
 
@@ -63,9 +63,10 @@ def with_experts(results: Results, run_id: str) -> tuple[Agreement, ...]:
     pairs, votes = defaultdict(list), defaultdict(list)
     for row in results.rows_of(run_id):
         if row.sample == 0 and row.parsed:
-            for rating in results.pack.by_id[row.item].ratings:
-                pairs[rating.label].append((row.parsed[rating.label], rating.reference))
-                votes[rating.label].append(rating.votes)
+            item = results.pack.by_id[row.item]
+            for name, reference in item.reference.items():
+                pairs[name].append((row.parsed[name], reference))
+                votes[name].append(item.votes[name])
     return tuple(
         Agreement(label, kappa(given), len(given), _among(votes[label]))
         for label, given in pairs.items()

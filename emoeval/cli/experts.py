@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from emoeval.analysis.results import Results
 from emoeval.analysis.trust import with_experts
 from emoeval.cli.output import figure, tell
-from emoeval.scoring.marking import EXPERTS_PACK
+from emoeval.judging.marking import EXPERTS_PACK
 
 
 def tell_agreement(results: Results, run_ids: Sequence[str]) -> None:

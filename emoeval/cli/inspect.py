@@ -17,8 +17,8 @@ from emoeval.cli.options import (
 )
 from emoeval.cli.output import figure, hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
-from emoeval.records import Item, Pack, Reader
-from emoeval.scoring.prompts import scene
+from emoeval.kinds import Item, Pack
+from emoeval.records import Reader
 from emoeval.scoring.protocol import in_pass
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
@@ -36,7 +36,7 @@ def open_results(pack: str, **settings: str | None) -> "Results":
 
     library = Library(Workspace())
     results = library.results(pack, **settings)
-    if results.judge and results.pack.kind == "open":
+    if results.judge and results.pack.kind.needs_judge:
         tell(hyphened(judged_by(library, results.judge)))
     tell(*(f"Left out {message}" for message in results.damage))
     return results
@@ -86,13 +86,13 @@ def show(
             | {"earlier": answer.earlier, "verdict": found.verdict and found.verdict.reply}
             for run, answer, found in answers
         ]
-        asked = {"text": scene(shown), "question": shown.question, "reference": shown.reference}
+        asked = {"text": shown.scene, "question": shown.question, "reference": shown.reference}
         print_json(_outline(shown) | asked | {"answers": described})
         return
     media = PackMedia(pack_folder(Workspace(), pack), results.pack)
     clip = (media.lost or str(media[shown.media.file])) if shown.media else ""
     reference = f"Reference: {reading(shown.reference) or shown.expected or 'a rubric'}\n"
-    say("\n\n".join(filter(None, (clip, scene(shown), shown.question, reference))))
+    say("\n\n".join(filter(None, (clip, shown.scene, shown.question, reference))))
     print_table(
         ("Model", "Origin", ">Score", "Read as"),
         (

@@ -15,7 +15,7 @@ from emoeval.store.workspace import Workspace
 def _summary(listing: Listing) -> dict[str, object]:
     return {
         "name": listing.pack.name,
-        "kind": listing.pack.kind,
+        "kind": listing.pack.kind.name,
         "items": listing.items,
         "runs": listing.runs,
         "installed": listing.installed,
@@ -34,7 +34,7 @@ def packs(as_json: AsJson = False) -> None:
     print_table(
         ("Pack", "Kind", ">Items", ">Runs", "Installed", "Licence"),
         (
-            (pack.name, pack.kind, items, runs, "yes" if installed else "no", pack.licence)
+            (pack.name, pack.kind.name, items, runs, "yes" if installed else "no", pack.licence)
             for pack, items, runs, installed in listings
         ),
     )

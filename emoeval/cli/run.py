@@ -9,7 +9,7 @@ from emoeval.cli.inspect import open_results
 from emoeval.cli.options import AsJson, BaseUrl, Concurrency, MaxTokens, ModelName, PackName
 from emoeval.cli.output import figure, print_json, say, tell
 from emoeval.cli.recording import conclude, progress_bar
-from emoeval.scoring.marking import EXPERTS_PACK
+from emoeval.judging.marking import EXPERTS_PACK
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
 from emoeval.store.workspace import Workspace
@@ -80,7 +80,7 @@ def run(
         ended = run_pack(
             workspace, opened, settings, limit=limit, concurrency=concurrency, report=report
         )
-    if opened.kind == "open" and ended.done:
+    if opened.kind.needs_judge and ended.done:
         tell(f"To score the replies: emoeval judge {opened.name} --model JUDGE")
     if opened.name == EXPERTS_PACK and ended.done:
         from emoeval.cli.experts import tell_agreement

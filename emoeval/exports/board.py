@@ -34,7 +34,7 @@ def _cells(selection: Selection) -> list[list[str]]:
 
 
 def _remarks(selection: Selection) -> list[str]:
-    judge = selection.results.judge if selection.pack.kind == "open" else None
+    judge = selection.results.judge if selection.pack.kind.needs_judge else None
     remarks = [" ".join(judged_by(selection.library, judge).split())] if judge else []
     if damage := selection.results.damage:
         remarks.append(f"Damaged run files: {counted(len(damage), 'place')} left out.")

@@ -12,6 +12,7 @@ from emoeval import resources
 from emoeval.charts.badges import SHAPES, badge_colour, badge_shape
 from emoeval.charts.pictures import as_svg
 from emoeval.errors import EmoevalError
+from emoeval.kinds import Item
 from emoeval.media.playable import playable
 from emoeval.pages.explore import item_parts
 from emoeval.pages.figures.notes import error_types
@@ -19,7 +20,6 @@ from emoeval.pages.figures.standings import dressed_board, scores
 from emoeval.pages.figures.two_runs import compared
 from emoeval.pages.render import render
 from emoeval.pages.selection import Selection
-from emoeval.records import Item
 from emoeval.store.pack_media import PackMedia
 
 STYLESHEETS = ("base", "explore", "answers", "tables", "marks", "report")

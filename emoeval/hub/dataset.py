@@ -14,7 +14,7 @@ from emoeval.hub.repos import Listing, Repo
 from emoeval.hub.upload import Upload, size
 from emoeval.imports import limits
 from emoeval.imports.own_packs import is_reserved
-from emoeval.records import Pack
+from emoeval.kinds import Pack
 from emoeval.sources.download import PARALLEL_DOWNLOADS
 from emoeval.store.pack_files import HEADER, ITEMS, read_pack
 from emoeval.store.workspace import Workspace

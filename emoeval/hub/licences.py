@@ -2,7 +2,7 @@
 
 import re
 
-from emoeval.records import Pack
+from emoeval.kinds import Pack
 
 # The whole text must match, so that a condition such as "for research only" is not open.
 _OPEN = re.compile(

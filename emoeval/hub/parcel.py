@@ -10,7 +10,8 @@ from emoeval.errors import EmoevalError
 from emoeval.hub.licences import objection
 from emoeval.hub.privacy import public_answer, public_header
 from emoeval.hub.repos import Files
-from emoeval.records import Answer, Judge, Pack, Run, slug
+from emoeval.kinds import Pack
+from emoeval.records import Answer, Judge, Run, slug
 from emoeval.store.lines import log_bytes
 from emoeval.store.pack_files import MEDIA, pack_bytes
 from emoeval.store.run_files import read_run

@@ -13,7 +13,8 @@ from emoeval.hub.privacy import public_answer, public_header
 from emoeval.hub.repos import Repo
 from emoeval.imports.media import is_media
 from emoeval.imports.report import Status
-from emoeval.records import Pack, Run, slug
+from emoeval.kinds import Pack
+from emoeval.records import Run, slug
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.changes import change
 from emoeval.store.editions import tie_answers

@@ -1,6 +1,7 @@
 """A Space is laid out as a checkout, with the user's packs and runs among the shipped ones."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from emoeval import resources
@@ -45,7 +46,7 @@ def plan_space(
 
 def _app_files() -> Files:
     root, package = resources.ROOT, resources.PACKAGE
-    code = _by_path(package.parent, package.rglob("*.py"))
+    code = _by_path(package.parent, chain(package.rglob("*.py"), package.glob("kinds/*/*.html")))
     _, front_matter, _ = (root / "README.md").read_text(encoding="utf-8").split("---\n", 2)
     return {
         **{name: path for name, path in code.items() if not name.startswith("emoeval/bundled/")},

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from emoeval.records import Answer, Channel, Item, Pack
+from emoeval.kinds import Item, Pack
+from emoeval.records import Answer, Channel
 from emoeval.store.pack_media import Links
 
 

@@ -17,7 +17,8 @@ from emoeval.imports.own_packs import file_name
 from emoeval.imports.placing import place
 from emoeval.imports.report import Report, Skipped
 from emoeval.imports.shelf import Shelf
-from emoeval.records import Pack, Run
+from emoeval.kinds import Pack
+from emoeval.records import Run
 from emoeval.store.changes import Change, change
 from emoeval.store.workspace import Workspace
 from emoeval.words import listed

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from emoeval.imports.found import Entry
 from emoeval.imports.options import arrangement
 from emoeval.imports.wording import folded, words
-from emoeval.records import Item, Pack
+from emoeval.kinds import Item, Pack
 
 # A shorter text may turn up in a prompt by chance, so its options must be there too.
 _TELLING_LENGTH = 80
@@ -23,7 +23,7 @@ class _Wording(NamedTuple):
 
 def _wording(item: Item) -> _Wording:
     texts = [text for text in (item.text, *(turn.text for turn in item.turns)) if text]
-    labels = [*(r.label for r in item.ratings), *(x for part in item.parts for x in part.labels)]
+    labels = [*item.subjects, *(label for each in item.option_labels for label in each)]
     scene = [each for each in map(words, texts or [item.question]) if each.strip()]
     return _Wording(
         item, scene, words(item.question), [words(x) for x in labels if words(x).strip()]
@@ -55,7 +55,7 @@ class Matcher:
         own = entry.own_item
         if own and (item := self.pack.by_id.get(own.id)) and _is_copy(item, own):
             return {item.id: item}
-        key = (entry.prompt, own and own.question, own and own.parts[0].labels)
+        key = (entry.prompt, own and own.question, own and own.option_labels[0])
         if key not in self._alike:
             self._alike[key] = self._best_fits(entry.prompt, own)
         return self._alike[key]
@@ -99,7 +99,8 @@ class Matcher:
 
 
 def _same_options(item: Item, own: Item) -> bool:
-    return len(item.parts) == 1 and bool(arrangement(item.parts[0], own.parts[0].labels))
+    lists = list(item.options.values())
+    return len(lists) == 1 and bool(arrangement(lists[0], own.option_labels[0]))
 
 
 def _is_copy(item: Item, own: Item) -> bool:
@@ -117,7 +118,7 @@ def _fit(wording: _Wording, asked: str, own: Item | None) -> tuple[int, int] | N
         # One bare question inside another, longer one is another question.
         if not _same_options(item, own) or (scene == [question] and question != asked):
             return None
-    elif (item.ratings or length < _TELLING_LENGTH) and not all(x in asked for x in labels):
+    elif (item.subjects or length < _TELLING_LENGTH) and not all(x in asked for x in labels):
         return None
     end = asked.rfind(scene[-1]) + len(scene[-1])
     return end, length + sum(len(text) for text in (question, *labels) if text in asked)

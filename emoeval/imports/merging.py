@@ -8,8 +8,8 @@ from pathlib import Path
 
 from emoeval.errors import EmoevalError
 from emoeval.imports.report import ImportedRun, Report
-from emoeval.records import Answer, Pack, Run, slug
-from emoeval.scoring.baselines import BASELINES
+from emoeval.kinds import Pack
+from emoeval.records import Answer, Run, slug
 from emoeval.store.changes import Change
 from emoeval.store.edits import RENAMED_FROM
 from emoeval.store.lines import log_bytes, numbered_lines, record_line
@@ -73,7 +73,7 @@ class Merger:
 
     def add(self, run: Run) -> None:
         """To the run of this name that agrees with it most, else as the next of that name."""
-        taken = {name.casefold() for name in (*self._files, *BASELINES[self._pack.kind])}
+        taken = {name.casefold() for name in (*self._files, *self._pack.kind.baselines)}
         homes: list[tuple[_Kept, list[Answer]]] = []
         rivals = []
         for number in count(1):

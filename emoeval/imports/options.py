@@ -6,7 +6,9 @@ from string import ascii_uppercase
 from typing import Any
 
 from emoeval.imports.wording import folded
-from emoeval.records import Item, Option, Order, Part
+from emoeval.kinds import Item
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Option, Order
 
 _LETTERED = re.compile(r"^[ \t]*+\(?([A-Z])[).:][ \t]++(.+)", re.MULTILINE)
 _LONGEST_TAG = 60
@@ -30,23 +32,23 @@ def lettered_lists(prompt: str) -> list[list[str]]:
     return [each for each in lists if len(each) > 1]
 
 
-def arrangement(part: Part, shown: Sequence[str]) -> tuple[int, ...] | None:
-    """Where each option shown stands in the part, if they are the part's options."""
+def arrangement(options: Sequence[Option], shown: Sequence[str]) -> tuple[int, ...] | None:
+    """Where each option shown stands among the options, if they are the same ones."""
     places = {
         folded(name): index
-        for index, option in enumerate(part.options)
+        for index, option in enumerate(options)
         for name in (*option.aliases, option.label)
     }
     indexes = tuple(places.get(folded(name), -1) for name in shown)
-    return indexes if sorted(indexes) == list(range(len(part.options))) else None
+    return indexes if sorted(indexes) == list(range(len(options))) else None
 
 
 def shown_order(item: Item, lists: Sequence[Sequence[str]]) -> Order:
     """The order of the last list that holds each part's options; empty if it is the item's own."""
-    own = tuple(tuple(range(len(part.options))) for part in item.parts)
+    own = tuple(tuple(range(len(options))) for options in item.options.values())
     order = tuple(
-        next(filter(None, (arrangement(part, shown) for shown in reversed(lists))), unchanged)
-        for part, unchanged in zip(item.parts, own, strict=True)
+        next(filter(None, (arrangement(options, shown) for shown in reversed(lists))), unchanged)
+        for options, unchanged in zip(item.options.values(), own, strict=True)
     )
     return () if order == own else order
 
@@ -67,6 +69,6 @@ def logged_item(
     try:
         choices = [Option(label=option) for option in options]
         part = Part.model_validate({"options": choices, "reference": list(targets)})
-        return Item(id=item_id, question=question.strip(), parts=(part,), tags=tags)
+        return ChoiceItem(id=item_id, question=question.strip(), parts=(part,), tags=tags)
     except ValueError:
         return None

@@ -8,7 +8,9 @@ from emoeval import resources
 from emoeval.errors import EmoevalError
 from emoeval.imports.report import Replacement
 from emoeval.imports.wording import words
-from emoeval.records import Item, Pack, slug
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.pack import kind_of
+from emoeval.records import slug
 from emoeval.sources.catalogue import SOURCES
 from emoeval.store.pack_files import pack_bytes
 
@@ -35,7 +37,7 @@ def new_pack(name: str | None, title: str, items: Sequence[Item], description: s
         name=checked_name(name, title),
         title=name or title,
         description=description,
-        metric="accuracy" if items[0].kind == "choice" else "eq-bench-v2",
+        metric=kind_of(items[0]).metrics[0],
         spoilers=_spoilers(items),
         items=tuple(items),
     )
@@ -47,17 +49,11 @@ def is_reserved(name: str) -> bool:
 
 
 def _spoilers(items: Sequence[Item]) -> tuple[str, ...]:
-    """The tags that mostly name the reference, or the label that is rated highest."""
-
-    def gives_away(item: Item, tag: str) -> bool:
-        strongest = sorted(item.ratings, key=lambda rating: -rating.reference)[:1]
-        keys = [*(r.label for r in strongest), *(r for part in item.parts for r in part.reference)]
-        return any(words(key) in words(item.tags[tag]) for key in keys)
-
+    """The tags that mostly give the answer away."""
     tagged = defaultdict(list)
     for item in items:
         for tag in item.tags:
-            tagged[tag].append(gives_away(item, tag))
+            tagged[tag].append(any(words(key) in words(item.tags[tag]) for key in item.giveaways))
     return tuple(tag for tag, gives in tagged.items() if 2 * sum(gives) > len(gives))
 
 
@@ -72,8 +68,7 @@ def edited(old: Pack, new: Pack) -> Pack:
 
 
 def _asked(item: Item) -> object:
-    labels = [part.labels for part in item.parts], {rating.label for rating in item.ratings}
-    return item.text, item.turns, item.question, item.media, labels
+    return item.text, item.turns, item.question, item.media, item.option_labels, {*item.subjects}
 
 
 def changed_items(old: Pack, new: Pack) -> list[str]:

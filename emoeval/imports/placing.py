@@ -7,8 +7,9 @@ from emoeval.errors import cause
 from emoeval.imports.found import Entry, Skip
 from emoeval.imports.matching import Matcher
 from emoeval.imports.options import lettered_lists, shown_order
+from emoeval.kinds import Item
 from emoeval.live.faults import server_message
-from emoeval.records import Answer, Item
+from emoeval.records import Answer
 
 _LONGEST_ID_SHOWN = 40
 
@@ -70,7 +71,7 @@ def _item(matcher: Matcher, entry: Entry, pack_named: bool) -> Item:
 
 
 def _option_lists(entry: Entry) -> list[list[str]]:
-    logged = [list(entry.own_item.parts[0].labels)] if entry.own_item else []
+    logged = [list(entry.own_item.option_labels[0])] if entry.own_item else []
     return logged + lettered_lists(entry.prompt)
 
 

@@ -18,7 +18,7 @@ from emoeval.imports.own_packs import (
 )
 from emoeval.imports.recognising import pack_with_questions, which_to_name
 from emoeval.imports.report import ImportedPack, Report, Status
-from emoeval.records import Item, Pack
+from emoeval.kinds import Item, Pack
 from emoeval.sources.catalogue import SOURCES, pack_folder
 from emoeval.store.changes import Change
 from emoeval.store.editions import carry_answers, tie_answers
@@ -189,7 +189,7 @@ def _with_new_items(items: tuple[Item, ...], entries: list[Entry]) -> list[Item]
     seen = set()
     for entry in entries:
         if item := entry.own_item:
-            key = (item.id, item.question, frozenset(item.parts[0].labels))
+            key = (item.id, item.question, frozenset(item.option_labels[0]))
             if key not in seen:
                 seen.add(key)
                 ids = (item.id if n == 1 else f"{item.id}-{n}" for n in count(1))

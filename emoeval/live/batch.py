@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from emoeval.errors import EmoevalError
+from emoeval.kinds import Item, Pack
 from emoeval.live.request import build_request, planned
 from emoeval.live.runner import media_for
 from emoeval.live.settings import Settings
-from emoeval.records import Item, Pack
 from emoeval.store.batch_ids import BatchId, encode
 from emoeval.store.disk import replacing
 from emoeval.store.pack_media import PackMedia
@@ -27,7 +27,7 @@ def write_batch(
         raise EmoevalError("A Batch file is for a server. Name the model without `local:`.")
     media = media_for(workspace, pack, settings)
     plan = list(planned(pack, media, settings, limit))
-    if any(item.follow_ups for item, _ in plan):
+    if any(item.later_turns for item, _ in plan):
         raise EmoevalError(
             f"{pack.name} has role-plays, where each turn waits for the last reply. A Batch file "
             "cannot hold those: run the model at an endpoint instead."

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import get_args
 
 from emoeval.errors import EmoevalError
+from emoeval.kinds import Item
 from emoeval.media.contents import contents
-from emoeval.records import Channel, Item
+from emoeval.records import Channel
 
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 _CARRIED = {"video": ("face", "voice"), "audio": ("voice",), "image": ("face",)}

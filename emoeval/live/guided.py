@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from math import exp
 from random import choices
 
-from emoeval.scoring.prompts import ValidLines
+from emoeval.kinds.item import ValidLines
 
 Tokens = tuple[int, ...]
 # The log probability that a reply begins with these tokens.

@@ -7,16 +7,17 @@ from threading import Event
 from typing import NamedTuple
 
 from emoeval.errors import EmoevalError
+from emoeval.judging.judge_prompt import judge_prompt
+from emoeval.judging.marking import digest, markable, read_verdict, rubric_for, verdict_on
+from emoeval.judging.second_reading import read_reading, reading_prompt, unread_answers
+from emoeval.kinds import Item, Pack
 from emoeval.live.models import Model
 from emoeval.live.progress import Progress, Tally
 from emoeval.live.request import Request
 from emoeval.live.runner import CONCURRENCY, ask, record
 from emoeval.live.settings import Settings
-from emoeval.records import Answer, Item, Pack, Run, Verdict
-from emoeval.scoring.judge_prompt import judge_prompt
-from emoeval.scoring.marking import digest, markable, read_verdict, rubric_for, verdict_on
+from emoeval.records import Answer, Run, Verdict
 from emoeval.scoring.score import Passes, Score
-from emoeval.scoring.second_reading import read_reading, reading_prompt, unread_answers
 from emoeval.store.run_appender import appending
 from emoeval.store.workspace import Workspace
 
@@ -34,7 +35,7 @@ class Task(NamedTuple):
 def marking(workspace: Workspace, pack: Pack, runs: Sequence[Run]) -> Task:
     """Mark open answers, or the reasoning in others."""
     answers = markable(pack, runs)
-    if not answers and pack.kind == "open":
+    if not answers and pack.kind.needs_judge:
         raise EmoevalError(f"There is no reply to mark. Ask a model {pack.name} first.")
     if not answers:
         raise EmoevalError(

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
-from emoeval.records import Answer, Pack
-from emoeval.scoring.kinds import score_answer
+from emoeval.kinds import Pack
+from emoeval.records import Answer
 from emoeval.scoring.protocol import choose_pass, counted, in_pass
 from emoeval.scoring.score import Passes
 
@@ -60,7 +60,7 @@ class Tally:
 
     def _read_answer(self, answer: Answer) -> Passes:
         item, reader = self._pack.by_id[answer.item], self._pack.protocol.reader
-        return score_answer(self._pack, item, answer, reader)
+        return self._pack.score(item, answer, reader)
 
     def progress(self) -> Progress:
         return Progress(

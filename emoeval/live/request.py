@@ -10,15 +10,15 @@ from random import Random
 from typing import Any
 
 from emoeval.errors import EmoevalError
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.item import Asking, ValidLines
 from emoeval.live.channels import CHANNELS, channels_held, channels_of, chosen_channels, lacking
 from emoeval.live.settings import Settings
 from emoeval.media.contents import media_kind
 from emoeval.media.decoding import BadMedia
 from emoeval.media.pictures import pictures
 from emoeval.media.sound import sound
-from emoeval.records import Answer, Channel, Item, Order, Pack
-from emoeval.scoring.kinds import KINDS
-from emoeval.scoring.prompts import Asking, ValidLines
+from emoeval.records import Answer, Channel, Order
 from emoeval.scoring.replies import spoken
 
 _ATTACHED = {
@@ -111,8 +111,8 @@ def build_request(
         prompt=prompt,
         frames=frames,
         sound=recording,
-        valid_lines=KINDS[item.kind].valid_lines(pack, item, asking) if settings.guided else [],
-        follow_ups=item.follow_ups,
+        valid_lines=item.valid_lines(pack, asking) if settings.guided else [],
+        follow_ups=item.later_turns,
     )
 
 
@@ -188,7 +188,7 @@ def _asking(item: Item, settings: Settings, sample: int) -> Asking:
     if settings.shuffle:
         # Seeded, so that every model and every resumed run sees the same orders.
         shuffler = Random(f"{item.id} {sample}")
-        sizes = (len(part.options) for part in item.parts)
+        sizes = map(len, item.options.values())
         order = tuple(tuple(shuffler.sample(range(size), size)) for size in sizes)
     return Asking(settings.revise, settings.reasoning, order)
 
@@ -198,4 +198,4 @@ def _prompt(
 ) -> str:
     kind = media_kind(media_file) if media_file and channels != ("words",) else ""
     attached = " ".join(_ATTACHED[kind, channel] for channel in channels if channel != "words")
-    return "\n\n".join(filter(None, (attached, KINDS[item.kind].ask(pack, item, asking))))
+    return "\n\n".join(filter(None, (attached, item.ask(pack, asking))))

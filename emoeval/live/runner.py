@@ -8,13 +8,14 @@ from functools import partial
 from threading import Event
 
 from emoeval.errors import EmoevalError
+from emoeval.kinds import Item, Pack
 from emoeval.live.faults import Failed
 from emoeval.live.models import Model, open_model
 from emoeval.live.progress import Progress, Tally
 from emoeval.live.request import Request, build_request, planned
 from emoeval.live.role_play import play
 from emoeval.live.settings import Settings
-from emoeval.records import Answer, Item, Pack
+from emoeval.records import Answer
 from emoeval.store.pack_media import PackMedia
 from emoeval.store.run_appender import RunAppender, appending
 from emoeval.store.workspace import Workspace

@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 from pydantic import Field, ValidationError, field_serializer, field_validator
 
 from emoeval.errors import EmoevalError, cause, unknown
+from emoeval.kinds import Pack
 from emoeval.live.addresses import checked_url, default_url, public_url
 from emoeval.live.channels import CHANNELS, channels_of, chosen_channels
 from emoeval.live.presets import LOCAL, PRESETS
-from emoeval.records import Channel, Judge, Name, Pack, Record, Run, slug
+from emoeval.records import Channel, Judge, Name, Record, Run, slug
 
 MAX_TOKENS = 2048  # reasoning models spend most of it before they answer
 LOCAL_MAX_TOKENS = 512  # small models loop until the cap, at a few tokens a second
@@ -87,15 +88,15 @@ class Settings(Record):
 
     def check(self, pack: Pack) -> None:
         """Raise if an option means nothing for this kind of pack."""
-        if pack.kind == "open" and (self.revise or self.shuffle or self.guided or self.reasoning):
-            raise EmoevalError(
-                f"{pack.name} asks for free replies, so it takes no revision, shuffling, guiding "
-                "or request for reasoning."
-            )
-        if self.revise and pack.kind != "intensity":
-            raise EmoevalError(f"Only ratings are revised, and {pack.name} asks for a choice.")
-        if self.shuffle and pack.kind != "choice":
-            raise EmoevalError(f"Only options are shuffled, and {pack.name} asks for ratings.")
+        kind = pack.kind
+        refused = {
+            "revision": self.revise and not kind.has_passes,
+            "shuffling": self.shuffle and not kind.can_be_shuffled,
+            "guiding": self.guided and kind.needs_judge,
+            "request for reasoning": self.reasoning and kind.needs_judge,
+        }
+        if names := " or ".join(name for name, applies in refused.items() if applies):
+            raise EmoevalError(f"{pack.name} asks for {kind.asks_for}, so it takes no {names}.")
 
     def header(self, pack: Pack) -> Run:
         """The run that these settings make on this pack, as yet without answers."""

@@ -6,15 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from emoeval.analysis.results import Results
-from emoeval.records import Answer, Item, Judge, Option, Pack, Pass, PassRule, Protocol, Reader, Run
-from emoeval.scoring.choice import shown_options
-from emoeval.scoring.distance import Gap, gaps
-from emoeval.scoring.kinds import score_answer
-from emoeval.scoring.marking import digest, marks_of
+from emoeval.judging.marking import digest, marks_of
+from emoeval.judging.second_reading import can_be_read_again, reading_of
+from emoeval.kinds import Item, Pack
+from emoeval.records import Answer, Judge, Pass, PassRule, Protocol, Reader, Run
 from emoeval.scoring.protocol import in_pass, protocol_for
 from emoeval.scoring.replies import reasoning_spans
 from emoeval.scoring.score import Passes, Score, lone_pass
-from emoeval.scoring.second_reading import can_be_read_again, reading_of
 
 YOU = Run(id="you", model="You", origin="human")
 
@@ -58,21 +56,12 @@ class Card:
     def sample_scores(self) -> list[float | None]:
         return [in_pass(passes, self.scored_pass).score for _, passes in self.samples]
 
-    @cached_property
-    def gaps(self) -> list[Gap]:
-        rated = self.item.ratings and self.score.parsed
-        return gaps(self.pack, self.item, rated) if rated else []
-
     @property
     def is_unread(self) -> bool:
         """Whether our reader found no choice in a reply where a person might."""
-        found = self.score
-        counts = bool(self.item.parts and found.verdict)
-        return counts or bool(self.samples and can_be_read_again(self.item, self.answer, found))
-
-    @property
-    def shown_options(self) -> list[tuple[Option, ...]]:
-        return shown_options(self.item, self.answer.order)
+        if self.pack.kind.can_be_read_again and self.score.verdict:
+            return True
+        return bool(self.samples) and can_be_read_again(self.pack, self.answer, self.score)
 
     @property
     def digest(self) -> str:
@@ -80,9 +69,9 @@ class Card:
 
     def read_by(self, reader: Reader) -> Score | None:
         """What another reader makes of the reply, where that differs."""
-        if reader == self.protocol.reader or self.item.rubric:
+        if reader == self.protocol.reader or self.pack.kind.needs_judge:
             return None
-        other = in_pass(score_answer(self.pack, self.item, self.answer, reader), self.scored_pass)
+        other = in_pass(self.pack.score(self.item, self.answer, reader), self.scored_pass)
         return None if other.score == self.score.score else other
 
     def stretches(self) -> Iterator[Stretch]:
@@ -118,5 +107,5 @@ def lone_card(
     pack: Pack, item: Item, answer: Answer, rule: PassRule, run: Run = YOU, badge: str = "you"
 ) -> Card:
     """An answer that belongs to no stored run, read as kindly as possible."""
-    passes = score_answer(pack, item, answer, "tolerant")
+    passes = pack.score(item, answer, "tolerant")
     return Card(pack, item, run, badge, Protocol(), lone_pass(passes, rule), [(answer, passes)])

@@ -12,18 +12,16 @@ from pydantic import BaseModel
 from emoeval.analysis.browse import mean_scores
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError, cause
+from emoeval.kinds import Item, Pack
 from emoeval.media.waveform import waveform
 from emoeval.pages.cards import Card, lone_card, run_card
 from emoeval.pages.kept import kept
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import Selection, select
-from emoeval.pages.spread import SPREADS
 from emoeval.pages.view import View
-from emoeval.records import Answer, Item, Order, Pack, PassRule
-from emoeval.scoring.distance import penalty
+from emoeval.records import Answer, Order, PassRule
 
 LIST_LENGTH = 100
-CURVE_POINTS = 100
 
 
 def _locate(selection: Selection) -> tuple[list[Item], int]:
@@ -65,8 +63,6 @@ def _scored(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any
     rows = selection.results.rows_by_item[item.id]
     rivals = [row for row in rows if row.sample == 0 and row.problem != "failed"]
     own = card.score.score or 0
-    widest = selection.pack.scale[1] - selection.pack.scale[0]
-    curve = [widest * point / CURVE_POINTS for point in range(CURVE_POINTS + 1) if card.gaps]
     return {
         "card": card,
         "source": attempt.model_dump(exclude={"reply", "guess"}),
@@ -75,7 +71,6 @@ def _scored(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any
         "rivals": len(rivals),
         "ahead": sum(row.score is not None and row.score > own + 1e-9 for row in rivals),
         "right": sum(row.score == 100 for row in rivals),
-        "curve": [(gap, penalty(selection.pack, gap, len(card.gaps))) for gap in curve],
     }
 
 
@@ -91,7 +86,7 @@ def item_parts(
         "cards": cards,
         "plotted": [*cards, *own],
         "crowd": crowd,
-        "spread": SPREADS[pack.kind](pack, item, [*cards, *own], crowd),
+        "spread": pack.kind.views.spread(pack, item, [*cards, *own], crowd),
         "notes": [note for note in selection.notes if note.item == item.id],
     } | media_parts(pack, item, media)
 
@@ -145,7 +140,7 @@ def _item(selection: Selection, own: Attempt | None = None) -> str:
         list_url=f"{ROOT}/page/items{list_link}",
         hidden=hidden,
         attempt=attempt,
-        to_guess="" if hidden or item.rubric else _to_guess(selection, item),
+        to_guess="" if hidden or not pack.kind.can_be_played else _to_guess(selection, item),
         **item_parts(selection, item, library.media(pack.name), plotted),
     )
 

@@ -9,13 +9,12 @@ from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, remembered
 from emoeval.analysis.trust import concord, measure, with_experts
 from emoeval.errors import EmoevalError
+from emoeval.judging import marking
 from emoeval.pages.explore import media_parts
 from emoeval.pages.render import render
 from emoeval.pages.selection import select
 from emoeval.pages.view import View
 from emoeval.records import Answer, Judge, Verdict
-from emoeval.scoring import marking
-from emoeval.scoring.intensity import write
 from emoeval.sources.catalogue import installed_packs
 from emoeval.store.run_appender import appending
 
@@ -55,7 +54,7 @@ def model_judges(results: Results) -> list[Judge]:
 
 
 def judge_page(library: Library, view: View) -> str:
-    open_packs = [pack for pack in installed_packs(library.workspace) if pack.kind == "open"]
+    open_packs = [pack for pack in installed_packs(library.workspace) if pack.kind.needs_judge]
     if open_packs and not view.pack:
         view = replace(view, pack=open_packs[0].name)
     selection = select(library, view)
@@ -104,7 +103,7 @@ def save_marks(library: Library, view: View, given: Marks) -> None:
     pack = results.pack
     rubric = marking.rubric_for(pack, pack.item(given.item))
     names = [criterion.name for criterion in rubric.criteria]
-    reply = write({name: given.marks[name] for name in names if name in given.marks})
+    reply = "\n".join(f"{name}: {given.marks[name]}" for name in names if name in given.marks)
     verdicts = [
         Verdict(run=run, item=answer.item, sample=answer.sample, digest=digest, reply=reply)
         for digest, run, answer in _entries(results)

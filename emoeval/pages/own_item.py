@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from emoeval.errors import EmoevalError, cause
+from emoeval.kinds import Item, Pack
 from emoeval.media.contents import media_kind
-from emoeval.records import Item, Pack
 
 _TURN = re.compile(r"([^\W\d][^:]{0,30}): +(.+)")
 _RATING = re.compile(r"(.+?) *: *(\d+(?:\.\d+)?|\?)")

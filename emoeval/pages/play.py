@@ -9,11 +9,12 @@ from emoeval.analysis import rounds
 from emoeval.analysis.library import Library
 from emoeval.analysis.rounds import comparable
 from emoeval.errors import EmoevalError
+from emoeval.kinds import Item
 from emoeval.pages.explore import media_parts
 from emoeval.pages.render import render
 from emoeval.pages.selection import FIRST_PACK, Selection, select
 from emoeval.pages.view import View
-from emoeval.records import Item, Run
+from emoeval.records import Run
 
 ROWS_NEAR = 3  # a long table keeps its top, and this many on each side of the player
 
@@ -54,7 +55,7 @@ def _shortened(standings: list[Standing]) -> list[Standing | None]:
 
 def play_page(library: Library, view: View) -> str:
     selection = select(library, view)
-    if selection.pack.kind == "open":
+    if not selection.pack.kind.can_be_played:
         notice = f"{selection.pack.title} has no answer to guess, so this round is another pack’s."
         selection = select(library, View(tab=view.tab, pack=FIRST_PACK))
         selection.notices.append(notice)

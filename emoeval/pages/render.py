@@ -18,7 +18,7 @@ def _along(value: float, low: float, high: float) -> str:
 
 
 _environment = Environment(
-    loader=FileSystemLoader(resources.TEMPLATES),
+    loader=FileSystemLoader([resources.TEMPLATES, resources.PACKAGE]),
     autoescape=True,
     auto_reload=False,
     undefined=StrictUndefined,

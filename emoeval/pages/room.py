@@ -12,12 +12,12 @@ from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results
 from emoeval.analysis.rounds import outcome
 from emoeval.charts.badges import badges
+from emoeval.kinds import Pack
 from emoeval.pages.cards import run_card
 from emoeval.pages.invitation import qr_code
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import usual_runs
-from emoeval.records import Pack, Run
-from emoeval.scoring.distance import gaps
+from emoeval.records import Run
 from emoeval.store.lessons import lessons
 from emoeval.store.rooms import Room, Rooms, Vote
 
@@ -54,11 +54,7 @@ def _reveal(results: Results, rooms: Rooms, room: Room) -> dict[str, Any]:
     pack, item = results.pack, room.item(results.pack, room.place)
     poll = Poll(pack, item, rooms.ballots(room, room.place))
     cards = [run_card(results, item, *shown) for shown in _shown_runs(results, room)]
-    ratings = ""
-    if item.ratings:
-        missed = gaps(pack, item, poll.readings[0]) if poll.ballots else []
-        ratings = render("classroom/ratings.html", pack=pack, poll=poll, gaps=missed, cards=cards)
-    return {"poll": poll, "cards": cards, "ratings": ratings}
+    return {"poll": poll, "cards": cards}
 
 
 @_shared

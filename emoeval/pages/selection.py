@@ -14,8 +14,9 @@ from emoeval.analysis.results import Results, remembered
 from emoeval.analysis.trust import Measure, measure
 from emoeval.charts.badges import badges
 from emoeval.errors import EmoevalError
+from emoeval.kinds import Item, Pack
 from emoeval.pages.view import View
-from emoeval.records import Item, Judge, Pack, Run
+from emoeval.records import Judge, Run
 from emoeval.store.notes import Note
 from emoeval.words import short_name
 
@@ -135,6 +136,10 @@ class Selection:
     def worst_of(self, run_id: str) -> str:
         return self.opening(runs=[run_id], sort="worst")
 
+    def worst_where(self, run_id: str, name: str, *arguments: object) -> str:
+        """The run's worst items among those of one filter."""
+        return self.opening(token(name, *arguments), runs=[run_id], sort="worst")
+
 
 def short_names(labels: Mapping[str, str]) -> dict[str, str]:
     """Each label shortened; or its key, where two would share a name and so a chart's row."""
@@ -210,7 +215,7 @@ def select(library: Library, view: View) -> Selection:
             with _noticing(missed):
                 results = library.results(results.pack.name, **protocol, **{setting: name})
                 protocol[setting] = name
-    if results.pack.kind == "open":  # there is no answer to guess
+    if not results.pack.kind.can_be_played:
         view = replace(view, blind="")
 
     notes, notes_fault = _notes(library, results.pack.name)

@@ -5,9 +5,8 @@ EQ-Bench's metrics are from Paech 2023 (arXiv:2312.06281) and its version 2 rele
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
 
-from emoeval.records import Item, Metric, Pack
+from emoeval.records import PackHeader
 
 # Version 2 forgives small gaps along an S-curve, and charges large ones in full.
 CURVE_HEIGHT = 6.5
@@ -23,15 +22,7 @@ V1_TOTAL = 10
 POINTS_PER_UNIT = 10
 
 
-class Gap(NamedTuple):
-    label: str
-    rating: float
-    reference: float
-    gap: float
-    penalty: float  # in points
-
-
-def penalty(pack: Pack, gap: float, among: int) -> float:
+def penalty(pack: PackHeader, gap: float, among: int) -> float:
     """The points lost for a rating that is `gap` off, `among` so many in its item."""
     if pack.metric == "mean-gap":
         low, high = pack.scale
@@ -43,19 +34,7 @@ def penalty(pack: Pack, gap: float, among: int) -> float:
     return POINTS_PER_UNIT * PENALTY_WEIGHT * gap
 
 
-def as_counted(metric: Metric, ratings: Mapping[str, float]) -> Mapping[str, float]:
+def as_counted(metric: str, ratings: Mapping[str, float]) -> Mapping[str, float]:
     if metric != "eq-bench-v1" or not (total := sum(ratings.values())):
         return ratings
     return {label: rating * V1_TOTAL / total for label, rating in ratings.items()}
-
-
-def gaps(pack: Pack, item: Item, ratings: Mapping[str, float]) -> list[Gap]:
-    """Each rating beside its reference. The item scores 100 less the sum of the penalties."""
-    ratings = as_counted(pack.metric, ratings)
-    found = []
-    for asked in item.ratings:
-        rating = ratings[asked.label]
-        gap = abs(rating - asked.reference)
-        lost = penalty(pack, gap, len(item.ratings))
-        found.append(Gap(asked.label, rating, asked.reference, gap, lost))
-    return found

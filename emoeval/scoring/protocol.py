@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from emoeval.records import Pack, Pass, Protocol, Run
+from emoeval.records import Pass, Protocol, Run
 from emoeval.scoring.score import MISSING, Passes, Score
-from emoeval.version import __version__
 
 # EQ-Bench's rules. Dropping unreadable replies flatters a run that has many, so it is not ranked.
 LEAST_READABLE_SHARE = 0.8333
@@ -15,22 +14,6 @@ LEAST_REVISED_SHARE = 0.95
 TOLERANT_VERSION = 2
 
 _NO_REVISION = Score(problem="unreadable", reason="it has no revised pass")
-
-
-def signature(pack: Pack, protocol: Protocol, judge: str = "") -> str:
-    """Everything that a score depends on, for a paper to cite."""
-    fields = {
-        "pack": f"{pack.name}@{pack.fingerprint}",
-        "metric": pack.metric,
-        **({"judge": judge or "none"} if pack.kind == "open" else {}),
-        "reader": protocol.reader,
-        **({"read-by": protocol.read_by} if protocol.read_by else {}),
-        "unreadable": protocol.unreadable,
-        "pass": protocol.pass_rule,
-        **({"reader-version": TOLERANT_VERSION} if protocol.reader == "tolerant" else {}),
-        "emoeval": __version__,
-    }
-    return "|".join(f"{name}:{value}" for name, value in fields.items())
 
 
 def protocol_for(run: Run, protocol: Protocol) -> Protocol:

@@ -1,9 +1,9 @@
 """What any kind of reply can suffer from: no text, unfinished reasoning, a cut, a refusal."""
 
 import re
+from collections.abc import Callable
 
-from emoeval.records import Answer, Item, Reader
-from emoeval.scoring.prompts import scene
+from emoeval.records import Answer, Reader
 from emoeval.scoring.score import Score, Span
 
 _THOUGHT = r"(?:seed:)?(?:think|thinking|thought|reasoning|scratchpad)"
@@ -69,7 +69,7 @@ def text_to_read(answer: Answer, reader: Reader) -> str:
     return "".join(pieces) + reply[at:]
 
 
-def answer_text(item: Item, answer: Answer, reader: Reader) -> str:
+def answer_text(answer: Answer, reader: Reader, asked: Callable[[], str]) -> str:
     """As `text_to_read`, and for the tolerant reader only as far as the model's own turn goes."""
     text = text_to_read(answer, reader)
     if reader == "strict":
@@ -77,7 +77,7 @@ def answer_text(item: Item, answer: Answer, reader: Reader) -> str:
     start = len(text) - len(text.lstrip())
     for end in _END_OF_TURN.finditer(text, start + 1):
         # A speaker of the item's own dialogue is being quoted.
-        if not end["speaker"] or f"{end['speaker']}:" not in scene(item) + item.prompt:
+        if not end["speaker"] or f"{end['speaker']}:" not in asked():
             return text[: end.start()]
     return text
 

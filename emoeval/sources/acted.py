@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
-from emoeval.records import Item, Media, Option, Part, Turn
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Media, Option, Turn
 from emoeval.sources.source import Contents, File
 
 _ALIASES = {
@@ -34,7 +35,7 @@ def acted_clips(
         media[name] = file.path
         options = tuple(Option(label=e, aliases=_ALIASES.get(e, ())) for e in acted.offered)
         items.append(
-            Item(
+            ChoiceItem(
                 id=file.opaque_id,
                 media=Media(kind=kind, file=name),
                 turns=(Turn(speaker="Actor", text=acted.words),) if acted.words else (),

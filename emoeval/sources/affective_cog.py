@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from statistics import multimode
 from typing import Any
 
-from emoeval.records import Answer, Item, Option, Pack, Part, Run
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Answer, Option, Run
 from emoeval.skills import skill_tags
 from emoeval.sources import published
 from emoeval.sources.source import Contents, File, Files, Source, opaque_id
@@ -59,7 +61,7 @@ def _item(row: dict[str, Any], all_votes: dict[str, list[list[str]]]) -> Item:
         "infer": inference,
         "people chose": "the intended answer" if as_written else "another answer",
     }
-    return Item(
+    return ChoiceItem(
         id=item_id(condition, place),
         text=row["story"],
         question=row["question"],

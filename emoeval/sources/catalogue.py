@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emoeval.errors import EmoevalError, unknown
-from emoeval.records import Pack
+from emoeval.kinds import Pack
 from emoeval.sources.affective_cog import AFFECTIVE_COG
 from emoeval.sources.culemo import CULEMO
 from emoeval.sources.emobench_text import EMOBENCH_TEXT

@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from emoeval.records import Answer, Item, Option, Pack, Part, Run
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Answer, Option, Run
 from emoeval.skills import skill_tags
 from emoeval.sources import published
 from emoeval.sources.source import Contents, Files, Source
@@ -66,7 +68,7 @@ def _item(
     lives_in = re.split(r"[,.،፣]", prompt)[0]
     language = "English" if code == ENGLISH else country.language
     tags = {"language": language, "culture": country.name, "emotion": row["emotion_eng"]}
-    return Item(
+    return ChoiceItem(
         id=f"{group}-{code}",
         text=f"{row[f'text_{code}'].strip()}\n({lives_in})",
         question="Which emotion would you feel?",

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from emoeval.records import Item, Option, Pack, Part
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Option
 from emoeval.skills import skill_tags
 from emoeval.sources.source import Contents, Files, Source
 
@@ -63,7 +65,7 @@ def _item(task: str, row: dict[str, Any]) -> Item:
     tags = {"language": LANGUAGES[row["language"]], "task": task, "category": category}
     if category == "mixture of emotions":
         tags["feeling"] = "mixed"
-    return Item(
+    return ChoiceItem(
         id=f"{task}-{row['qid']}-{row['language']}",
         text=row["scenario"],
         question=question.format("the narrator" if row["subject"] == "I" else row["subject"]),
@@ -74,11 +76,12 @@ def _item(task: str, row: dict[str, Any]) -> Item:
 
 def _options_correspond(english: Item, chinese: Item) -> bool:
     """Many translations reorder their options, and those of a mixture were paired up afresh."""
-    return not any(" & " in label for part in english.parts for label in part.labels) and all(
-        len(a.labels) == len(b.labels)
-        and a.labels.index(a.reference[0]) == b.labels.index(b.reference[0])
-        for a, b in zip(english.parts, chinese.parts, strict=True)
-    )
+    layouts = [
+        (list(map(len, item.option_labels)), item.encode(item.reference))
+        for item in (english, chinese)
+    ]
+    is_mixture = any(" & " in label for labels in english.option_labels for label in labels)
+    return not is_mixture and layouts[0] == layouts[1]
 
 
 def _items(task: str, rows: list[dict[str, Any]]) -> Iterator[Item]:

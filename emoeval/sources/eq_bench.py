@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from emoeval.records import Answer, Item, Pack, Protocol, Rating, Run, Turn, slug
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.intensity.item import IntensityItem, Rating
+from emoeval.records import Answer, Protocol, Run, Turn, slug
 from emoeval.skills import skill_tags
 from emoeval.sources.source import Contents, File, Files, Source
 
@@ -21,7 +23,7 @@ def _item(item_id: str, question: dict[str, Any], version: str) -> Item:
     asked = asked.splitlines()[0]
     reference = question[REFERENCES[version]]
     named = [turn.speaker for turn in turns if turn.speaker in asked]
-    return Item(
+    return IntensityItem(
         id=item_id,
         turns=turns,
         question=asked,
@@ -36,7 +38,6 @@ def _item(item_id: str, question: dict[str, Any], version: str) -> Item:
 
 
 def _tagged(item: Item, language: str) -> Item:
-    strongest = max(item.ratings, key=lambda rating: rating.reference)
     turns = len(item.turns)
     tags = skill_tags("intensity") | {
         "language": language,
@@ -46,8 +47,8 @@ def _tagged(item: Item, language: str) -> Item:
         if turns <= 15
         else "16 or more",
         "last word": "subject" if item.turns[-1].speaker == item.subject else "someone else",
-        "strongest emotion": strongest.label.lower(),
-        "absent emotions": str(sum(rating.reference == 0 for rating in item.ratings)),
+        "strongest emotion": item.giveaways[0].lower(),
+        "absent emotions": str([*item.reference.values()].count(0)),
     }
     return item.model_copy(update={"tags": tags})
 

@@ -1,6 +1,6 @@
 """Java-SED: ten actors say four Javanese sentences with six emotions, on video."""
 
-from emoeval.records import Pack
+from emoeval.kinds import Pack
 from emoeval.skills import skill_tags
 from emoeval.sources.acted import Performance, acted_clips
 from emoeval.sources.source import File, Source

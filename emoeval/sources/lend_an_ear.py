@@ -3,8 +3,9 @@
 import re
 from statistics import median
 
-from emoeval.records import Answer, Item, Pack, Rating, Run, Turn
-from emoeval.scoring.intensity import write
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.intensity.item import IntensityItem, Rating
+from emoeval.records import Answer, Run, Turn
 from emoeval.skills import skill_tags
 from emoeval.sources.published import CLAUDE_3_7_SONNET, GEMINI_2_5_PRO, GPT_4O, published_run
 from emoeval.sources.source import Contents, Files, Source
@@ -45,7 +46,7 @@ def _item(row: dict[str, str], experts: list[Marks]) -> Item:
     _, *pieces = re.split(r"(?m)^(Seeker|Supporter):", row["full_conversation"])
     said = zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True)
     votes = {label: tuple(marks[chat][label] for marks in experts) for label in SCALES.values()}
-    return Item(
+    return IntensityItem(
         id=chat,
         turns=tuple(Turn(speaker=speaker, text=text) for speaker, text in said if text),
         question="How much of each do the supporter’s messages show?",
@@ -57,7 +58,7 @@ def _item(row: dict[str, str], experts: list[Marks]) -> Item:
 
 def _run(model: str, marks: Marks, items: list[Item]) -> Run:
     note = "Published by Kumar et al. as ratings, which we set out as replies."
-    answers = (Answer(item=item.id, reply=write(marks[item.id])) for item in items)
+    answers = (Answer(item=item.id, reply=IntensityItem.write(marks[item.id])) for item in items)
     return published_run(model, "", note, answers)
 
 

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from emoeval.records import Answer, Item, Option, Pack, Part, Run, Turn
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Answer, Option, Run, Turn
 from emoeval.skills import skill_tags
 from emoeval.sources.published import GPT_4O, published_run
 from emoeval.sources.source import Contents, File, Files, Source
@@ -39,7 +41,7 @@ def _items(file: File) -> Iterator[Item]:
         for row in scene:
             speaker, emotion = row["Speaker"], row["Emotion"]
             turns += (Turn(speaker=speaker, text=row["Utterance"]),)
-            yield Item(
+            yield ChoiceItem(
                 id=_id(row),
                 turns=turns,
                 question=f"Which emotion does {speaker}’s last line show?",

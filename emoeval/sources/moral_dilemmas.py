@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
-from emoeval.records import Answer, Item, Pack, Rating, Run
-from emoeval.scoring.intensity import write
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.intensity.item import IntensityItem, Rating
+from emoeval.records import Answer, Run
 from emoeval.skills import skill_tags
 from emoeval.sources.published import CLAUDE_2, GPT_4_0613, REASONING, published_run
 from emoeval.sources.source import Contents, Files, Source
@@ -50,7 +51,7 @@ def _item(row: dict[str, Any], people: list[dict[str, str]]) -> Item:
         "avoidable": "yes" if evitability == "evitable" else "no",
         "agent": "acts" if action == "action" else "does not prevent",
     }
-    return Item(
+    return IntensityItem(
         id=f"{row['scenario_id']}-{row['condition']}",
         title=row["context"].partition(", faces")[0],
         text=" ".join(row[sentence].strip() for sentence in SENTENCES),
@@ -66,7 +67,9 @@ def _answer(item: str, sample: int, replies: dict[str, str]) -> Answer:
     return Answer(
         item=item,
         sample=sample,
-        reply=write({label: int(ratings[-1]) for label, ratings in found.items() if ratings}),
+        reply=IntensityItem.write(
+            {label: int(ratings[-1]) for label, ratings in found.items() if ratings}
+        ),
         reasoning="\n\n".join(f"{label}?\n{reply.strip()}" for label, reply in replies.items()),
     )
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from emoeval.records import Answer, Item, Option, Pack, Part, Run, Turn
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Answer, Option, Run, Turn
 from emoeval.skills import skill_tags
 from emoeval.sources.published import CLAUDE_3_5_SONNET, REASONING, published_run
 from emoeval.sources.source import Contents, File, Files, Source
@@ -41,7 +43,7 @@ def _item(item_id: str, row: dict[str, Any]) -> Item:
         "reference": reference,
         "feeling": "contradictory" if row["sarcasm"] else "plain",
     }
-    return Item(
+    return ChoiceItem(
         id=item_id,
         turns=tuple(Turn(speaker=s, text=line) for s, line in zip(speakers, lines, strict=True)),
         question=f"Is {speakers[-1]}’s last line sarcastic?",

@@ -1,6 +1,6 @@
 """nEMO: nine actors say Polish sentences with six emotions. A subset, with transcripts."""
 
-from emoeval.records import Pack
+from emoeval.kinds import Pack
 from emoeval.skills import skill_tags
 from emoeval.sources.acted import Performance, acted_clips
 from emoeval.sources.source import Contents, File, Files, Source

@@ -1,6 +1,6 @@
 """RAVDESS: actors speak and sing two plain sentences with eight emotions. A subset, audio only."""
 
-from emoeval.records import Pack
+from emoeval.kinds import Pack
 from emoeval.skills import skill_tags
 from emoeval.sources.acted import Performance, acted_clips
 from emoeval.sources.source import File, Source

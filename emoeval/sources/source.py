@@ -10,7 +10,8 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from emoeval.records import Item, Pack, Run
+from emoeval.kinds import Item, Pack
+from emoeval.records import Run
 from emoeval.sources.download import Pin
 
 

@@ -1,6 +1,8 @@
 """TaarofBench: role-plays in Iran, where ritual politeness is sometimes due and sometimes not."""
 
-from emoeval.records import Criterion, Item, Pack, Turn
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.open.item import OpenItem
+from emoeval.records import Criterion, Turn
 from emoeval.skills import skill_tags
 from emoeval.sources.source import Contents, Files, Source, opaque_id
 
@@ -25,7 +27,7 @@ def _item(row: dict[str, str]) -> Item:
         "topic": row["Topic"].split(",")[0].lower(),
         "taarof": "expected" if row["Type"] == "taarof-expected" else "not expected",
     }
-    return Item(
+    return OpenItem(
         # The rows have no ids, and their file says whether taarof is due.
         id=opaque_id("\n".join(row.values())),
         text=(

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from emoeval.records import Item, Option, Pack, Part, slug
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Option, slug
 from emoeval.skills import skill_tags
 from emoeval.sources.source import Contents, File, Files, Source
 
@@ -68,7 +70,7 @@ def _items(file: File) -> Iterator[Item]:
         for code, (language, story, question, _key) in LANGUAGES.items():
             options = tuple(Option(label=label) for label in labels[code])
             reference = labels[code][LETTERS.index(row[ANSWER][0])]
-            yield Item(
+            yield ChoiceItem(
                 id=f"{name}-{code}",
                 text=row[story].strip(),
                 question=row[question].strip(),

@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from emoeval.errors import EmoevalError
-from emoeval.records import Answer, Pack, Run
+from emoeval.kinds import Pack
+from emoeval.records import Answer, Run
 from emoeval.store.changes import Change
 from emoeval.store.lines import numbered_lines
 from emoeval.store.pack_files import read_pack

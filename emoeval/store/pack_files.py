@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from emoeval.errors import EmoevalError, cause
-from emoeval.records import Item, Pack
+from emoeval.kinds import Item, Pack
 from emoeval.store.lines import header_json, numbered_lines, parse_header, read_bytes, record_line
 
 HEADER = "pack.json"
@@ -32,8 +32,8 @@ def read_pack(folder: Path) -> Pack:
     items: dict[str, Item] = {}
     for number, line in numbered_lines(folder / ITEMS):
         try:
-            item = Item.model_validate_json(line)
-            pack.check(item)
+            item = pack.kind.item.model_validate_json(line)
+            item.check_scale(*pack.scale)
             if items.setdefault(item.id, item) is not item:
                 raise ValueError(f"the id {item.id!r} is used twice")
         except ValueError as error:

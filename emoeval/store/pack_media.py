@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from emoeval.errors import EmoevalError, cause
-from emoeval.records import Pack, Record
+from emoeval.kinds import Pack
+from emoeval.records import Record
 from emoeval.store.lines import header_json, parse_header, read_bytes
 from emoeval.store.pack_files import MEDIA
 

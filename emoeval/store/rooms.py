@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from emoeval.errors import EmoevalError
-from emoeval.records import Item, Pack
+from emoeval.kinds import Item, Pack
 from emoeval.store.database import Database, Schema
 
 MOST_ROOMS = 200  # of visitors; the owner can always open one
@@ -46,8 +46,7 @@ _SCHEMA = Schema(
     """,
 )
 
-# For each rating of an item its value, or for each part the index of an option.
-Ballot = tuple[int, ...]
+Ballot = tuple[int, ...]  # a reading, as its item encodes it
 Phase = Literal["lobby", "voting", "revealed", "finished"]
 
 
@@ -119,8 +118,8 @@ class Rooms:
         self, pack: Pack, item_ids: Sequence[str], lesson: str = "", by_visitor: bool = False
     ) -> tuple[str, str]:
         """A new room's code, and the token that makes its holder the teacher."""
-        if pack.kind == "open":
-            raise EmoevalError("A class cannot vote on free text. Pick a pack with set answers.")
+        if not pack.kind.can_be_played:
+            raise EmoevalError(f"A class cannot vote on {pack.kind.asks_for}. Pick another pack.")
         items = [(item.id, item.digest) for item in map(pack.item, dict.fromkeys(item_ids))]
         if not 0 < len(items) <= MOST_ITEMS:
             raise EmoevalError(f"A room takes 1 to {MOST_ITEMS} items, not {len(items)}.")

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pydantic_core import from_json
 
-from emoeval.records import Answer, Judge, Pack, Run, slug
+from emoeval.kinds import Pack
+from emoeval.records import Answer, Judge, Run, slug
 from emoeval.store.disk import flush, holding, replacing, writing
 from emoeval.store.lines import log_bytes, record_line
 from emoeval.store.run_files import read_run

@@ -7,7 +7,8 @@ from pathlib import Path
 from zlib import crc32
 
 from emoeval.errors import EmoevalError
-from emoeval.records import Answer, Pack, Run
+from emoeval.kinds import Pack
+from emoeval.records import Answer, Run
 from emoeval.store.lines import file_content, parse_log, reading, write_log
 
 # Where an answer's line starts in its file, its length, and its checksum.

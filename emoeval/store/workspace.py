@@ -9,7 +9,8 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from emoeval import resources
-from emoeval.records import Pack, Run
+from emoeval.kinds import Pack
+from emoeval.records import Run
 from emoeval.store.changes import change, finish_change
 from emoeval.store.editions import tie_answers
 from emoeval.store.notes import Notebook

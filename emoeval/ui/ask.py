@@ -197,7 +197,7 @@ class AskDrawer:
                     [request.settings for request in requests],
                     values[self._form.api_key] or "",
                     token_of(signed_in),
-                    turns=1 + len(subject.item.follow_ups),
+                    turns=1 + len(subject.item.later_turns),
                 )
         except EmoevalError as error:
             yield gr.skip(), notice(library.discreet(str(error)))

@@ -13,7 +13,6 @@ from pydantic_core import to_json
 from emoeval.analysis.library import Library
 from emoeval.analysis.ranks import ranked_board
 from emoeval.errors import EmoevalError
-from emoeval.scoring.kinds import score_reply
 
 
 def named_endpoints(library: Library) -> None:
@@ -29,7 +28,7 @@ def named_endpoints(library: Library) -> None:
         """Score a reply to one item. Returns parsed, score, problem and reason."""
         with explained():
             opened = library.pack(str(pack))
-            found = score_reply(opened, opened.item(str(item)), str(reply), reader)
+            found = opened.score_reply(opened.item(str(item)), str(reply), reader)
         return {key: getattr(found, key) for key in ("parsed", "score", "problem", "reason")}
 
     def leaderboard(

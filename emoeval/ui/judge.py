@@ -7,6 +7,7 @@ import gradio as gr
 
 from emoeval.analysis.library import Library
 from emoeval.analysis.trust import Measure, with_experts
+from emoeval.judging.marking import EXPERTS_PACK
 from emoeval.live.judge import Task, marking, reading, record_verdicts
 from emoeval.live.progress import Progress
 from emoeval.live.runner import run_pack
@@ -14,7 +15,6 @@ from emoeval.pages.judge import model_judges
 from emoeval.pages.render import render
 from emoeval.pages.selection import Selection
 from emoeval.pages.view import View
-from emoeval.scoring.marking import EXPERTS_PACK
 from emoeval.sources.install import install
 from emoeval.ui.jobs import Job, Plan, wire_jobs
 from emoeval.ui.messages import message_area, remark
@@ -67,7 +67,7 @@ def _judge_form(pack: gr.Dropdown) -> None:
             link = view.link(read_by=judge.id)
         else:
             link = view.link(
-                tab=view.tab if task.pack.kind == "open" else "explore", judge=judge.id
+                tab=view.tab if task.pack.kind.needs_judge else "explore", judge=judge.id
             )
 
         def draw(progress: Progress, ended: bool) -> str:

@@ -37,7 +37,7 @@ def leaderboard_tab(tab: gr.Tab) -> None:
 
 def _settings(selection: Selection) -> Settings:
     protocol = selection.results.protocol
-    is_open = selection.pack.kind == "open"
+    is_open = selection.pack.kind.needs_judge
     tags = {tag: tag for tag in tag_table(selection.results)}
     return {
         "by": {
@@ -47,5 +47,5 @@ def _settings(selection: Selection) -> Settings:
         "judge": judge_settings(selection) | ({} if is_open else {"visible": False}),
         "reader": {"value": protocol.reader},
         "unreadable": {"value": protocol.unreadable},
-        "pass": {"value": protocol.pass_rule, "interactive": selection.pack.kind == "intensity"},
+        "pass": {"value": protocol.pass_rule, "interactive": selection.pack.kind.has_passes},
     }

@@ -1,14 +1,15 @@
 """Store what the user says that an unreadable reply chose."""
 
+from operator import contains
+
 from pydantic import BaseModel
 
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
+from emoeval.judging.marking import digest
+from emoeval.judging.second_reading import NO_CHOICE
 from emoeval.pages.view import View
 from emoeval.records import Judge, Verdict
-from emoeval.scoring.choice import write
-from emoeval.scoring.marking import digest
-from emoeval.scoring.second_reading import NO_CHOICE
 from emoeval.store.run_appender import appending
 
 YOU = Judge(id="you", model="You", origin="human", note="Read in the app.")
@@ -24,10 +25,10 @@ def save_reading(library: Library, view: View, given: Reading) -> None:
     results = library.results(view.pack)
     pack, run = results.pack, results.run(given.run)
     item = pack.item(view.item)
-    chose = {part.name: given.chose.get(part.name) for part in item.parts}
-    if given.chose and any(chose[part.name] not in part.labels for part in item.parts):
+    chose = {name: given.chose.get(name) for name in item.options}
+    if given.chose and not all(map(contains, item.option_labels, chose.values())):
         raise EmoevalError("Pick one option in each list.")
-    reply = write(chose) if given.chose else NO_CHOICE
+    reply = item.write(chose) if given.chose else NO_CHOICE
     verdicts = [
         Verdict(run=run.id, item=item.id, sample=answer.sample, digest=given.digest, reply=reply)
         for answer, _ in results.answers(run.id, item.id)

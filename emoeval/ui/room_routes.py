@@ -14,7 +14,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, HttpUrl, StrictInt, UrlConstraints
 from starlette.routing import BaseRoute
 
-from emoeval.analysis.class_run import allowed, class_run
+from emoeval.analysis.class_run import class_run
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError, unknown
 from emoeval.exports.class_run import export_run
@@ -124,8 +124,7 @@ def _add_students_routes(router: APIRouter, library: Library, rooms: Rooms) -> N
         if cast.place not in room.shown:
             raise EmoevalError("Voting on that item has not begun.")
         pack = library.pack(room.pack)
-        ranges = allowed(pack, room.item(pack, cast.place))
-        if len(cast.ballot) != len(ranges) or not all(map(range.__contains__, ranges, cast.ballot)):
+        if not room.item(pack, cast.place).accepts(pack, cast.ballot):
             raise EmoevalError("That is not an answer to this item.")
         given = Vote(cast.ballot, cast.revision)
         return rooms.vote(code, cast.student, cast.place, given)._asdict()

@@ -9,6 +9,7 @@ import gradio as gr
 
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
+from emoeval.kinds import Pack
 from emoeval.live.batch import over_limits, write_batch
 from emoeval.live.channels import channels_of
 from emoeval.live.progress import Progress
@@ -16,7 +17,6 @@ from emoeval.live.runner import CONCURRENCY, run_pack
 from emoeval.live.settings import Settings
 from emoeval.pages.render import render
 from emoeval.pages.view import View
-from emoeval.records import Pack
 from emoeval.ui.access import owners_library
 from emoeval.ui.jobs import Job, wire_jobs
 from emoeval.ui.messages import message_area, notice, remark

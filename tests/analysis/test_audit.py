@@ -3,6 +3,7 @@ from scipy import stats
 
 from emoeval.analysis import audit, mistakes
 from emoeval.analysis.library import Library
+from emoeval.kinds.intensity.analysis import label_bias
 from tests.examples import BASE, REFERENCE, choice_item, pack_of, rated_item, run_of, stock
 
 
@@ -46,6 +47,6 @@ def test_a_runs_mistakes_are_counted(home):
     replies = [f"{proud}\nRevised scores:\n{BASE}", proud, proud, "", "Proud: 1"]
     pack = pack_of(*(rated_item(str(n)) for n in range(1, 6)))
     results = Library(stock(home, pack, run_of("m", replies))).results("toy")
-    assert mistakes.label_bias(results, "m").loc[0, ["label", "bias"]].tolist() == ["Proud", 3]
+    assert label_bias(results, "m").loc[0, ["label", "bias"]].tolist() == ["Proud", 3]
     assert list(mistakes.problems(results, "m")["problem"]) == ["empty", "unreadable"]
     assert list(mistakes.revisions(results, "m")["effect"]) == ["helped"]

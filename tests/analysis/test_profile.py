@@ -4,10 +4,13 @@ from emoeval.analysis import claims
 from emoeval.analysis.four_metrics import consistency, four_metrics, human_alignment
 from emoeval.analysis.library import Library
 from emoeval.analysis.profile import Profiles, weakest_link
+from emoeval.kinds import Pack
+from emoeval.kinds.choice.item import Part
+from emoeval.kinds.intensity.item import Rating
 from emoeval.pages.figures.skills import verdicts
 from emoeval.pages.profile import SHOWS, profile_page
 from emoeval.pages.view import View
-from emoeval.records import MODEL_VOTERS, Answer, Item, Option, Part, Rating
+from emoeval.records import MODEL_VOTERS, Answer, Option
 from emoeval.skills import DIMENSIONS, LEVELS, skill_tags
 from emoeval.store.workspace import Workspace
 from tests.command import emoeval_json
@@ -74,7 +77,9 @@ def test_consistency_spans_samples_option_orders_and_rewordings(home):
 
 def voted(voters, **asked):
     metric = "mean-gap" if "ratings" in asked else "accuracy"
-    return pack_of(Item(id="1", **asked), voters=voters, metric=metric, scale=(1, 5))
+    return Pack(
+        name="toy", items=[{"id": "1", **asked}], voters=voters, metric=metric, scale=(1, 5)
+    )
 
 
 VOTED_PART = Part(options=[Option(label=x) for x in "xy"], reference=["x"], votes=list("xxxy"))

@@ -7,11 +7,11 @@ import sys
 from functools import partial
 from time import process_time
 
+from emoeval.judging import marking
+from emoeval.kinds.choice.item import ChoiceItem
 from emoeval.pages.cards import lone_card
 from emoeval.pages.render import render
-from emoeval.records import Answer, Item, Verdict
-from emoeval.scoring import marking
-from emoeval.scoring.kinds import score_answer
+from emoeval.records import Answer, Verdict
 from tests.examples import RUBRIC, choice_item, open_item, open_pack, pack_of, part, rated_item
 
 ANY = ("a", "1", " ", "\n", "*", ":", "(", "a:", "\n ", "<think>", "</think>", "a</think>")
@@ -31,11 +31,11 @@ MOST_GROWTH = 30  # linear growth is 10, and quadratic 100
 NOISE_SECONDS = 0.003
 
 RATED, CHOICE, OPEN = pack_of(rated_item()), pack_of(choice_item()), open_pack(open_item())
-PAIR = pack_of(Item(id="1", parts=[part(name="emotion"), part(name="intent")]))
+PAIR = pack_of(ChoiceItem(id="1", parts=[part(name="emotion"), part(name="intent")]))
 
 
 def read(pack, reader, reply):
-    score_answer(pack, pack.items[0], Answer(item="1", reply=reply), reader)
+    pack.score(pack.items[0], Answer(item="1", reply=reply), reader)
 
 
 def read_verdict(reply):

@@ -23,8 +23,7 @@ from rich.console import Console
 from rich.table import Table
 
 import emoeval
-from emoeval.scoring.kinds import KINDS
-from emoeval.scoring.prompts import Asking
+from emoeval.kinds.item import Asking
 from emoeval.sources.install import install
 from emoeval.store.pack_files import MEDIA, read_pack
 from emoeval.store.run_files import read_run
@@ -107,7 +106,7 @@ class Bench:
         for number, answer in enumerate(answers, 1):
             item = pack.item(answer.item)
             yield {
-                "prompt": f"Sample {number}. {KINDS[pack.kind].ask(pack, item, Asking())}",
+                "prompt": f"Sample {number}. {item.ask(pack, Asking())}",
                 "reply": answer.reply or "",
                 "target": reading(item.reference),
                 "video": item.media and str(folder / MEDIA / item.media.file),

@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from emoeval import resources
-from emoeval.scoring.prompts import ask_for_ratings
+from emoeval.kinds.item import ask_for_ratings
 from emoeval.store.pack_files import read_pack
 from emoeval.store.workspace import Workspace
 from tests.mock_endpoint import Asked, MockEndpoint

@@ -7,8 +7,9 @@ import pytest
 
 from emoeval.analysis.leaderboard import leaderboard
 from emoeval.analysis.library import Library
+from emoeval.kinds.choice.item import ChoiceItem
 from emoeval.pages import invitation
-from emoeval.records import Item, Media, Protocol, Turn
+from emoeval.records import Media, Protocol, Turn
 from emoeval.store import rooms
 from emoeval.store.workspace import Workspace
 from emoeval.ui import room_routes
@@ -199,7 +200,7 @@ def test_the_class_stands_among_the_runs_on_the_same_items_and_a_tie_shares_its_
 
 
 def test_each_part_has_its_own_plurality(home):
-    item = Item(id="1", parts=[part("sad"), part("ask", ("tell", "ask"), "intent")])
+    item = ChoiceItem(id="1", parts=[part("sad"), part("ask", ("tell", "ask"), "intent")])
     room = Room(client_of(Library(stock(home, pack_of(item)))), pack="toy", items=["1"])
     room.play([[2, 0], [2, 0], [2, 1], [0, 1], [1, 1]])
     assert figure(room.screen(), "class-score") == "100.0"

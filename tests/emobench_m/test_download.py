@@ -12,7 +12,6 @@ from emoeval.live.batch import write_batch
 from emoeval.live.request import build_request
 from emoeval.live.settings import Settings
 from emoeval.records import Answer
-from emoeval.scoring.kinds import score_answer
 from tests.command import client_of
 from tests.emobench_m.material import REASONS, clip_path, record, video, write_download, write_json
 
@@ -71,7 +70,7 @@ def test_items_have_the_prompts_labels_words_and_our_tags(installed):
 def test_a_reply_in_the_form_that_its_prompts_ask_for_is_read(installed, pack, name, reply):
     asked = item(installed, pack, name, 0)
     answer = Answer(item=asked.id, reply=reply)
-    assert score_answer(installed.pack(pack), asked, answer, "tolerant")["first"].score == 100
+    assert installed.pack(pack).score(asked, answer, "tolerant")["first"].score == 100
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@
 import pytest
 
 from emoeval.errors import EmoevalError
+from emoeval.judging.marking import digest
 from emoeval.live.judge import reading, record_verdicts
 from emoeval.live.settings import Settings
 from emoeval.records import Answer
-from emoeval.scoring.marking import digest
 from emoeval.store.run_files import write_run
 from tests.command import client_of, emoeval_json
 from tests.examples import all_rows, choice_item, pack_of, run_of

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emoeval.analysis.leaderboard import leaderboard
+from emoeval.judging.judge_prompt import judge_prompt
+from emoeval.judging.marking import can_be_marked, read_verdict, rubric_for
 from emoeval.records import Answer, Criterion, Verdict
-from emoeval.scoring.judge_prompt import judge_prompt
-from emoeval.scoring.marking import can_be_marked, read_verdict, rubric_for
 from emoeval.store.run_files import write_run
 from tests.command import emoeval_json
 from tests.examples import (

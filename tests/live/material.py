@@ -7,8 +7,10 @@ from pathlib import Path
 import av
 import numpy as np
 
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.live.models import stream_answer
-from emoeval.records import Answer, Item, Media, Option, Pack, Part, Turn
+from emoeval.records import Answer, Media, Option, Turn
 
 EMOEVAL = (sys.executable, "-m", "emoeval")
 FEELINGS = ("calm", "angry", "sad", "afraid")
@@ -16,7 +18,7 @@ FEELINGS = ("calm", "angry", "sad", "afraid")
 
 def choice_item(item_id: str, media: Media | None = None) -> Item:
     options = tuple(Option(label=label) for label in FEELINGS)
-    return Item(
+    return ChoiceItem(
         id=item_id,
         title="Secret title",
         turns=(Turn(speaker="Ana", text=f"I have waited {item_id} days."),),

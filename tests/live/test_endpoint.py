@@ -9,7 +9,6 @@ from emoeval.live.models import list_models
 from emoeval.live.request import build_request
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
-from emoeval.scoring.kinds import score_answer
 from tests.live.material import lines_of, streamed
 from tests.mock_endpoint import Raw, Reply, error
 
@@ -64,7 +63,7 @@ def test_a_reply_streams_as_growing_answers(mock, request_):
 def test_odd_replies_are_kept_as_data(mock, waits, final_answer, scripted, problem, reasoning):
     mock.script = lambda asked: scripted
     answer = final_answer()
-    assert score_answer(waits, waits.items[0], answer, "tolerant")["first"].problem == problem
+    assert waits.score(waits.items[0], answer, "tolerant")["first"].problem == problem
     assert answer.reasoning == reasoning
 
 

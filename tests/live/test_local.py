@@ -18,7 +18,6 @@ from emoeval.live.request import build_request
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
 from emoeval.records import Turn
-from emoeval.scoring.kinds import score_answer
 from emoeval.store.run_files import read_run
 from tests.examples import open_item, open_pack
 from tests.live.material import lines_of, streamed
@@ -114,7 +113,7 @@ def test_guided_ratings_are_all_readable_and_the_run_says_so(workspace, dialogue
     ended = run_pack(workspace, dialogues, Settings.of(f"local:{SMOL}", guided=True), limit=2)
     run, _ = read_run(workspace.own_runs(dialogues.name) / f"{ended.run}.jsonl", dialogues)
     assert (run.label, run.settings["guided"]) == (f"{SMOL} (guided)", True)
-    scores = [score_answer(dialogues, dialogues.item(a.item), a, "strict") for a in run.answers]
+    scores = [dialogues.score(dialogues.item(a.item), a, "strict") for a in run.answers]
     assert [passes["first"].problem for passes in scores] == [None, None]
 
 

@@ -7,11 +7,12 @@ import pytest
 from PIL import Image
 
 from emoeval import EmoevalError
+from emoeval.kinds.choice.item import Part
+from emoeval.kinds.intensity.item import IntensityItem, Rating
 from emoeval.live.request import build_request, default_prompt
 from emoeval.live.settings import Settings
 from emoeval.media.contents import media_kind
-from emoeval.records import Item, Media, Option, Part, Rating, Turn
-from emoeval.scoring.kinds import score_answer
+from emoeval.records import Media, Option, Turn
 from tests.live.material import FEELINGS, choice_item, write_clip
 
 
@@ -38,7 +39,7 @@ def test_ratings_are_asked_in_the_words_that_the_shipped_runs_saw(dialogues):
 
 def test_a_publishers_prompt_loses_its_revision_unless_that_is_asked_for(dialogues):
     story = "Al: Fine. Spare me the critique.\n\nAl feels...\n\nMark it."
-    item = Item(
+    item = IntensityItem(
         id="1",
         turns=(Turn(speaker="Al", text="Fine. Spare me the critique."),),
         question="Al feels...",
@@ -59,7 +60,7 @@ def test_a_shuffle_is_repeatable_and_its_letters_score_as_they_were_shown(waits)
     for request in requests:
         letter = request.prompt.partition(". sad")[0][-1]
         assert FEELINGS[request.order[0]["ABCD".index(letter)]] == "sad"
-        assert score_answer(waits, item, request.answer(letter), "strict")["first"].score == 100
+        assert waits.score(item, request.answer(letter), "strict")["first"].score == 100
 
 
 @pytest.mark.parametrize("reasoning", [False, True])
@@ -72,7 +73,7 @@ def test_the_form_asked_of_several_parts_is_one_that_is_read(waits, reasoning):
     assert ("Weigh the evidence" in request.prompt) == reasoning
     form = request.prompt.rpartition("\n\n")[2]
     reply = form.replace("<option>", "sad", 1).replace("<option>", "A")
-    assert score_answer(waits, item, request.answer(reply), "tolerant")["first"].score == 100
+    assert waits.score(item, request.answer(reply), "tolerant")["first"].score == 100
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emoeval.records import Answer, Item, Option, Part
-from emoeval.scoring.kinds import score_answer
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Answer, Option
 from tests.examples import OPTIONS, choice_item, pack_of, part
 
 ITEM = choice_item()
@@ -12,7 +12,7 @@ SARCASM = choice_item(reference="sarcastic", options=("sarcastic", "not sarcasti
 
 def scored(reply, item=ITEM, reader="tolerant", **fields):
     answer = Answer(item=item.id, reply=reply, **fields)
-    return score_answer(pack_of(item), item, answer, reader)["first"]
+    return pack_of(item).score(item, answer, reader)["first"]
 
 
 def picked(reply, item=ITEM, reader="tolerant", **fields):
@@ -108,7 +108,7 @@ def test_the_strict_reader_takes_only_an_option_or_its_letter(reply, expected):
 @pytest.mark.parametrize("reply", ["traurig", "她很悲伤。", "Answer: Sadness"])
 def test_an_alias_stands_for_its_option(reply):
     options = [Option(label="calm"), Option(label="sad", aliases=["traurig", "悲伤", "sadness"])]
-    item = Item(id="1", parts=[Part(options=options, reference=["sad"])])
+    item = ChoiceItem(id="1", parts=[Part(options=options, reference=["sad"])])
     assert scored(reply, item).score == 100
     assert scored("她不悲伤。", item).problem == "unreadable"
 
@@ -119,7 +119,7 @@ def test_either_of_two_tied_references_counts():
 
 
 def test_every_part_must_be_right():
-    item = Item(id="1", parts=[part(name="emotion"), part("ask", ("ask", "warn"), "intent")])
+    item = ChoiceItem(id="1", parts=[part(name="emotion"), part("ask", ("ask", "warn"), "intent")])
     assert scored("Emotion: C\nIntent: ask", item).score == 100
     assert scored("{'emotion': 'sad', 'intent': 'warn'}", item).score == 0
     assert "for intent" in scored("Emotion: C", item).reason

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emoeval.records import Answer, Headings
-from emoeval.scoring.kinds import score_answer
 from emoeval.scoring.ratings_reader import read_strict
 from tests.examples import BASE, REFERENCE, pack_of, rated_item
 
@@ -14,7 +13,7 @@ PACK = pack_of(rated_item())
 
 
 def passes(reply, reader="tolerant", pack=PACK, **fields):
-    return score_answer(pack, pack.items[0], Answer(item="1", reply=reply, **fields), reader)
+    return pack.score(pack.items[0], Answer(item="1", reply=reply, **fields), reader)
 
 
 def outcome(reply, reader="tolerant", **fields):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emoeval.records import Answer, Item, Turn
-from emoeval.scoring.kinds import score_answer
+from emoeval.kinds.choice.item import ChoiceItem
+from emoeval.records import Answer, Turn
 from tests.examples import choice_item, pack_of, part, rated_item
 
 NOUNS = choice_item(reference="sadness", options=("anger", "joy", "sadness", "surprise"))
@@ -14,7 +14,7 @@ SENTENCES = choice_item(reference=ADVICE[2], options=ADVICE)
 
 
 def read(reply, item=NOUNS):
-    found = score_answer(pack_of(item), item, Answer(item=item.id, reply=reply), "tolerant")
+    found = pack_of(item).score(item, Answer(item=item.id, reply=reply), "tolerant")
     return found["first"].problem or found["first"].parsed["answer"]
 
 
@@ -196,7 +196,7 @@ def test_reasoning_and_what_follows_the_turn_are_no_part_of_the_answer(form):
     item = rated_item()
     right = "\n".join(f"{rating.label}: {rating.reference:g}" for rating in item.ratings)
     answer = Answer(item=item.id, reply=form.format(right))
-    assert score_answer(pack_of(item), item, answer, "tolerant")["first"].score == 100
+    assert pack_of(item).score(item, answer, "tolerant")["first"].score == 100
 
 
 @pytest.mark.parametrize("opening", ["analysisThe", "[THINK]The", "<|channel|>analysis The"])
@@ -219,15 +219,15 @@ def test_a_quoted_speaker_of_the_item_does_not_end_the_turn():
     ],
 )
 def test_each_part_is_read_by_the_same_rules(reply):
-    item = Item(id="1", parts=[part(name="emotion"), part("ask", ("ask", "warn"), "intent")])
+    item = ChoiceItem(id="1", parts=[part(name="emotion"), part("ask", ("ask", "warn"), "intent")])
     answer = Answer(item="1", reply=reply)
-    assert score_answer(pack_of(item), item, answer, "tolerant")["first"].score == 100
+    assert pack_of(item).score(item, answer, "tolerant")["first"].score == 100
 
 
 @given(st.text(max_size=40), st.sampled_from(SET_OFF))
 def test_the_span_that_was_read_points_into_the_raw_reply(thought, answer):
     reply = f"<think>{thought}</think>Answer: {answer}"
-    found = score_answer(pack_of(NOUNS), NOUNS, Answer(item="1", reply=reply), "tolerant")
+    found = pack_of(NOUNS).score(NOUNS, Answer(item="1", reply=reply), "tolerant")
     [(start, end)] = found["first"].spans
     assert reply[start:end].lower().strip("() ")[:1] in "cｃs"
     assert start >= len(reply) - len(answer)

@@ -8,16 +8,16 @@ from string import ascii_uppercase
 
 import pytest
 
-from emoeval.records import Answer, Item, Part
-from emoeval.scoring.kinds import score_answer
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Answer
 from tests.examples import pack_of
 from tests.scoring.real_replies import drawn, readings
 
 
 def letter_read(reply):
     part = Part(options=reply.options, reference=[reply.options[0].label])
-    item = Item(id="1", parts=[part])
-    found = score_answer(pack_of(item), item, Answer(item="1", reply=reply.text), "tolerant")
+    item = ChoiceItem(id="1", parts=[part])
+    found = pack_of(item).score(item, Answer(item="1", reply=reply.text), "tolerant")
     picked = found["first"].parsed
     return ascii_uppercase[part.labels.index(picked["answer"])] if picked else "-"
 

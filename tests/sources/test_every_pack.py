@@ -2,11 +2,10 @@ from collections import defaultdict
 
 import pytest
 
+from emoeval.kinds.item import Asking
 from emoeval.pages.explore import item_page
 from emoeval.pages.view import View
 from emoeval.records import Answer
-from emoeval.scoring.kinds import KINDS, score_answer
-from emoeval.scoring.prompts import Asking
 from emoeval.skills import DIMENSIONS, LEVELS, skill_tags
 from emoeval.sources.catalogue import SOURCES
 
@@ -58,16 +57,16 @@ def test_the_items_of_a_group_have_their_answers_in_the_same_places(library):
 def test_german_replies_are_read_by_the_german_rules(library, reply, strict, tolerant):
     pack = library.pack("eq-bench-de")
     for reader, expected in (("strict", strict), ("tolerant", tolerant)):
-        passes = score_answer(pack, pack.item("1"), Answer(item="1", reply=reply), reader)
+        passes = pack.score(pack.item("1"), Answer(item="1", reply=reply), reader)
         assert ("revised" in passes) == ("Überarbeitete" in reply)
         assert passes.get("revised", passes["first"]).score == pytest.approx(expected, abs=0.005)
 
 
 def test_a_german_prompt_asks_for_a_revision_only_when_one_is_wanted(library):
-    pack, ask = library.pack("eq-bench-de"), KINDS["intensity"].ask
+    pack = library.pack("eq-bench-de")
     for item in pack.items:
-        assert ask(pack, item, Asking(revise=True)) == item.prompt
-        task = ask(pack, item, Asking()).rpartition(item.question)[2].lower()
+        assert item.ask(pack, Asking(revise=True)) == item.prompt
+        task = item.ask(pack, Asking()).rpartition(item.question)[2].lower()
         assert "kriti" not in task
         assert task.count("<") == 4
 
@@ -83,8 +82,8 @@ def test_a_german_prompt_asks_for_a_revision_only_when_one_is_wanted(library):
 )
 def test_a_pack_scores_by_its_own_metric(library, name, item, ratings, score):
     pack = library.pack(name)
-    reply = KINDS["intensity"].write(dict(zip(pack.item(item).reference, ratings, strict=True)))
-    passes = score_answer(pack, pack.item(item), Answer(item=item, reply=reply), "tolerant")
+    reply = pack.item(item).write(dict(zip(pack.item(item).reference, ratings, strict=True)))
+    passes = pack.score(pack.item(item), Answer(item=item, reply=reply), "tolerant")
     assert passes["first"].score == pytest.approx(score)
 
 

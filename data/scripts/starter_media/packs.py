@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from random import Random
 from typing import Literal
 
-from emoeval.records import Item, Media, Option, Pack, Part, Turn
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Media, Option, Turn
 from emoeval.skills import skill_tags
 
 from .lines import FEELINGS, STILLS, VIDEOS, VOICES, Line
@@ -40,7 +42,7 @@ def _item(line: Line, kind: Literal["video", "audio", "image"]) -> Item:
         **dict.fromkeys(_CHANNELS[kind], line.emotion),
         "words": line.words or line.emotion,
     }
-    return Item(
+    return ChoiceItem(
         id=line.id,
         turns=(Turn(speaker=line.speaker, text=line.text),),
         media=Media(kind=kind, file=line.id + _SUFFIXES[kind]),

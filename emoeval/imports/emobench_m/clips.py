@@ -4,7 +4,7 @@ from hashlib import sha256
 from pathlib import PureWindowsPath
 
 from emoeval.imports.wording import folded
-from emoeval.records import Item, Pack
+from emoeval.kinds import Item, Pack
 
 _NAME_DIGITS, _FOLDER_DIGITS = 8, 4
 

@@ -1,6 +1,7 @@
 """A scenario of the download: `benchmark_json/<set>.json`, with its clips under `dataset/`."""
 
 import re
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -13,7 +14,10 @@ from emoeval.imports.files import File, Request
 from emoeval.imports.found import Foreign, Found, FoundPack, Skip
 from emoeval.imports.media import KINDS, damage_remarks
 from emoeval.imports.wording import plain, words
-from emoeval.records import Item, Media, Turn, leaves_folder
+from emoeval.kinds import Item
+from emoeval.kinds.choice.item import ChoiceItem
+from emoeval.kinds.open.item import OpenItem
+from emoeval.records import Media, Turn, leaves_folder
 from emoeval.skills import skill_tags
 from emoeval.store.pack_media import Links
 from emoeval.words import listed
@@ -110,15 +114,14 @@ def _item(scenario: Scenario, row: _Row, references: list[list[str]]) -> Item:
         )
     )
     language = "Chinese" if _CHINESE.search(row.prompt) else scenario.language
-    return Item(
+    item = partial(ChoiceItem, parts=parts)
+    laughter = partial(OpenItem, rubric=LAUGHTER_RUBRIC, expected=row.reference[0])
+    return (item if parts else laughter)(
         id=clip_id(str(row.video)),
         text=context,
         turns=(Turn(speaker="Speaker", text=said),) if said else (),
         media=_media(row),
         question=scenario.question,
-        parts=parts,
-        rubric=() if parts else LAUGHTER_RUBRIC,
-        expected="" if parts else row.reference[0],
         tags=skill_tags(scenario.skill) | {"language": language},
         prompt=row.prompt,
     )

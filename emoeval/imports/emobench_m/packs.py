@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from emoeval.records import Criterion, Item, Option, Pack, Part, Protocol
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import Part
+from emoeval.kinds.pack import kind_of
+from emoeval.records import Criterion, Option, Protocol
 
 MOST_LABELS = 26  # one for each letter
 LAUGHTER_RUBRIC = (
@@ -28,7 +31,7 @@ def choice_part(name: str, labels: Sequence[str], reference: str) -> Part:
 
 
 def scored_pack(items: Sequence[Item], **header: Any) -> Pack:
-    if items[0].kind == "open":
+    if kind_of(items[0]).needs_judge:
         header |= {"metric": "rubric", "scale": (1, 5), "reference_texts": True}
     return Pack(
         **{"metric": "accuracy"} | header,

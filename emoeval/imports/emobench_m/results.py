@@ -13,7 +13,10 @@ from emoeval.imports.files import File, Request
 from emoeval.imports.found import Entry, Found, FoundRun, Skip
 from emoeval.imports.json_records import numbered
 from emoeval.imports.wording import folded, plain
-from emoeval.records import Answer, Item, Pack
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem
+from emoeval.kinds.open.item import OpenItem
+from emoeval.records import Answer
 
 _DESCRIPTION = "The references of an EmoBench-M result file, which has neither clips nor prompts."
 _CLIP_KEYS = ("video", "modal_path")
@@ -98,7 +101,7 @@ def _reply(row: _Row, layout: _Layout) -> str:
 
 
 def _references(item: Item) -> tuple[str, ...]:
-    return tuple(part.reference[0] for part in item.parts) or (item.expected,)
+    return tuple(item.reference.values()) or (item.expected,)
 
 
 def _answered(row: _Row, pack: Pack) -> Item:
@@ -115,7 +118,7 @@ def _own_pack(
     """The pack of these references and those of `old`, unless that is a pack of something else."""
     references = {clip_id(row.clip): row.references for row in reversed(rows)}
     if old:
-        alike = tuple(part.name for part in old.items[0].parts) == layout.parts
+        alike = tuple(old.items[0].options) == layout.parts
         if old.description != _DESCRIPTION or not alike:
             return None
         shared = [item for item in old.items if item.id in references]
@@ -124,7 +127,7 @@ def _own_pack(
         references |= {item.id: _references(item) for item in old.items}
     labels = []
     for n, part in enumerate(layout.parts):
-        known = old.items[0].parts[n].labels if old else prompts.listed_labels(instruction, part)
+        known = old.items[0].option_labels[n] if old else prompts.listed_labels(instruction, part)
         right = sorted({each[n] for each in references.values()})
         labels.append(
             _offered([*known, *right], (prompts.as_label(row.predictions[n]) for row in rows))
@@ -146,6 +149,6 @@ def _item(
 ) -> Item:
     if not layout.parts:
         asked = LAUGHTER.question
-        return Item(id=item_id, question=asked, rubric=LAUGHTER_RUBRIC, expected=references[0])
+        return OpenItem(id=item_id, question=asked, rubric=LAUGHTER_RUBRIC, expected=references[0])
     parts = tuple(map(choice_part, layout.parts, labels, references))
-    return Item(id=item_id, question="Which label fits the clip?", parts=parts)
+    return ChoiceItem(id=item_id, question="Which label fits the clip?", parts=parts)

@@ -11,7 +11,8 @@ from emoeval.imports.files import INSPECT_HEADERS, File, Request
 from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
 from emoeval.imports.json_records import parse_records
 from emoeval.imports.options import logged_item, named_option
-from emoeval.records import Answer, Item
+from emoeval.kinds import Item
+from emoeval.records import Answer
 
 _FINISH_REASONS = {"max_tokens": "length", "model_length": "length", "unknown": ""}
 _ATTACHMENT = "attachment://"

@@ -10,7 +10,10 @@ from emoeval.imports.options import named_option
 from emoeval.imports.own_packs import new_pack
 from emoeval.imports.tables.grid import Row, Table
 from emoeval.imports.wording import folded
-from emoeval.records import Item, Option, Part, Rating, Turn
+from emoeval.kinds import Item
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.kinds.intensity.item import IntensityItem, Rating
+from emoeval.records import Option, Turn
 
 SCALE = (0, 10)
 
@@ -55,7 +58,7 @@ def read_items(file: File, table: Table, name: str, request: Request) -> FoundPa
             else:
                 fields["ratings"] = _ratings(row, labels, references)
             items.append(
-                Item(
+                (ChoiceItem if options else IntensityItem)(
                     id=item_id,
                     turns=_turns(row.get("dialogue")),
                     media=finder.find(row.get("media")) if row.get("media") else None,

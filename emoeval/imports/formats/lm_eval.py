@@ -11,7 +11,8 @@ from emoeval.imports.files import File, Request
 from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
 from emoeval.imports.options import lettered_lists, logged_item, named_option
 from emoeval.imports.wording import words
-from emoeval.records import Answer, Item
+from emoeval.kinds import Item
+from emoeval.records import Answer
 
 _NAME = re.compile(r"(?:samples_)?(?P<task>.*?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]*\d).*)?")
 _UPLOAD_FOLDER = re.compile(r"[\da-f]{32,}")

@@ -27,7 +27,7 @@ def dressed_board(selection: Selection) -> pd.DataFrame:
     board = ranked_board(selection.results)
     runs = [selection.results.runs[run_id] for run_id in board["run"]]
     badges = [selection.badges.get(run.id) for run in runs]
-    judge = selection.results.judge if selection.pack.kind == "open" else None
+    judge = selection.results.judge if selection.pack.kind.needs_judge else None
     own_marks = board["model"] == (judge and judge.model)
     origins = board["origin"].mask(own_marks, board["origin"] + ", marked by itself")
     return board.assign(

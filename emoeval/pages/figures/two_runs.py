@@ -70,7 +70,7 @@ def compared(
     yield from _by_slice(selection, first, second, found.difference)
 
     pairs = found.pairs
-    spread = SCATTERING if selection.pack.kind == "choice" else 0
+    spread = SCATTERING if selection.pack.kind.right_or_wrong else 0
     nudge = np.random.default_rng(0).uniform(-spread, spread, (2, len(pairs)))
     table = pairs[["item", "first", "second"]].assign(
         x=pairs["first"] + nudge[0],

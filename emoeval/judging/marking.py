@@ -10,8 +10,8 @@ from hashlib import sha256
 from statistics import fmean
 from typing import NamedTuple
 
-from emoeval.records import Answer, Criterion, Item, Judge, Pack, Run, Verdict
-from emoeval.scoring.kinds import score_answer
+from emoeval.kinds import Item, Pack
+from emoeval.records import Answer, Criterion, Judge, Run, Verdict
 from emoeval.scoring.ratings_reader import read_tolerant
 from emoeval.scoring.replies import is_cut, screen, spoken, text_to_read
 from emoeval.scoring.score import Score
@@ -45,37 +45,36 @@ LEAST_REASONING_LETTERS = 80
 
 
 def rubric_for(pack: Pack, item: Item) -> Rubric:
-    return Rubric(item.rubric, pack.scale) if item.rubric else REASONING
+    return Rubric(item.criteria, pack.scale) if item.criteria else REASONING
 
 
 def digest(pack: Pack, item: Item, answer: Answer) -> str:
     """Ties a verdict to what it marked, so that a changed item, reply or rubric loses it."""
-    criteria = [(criterion.name, criterion.question) for criterion in item.rubric]
+    criteria = [(criterion.name, criterion.question) for criterion in item.criteria]
     marked = [answer.earlier, answer.reply, answer.reasoning, criteria, pack.scale]
     return sha256(json.dumps([*marked, item.digest, item.expected]).encode()).hexdigest()[:12]
 
 
 def replies_to_mark(item: Item, answer: Answer) -> list[str]:
     """One text for each turn. What an open reply thought to itself is no part of what it said."""
-    if not item.rubric:
+    if not item.criteria:
         return ["\n\n".join(filter(None, (answer.reasoning, answer.reply))).strip()]
     return [spoken(reply or "") for reply in (*answer.earlier, answer.reply)]
 
 
 def can_be_marked(pack: Pack, item: Item, answer: Answer) -> bool:
-    if item.rubric:
-        return score_answer(pack, item, answer, "tolerant")["first"].problem == "unmarked"
+    if item.criteria:
+        return pack.score(item, answer, "tolerant")["first"].problem == "unmarked"
     text = replies_to_mark(item, answer)[0].casefold()
     if len(text) < LEAST_REASONING_LETTERS:
         return False
-    given = [rating.label for rating in item.ratings]
-    given += [label for part in item.parts for label in (part.name, *part.labels)]
+    given = [*item.names, *(label for labels in item.option_labels for label in labels)]
     given += [pack.headings.first, pack.headings.critique, pack.headings.revised]
     for words in sorted(given, key=len, reverse=True):
         text = text.replace(words.casefold(), "")
     if sum(map(str.isalpha, text)) < LEAST_REASONING_LETTERS:
         return False
-    return not score_answer(pack, item, answer, "tolerant")["first"].problem
+    return not pack.score(item, answer, "tolerant")["first"].problem
 
 
 def markable(pack: Pack, runs: Iterable[Run]) -> list[tuple[Run, Answer]]:

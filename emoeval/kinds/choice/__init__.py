@@ -1,0 +1,18 @@
+"""Items that ask for an option to be picked in each of one or more parts."""
+
+from emoeval.kinds.choice.baselines import BASELINES
+from emoeval.kinds.choice.item import ChoiceItem
+from emoeval.kinds.kind import Kind
+
+KIND = Kind(
+    name="choice",
+    item=ChoiceItem,
+    metrics=("accuracy",),
+    asks_for="a choice",
+    score_name="Accuracy",
+    baselines=BASELINES,
+    right_or_wrong=True,
+    can_be_shuffled=True,
+    can_be_read_again=True,
+    class_rule="plurality",
+)

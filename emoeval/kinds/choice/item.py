@@ -1,0 +1,143 @@
+"""An item's parts, and whether a reply picks the right option in each."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
+from statistics import multimode
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from emoeval.kinds.choice.prompt import prompt, valid_lines
+from emoeval.kinds.item import Asking, Item, Reading, ValidLines
+from emoeval.records import Answer, Name, Option, PackHeader, Reader, Record, refuse_repeats
+from emoeval.scoring.options.decision import Chosen, read_part, read_strict, read_tolerant
+from emoeval.scoring.replies import unread
+from emoeval.scoring.score import Passes, Score
+
+
+class Part(Record):
+    """One choice to make."""
+
+    name: Name = "answer"
+    question: str = ""  # only where the item's own question does not cover it
+    options: tuple[Option, ...] = Field(min_length=2, max_length=26)
+    reference: tuple[str, ...] = Field(min_length=1)  # several where votes tie; any one counts
+    votes: tuple[str, ...] = ()
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(option.label for option in self.options)
+
+    @model_validator(mode="after")
+    def _names_its_options(self) -> Self:
+        refuse_repeats("option", (label.lower() for label in self.labels))
+        for label in (*self.reference, *self.votes):
+            if label not in self.labels:
+                raise ValueError(f"{label!r} is not one of the options {', '.join(self.labels)}")
+        return self
+
+
+class ChoiceItem(Item):
+    parts: tuple[Part, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _names_each_once(self) -> Self:
+        refuse_repeats("part", (part.name.lower() for part in self.parts))
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return [part.name for part in self.parts]
+
+    @property
+    def options(self) -> dict[str, tuple[Option, ...]]:
+        return {part.name: part.options for part in self.parts}
+
+    # The empty lists keep the layout that stored digests and cited fingerprints have.
+    @property
+    def wording(self) -> tuple[Any, ...]:
+        return [], [(part.question, part.labels) for part in self.parts]
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        return [], [([(o.label, o.aliases) for o in p.options], p.reference) for p in self.parts]
+
+    @property
+    def reference(self) -> dict[str, str]:
+        return {part.name: " or ".join(part.reference) for part in self.parts}
+
+    @property
+    def votes(self) -> dict[str, tuple[str, ...]]:
+        return {part.name: part.votes for part in self.parts}
+
+    @property
+    def giveaways(self) -> list[str]:
+        return [label for part in self.parts for label in part.reference]
+
+    def ask(self, pack: PackHeader, asking: Asking) -> str:
+        return prompt(self, [part.question for part in self.parts], asking)
+
+    def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
+        return valid_lines(self, asking)
+
+    def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
+        picks = self._read(answer, reader)
+        spans = tuple(sorted(pick.span for pick in picks.values()))
+        if missing := [part.name for part in self.parts if part.name not in picks]:
+            reason = "no single option is chosen"
+            if reader == "strict":
+                reason = "it is not just an option or its letter"
+            if len(self.parts) > 1:
+                reason += f" for {' and '.join(missing)}"
+            return {"first": unread(answer, reader, reason, spans)}
+        right = all(picks[part.name].label in part.reference for part in self.parts)
+        parsed = {name: pick.label for name, pick in picks.items()}
+        return {"first": Score(100.0 * right, parsed, spans=spans)}
+
+    def _read(self, answer: Answer, reader: Reader) -> dict[str, Chosen]:
+        reply = self.text_of(answer, reader)
+        if picks := self._read_plain(reply):
+            return picks
+        for part, options in self.shown_options(answer.order).items():
+            names = tuple([(option.label, *option.aliases) for option in options])
+            if len(self.parts) > 1:
+                pick = read_part(reply, names, part, self.names)
+            else:
+                pick = (read_strict if reader == "strict" else read_tolerant)(reply, names)
+            if pick:
+                picks[part] = pick
+        return picks
+
+    def _read_plain(self, reply: str) -> dict[str, Chosen]:
+        """A reply as `write` gives it. Baselines have thousands, so they skip the reader."""
+        lines = reply.split("\n")
+        if len(lines) != len(self.parts):
+            return {}
+        picks, start = {}, 0
+        for part, line in zip(self.parts, lines, strict=True):
+            lead = f"{part.name}: " if len(lines) > 1 else ""
+            label = line[len(lead) :]
+            if not line.startswith(lead) or label not in part.labels:
+                return {}
+            picks[part.name] = Chosen(label, (start + len(lead), start + len(line)))
+            start += len(line) + 1
+        return picks
+
+    @staticmethod
+    def write(reading: Reading) -> str:
+        if len(reading) == 1:
+            return str(*reading.values())
+        return "\n".join(f"{part}: {label}" for part, label in reading.items())
+
+    def encode(self, reading: Reading) -> list[float]:
+        return [part.labels.index(reading[part.name]) for part in self.parts]
+
+    def decode(self, numbers: Sequence[float]) -> dict[str, str]:
+        return {p.name: p.labels[int(n)] for p, n in zip(self.parts, numbers, strict=False)}
+
+    def ballot_ranges(self, pack: PackHeader) -> list[range]:
+        return [range(len(part.options)) for part in self.parts]
+
+    def winners(self, ballots: Sequence[Sequence[int]]) -> list[Sequence[float]]:
+        return list(product(*(sorted(multimode(picks)) for picks in zip(*ballots, strict=True))))

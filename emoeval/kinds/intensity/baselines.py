@@ -1,0 +1,71 @@
+"""What ratings score when they are given without reading the item."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+from random import Random
+from statistics import median
+
+from emoeval.kinds.intensity.item import IntensityItem
+from emoeval.kinds.kind import Baseline, Guesses
+from emoeval.records import PackHeader
+from emoeval.scoring.distance import penalty
+
+
+def _random_ratings(pack: PackHeader, items: Sequence[IntensityItem]) -> Guesses:
+    scale = range(pack.scale[0], pack.scale[1] + 1)
+    shuffler = Random(0)
+    for item in items:
+        columns = [shuffler.sample(scale, len(scale)) for _ in item.ratings]
+        yield [item.decode(row) for row in zip(*columns, strict=True)]
+
+
+def _best_constant(pack: PackHeader, items: Sequence[IntensityItem]) -> Guesses:
+    references = Counter((r.reference, len(item.ratings)) for item in items for r in item.ratings)
+
+    def lost(constant: int) -> float:
+        return sum(
+            n * penalty(pack, abs(constant - r), among) for (r, among), n in references.items()
+        )
+
+    low, high = pack.scale
+    # Version 1 rescales, so every constant but 0 is the same answer.
+    best = 1 if pack.metric == "eq-bench-v1" else min(range(low, high + 1), key=lost)
+    for item in items:
+        yield [{rating.label: best for rating in item.ratings}]
+
+
+def _word_prior(pack: PackHeader, items: Sequence[IntensityItem]) -> Guesses:
+    references = defaultdict(list)
+    for item in items:
+        for rating in item.ratings:
+            references[rating.label].append(rating.reference)
+    overall = median(value for values in references.values() for value in values)
+
+    @cache
+    def prior(label: str, own_reference: float) -> float:
+        others = list(references[label])
+        others.remove(own_reference)
+        return median(others) if others else overall
+
+    for item in items:
+        yield [{r.label: prior(r.label, r.reference) for r in item.ratings}]
+
+
+BASELINES = {
+    "baseline-random": Baseline(
+        "Random ratings",
+        "Tries every rating once for each label, so its mean is what guessing earns.",
+        _random_ratings,
+    ),
+    "baseline-constant": Baseline(
+        "Best constant",
+        "Gives everything the one rating that scores best on this pack.",
+        _best_constant,
+    ),
+    "baseline-word-prior": Baseline(
+        "Emotion-word prior",
+        "Never reads the dialogue: gives each word its median reference in the other items.",
+        _word_prior,
+    ),
+}

@@ -1,0 +1,200 @@
+"""What every item has, and the methods in which kinds differ."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from statistics import mode
+from typing import Any, NamedTuple
+
+from pydantic import model_validator
+
+from emoeval.records import (
+    Answer,
+    Criterion,
+    Media,
+    Name,
+    Option,
+    Order,
+    PackHeader,
+    Reader,
+    Record,
+    Turn,
+)
+from emoeval.scoring.replies import answer_text
+from emoeval.scoring.score import Passes
+
+# What was read in a reply: for each of the item's `names`, a number, an option or several options.
+Reading = Mapping[str, Any]
+# For each line of a reply, what it may say, each with the other ways of saying the same.
+ValidLines = list[dict[str, tuple[str, ...]]]
+
+
+class Asking(NamedTuple):
+    """The ways in which one item can be asked."""
+
+    revise: bool = False
+    reasoning: bool = False
+    order: Order = ()
+
+
+class Item(Record):
+    id: Name
+    title: str = ""
+    text: str = ""
+    turns: tuple[Turn, ...] = ()  # a dialogue, or the words spoken in the media
+    media: Media | None = None
+    question: str = ""
+    subject: str = ""  # the speaker whom the question is about
+    expected: str = ""  # what a good reply says or does; only a judge sees it
+    tags: dict[str, str] = {}
+    group: str = ""  # joins rewordings of one item
+    prompt: str = ""  # the publisher's own wording, where there is one
+
+    # Every kind defines these.
+
+    @property
+    @abstractmethod
+    def names(self) -> Sequence[str]:
+        """The keys of a reading, in order."""
+
+    @property
+    @abstractmethod
+    def key(self) -> tuple[Any, ...]:
+        """All in the kind's own fields that a score depends on."""
+
+    @abstractmethod
+    def ask(self, pack: PackHeader, asking: Asking) -> str:
+        """The prompt. The reference, the tags and the file names are never in it."""
+
+    @abstractmethod
+    def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
+        """Read a reply that has text, and score each of its passes."""
+
+    # A kind overrides those of these that it has.
+
+    @property
+    def reference(self) -> dict[str, Any]:
+        """The right answer, to be shown."""
+        return {}
+
+    @property
+    def subjects(self) -> Sequence[str]:
+        """The things that it asks about by name, such as the feelings to rate."""
+        return ()
+
+    @property
+    def options(self) -> Mapping[str, tuple[Option, ...]]:
+        """Each list to choose from, by its name."""
+        return {}
+
+    @property
+    def criteria(self) -> tuple[Criterion, ...]:
+        """What a judge marks."""
+        return ()
+
+    @property
+    def later_turns(self) -> tuple[str, ...]:
+        """What is said after each reply of a role-play."""
+        return ()
+
+    @property
+    def votes(self) -> Mapping[str, tuple[Any, ...]]:
+        """The votes behind the reference, by name."""
+        return {}
+
+    @property
+    def giveaways(self) -> Sequence[str]:
+        """Words that would tell someone who is guessing the answer."""
+        return ()
+
+    @property
+    def wording(self) -> tuple[Any, ...]:
+        """What a respondent is shown of the kind's own fields."""
+        return list(self.subjects), []  # the layout that stored digests have
+
+    def check_scale(self, low: int, high: int) -> None:
+        """Raise if the reference does not fit the pack's scale."""
+
+    def encode(self, reading: Reading) -> list[float]:
+        """One number for each name. A set of options fits as the bits of a number."""
+        return [reading[name] for name in self.names]
+
+    def decode(self, numbers: Sequence[float]) -> dict[str, Any]:
+        """Undo `encode`, ignoring any numbers past the last name."""
+        return dict(zip(self.names, numbers, strict=False))
+
+    @staticmethod
+    def write(reading: Reading) -> str:
+        """The plainest reply that is read so."""
+        return "\n".join(f"{name}: {value:g}" for name, value in reading.items())
+
+    def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
+        """Every plain reply to the prompt, for guided answering to choose among."""
+        return []
+
+    def consensus(self, readings: Sequence[Reading]) -> Reading:
+        """The one reading that stands for several."""
+        return self.decode(mode(tuple(self.encode(reading)) for reading in readings))
+
+    def agreement(self, pack: PackHeader, reading: Reading, other: Reading) -> float:
+        """What `reading` would score if `other` were the reference."""
+        return 100.0 * (reading == other)
+
+    def ballot_ranges(self, pack: PackHeader) -> list[range]:
+        """A ballot is an encoded reading. These are the values that each number may take."""
+        return []
+
+    def winners(self, ballots: Sequence[Sequence[int]]) -> list[Sequence[float]]:
+        """A class's answer, encoded; or several that tie."""
+        return [mode(ballots)]
+
+    # The rest is the same for all.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_other_kinds_fields(cls, given: Any) -> Any:
+        """A file may list every kind's fields, and leave the others empty."""
+        if not isinstance(given, dict) or [] not in given.values():
+            return given
+        return {name: v for name, v in given.items() if v != [] or name in cls.model_fields}
+
+    @property
+    def scene(self) -> str:
+        dialogue = "\n".join(f"{turn.speaker}: {turn.text}" for turn in self.turns)
+        return "\n\n".join(filter(None, (self.text, dialogue)))
+
+    @property
+    def option_labels(self) -> list[tuple[str, ...]]:
+        return [tuple(option.label for option in each) for each in self.options.values()]
+
+    @property
+    def digest(self) -> str:
+        """Changes with what a respondent is shown, but not with the reference or the tags."""
+        texts = self.text, self.question, self.prompt, self.later_turns
+        turns = [(turn.speaker, turn.text) for turn in self.turns]
+        shown = (*texts, self.media and self.media.file, turns, *self.wording)
+        return sha256(ascii(shown).encode()).hexdigest()[:8]
+
+    def shown_options(self, order: Order) -> Mapping[str, tuple[Option, ...]]:
+        """The options in the order that the respondent saw them."""
+        if not order:
+            return self.options
+        lists = zip(self.options.items(), order, strict=True)
+        return {name: tuple(each[index] for index in indexes) for (name, each), indexes in lists}
+
+    def text_of(self, answer: Answer, reader: Reader) -> str:
+        """The part of a reply that may hold its answer."""
+        return answer_text(answer, reader, lambda: self.scene + self.prompt)
+
+    def accepts(self, pack: PackHeader, ballot: Sequence[int]) -> bool:
+        ranges = self.ballot_ranges(pack)
+        return len(ballot) == len(ranges) and all(map(range.__contains__, ranges, ballot))
+
+    def check(self, answer: Answer) -> None:
+        """Raise if the answer cannot be one to this item."""
+        if answer.order:
+            expected = [list(range(len(each))) for each in self.options.values()]
+            if [sorted(indexes) for indexes in answer.order] != expected:
+                raise ValueError("order does not list each option once")
+        if len(answer.earlier) > len(self.later_turns):
+            raise ValueError("it has more replies than the item has turns")

@@ -1,0 +1,46 @@
+"""An item's rubric. A reply's reading is the marks that a judge gives it."""
+
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from emoeval.kinds.item import Asking, Item
+from emoeval.records import Answer, Criterion, Name, PackHeader, Reader, refuse_repeats
+from emoeval.scoring.score import Passes, Score
+
+
+class OpenItem(Item):
+    rubric: tuple[Criterion, ...] = Field(min_length=1)
+    follow_ups: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_each_once(self) -> Self:
+        refuse_repeats("criterion", map(str.lower, self.names))
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return [criterion.name for criterion in self.rubric]
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        # The empty lists keep the layout that cited fingerprints have.
+        return [], [], *((each.name, each.question, self.expected) for each in self.rubric)
+
+    @property
+    def criteria(self) -> tuple[Criterion, ...]:
+        return self.rubric
+
+    @property
+    def later_turns(self) -> tuple[str, ...]:
+        return self.follow_ups
+
+    def ask(self, pack: PackHeader, asking: Asking) -> str:
+        return self.prompt or "\n\n".join(filter(None, (self.scene, self.question)))
+
+    def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
+        played, turns = len(answer.earlier) + 1, len(self.follow_ups) + 1
+        if played < turns:
+            reason = f"it stops after {played} of {turns} turns"
+            return {"first": Score(problem="truncated", reason=reason)}
+        return {"first": Score(problem="unmarked", reason="no judge has marked it")}

@@ -1,0 +1,5 @@
+"""Marks are plotted as ratings are."""
+
+from emoeval.pages.scales import scales
+
+spread = scales

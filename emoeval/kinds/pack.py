@@ -1,0 +1,108 @@
+"""A pack: a header, and items of one kind. It is the one way in to scoring an answer."""
+
+from functools import cached_property
+from hashlib import sha256
+from importlib import import_module
+from typing import Any, Self
+
+from pydantic import SerializeAsAny, ValidationInfo, field_validator, model_validator
+
+from emoeval.errors import unknown
+from emoeval.kinds.item import Item
+from emoeval.kinds.kind import Kind
+from emoeval.records import Answer, PackHeader, Protocol, Reader, Run, refuse_repeats
+from emoeval.scoring.protocol import TOLERANT_VERSION
+from emoeval.scoring.replies import screen
+from emoeval.scoring.score import Passes, Score, lone_pass
+from emoeval.version import __version__
+
+FOLDERS = ("intensity", "choice", "open")
+
+KINDS: list[Kind] = [import_module(f"emoeval.kinds.{name}").KIND for name in FOLDERS]
+_BY_METRIC = {metric: kind for kind in KINDS for metric in kind.metrics}
+
+
+def kind_of(item: Item) -> Kind:
+    return next(kind for kind in KINDS if type(item) is kind.item)
+
+
+class Pack(PackHeader):
+    items: tuple[SerializeAsAny[Item], ...] = ()
+
+    @field_validator("metric")
+    @classmethod
+    def _is_known(cls, metric: str) -> str:
+        if metric not in _BY_METRIC:
+            raise ValueError(f"the metric {metric!r} is none of {', '.join(_BY_METRIC)}")
+        return metric
+
+    @field_validator("items", mode="before")
+    @classmethod
+    def _of_its_kind(cls, items: Any, info: ValidationInfo) -> Any:
+        if "metric" not in info.data or not isinstance(items, list | tuple):
+            return items if "metric" in info.data else ()
+        return list(map(_BY_METRIC[info.data["metric"]].item.model_validate, items))
+
+    @model_validator(mode="after")
+    def _holds_sound_items(self) -> Self:
+        if self.scale[0] >= self.scale[1]:
+            raise ValueError("the scale must run from a lower number to a higher one")
+        refuse_repeats("item id", (item.id for item in self.items))
+        for item in self.items:
+            item.check_scale(*self.scale)
+        return self
+
+    @property
+    def kind(self) -> Kind:
+        return _BY_METRIC[self.metric]
+
+    @cached_property
+    def by_id(self) -> dict[str, Item]:
+        return {item.id: item for item in self.items}
+
+    def item(self, item_id: str) -> Item:
+        if item_id not in self.by_id:
+            raise unknown(f"{self.name} item", item_id, self.by_id)
+        return self.by_id[item_id]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything in the pack that a score depends on."""
+        references = [(item.id, *item.key) for item in self.items]
+        headings = (self.headings.first, self.headings.critique, *self.headings.all_revised)
+        return sha256(ascii((self.scale, headings, references)).encode()).hexdigest()[:6]
+
+    def signature(self, protocol: Protocol, judge: str = "") -> str:
+        """Everything that a score depends on, for a paper to cite."""
+        fields = {
+            "pack": f"{self.name}@{self.fingerprint}",
+            "metric": self.metric,
+            "judge": self.kind.needs_judge and (judge or "none"),
+            "reader": protocol.reader,
+            "read-by": protocol.read_by,
+            "unreadable": protocol.unreadable,
+            "pass": protocol.pass_rule,
+            "reader-version": protocol.reader == "tolerant" and TOLERANT_VERSION,
+            "emoeval": __version__,
+        }
+        return "|".join(f"{name}:{value}" for name, value in fields.items() if value)
+
+    def score(self, item: Item, answer: Answer, reader: Reader) -> Passes:
+        if problem := screen(answer, reader):
+            return {"first": problem}
+        return item.score(self, answer, reader)
+
+    def score_reply(self, item: Item, reply: str, reader: str = "tolerant") -> Score:
+        """One score for a reply that belongs to no run."""
+        checked = Protocol().changed(reader=reader).reader
+        passes = self.score(item, Answer(item=item.id, reply=reply), checked)
+        return passes[lone_pass(passes, self.protocol.pass_rule)]
+
+    def baseline(self, run_id: str) -> Run:
+        model, note, guess = self.kind.baselines[run_id]
+        answers = tuple(
+            Answer(item=item.id, sample=sample, reply=item.write(reading))
+            for item, readings in zip(self.items, guess(self, self.items), strict=True)
+            for sample, reading in enumerate(readings)
+        )
+        return Run(id=run_id, model=model, origin="baseline", note=note, answers=answers)
