@@ -21,6 +21,7 @@ Reader = Literal["strict", "tolerant"]
 Unreadable = Literal["drop", "drop-empty", "zero"]
 Pass = Literal["first", "revised"]
 PassRule = Literal["first", "revised", "best"]
+RENAMED_FROM = "renamed_from"  # among a run's settings
 MODEL_VOTERS = "model passes"  # as a pack's `voters`; any other voters are people
 
 Name = Annotated[str, Field(min_length=1)]
@@ -168,6 +169,11 @@ class Run(Record):
     settings: dict[str, Any] = {}
     # Those of a `Results` stay in their file until they are asked for.
     answers: Annotated[Sequence[Answer], AfterValidator(tuple)] = ()
+
+    @property
+    def asked_as(self) -> str:
+        """The model's name before the run was renamed."""
+        return str(self.settings.get(RENAMED_FROM, self.model))
 
     @property
     def label(self) -> str:

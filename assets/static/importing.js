@@ -63,6 +63,7 @@ export function mount(root) {
 
   function leaveOut(names) {
     forget(names);
+    if (!waiting.size) clear();
     show("");
     preview();
   }
@@ -84,7 +85,8 @@ export function mount(root) {
       const sending = (sent) => say(`Reading ${sent} of ${files.length} file${files.length > 1 ? "s" : ""}…`);
       sending(0);
       const arrived = await send(files, sending);
-      forget([...arrived.keys()]);
+      // A table that was dropped alone may come again inside its folder.
+      forget([...arrived.keys(), ...files.map(({ file }) => file.name)]);
       for (const [name, path] of arrived) waiting.set(name, path);
     } catch (refusal) {
       return show(refusal.html ?? '<p class="notice" role="alert">The browser could not read that. Zip it, and drop the zip.</p>');

@@ -1,7 +1,7 @@
 // While Explore's next item is on its way, keys wait. They are replayed in order once it is shown,
 // so a slow network changes when they act, and never what they act on.
 
-import { onChange } from "./address.js";
+import { current, onChange } from "./address.js";
 import { showAlert } from "./alerts.js";
 import { isModified, shortcutFor } from "./keys.js";
 
@@ -78,7 +78,9 @@ function replay() {
   const wasTyping = document.activeElement === standIn;
   standIn.remove();
   holdText({});
-  if (!explore.root.querySelector("[data-item-id]")) {
+  // A link to a pack that has gone opens another, which the keys were not meant for.
+  const pack = new URLSearchParams(awaitedAddress ?? "").get("pack") ?? current().get("pack");
+  if (!explore.root.querySelector("[data-item-id]") || pack !== current().get("pack")) {
     const click = waiting.findLast(({ kind }) => kind === "click");
     abandon();
     return click?.act();

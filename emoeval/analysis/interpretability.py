@@ -39,7 +39,7 @@ def interpretability(library: Library, results: Results, run_id: str) -> Interpr
         )
     return Interpretability(
         missing="Its answers state no reasoning.",
-        command=shlex.join(["emoeval", "run", pack.name, "--model", run.model, "--reasoning"]),
+        command=shlex.join(["emoeval", "run", pack.name, "--model", run.asked_as, "--reasoning"]),
     )
 
 

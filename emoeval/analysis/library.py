@@ -19,6 +19,7 @@ from emoeval.haste import take_time
 from emoeval.kinds import Pack
 from emoeval.records import Judge, Protocol, Reader
 from emoeval.sources.catalogue import pack_folder
+from emoeval.store.lines import logs_in
 from emoeval.store.pack_files import HEADER, ITEMS, read_pack
 from emoeval.store.pack_media import LINKS, PackMedia
 from emoeval.store.verdict_files import read_judge
@@ -102,7 +103,7 @@ class Library:
         codebook = self._keep((pack.name, "codebook"), stamp, lambda: Codebook(pack))
         runs, damage = self._runs(codebook, protocol.reader)
         judges = self._judges(self.workspace.verdict_files(pack.name), damage)
-        readers = self._judges(self.workspace.reading_files(pack.name), damage)
+        readers = self._judges(logs_in(self.workspace.own_readings(pack.name)), damage)
         if protocol.read_by:
             chosen = named(f"second reader of {pack.name} named", readers, protocol.read_by)
             protocol = protocol.changed(read_by=chosen.id)

@@ -98,7 +98,7 @@ class Results:
         if name in self.runs:
             return self.runs[name]
         named = [run for run in self.runs.values() if run.model == name]
-        named = named or [r for r in self.runs.values() if r.settings.get("renamed_from") == name]
+        named = named or [r for r in self.runs.values() if r.asked_as == name]
         if len(named) > 1:
             ids = ", ".join(run.id for run in named)
             raise EmoevalError(f"{name} has {len(named)} runs. Name one of them: {ids}.")

@@ -37,7 +37,7 @@ def _remarks(selection: Selection) -> list[str]:
     judge = selection.results.judge if selection.pack.kind.needs_judge else None
     remarks = [" ".join(judged_by(selection.library, judge).split())] if judge else []
     if damage := selection.results.damage:
-        remarks.append(f"Damaged run files: {counted(len(damage), 'place')} left out.")
+        remarks.append(f"Damaged or outdated run files: {counted(len(damage), 'place')} left out.")
     return remarks
 
 

@@ -16,7 +16,7 @@ Rows = Iterable[dict[str, Any]]
 SCORE_COLUMNS = (
     *("pack", "item", "model", "run", "origin", "sample", "reply", "order", "finish_reason"),
     *("error", "pass", "parsed", "score", "counted", "problem", "error_types", "signature"),
-    *("earlier", "verdict", "variant", "channels", "warning"),
+    *("earlier", "verdict", "variant", "channels", "warning", "asked"),
 )
 NOTE_COLUMNS = ("pack", "item", "kind", "run", "text")
 
@@ -44,6 +44,7 @@ def score_rows(selection: Selection) -> Iterator[dict[str, Any]]:
                     *(found.problem, errors.get((run.id, item.id)), results.signature),
                     *(earlier, found.verdict and found.verdict.reply),
                     *(run.variant, "+".join(run.channels), answer.warning),
+                    f"#{item.digest}",  # with a sign, or a spreadsheet may take it for a number
                 )
                 yield dict(zip(SCORE_COLUMNS, values, strict=True))
 

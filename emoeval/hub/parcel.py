@@ -11,7 +11,7 @@ from emoeval.hub.licences import objection
 from emoeval.hub.privacy import public_answer, public_header
 from emoeval.hub.repos import Files
 from emoeval.kinds import Pack
-from emoeval.records import Answer, Judge, Run, slug
+from emoeval.records import Answer, Judge, Run
 from emoeval.store.lines import log_bytes
 from emoeval.store.pack_files import MEDIA, pack_bytes
 from emoeval.store.run_files import read_run
@@ -66,9 +66,8 @@ class Parcel:
         if not run:
             raise EmoevalError(f"Name a run as PACK/RUN. `emoeval leaderboard {pack}` lists them.")
         run_id = self._library.results(pack).run(run).id
-        for path in self._library.workspace.run_files(pack):
-            if slug(path.stem) == run_id:
-                return pack, path
+        if path := self._library.workspace.runs_by_id(pack).get(run_id):
+            return pack, path
         raise EmoevalError(f"{run} is a baseline, which every emoeval computes for itself.")
 
     def _published(self, pack: str) -> set[Path]:

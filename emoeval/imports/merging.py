@@ -9,46 +9,55 @@ from pathlib import Path
 from emoeval.errors import EmoevalError
 from emoeval.imports.report import ImportedRun, Report
 from emoeval.kinds import Pack
-from emoeval.records import Answer, Run, slug
+from emoeval.records import RENAMED_FROM, Answer, Run
 from emoeval.store.changes import Change
-from emoeval.store.edits import RENAMED_FROM
-from emoeval.store.lines import log_bytes, numbered_lines, record_line
-from emoeval.store.run_files import read_run
+from emoeval.store.editions import amend_run
+from emoeval.store.lines import record_line
+from emoeval.store.run_files import every_answer, read_run
 from emoeval.store.workspace import Workspace
 
 Key = tuple[str, int]
 
 
 @dataclass
-class _Kept:
+class _Target:
     """A run in the workspace, or one that this import starts."""
 
     run: Run
     path: Path
     answers: dict[Key, Answer]
     may_grow: bool
+    outdated: dict[Key, Answer] = field(default_factory=dict)  # to items that have since changed
     added: list[Answer] = field(default_factory=list)
 
-    def news(self, run: Run) -> list[Answer] | None:
+    def lacking(self, run: Run) -> list[Answer] | None:
         """The answers that this run lacks, or None if it holds a different reply to any."""
         # EQ-Bench asks again for what it could not read, when the same run is resumed.
         mine = {name: value for name, value in self.run.settings.items() if name != RENAMED_FROM}
         resumed = bool(run.settings) and run.settings == mine
-        news = []
+        new, repeats = [], self.repeats(run)
         for answer in run.answers:
+            if (answer.item, answer.sample) in repeats:
+                continue
             old = self.answers.get((answer.item, answer.sample))
             if old is None or (old.error and not answer.error):
-                news.append(answer)
+                new.append(answer)
             elif answer.error or _same(old, answer) or (resumed and answer.reply is None):
                 continue
             elif resumed and old.reply is None:
-                news.append(answer)
+                new.append(answer)
             else:
                 return None
-        return news
+        return new
+
+    def repeats(self, run: Run) -> set[Key]:
+        """A file that repeats every outdated reply is the old file, and no new attempt."""
+        untied = {(each.item, each.sample): each for each in run.answers if not each.asked}
+        shared = untied.keys() & self.outdated.keys()
+        return shared if all(_same(self.outdated[key], untied[key]) for key in shared) else set()
 
     def is_named(self, model: str) -> bool:
-        return model in (self.run.model, self.run.settings.get(RENAMED_FROM))
+        return model in (self.run.model, self.run.asked_as)
 
     def has_settings_of(self, run: Run) -> bool:
         mine = self.run.settings
@@ -67,91 +76,87 @@ class Merger:
         self._pack = pack
         self._report = report
         self._folder = workspace.own_runs(pack.name)
-        # Of two files with one name, the first is the one that is read.
-        self._files = {slug(path.stem): path for path in workspace.run_files(pack.name)[::-1]}
-        self._kept: dict[str, _Kept] = {}
+        self._files = workspace.runs_by_id(pack.name)
+        self._targets: dict[str, _Target] = {}
 
     def add(self, run: Run) -> None:
-        """To the run of this name that agrees with it most, else as the next of that name."""
+        """Add to the compatible run that lacks the fewest of them, or else start NAME-2."""
         taken = {name.casefold() for name in (*self._files, *self._pack.kind.baselines)}
-        homes: list[tuple[_Kept, list[Answer]]] = []
+        fitting: list[tuple[_Target, list[Answer]]] = []
         rivals = []
         for number in count(1):
             run_id = run.id if number == 1 else f"{run.id}-{number}"
             if run_id.casefold() not in taken:
                 break
-            if (kept := self._open(run_id)) and kept.is_named(run.model):
+            if (target := self._open(run_id)) and target.is_named(run.model):
                 rivals.append(run_id)
-                news = kept.news(run)
-                seen_alike = not run.channels or kept.run.channels in ((), run.channels)
-                grows = kept.may_grow and kept.has_settings_of(run)
-                if news is not None and seen_alike and (grows or not news):
-                    homes.append((kept, news))
-        if homes:
-            kept, news = min(reversed(homes), key=lambda home: len(home[1]))
+                new = target.lacking(run)
+                seen_alike = not run.channels or target.run.channels in ((), run.channels)
+                grows = target.may_grow and target.has_settings_of(run)
+                if new is not None and seen_alike and (grows or not new):
+                    fitting.append((target, new))
+        if fitting:
+            target, new = min(reversed(fitting), key=lambda each: len(each[1]))
+            if repeats := target.repeats(run):
+                self._report.remarks.append(
+                    f"{run.model} gave {len(repeats):,} of these replies "
+                    "before their items changed, so they are left out. If it has answered again, "
+                    f"remove the run {target.run.id} first."
+                )
         else:
-            kept, news = self._start(run, run_id, len(rivals) + 1), list(run.answers)
+            target, new = self._start(run, run_id, len(rivals) + 1), list(run.answers)
             if rivals:
                 self._report.remarks.append(
                     f"These answers of {run.model} are kept apart as the run {run_id}, "
                     f"because {rivals[-1]} has other replies or was made in another way."
                 )
-        self._grow(kept, run, news)
+        self._grow(target, run, new)
 
     def write(self) -> None:
-        for kept in self._kept.values():
-            if kept.added:
-                draft = self._change.amend(kept.path)
-                lines = [log_bytes(kept.run, ())]
-                if (source := self._latest(kept.path)).exists():
-                    # The old lines are copied as they are, even those that cannot be read now.
-                    lines += [line + b"\n" for _, line in list(numbered_lines(source))[1:]]
-                lines += [record_line(answer).encode() for answer in kept.added]
-                draft.write_bytes(b"".join(lines))
+        for target in self._targets.values():
+            if target.added:
+                added = [record_line(answer).encode() for answer in target.added]
+                amend_run(self._change, target.path, target.run, added=added)
 
-    def _latest(self, path: Path) -> Path:
-        """A new edition of the pack may have amended the run already."""
-        draft = Workspace(self._change.staging).own_runs(self._pack.name) / path.name
-        return draft if path.parent == self._folder and draft.exists() else path
-
-    def _open(self, run_id: str) -> _Kept | None:
-        if run_id not in self._kept and (path := self._files.get(run_id)):
+    def _open(self, run_id: str) -> _Target | None:
+        if run_id not in self._targets and (path := self._files.get(run_id)):
             with suppress(EmoevalError):  # a damaged run keeps its name, and is left alone
-                run, _ = read_run(self._latest(path), self._pack)
+                source = self._change.latest(path)
+                run, _ = read_run(source, self._pack)
                 answers = {(answer.item, answer.sample): answer for answer in run.answers}
+                others = {(a.item, a.sample): a for a in every_answer(source)}
+                outdated = {key: others[key] for key in others.keys() - answers.keys()}
                 may_grow = run.origin == "imported" and path.parent == self._folder
-                self._kept[run_id] = _Kept(run, path, answers, may_grow)
-        return self._kept.get(run_id)
+                self._targets[run_id] = _Target(run, path, answers, may_grow, outdated)
+        return self._targets.get(run_id)
 
     def _tied(self, answer: Answer) -> Answer:
-        """To its item as that reads now, unless the file says what was asked."""
-        asked = answer.asked or self._pack.by_id[answer.item].digest
-        return answer.model_copy(update={"asked": asked})
+        return answer.model_copy(update={"asked": self._pack.by_id[answer.item].digest})
 
-    def _start(self, run: Run, run_id: str, number: int) -> _Kept:
+    def _start(self, run: Run, run_id: str, number: int) -> _Target:
         variant = ", ".join(filter(None, (run.variant, f"run {number}" * (number > 1))))
         header = run.model_copy(update={"id": run_id, "variant": variant})
         self._files[run_id] = self._folder / f"{run_id}.jsonl"
-        self._kept[run_id] = _Kept(header, self._files[run_id], {}, may_grow=True)
-        return self._kept[run_id]
+        self._targets[run_id] = _Target(header, self._files[run_id], {}, may_grow=True)
+        return self._targets[run_id]
 
-    def _grow(self, kept: _Kept, run: Run, news: list[Answer]) -> None:
-        kept.added += map(self._tied, news)
-        kept.answers |= {(answer.item, answer.sample): answer for answer in news}
-        if news:
-            fewest = min(Counter(item for item, _ in kept.answers).values())
-            note = kept.run.note
+    def _grow(self, target: _Target, run: Run, new: list[Answer]) -> None:
+        target.added += map(self._tied, new)
+        target.answers |= {(answer.item, answer.sample): answer for answer in new}
+        if new:
+            fewest = min(Counter(item for item, _ in target.answers).values())
+            note = target.run.note
             header = {
                 "note": note if run.note in note else f"{note} {run.note}",
-                "samples": max(kept.run.samples, run.samples, fewest),
-                "settings": kept.run.settings | run.settings,
+                "samples": max(target.run.samples, run.samples, fewest),
+                "settings": target.run.settings | run.settings,
             }
-            kept.run = kept.run.model_copy(update=header)
-        name = (self._pack.name, kept.run.id)
+            target.run = target.run.model_copy(update=header)
+        name = (self._pack.name, target.run.id)
         told = next((each for each in self._report.runs if (each.pack, each.run) == name), None)
         if not told:
-            self._report.runs.append(told := ImportedRun(*name, kept.run.model))
-        told.added += len(news)
-        told.present += len(run.answers) - len(news)
-        told.failed += sum(bool(answer.error) for answer in news)
-        told.discarded += sum(answer.reply is None and not answer.error for answer in news)
+            self._report.runs.append(told := ImportedRun(*name, target.run.model))
+        told.added += len(new)
+        told.present += len(run.answers) - len(new)
+        told.failed += sum(bool(answer.error) for answer in new)
+        told.discarded += sum(answer.reply is None and not answer.error for answer in new)

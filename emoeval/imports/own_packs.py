@@ -67,19 +67,6 @@ def edited(old: Pack, new: Pack) -> Pack:
     )
 
 
-def _asked(item: Item) -> object:
-    return item.text, item.turns, item.question, item.media, item.option_labels, {*item.subjects}
-
-
-def changed_items(old: Pack, new: Pack) -> list[str]:
-    """The items that are gone or ask something else. A new reference or tag harms no answer."""
-    return [
-        item.id
-        for item in old.items
-        if item.id not in new.by_id or _asked(item) != _asked(new.by_id[item.id])
-    ]
-
-
 def replacement(old: Pack | None, new: Pack, runs: int) -> Replacement:
     """`old` is None where it is too damaged to read."""
     before = old.by_id if old else {}

@@ -30,6 +30,8 @@ def place(matcher: Matcher, entries: list[Entry], pack_named: bool) -> Placed:
             order = entry.answer.order or shown_order(item, _option_lists(entry))
             answer = _changed(entry.answer, item=item.id, order=order, error=_reason(entry.answer))
             item.check(answer)
+            if answer.asked not in ("", item.digest):
+                raise ValueError("its item has changed since it was asked")
         except ValueError as error:
             named = "" if entry.prompt else f" ({entry.answer.item[-_LONGEST_ID_SHOWN:]})"
             placed.skipped.append(Skip(entry.place + named, cause(error)))

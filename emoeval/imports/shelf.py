@@ -9,7 +9,6 @@ from emoeval.errors import EmoevalError, NewerFormat
 from emoeval.imports.found import Entry, FoundPack, FoundRun
 from emoeval.imports.matching import Matcher
 from emoeval.imports.own_packs import (
-    changed_items,
     checked_name,
     edited,
     is_reserved,
@@ -21,10 +20,11 @@ from emoeval.imports.report import ImportedPack, Report, Status
 from emoeval.kinds import Item, Pack
 from emoeval.sources.catalogue import SOURCES, pack_folder
 from emoeval.store.changes import Change
-from emoeval.store.editions import carry_answers, tie_answers
+from emoeval.store.editions import tie_answers
 from emoeval.store.pack_files import MEDIA, read_pack, write_pack
 from emoeval.store.pack_media import read_links, write_links
 from emoeval.store.workspace import Workspace
+from emoeval.words import listed
 
 _FROM_A_LOG = "The questions of the task {}, as its log gives them."
 
@@ -58,7 +58,7 @@ class Shelf:
         self._from_tables.append(pack.name)
         old = self._own(pack.name)
         unasked = not (self.named or self._previewed) and self._workspace.run_files(pack.name)
-        if old and unasked and len(changed_items(old, pack)) == len(old.items):
+        if old and unasked and _wordings(old).isdisjoint(_wordings(pack)):
             raise ValueError(
                 f"the pack {pack.name} has runs, and none of these items; "
                 f"give another name with --pack, or --pack {pack.name} to replace its items"
@@ -85,7 +85,7 @@ class Shelf:
     def settle_answers(self, made: Change) -> None:
         """Decide which of the earlier answers count for the new editions."""
         for name, found in self._to_install.items():
-            (carry_answers if self._only_grows(name) else tie_answers)(made, found.pack)
+            tie_answers(made, found.pack, inferred=self._only_grows(name))
 
     def write(self, made: Change) -> None:
         for name, (pack, media, links, _) in self._to_install.items():
@@ -101,7 +101,7 @@ class Shelf:
                 shutil.copytree(old / "runs", new / "runs")
 
     def _only_grows(self, name: str) -> bool:
-        """A log adds its questions to a pack, and takes none away."""
+        """True unless this import replaces the pack."""
         return all(each.pack != name for each in self._report.replacements)
 
     def _add_log(self, name: str | None, run: FoundRun) -> str:
@@ -149,6 +149,11 @@ class Shelf:
             self._matchers[pack.name] = Matcher(pack)
         if pack.name not in self._names:
             self._names.append(pack.name)
+            if left := listed(list(self._workspace.runs_by_id(pack.name))):
+                self._report.remarks.append(
+                    f"An earlier {pack.name} left these runs: {left}. "
+                    "Remove any that answered other questions."
+                )
         elif not same and (replaces or not old):
             runs = len(self._workspace.run_files(pack.name))
             self._report.replacements.append(told := replacement(old, pack, runs))
@@ -182,6 +187,10 @@ class Shelf:
         if run.has_prompts and (name := pack_with_questions(run, self._readable())):
             return name
         return self._from_tables[0] if len(self._from_tables) == 1 and not run.has_items else None
+
+
+def _wordings(pack: Pack) -> set[tuple[str, str]]:
+    return {(item.id, item.digest) for item in pack.items}
 
 
 def _with_new_items(items: tuple[Item, ...], entries: list[Entry]) -> list[Item]:

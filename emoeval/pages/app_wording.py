@@ -7,6 +7,7 @@ _ADVICE = (
     (r"\bwith --model\b", "under “Answered by”"),
     (r"--model names\b", "“Answered by” names"),
     (r", or --pack \S+ to replace its items", ""),
+    (r"with `emoeval run \S+ --model MODEL --reasoning`", "in the Data tab, under More settings"),
     (r"\bRun: emoeval get [\w-]+", "Get it in the Data tab."),
     (r"\brun: emoeval get ([\w-]+)", r"get \1 from the list of packs"),
 )

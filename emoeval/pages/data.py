@@ -14,8 +14,10 @@ from emoeval.pages.view import View
 from emoeval.records import Run, slug
 from emoeval.sources.catalogue import SOURCES, list_packs
 from emoeval.sources.install import download_size
+from emoeval.store.lines import logs_in
+from emoeval.store.pack_files import ITEMS, count_items
 from emoeval.store.run_files import read_run_header
-from emoeval.store.trash import DAYS_KEPT, Receipt, restorable
+from emoeval.store.trash import DAYS_KEPT, TRASH, Receipt, restorable
 from emoeval.store.workspace import Workspace
 
 RUNS_OPENED = 4
@@ -44,15 +46,25 @@ def packs_page(library: Library, getting: Collection[str]) -> str:
         own_runs={name: _own_runs(workspace.own_runs(name)) for name in folders},
         sizes={name: download_size(name) for name in SOURCES},
         getting=getting,
-        trash=[] if library.public else restorable(workspace.home),
+        trash=[] if library.public else _trash(workspace.home),
         days=DAYS_KEPT,
         public=library.public,
     )
 
 
+def _trash(home: Path) -> list[tuple[Receipt, int]]:
+    """Each change with the number of items that it took, which tells editions apart."""
+
+    def items(receipt: Receipt) -> int:
+        files = (home / TRASH / receipt.id).glob(f"packs/*/{ITEMS}")
+        return sum(count_items(file.parent) for file in files)
+
+    return [(receipt, items(receipt)) for receipt in restorable(home)]
+
+
 def _own_runs(folder: Path) -> list[OwnRun]:
     runs = []
-    for path in sorted(folder.glob("[!.]*.jsonl")):
+    for path in logs_in(folder):
         try:
             runs.append(OwnRun(slug(path.stem), read_run_header(path)))
         except EmoevalError:

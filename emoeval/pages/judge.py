@@ -10,6 +10,7 @@ from emoeval.analysis.results import Results, remembered
 from emoeval.analysis.trust import concord, measure, with_experts
 from emoeval.errors import EmoevalError
 from emoeval.judging import marking
+from emoeval.judging.second_reading import UNREAD
 from emoeval.pages.explore import media_parts
 from emoeval.pages.render import render
 from emoeval.pages.selection import select
@@ -87,6 +88,7 @@ def judge_page(library: Library, view: View) -> str:
         pack=pack,
         open_packs=open_packs,
         total=len(entries),
+        unread=pack.kind.can_be_read_again and int(results.table.has(*UNREAD).sum()),
         yours=len(entries) - len(waiting),
         judge=judge,
         judged=sum(_marked(results, judge, entry) for entry in entries),

@@ -28,7 +28,7 @@ class Change:
     def __init__(self, home: Path, locks: ExitStack) -> None:
         self.home = home
         self.staging = home / STAGING
-        self.receipt: Receipt | None = None  # once it is made, if it took or restored anything
+        self.receipt: Receipt | None = None  # set afterwards, if it took or restored anything
         self._locks = locks
         self._held: set[Path] = set()
         self._removed: list[Path] = []
@@ -42,13 +42,17 @@ class Change:
         return draft
 
     def amend(self, path: Path) -> Path:
-        """As `staged`, for a new version that loses nothing, so that the old one is not kept."""
+        """Like `staged`, but the old file does not go to the trash."""
         self._amended.add(path)
         self._hold(path)
         return self.staged(path)
 
+    def latest(self, path: Path) -> Path:
+        """The file's draft, if this change has already amended it."""
+        return self.staged(path) if path in self._amended and self.staged(path).exists() else path
+
     def remove(self, *paths: Path) -> None:
-        self._removed += [path for path in paths if path.exists()]
+        self._removed += [path for path in paths if path.exists() and path not in self._removed]
 
     def restore(self, receipt: Receipt) -> None:
         """Put back what that change took, and take away what it added in its place."""
@@ -94,7 +98,7 @@ class Change:
         replaced = [
             old
             for new, old in moves
-            if old.exists() and old not in self._amended and not _same(old, new)
+            if old.exists() and old not in (*self._amended, *self._removed) and not _same(old, new)
         ]
         if not (replaced or self._removed or self._restored):
             return None
@@ -170,7 +174,7 @@ def _move(source: Path, target: Path) -> None:
 
 
 def _move_into_place(home: Path) -> None:
-    """Each step may be taken twice, since any may be the last before a crash."""
+    """Safe to run again after a crash at any step."""
     pending = home / PENDING
     if not pending.exists():
         return

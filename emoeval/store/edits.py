@@ -4,16 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from emoeval.errors import EmoevalError, unknown
-from emoeval.records import Run, slug
+from emoeval.records import RENAMED_FROM, Run
 from emoeval.store.changes import change
-from emoeval.store.lines import log_bytes, numbered_lines
+from emoeval.store.editions import amend_run
+from emoeval.store.lines import logs_in
 from emoeval.store.run_files import read_run_header
 from emoeval.store.trash import DAYS_KEPT, Receipt, restorable
 from emoeval.store.workspace import Workspace
 
 LONGEST_NAME = 200
-# The setting in which a renamed run keeps the name that its model was asked by.
-RENAMED_FROM = "renamed_from"
 
 
 def rename_run(workspace: Workspace, pack: str, run: str, name: str) -> Run:
@@ -23,48 +22,65 @@ def rename_run(workspace: Workspace, pack: str, run: str, name: str) -> Run:
         raise EmoevalError(f"A run’s name needs 1 to {LONGEST_NAME} characters of text.")
     with change(workspace.home) as made:
         path = _own_run(workspace, pack, run, "renamed")
-        draft = made.amend(path)
         old = read_run_header(path)
-        settings = {RENAMED_FROM: old.model} | old.settings
-        if settings[RENAMED_FROM] == name:
-            del settings[RENAMED_FROM]
+        settings = {key: value for key, value in old.settings.items() if key != RENAMED_FROM}
+        if old.asked_as != name:
+            settings[RENAMED_FROM] = old.asked_as
         header = old.model_copy(update={"model": name, "settings": settings})
-        answers = [line + b"\n" for _, line in numbered_lines(path)][1:]
-        draft.write_bytes(b"".join([log_bytes(header, ()), *answers]))
+        for other in map(_header, workspace.run_files(pack)):
+            if other and other.id != header.id and other.label == header.label:
+                raise EmoevalError(f"The run {other.id} is already called {header.label}.")
+        amend_run(made, path, header)
     return header
 
 
 def remove(workspace: Workspace, pack: str, run: str | None = None) -> Receipt:
-    """One run; or else the pack, with its runs and verdicts. Notes wait for either's return."""
+    """Remove one run, or a pack with its runs and verdicts. Their notes go with them."""
     with change(workspace.home) as made:
         if run is not None:
             made.remove(_own_run(workspace, pack, run, "removed"))
         elif workspace.owns(_pack_folder(workspace, pack)):
-            made.remove(_pack_folder(workspace, pack))
-            for folder in (workspace.own_runs(pack), workspace.own_verdicts(pack)):
-                made.remove(*sorted(folder.rglob("[!.]*.jsonl")))
+            made.remove(*_all_of(workspace, pack))
         else:
             raise EmoevalError(f"{pack} comes with emoeval, so it cannot be removed.")
     assert made.receipt
+    _set_notes_aside(workspace, made.receipt)
     return made.receipt
 
 
 def restore(workspace: Workspace, change_id: str | None = None) -> tuple[Receipt, Receipt]:
-    """Gives the change that was undone, and this one, which keeps whatever had to make way."""
+    """Returns the receipt of the undone change, and one for whatever this restore displaced."""
     with change(workspace.home) as made:
         undone = _chosen(restorable(workspace.home), change_id)
         for pack, run in undone.runs:
             if pack not in undone.packs and not workspace.pack_folder(pack):
                 raise EmoevalError(f"The run {run} needs its pack. Restore {pack} first.")
+        # What has taken a removed one's name is another pack or run, and no new edition of it.
+        for path in undone.removed:
+            folder, _, name = path.partition("/")
+            made.remove(*_all_of(workspace, name) if folder == "packs" else [made.home / path])
         made.restore(undone)
     if not made.receipt:
         raise EmoevalError(f"The files of {undone.contents} have been deleted from the trash.")
+    _set_notes_aside(workspace, made.receipt)
+    workspace.notebook.bring_back(undone.id)
     return undone, made.receipt
+
+
+def _all_of(workspace: Workspace, pack: str) -> list[Path]:
+    folders = workspace.own_runs(pack), workspace.own_verdicts(pack), workspace.own_readings(pack)
+    return [workspace.home / "packs" / pack, *(log for each in folders for log in logs_in(each))]
+
+
+def _set_notes_aside(workspace: Workspace, receipt: Receipt) -> None:
+    """Otherwise they would appear on the next pack or run that has the same name."""
+    removed = receipt.model_copy(update={"replaced": ()})
+    workspace.notebook.set_aside(receipt.id, [*((p, None) for p in removed.packs), *removed.runs])
 
 
 def _chosen(kept: list[Receipt], change_id: str | None) -> Receipt:
     for receipt in kept:
-        # Without an id, each call goes one further back, and never undoes the last call.
+        # With no id, take the newest change that is not itself a restore.
         if receipt.id == change_id or not (change_id or receipt.restored):
             return receipt
     if change_id:
@@ -81,8 +97,9 @@ def _pack_folder(workspace: Workspace, pack: str) -> Path:
 def _own_run(workspace: Workspace, pack: str, name: str, action: str) -> Path:
     """By its id, which finds even a damaged file, or else as the only run of that model."""
     _pack_folder(workspace, pack)
-    files = {slug(path.stem): path for path in reversed(workspace.run_files(pack))}
-    ids = [name] if name in files else [run for run in files if _model(files[run]) == name]
+    files = workspace.runs_by_id(pack)
+    named = (run.id for run in map(_header, files.values()) if run and run.model == name)
+    ids = [name] if name in files else list(named)
     if not ids:
         raise unknown(f"{pack} run", name, files)
     if len(ids) > 1:
@@ -92,7 +109,7 @@ def _own_run(workspace: Workspace, pack: str, name: str, action: str) -> Path:
     return files[ids[0]]
 
 
-def _model(path: Path) -> str | None:
+def _header(path: Path) -> Run | None:
     with suppress(EmoevalError):
-        return read_run_header(path).model
+        return read_run_header(path)
     return None

@@ -67,6 +67,19 @@ def parse_header(text: bytes) -> dict[str, Any]:
     return dict(header)
 
 
+def read_record(path: Path, record: type[Header], **fields: Any) -> Header:
+    """A file that holds one versioned record."""
+    try:
+        return record.model_validate(parse_header(read_bytes(path)) | fields)
+    except ValueError as error:
+        raise EmoevalError(f"{path}: {cause(error)}.") from error
+
+
+def logs_in(folder: Path) -> list[Path]:
+    """Its runs, or its judges' verdicts."""
+    return sorted(folder.glob("[!.]*.jsonl"))
+
+
 def header_json(record: Record, without: set[str], indent: int | None = None) -> str:
     # Defaults are written too, so that a file keeps its meaning if a default changes.
     fields = record.model_dump(mode="json", exclude=without)

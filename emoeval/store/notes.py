@@ -1,7 +1,7 @@
 """The user's stars, notes and error types, in SQLite beside the packs and apart from them."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,6 +71,20 @@ class Notebook:
             )
             if keep:
                 database.execute("INSERT INTO notes VALUES (?, ?, ?, ?, ?)", (pack, *note))
+
+    def set_aside(self, change_id: str, owners: Sequence[tuple[str, str | None]]) -> None:
+        """Hide the notes on each pack, or on one run of it, under a name that no pack can have."""
+        query = "UPDATE notes SET pack = ? || pack WHERE pack = ? AND run = coalesce(?, run)"
+        self._update(query, [(f"{change_id}/", *owner) for owner in owners])
+
+    def bring_back(self, change_id: str) -> None:
+        query = "UPDATE OR IGNORE notes SET pack = substr(pack, ?) WHERE pack GLOB ?"
+        self._update(query, [(len(change_id) + 2, f"{change_id}/*")])
+
+    def _update(self, query: str, rows: Sequence[Sequence[object]]) -> None:
+        if rows and self.path.exists():
+            with self._transaction(writing=True) as database:
+                database.executemany(query, rows)
 
     @contextmanager
     def _transaction(self, writing: bool = False) -> Iterator[sqlite3.Connection]:

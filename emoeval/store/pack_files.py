@@ -6,7 +6,12 @@ from pathlib import Path
 
 from emoeval.errors import EmoevalError, cause
 from emoeval.kinds import Item, Pack
-from emoeval.store.lines import header_json, numbered_lines, parse_header, read_bytes, record_line
+from emoeval.store.lines import (
+    header_json,
+    numbered_lines,
+    read_record,
+    record_line,
+)
 
 HEADER = "pack.json"
 ITEMS = "items.jsonl"
@@ -15,11 +20,7 @@ MEDIA = "media"
 
 def read_header(folder: Path) -> Pack:
     """The pack without its items. The folder names it."""
-    try:
-        header = parse_header(read_bytes(folder / HEADER))
-        return Pack.model_validate(header | {"name": folder.name})
-    except ValueError as error:
-        raise EmoevalError(f"{folder / HEADER}: {cause(error)}.") from error
+    return read_record(folder / HEADER, Pack, name=folder.name)
 
 
 def count_items(folder: Path) -> int:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from emoeval.errors import EmoevalError, cause
 from emoeval.kinds import Pack
 from emoeval.records import Record
-from emoeval.store.lines import header_json, parse_header, read_bytes
+from emoeval.store.lines import header_json, read_record
 from emoeval.store.pack_files import MEDIA
 
 LINKS = "links.json"
@@ -31,12 +30,7 @@ class Links(Record):
 
 
 def read_links(folder: Path) -> Links | None:
-    if not (folder / LINKS).exists():
-        return None
-    try:
-        return Links.model_validate(parse_header(read_bytes(folder / LINKS)))
-    except ValueError as error:
-        raise EmoevalError(f"{folder / LINKS}: {cause(error)}.") from error
+    return read_record(folder / LINKS, Links) if (folder / LINKS).exists() else None
 
 
 def write_links(folder: Path, links: Links) -> None:

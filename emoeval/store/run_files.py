@@ -30,7 +30,7 @@ def parse_run(
 
     run, lines, damage = parse_log(path, content, Run, read_answer)
     # A later line replaces an earlier one: that is how a failed request is made good.
-    # One to another wording replaces nothing, since the earlier wording may be restored.
+    # Answers to another wording of an item are ignored, until that wording is restored.
     digests = {item: items[item].digest for item in {a.item for a, _ in lines if a.asked}}
     fitting = ((a, place) for a, place in lines if not a.asked or a.asked == digests[a.item])
     current = list({(a.item, a.sample): (a, place) for a, place in fitting}.values())
@@ -43,6 +43,11 @@ def read_run(path: Path, pack: Pack) -> tuple[Run, list[str]]:
     """The run, and a message for whatever was left out."""
     run, placed, damage = parse_run(path, file_content(path), pack)
     return run.model_copy(update={"answers": tuple(answer for answer, _ in placed)}), damage
+
+
+def every_answer(path: Path) -> list[Answer]:
+    """Those that no longer count too."""
+    return parse_log(path, file_content(path), Run, lambda _, t: Answer.model_validate_json(t))[1]
 
 
 def read_run_header(path: Path) -> Run:

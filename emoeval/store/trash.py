@@ -8,10 +8,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, Field
 
-from emoeval.errors import EmoevalError, cause
+from emoeval.errors import EmoevalError
 from emoeval.records import Record, leaves_folder
 from emoeval.store.disk import flush
-from emoeval.store.lines import header_json, parse_header, read_bytes
+from emoeval.store.lines import header_json, read_record
 from emoeval.words import counted, listed
 
 TRASH = "trash"
@@ -71,10 +71,7 @@ def write_receipt(folder: Path, receipt: Receipt) -> None:
 
 
 def read_receipt(folder: Path) -> Receipt:
-    try:
-        return Receipt.model_validate(parse_header(read_bytes(folder / RECEIPT)))
-    except ValueError as error:
-        raise EmoevalError(f"{folder / RECEIPT}: {cause(error)}.") from error
+    return read_record(folder / RECEIPT, Receipt)
 
 
 def receipts(home: Path) -> list[Receipt]:

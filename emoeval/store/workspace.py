@@ -10,9 +10,10 @@ from platformdirs import user_data_path
 
 from emoeval import resources
 from emoeval.kinds import Pack
-from emoeval.records import Run
+from emoeval.records import Run, slug
 from emoeval.store.changes import change, finish_change
 from emoeval.store.editions import tie_answers
+from emoeval.store.lines import logs_in
 from emoeval.store.notes import Notebook
 from emoeval.store.pack_files import HEADER, write_pack
 from emoeval.store.run_files import write_run
@@ -68,8 +69,11 @@ class Workspace:
         return self.own_runs(pack), self.home / "packs" / pack / "runs", resources.RUNS / pack
 
     def run_files(self, pack: str) -> list[Path]:
-        folders = self.run_folders(pack)
-        return [path for folder in folders for path in sorted(folder.glob("[!.]*.jsonl"))]
+        return [path for folder in self.run_folders(pack) for path in logs_in(folder)]
+
+    def runs_by_id(self, pack: str) -> dict[str, Path]:
+        """Of two files with one name, the first."""
+        return {slug(path.stem): path for path in reversed(self.run_files(pack))}
 
     def own_verdicts(self, pack: str) -> Path:
         return self.home / "verdicts" / pack
@@ -80,15 +84,12 @@ class Workspace:
     def verdict_files(self, pack: str) -> list[Path]:
         """One for each judge. The user's own wins a clash of names with a shipped one."""
         folders = self.verdict_folders(pack)
-        found = {path.name: path for folder in folders for path in folder.glob("[!.]*.jsonl")}
+        found = {path.name: path for folder in folders for path in logs_in(folder)}
         return [found[name] for name in sorted(found)]
 
     def own_readings(self, pack: str) -> Path:
         """Verdicts that say what an unreadable reply chose."""
         return self.own_verdicts(pack) / "readings"
-
-    def reading_files(self, pack: str) -> list[Path]:
-        return sorted(self.own_readings(pack).glob("[!.]*.jsonl"))
 
     def install(self, pack: Pack, runs: Iterable[Run], media: Mapping[str, Path]) -> None:
         """Add or replace a pack, whole or not at all."""

@@ -28,7 +28,10 @@ def judge_tab(tab: gr.Tab) -> None:
         pack = pack_picker()
         controls: dict[str, Control] = {"pack": pack, "judge": judge_picker()}
     with gr.Accordion(
-        "Have a model mark them", open=False, elem_id="judging", elem_classes="owners"
+        "Have a model mark or read the replies",
+        open=False,
+        elem_id="judging",
+        elem_classes="owners",
     ):
         _judge_form(pack)
     panel("judge", controls, _settings)
@@ -48,10 +51,10 @@ def _judge_form(pack: gr.Dropdown) -> None:
         with gr.Column(elem_classes="controls fields", min_width=280):
             limit = gr.Number(0, label="First answers (0 for all)")
             with gr.Row():
-                start = gr.Button("Start marking", variant="primary", size="md", min_width=120)
-                read = gr.Button("Read the unreadable", size="md", min_width=170)
-                test = gr.Button("Measure the judge", size="md", min_width=150)
-                stop = gr.Button("Cancel", size="md", min_width=80, interactive=False)
+                start = gr.Button("Start marking", variant="primary", size="md", min_width=200)
+                read = gr.Button("Read the unreadable", size="md", min_width=200)
+                test = gr.Button("Measure the judge", size="md", min_width=200)
+                stop = gr.Button("Cancel", size="md", min_width=200, interactive=False)
             said = message_area(value=render("judge_form.html"), elem_id="judge-progress")
 
     def ask(task_for: Callable[..., Task], library: Library, values: Values) -> Job:

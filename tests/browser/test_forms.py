@@ -167,7 +167,7 @@ def test_the_judge_page_turns_to_a_new_judge_and_keeps_the_users_marks(page, own
     page.goto(f"{own.url}/?tab=judge&pack=talk")
     expect(page.get_by_text("fair has marked 6 of 6")).to_be_visible()
     form, marking = page.locator("#judging"), page.locator(".marking")
-    form.get_by_role("button", name="Have a model mark them").click()
+    form.get_by_role("button", name="Have a model mark or read the replies").click()
     type_in(form.get_by_label("Model", exact=True), "wise", "Enter")
     marking.locator("[name=Warmth][value='4']").check()
     slow_down(page)

@@ -12,7 +12,7 @@ def is_curt(text):
 
 def start(page, mock, button):
     form = page.locator("#judging")
-    form.get_by_role("button", name="Have a model mark them").click()
+    form.get_by_role("button", name="Have a model mark or read the replies").click()
     form.get_by_label("Base URL").fill(mock.url)
     form.get_by_label("Model", exact=True).fill("wise")
     form.get_by_label("Model", exact=True).press("Enter")

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from emoeval.store.edits import remove
 from emoeval.store.notes import Note
 from emoeval.store.workspace import Workspace
 from tests.browser.steps import expect_item, slow_down
@@ -184,3 +185,15 @@ def test_a_double_click_answers_one_item(page, toy, delay):
     page.get_by_role("slider", name="Guilty").fill("2")
     page.locator(".guess button").click()
     expect(page).to_have_url(re.compile("said=7_0_0_0,7_0_0_0,0_2_0_0$"))
+
+
+def test_keys_for_a_pack_that_has_gone_do_not_fall_on_another(page, toy):
+    home = toy.notebook.path.parent
+    workspace = stock(home, pack_of(*map(rated_item, "123"), name="brief"))
+    page.goto(f"{toy.url}/?pack=brief&sort=order&item=1")
+    expect_item(page, "1")
+    remove(workspace, "brief")
+    slow_down(page)
+    press(page, "ArrowRight", "ArrowRight", "s")
+    expect(page.locator(".alerts")).to_contain_text("The item did not open")
+    assert toy.notebook.read("starter-clips") == []

@@ -231,3 +231,18 @@ def test_the_span_that_was_read_points_into_the_raw_reply(thought, answer):
     [(start, end)] = found["first"].spans
     assert reply[start:end].lower().strip("() ")[:1] in "cｃs"
     assert start >= len(reply) - len(answer)
+
+
+@pytest.mark.parametrize(
+    ("reply", "wanted"),
+    [
+        ("Answer: C\n\nOption B is joy, which is wrong.", "sadness"),
+        ("Answer: C\n\nOption A is anger, and she does not shout.", "sadness"),
+        ("sadness\n\nNote: option B is joy.", "sadness"),
+        ("Nobody is angry.", "unreadable"),
+        ("She pretends to be happy.", "unreadable"),
+        ("She used to be happy.", "unreadable"),
+    ],
+)
+def test_an_option_that_is_only_explained_or_supposed_is_not_chosen(reply, wanted):
+    assert read(reply) == wanted

@@ -208,3 +208,52 @@ def test_damaged_files_can_be_removed_and_a_newer_receipt_is_left_alone(toy):
     newer.write_text(json.dumps({"format": 99}))
     assert [remove(toy, "toy")] == restorable(toy.home)
     assert newer.exists()
+
+
+OWN = HEADER + "1,Hi,sad|calm,sad\n2,Ho,sad|calm,sad\n"
+ANSWERS = "item,reply\n1,sad\n2,sad"
+
+
+def test_old_answers_that_come_again_never_count_for_new_questions(home, add, tmp_path):
+    add(OWN, ANSWERS)
+    emoeval_json("export", "toy", "--run", "m", "--out", tmp_path / "scores.csv")
+    report = add(UNRELATED, ANSWERS)
+    assert "m gave 2 of these replies before their items changed" in report.remarks[-1]
+    assert "its item has changed" in emoeval("import", tmp_path / "scores.csv").stderr
+    assert replies(Workspace(home)) == []
+    add(UNRELATED, "item,reply\n1,sad\n2,calm")
+    assert replies(Workspace(home)) == ["sad", "calm"]
+
+
+@pytest.mark.parametrize("run", [None, "m"])
+def test_notes_go_and_return_with_their_pack_or_run(home, add, run):
+    add(OWN, ANSWERS)
+    toy, tag, star = Workspace(home), Note("1", "error", "m", "cold"), Note("2", "star")
+    for note in (tag, star):
+        toy.notebook.write("toy", note)
+    removal = remove(toy, "toy", run)
+    assert toy.notebook.read("toy") == ([star] if run else [])
+    add(OWN if run else UNRELATED, "item,reply\n1,calm")
+    toy.notebook.write("toy", later := Note("1", "error", "m", "warm"))
+    _, displaced = restore(toy, removal.id)
+    assert (toy.notebook.read("toy"), replies(toy)) == ([tag, star], ["sad", "sad"])
+    restore(toy, displaced.id)
+    assert (set(toy.notebook.read("toy")) - {star}, replies(toy)) == ({later}, ["calm"])
+
+
+def test_a_restored_pack_does_not_inherit_the_runs_of_its_namesake(home, add):
+    add(OWN, ANSWERS)
+    remove(toy := Workspace(home), "toy")
+    add(UNRELATED, "item,model,reply\n1,zed,sad")
+    restore(toy)
+    assert list(toy.runs_by_id("toy")) == ["m"]
+
+
+def test_runs_left_by_a_pack_that_was_deleted_by_hand_are_named(toy, add):
+    shutil.rmtree(toy.home / "packs" / "toy")
+    assert "An earlier toy left these runs" in add(UNRELATED).remarks[0]
+
+
+def test_two_runs_cannot_be_given_one_name(toy):
+    with pytest.raises(EmoevalError, match="The run n is already called n"):
+        rename_run(toy, "toy", "m", "n")

@@ -84,5 +84,7 @@ def _answer(row: Row) -> Answer:
         fields.setdefault("error", "no reason was given")
     if not reply and ("error" in fields or row.get("problem") == "unreadable"):
         reply = None
+    if digest := re.fullmatch("#([0-9a-f]{8})", row.get("asked")):
+        fields["asked"] = digest[1]
     reasoning = row.cells.get("reasoning") or ""
     return Answer(item=row.get("item"), reply=reply, reasoning=reasoning, **fields)

@@ -74,6 +74,7 @@ def _filling_command(profiles: Profiles, area: Area, model: str) -> str:
     """Nothing for a respondent that was recorded by a script, and so cannot be asked."""
     runs = profiles.runs_of(model).values()
     url = next((run.settings["base_url"] for run in runs if "base_url" in run.settings), None)
+    model = next(iter(runs)).asked_as
     if " " in model and all(run.origin == "recorded" for run in runs):
         return ""
     asked = [LOCAL + model] if url == "" else [model, "--base-url", url] if url else [model]

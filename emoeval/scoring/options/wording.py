@@ -66,9 +66,10 @@ LETTERED_THING = _pattern(
 
 # What leads up to an option, from the firmest to the loosest.
 _HEADING = r"(?:[ *]label)?[ *]*+[:=*]"
+_THE_OPTION = r"(?<!s)option(?!s|[ *]++[a-z]\b)"  # but "option B is joy" only says what B is
 ANNOUNCES = _pattern(
     rf"(?P<cue>(?:{_ANSWER}|{_FEELING}){_HEADING}|{_CHOOSES}|best (?:\w+ )?(?:as|by|with)"
-    rf"|(?:{_ANSWER}|{_BEST}|(?<!s)option(?!s))[^.;!?\n]*?(?:{_IS}|:)){_GAP}"
+    rf"|(?:{_ANSWER}|{_BEST}|{_THE_OPTION})[^.;!?\n]*?(?:{_IS}|:)){_GAP}"
 )
 STATES = _pattern(rf"(?:{_IS}|{_SEEMS}|but|:|\A)(?:[ *]++(?:\w+ ){{1,2}}(?:or|and) )?{_GAP}")
 STARTS_SENTENCE = _pattern(rf"(?:[\s*•+-]|\d\d?[.*]|{_OPTION})*+\Z")
@@ -88,6 +89,7 @@ NEGATES = _pattern(
         r"not no non never neither nor cannot \w+n't hardly than whether if unless unsure unclear"
         r" hard~to difficult~to unlikely doubt far~from without less least little lacks? absence"
         r" opposite unlike instead~of rules?~out ruling~out eliminat\w+ exclud\w+ except"
+        r" nobody pretend\w* (?:wants?|wanted|wishes|used|tries|trying)~to~(?:be|feel|seem)"
         " incorrect wrong although while nicht kein\\w* ni नहीं لا ليس ليست",
         "不 没有? 沒有? 并非 非(?!常) 无法 排除 如果 是否 虽然 错误",
     )
