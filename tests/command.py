@@ -7,20 +7,39 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from io import BytesIO, StringIO, TextIOWrapper
+from unittest.mock import patch
 
 import httpx
+import pytest
+
+from emoeval.cli import main
 
 COMMAND = [sys.executable, "-m", "emoeval"]
 START_SECONDS = 120
 
 
-def emoeval(*arguments, stdin=b"", home=None):
-    environment = os.environ | ({"EMOEVAL_HOME": str(home)} if home else {})
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, env=environment
+def emoeval(*arguments, stdin=b"", home=None, process=False):
+    """In this process, unless a `process` of its own is the point."""
+    environment = {"EMOEVAL_HOME": str(home)} if home else {}
+    arguments = list(map(str, arguments))
+    if process:
+        done = subprocess.run(
+            COMMAND + arguments, input=stdin, capture_output=True, env=os.environ | environment
+        )
+        code, out, errors = done.returncode, done.stdout.decode(), done.stderr.decode()
+        return subprocess.CompletedProcess(arguments, code, out, errors)
+    out, errors = StringIO(), StringIO()
+    streams = {"stdin": TextIOWrapper(BytesIO(stdin)), "stdout": out, "stderr": errors}
+    with (
+        patch.dict(os.environ, environment),
+        patch.multiple(sys, argv=["emoeval", *arguments], **streams),
+        pytest.raises(SystemExit) as ended,
+    ):
+        main()
+    return subprocess.CompletedProcess(
+        arguments, ended.value.code, out.getvalue(), errors.getvalue()
     )
-    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-    return done
 
 
 def emoeval_json(*arguments, **options):
@@ -75,10 +94,10 @@ def client_of(library, public=False, on_space=False, host="127.0.0.1"):
     from fastapi.testclient import TestClient
     from starlette.middleware import Middleware
 
-    from emoeval.ui.data_routes import data_routes
-    from emoeval.ui.gate import Gate
-    from emoeval.ui.room_routes import room_routes
-    from emoeval.ui.routes import routes
+    from emoeval.server.data_routes import data_routes
+    from emoeval.server.gate import Gate
+    from emoeval.server.room_routes import room_routes
+    from emoeval.server.routes import routes
 
     gate = Middleware(Gate, library, "key" if public else "", on_space)
     app = FastAPI(

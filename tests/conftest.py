@@ -15,6 +15,12 @@ settings.load_profile("seeded")
 MIRROR = os.environ.get("EMOEVAL_MIRROR", "")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "browser":
+            item.add_marker("browser")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """An empty workspace, no keys, and a mirror that keeps every download on this machine."""

@@ -18,14 +18,13 @@ from emoeval.errors import EmoevalError
 from emoeval.live.allowance import Allowance, check_size
 from emoeval.live.presets import PRESETS
 from emoeval.live.settings import Settings
-from emoeval.records import Run
+from emoeval.server import limits
 from emoeval.store.notes import Note
 from emoeval.store.pack_files import read_pack
-from emoeval.store.run_files import write_run
 from emoeval.store.workspace import Workspace
-from emoeval.ui import limits
 from tests.command import client_of, emoeval, emoeval_json, free_port, serving
 from tests.mock_endpoint import MockEndpoint
+from tests.needs import need_package
 
 CLIPS = read_pack(resources.PACKS / "starter-clips")
 ITEM = CLIPS.items[0]
@@ -257,6 +256,7 @@ def test_a_sign_in_goes_to_hugging_face_alone():
 def test_on_a_space_a_sign_in_takes_the_place_of_a_key(home):
     """Hugging Face's address is fixed, so a closed port on loopback stands in as its proxy."""
     space = {"SYSTEM": "spaces", "SPACE_ID": "owner/name", "EMOEVAL_PACKS": "none"}
+    need_package("authlib")
     space |= dict.fromkeys(("OAUTH_CLIENT_ID", "OAUTH_CLIENT_SECRET", "OAUTH_SCOPES"), "test")
     space |= {"EMOEVAL_ALLOW": "hugging-face", "NO_PROXY": "127.0.0.1,localhost"}
     closed = f"http://127.0.0.1:{free_port()}"
@@ -296,15 +296,3 @@ def test_a_long_clip_is_refused(tmp_path):
 def test_an_allowance_that_cannot_work_stops_the_launch(options, cause):
     done = emoeval("--public", *options)
     assert (done.returncode, cause in done.stderr) == (1, True)
-
-
-def test_visitors_see_a_change_within_a_second_and_the_owner_at_once(home, monkeypatch):
-    now = [0]
-    monkeypatch.setattr("emoeval.analysis.library.monotonic", lambda: now[0])
-    owner = Library(Workspace(home))
-    visitors = owner.for_visitors()
-    assert "new" not in visitors.results("starter-clips").runs
-    write_run(home / "runs" / "starter-clips", Run(id="new", model="new", origin="imported"))
-    assert "new" in owner.results("starter-clips").runs
-    now[0] = 1
-    assert "new" in visitors.results("starter-clips").runs

@@ -8,7 +8,7 @@ import pandas as pd
 
 from emoeval.analysis.codebook import distinct
 from emoeval.analysis.leaderboard import standings
-from emoeval.analysis.results import ItemRows, Results, remembered
+from emoeval.analysis.results import ItemRows, Results, cached_on_results
 
 LEAST_RUNS_TO_DISCRIMINATE = 5
 DUPLICATE_SHARE = 0.8
@@ -23,14 +23,14 @@ def _ranked(results: Results) -> pd.DataFrame:
     return board[board["rank"].notna()]
 
 
-@remembered
+@cached_on_results
 def blind_baselines(results: Results) -> pd.DataFrame:
     board, scores = standings(results), _ranked(results)["score"]
     blind = board.loc[board["origin"] == "baseline", ["run", "model", "score"]]
     return blind.assign(beats=[int((scores < score).sum()) for score in blind["score"]])
 
 
-@remembered
+@cached_on_results
 def item_statistics(results: Results) -> pd.DataFrame:
     """Each item's mean score, and how its scores correlate with the same runs' on the others."""
     scores = results.item_scores[list(_ranked(results)["run"])]
@@ -43,7 +43,7 @@ def item_statistics(results: Results) -> pd.DataFrame:
     return table.rename_axis("item").reset_index()
 
 
-@remembered
+@cached_on_results
 def readings(results: Results) -> pd.DataFrame:
     """Items down and respondents across, with one number for each distinct reading of an item."""
     table = results.table
@@ -53,7 +53,7 @@ def readings(results: Results) -> pd.DataFrame:
     return pd.DataFrame(codes, results.codebook.ids, list(results.runs))[results.respondents]
 
 
-@remembered
+@cached_on_results
 def shared_misses(results: Results, first: str, second: str) -> list[str]:
     """The items on which two runs give the same answer, and either falls short."""
     codes = readings(results)
@@ -61,7 +61,7 @@ def shared_misses(results: Results, first: str, second: str) -> list[str]:
     return list(codes.index[(codes[first] == codes[second]) & missed])
 
 
-@remembered
+@cached_on_results
 def near_duplicates(results: Results) -> pd.DataFrame:
     """Pairs that make the same misses. Good runs agree when they are right, which shows nothing."""
     runs = results.respondents
@@ -77,7 +77,7 @@ def near_duplicates(results: Results) -> pd.DataFrame:
     return table.sort_values("same", ascending=False, ignore_index=True)
 
 
-@remembered
+@cached_on_results
 def panel(results: Results) -> list[str]:
     """The strongest runs: the better half, within `PANEL_SIZES`, of those that beat chance."""
     chance = standings(results).set_index("run")["score"].get("baseline-random", 0)
@@ -87,7 +87,7 @@ def panel(results: Results) -> list[str]:
     return list(ranked["run"][ranked["score"] > chance][:size])
 
 
-@remembered
+@cached_on_results
 def suspect_references(results: Results) -> pd.DataFrame:
     """Items where the panel agrees with itself far more than with the reference; worst first."""
     pack, members = results.pack, panel(results)

@@ -8,17 +8,17 @@ from typing import NamedTuple
 import pandas as pd
 
 from emoeval.analysis.audit import suspect_references
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.kinds import Item, Pack
 from emoeval.scoring.score import MISSING
 
 
-@remembered
+@cached_on_results
 def mean_scores(results: Results) -> pd.Series:
     return results.item_scores[results.respondents].mean(axis="columns")
 
 
-@remembered
+@cached_on_results
 def disagreement(results: Results) -> pd.Series:
     table, ids = results.table, results.codebook.ids
     read = results.among(results.respondents) & table.has(None)
@@ -62,13 +62,13 @@ SORTS = {
 }
 
 
-@remembered
+@cached_on_results
 def _in_order(results: Results, sort: str, run_id: str | None) -> list[Item]:
     order = SORTS[sort].key(results, run_id).sort_values(kind="stable").index
     return [results.pack.by_id[item_id] for item_id in order]
 
 
-@remembered
+@cached_on_results
 def _searchable(results: Results, with_spoilers: bool) -> dict[str, str]:
     hidden = () if with_spoilers else results.pack.spoilers
     return {

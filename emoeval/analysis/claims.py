@@ -3,7 +3,7 @@
 import pandas as pd
 
 from emoeval.analysis.profile import above_chance, chance_scores
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.slices import tag_table
 
 FOLLOWS = ("face or voice", "words", "neither")
@@ -11,7 +11,7 @@ _MAJORITIES = ("baseline-majority", "baseline-constant")
 FEELINGS = ("plain", "mixed", "masked", "contradictory", "shifting")
 
 
-@remembered
+@cached_on_results
 def by_channels(results: Results) -> pd.DataFrame:
     """Each run on the items that all share, where runs were given different channels."""
     runs = [results.runs[run] for run in results.respondents]
@@ -28,7 +28,7 @@ def by_channels(results: Results) -> pd.DataFrame:
     return table.sort_values("score", ascending=False, ignore_index=True)
 
 
-@remembered
+@cached_on_results
 def conflicts(results: Results) -> pd.DataFrame:
     """What each answer follows, on items whose `words` tag names an option other than the key."""
     found = []
@@ -43,7 +43,7 @@ def conflicts(results: Results) -> pd.DataFrame:
     return pd.DataFrame(found, columns=["item", "run", "follows"])
 
 
-@remembered
+@cached_on_results
 def by_culture(results: Results) -> pd.DataFrame:
     """A row for each run, country and prompt language that has a score."""
     tags = tag_table(results).reindex(columns=["culture", "language"])
@@ -54,7 +54,7 @@ def by_culture(results: Results) -> pd.DataFrame:
     return cells.agg(score="mean", items="count").reset_index()
 
 
-@remembered
+@cached_on_results
 def by_feeling(results: Results, run_id: str) -> pd.DataFrame:
     feelings = tag_table(results).reindex(columns=["feeling"])["feeling"]
     scores, chance = results.item_scores[run_id].dropna(), chance_scores(results)

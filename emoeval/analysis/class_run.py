@@ -80,13 +80,13 @@ def class_run(code: str, polls: Sequence[Poll]) -> Run:
     )
 
 
-class Standing(NamedTuple):
+class ClassRival(NamedTuple):
     run: Run
     score: float
     against_class: float  # its score if the class's answers were the reference
 
 
-def standings(results: Results, polls: Sequence[Poll]) -> list[Standing]:
+def standings(results: Results, polls: Sequence[Poll]) -> list[ClassRival]:
     """Best first. A run with no score on one of the items is left out: it would not compare."""
     pack, table, places = results.pack, results.table, results.codebook.places
     asked = np.isin(table.item, [places[poll.item.id] for poll in polls])
@@ -101,6 +101,8 @@ def standings(results: Results, polls: Sequence[Poll]) -> list[Standing]:
         )
 
     return [
-        Standing(results.runs[run_id], score, fmean(against_class(run_id, poll) for poll in polls))
+        ClassRival(
+            results.runs[run_id], score, fmean(against_class(run_id, poll) for poll in polls)
+        )
         for run_id, score in rivals(results, [poll.item for poll in polls]).items()
     ]

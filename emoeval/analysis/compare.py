@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from emoeval.analysis.intervals import right_or_wrong, t_interval
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.significance import ALPHA, paired_tests
 from emoeval.errors import EmoevalError
 
@@ -33,7 +33,7 @@ class Comparison:
         return list(self.pairs["item"][self.pairs["outcome"] == outcome])
 
 
-@remembered
+@cached_on_results
 def compare(results: Results, first: str, second: str) -> Comparison:
     """First less second, over the items that both have a score for."""
     scores = results.item_scores

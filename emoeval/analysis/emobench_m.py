@@ -43,7 +43,7 @@ def level_averages(library: Library) -> pd.DataFrame:
             continue
         absent[scenario.pack] = "no run"
         board = standings(results)
-        # Of two runs with one label, a whole one counts, and never the luckier.
+        # Of two runs with one label, prefer a whole one. The score plays no part.
         for row in board.sort_values(["ranked", "run"], ascending=[False, True]).itertuples():
             if row.origin != "baseline":
                 found[results.runs[row.run].label].setdefault(scenario.pack, row)

@@ -7,11 +7,11 @@ from urllib.parse import unquote
 
 from emoeval.analysis import audit, claims, mistakes
 from emoeval.analysis.compare import compare
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.errors import EmoevalError
+from emoeval.formatting import listed
 from emoeval.scoring.score import MISSING
 from emoeval.store.notes import Note
-from emoeval.words import listed
 
 
 class Scope(NamedTuple):
@@ -63,7 +63,7 @@ def _scored(scope: Scope, *runs: str) -> Iterable[str]:
     return _with_scores(scope.results, *runs)
 
 
-@remembered
+@cached_on_results
 def _with_scores(results: Results, *runs: str) -> list[str]:
     return list(results.item_scores[list(runs)].dropna().index)
 

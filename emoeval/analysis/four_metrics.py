@@ -9,10 +9,10 @@ from typing import NamedTuple
 from emoeval.analysis.interpretability import interpretability
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
-from emoeval.analysis.results import Results, Row, remembered
+from emoeval.analysis.results import Results, Row, cached_on_results
+from emoeval.formatting import figure
 from emoeval.kinds import Item, Pack
 from emoeval.records import MODEL_VOTERS
-from emoeval.words import figure
 
 
 class Measured(NamedTuple):
@@ -38,7 +38,7 @@ def _wording(item: Item) -> Hashable:
     return frozenset(item.names), frozenset(map(frozenset, item.option_labels))
 
 
-@remembered
+@cached_on_results
 def consistency(results: Results, run_id: str) -> Measured:
     """How well two answers to one item agree, across rewordings, option orders and samples."""
     pack = results.pack
@@ -71,7 +71,7 @@ def _mean_agreement(pack: Pack, item: Item, said: Counter[tuple[float, ...]]) ->
     return fmean(scores, pairs)
 
 
-@remembered
+@cached_on_results
 def human_alignment(results: Results, run_id: str) -> Measured:
     """Each person is left out in turn, and the run stands in for them."""
     pack = results.pack
@@ -92,8 +92,8 @@ def _interpretability(library: Library, results: Results, run_id: str) -> Measur
     found = interpretability(library, results, run_id)
     if not found.judge:
         return Measured(note=found.missing + f" Run: {found.command}" * bool(found.command))
-    trust = found.measure.words if found.measure else ""
-    return Measured(found.mark, found.count, f"Judged by {found.judge.label}. {trust}".strip())
+    agreement = found.expert_agreement.words if found.expert_agreement else ""
+    return Measured(found.mark, found.count, f"Judged by {found.judge.label}. {agreement}".strip())
 
 
 def four_metrics(library: Library, results: Results, run_id: str) -> dict[str, Measured]:

@@ -8,20 +8,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from emoeval.analysis.intervals import Scores, score_interval
-from emoeval.analysis.results import Results, Table, remembered
+from emoeval.analysis.results import Results, Table, cached_on_results
 from emoeval.live.channels import channels_of
 from emoeval.records import Channel, Run
 from emoeval.scoring.protocol import LEAST_READABLE_SHARE
 from emoeval.scoring.score import MISSING
 
-# Named, because an open pack has no baselines, and so may have no rows to name them.
+# Listed here, since a pack with no baselines may have no rows to take them from.
 _COLUMNS = (
     *("run", "model", "variant", "origin", "score"),
     *("answered", "readable", "pass", "ranked", "caveat"),
 )
 
 
-@remembered
+@cached_on_results
 def standings(results: Results) -> pd.DataFrame:
     """One row a run, best first. Baselines stand among the rest, but take no rank."""
     rows = [_standing(results, run) for run in results.runs.values()]
@@ -32,7 +32,7 @@ def standings(results: Results) -> pd.DataFrame:
     return board.astype({"rank": "Int64"})
 
 
-@remembered
+@cached_on_results
 def leaderboard(results: Results) -> pd.DataFrame:
     """The standings with their intervals and metrics, which the first item need not wait for."""
     board, kind = standings(results).copy(), results.pack.kind
@@ -77,7 +77,7 @@ def _missing(results: Results, run: Run, table: Table, samples: NDArray[np.intp]
     return f"incomplete: {missing} of {len(items) * run.samples} answers are missing{failed}"
 
 
-@remembered
+@cached_on_results
 def _beyond(results: Results, channels: tuple[Channel, ...]) -> int:
     """How many items have none of these channels."""
     return sum(set(channels).isdisjoint(channels_of([item])) for item in results.pack.items)

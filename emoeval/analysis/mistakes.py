@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 
 
-@remembered
+@cached_on_results
 def problems(results: Results, run_id: str) -> pd.DataFrame:
     found = [(row.item, row.problem) for row in results.rows_of(run_id) if row.problem]
     return pd.DataFrame(found, columns=["item", "problem"])
 
 
-@remembered
+@cached_on_results
 def revisions(results: Results, run_id: str) -> pd.DataFrame:
     """What revising did to each reply whose passes can both be read."""
     lines = results.scored[run_id].lines

@@ -10,7 +10,7 @@ import pandas as pd
 from emoeval.analysis.intervals import right_or_wrong, t_interval, wilson_interval
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.slices import FEW_ITEMS, tag_table
 from emoeval.errors import EmoevalError, unknown
 from emoeval.records import Run
@@ -45,9 +45,9 @@ def chance_scores(results: Results) -> pd.Series:
     return scores.get("baseline-random", pd.Series(0.0, scores.index))
 
 
-@remembered
+@cached_on_results
 def standing_runs(results: Results) -> dict[str, Run]:
-    """The run for each model: ranked, fullest, on most channels; never luckiest."""
+    """One run for each model: ranked, then fullest, then on most channels. Never by its score."""
     answered = results.item_scores.count()
     runs = [results.runs[run_id] for run_id in results.respondents if answered[run_id]]
     ranked = standings(results).set_index("run")["ranked"]
@@ -55,7 +55,7 @@ def standing_runs(results: Results) -> dict[str, Run]:
     return {run.model: run for run in reversed(runs)}
 
 
-@remembered
+@cached_on_results
 def _areas_named(results: Results) -> set[str]:
     return {item.tags[tag] for item in results.pack.items for tag in AREAS if tag in item.tags}
 

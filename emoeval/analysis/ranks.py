@@ -7,7 +7,7 @@ import pandas as pd
 
 from emoeval.analysis.leaderboard import leaderboard, standings
 from emoeval.analysis.library import Library
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.significance import ALPHA, holm, paired_tests
 from emoeval.records import Protocol
 
@@ -15,7 +15,7 @@ from emoeval.records import Protocol
 MOST_ANSWERS_TO_PREPARE = 20_000
 
 
-@remembered
+@cached_on_results
 def ranked_board(results: Results) -> pd.DataFrame:
     """The leaderboard, with each run's plausible ranks and the runs it cannot be told from.
 

@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 from emoeval.analysis.codebook import Codebook
 from emoeval.analysis.scored_runs import PROBLEMS, Lines, ScoredRun, layout
 from emoeval.errors import EmoevalError, unknown
-from emoeval.haste import take_time
 from emoeval.judging.marking import marks_of
 from emoeval.judging.second_reading import UNREAD, reading_of
 from emoeval.records import Answer, Judge, Pass, Protocol, Run
-from emoeval.scoring.protocol import Tally, better_pass, counted, in_pass, protocol_for
+from emoeval.scoring.protocol import PassTotals, better_pass, counted, in_pass, protocol_for
 from emoeval.scoring.score import Passes, Problem, Score
 
 Figure = TypeVar("Figure")
@@ -192,9 +191,9 @@ class Results:
         return Table(run, lines["item"], lines["sample"], score, value, problem, reading)
 
     def _choose_pass(self, scored: ScoredRun) -> Pass:
-        def tally(which: Pass) -> Tally:
+        def tally(which: Pass) -> PassTotals:
             table = self._table(0, scored.lines, which)
-            return Tally(
+            return PassTotals(
                 int(table.has(None).sum()), table.counted[~np.isnan(table.counted)].tolist()
             )
 
@@ -223,14 +222,13 @@ class ItemRows(Mapping[str, list[Row]]):
         return len(self._places)
 
 
-def remembered(compute: Callable[..., Figure]) -> Callable[..., Figure]:
-    """Keep a figure with the results that it came from, so that it goes when they do."""
+def cached_on_results(compute: Callable[..., Figure]) -> Callable[..., Figure]:
+    """Cache a function of some results on those results, so that it is freed with them."""
 
     @wraps(compute)
     def recall(results: Results, *arguments: Any) -> Figure:
         key = (compute, *arguments)
         if (figure := results.figures.get(key)) is None:
-            take_time()
             if len(results.figures) >= MOST_FIGURES:
                 results.figures.clear()
             figure = results.figures[key] = compute(results, *arguments)

@@ -6,7 +6,7 @@ from random import Random
 
 import pandas as pd
 
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
 from emoeval.scoring.score import Score
@@ -14,9 +14,9 @@ from emoeval.scoring.score import Score
 LENGTH = 5
 
 
-@remembered
+@cached_on_results
 def _well_answered(results: Results) -> list[str]:
-    """Some runs cover only a sample of their pack, and a round should meet them too."""
+    """Some runs cover only a sample of their pack, so prefer items that most runs answered."""
     counts = results.item_scores[results.respondents].count(axis="columns")
     least = min(counts.nlargest(4 * LENGTH).min(), 0.9 * counts.max())
     return list(counts.index[counts >= least])

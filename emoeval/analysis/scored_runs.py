@@ -84,9 +84,9 @@ class ScoredRun:
 
 def scored_file(codebook: Codebook, path: Path, reader: Reader, cache: Path) -> ScoredRun:
     # Runs in different folders may share a name.
-    kept = cache / f"{crc32(bytes(path)):08x}.{reader}"
+    cache_file = cache / f"{crc32(bytes(path)):08x}.{reader}"
     content = file_content(path)
-    return _scored(codebook, path, content, reader, kept, source=path)
+    return _scored(codebook, path, content, reader, cache_file, source=path)
 
 
 def scored_baselines(codebook: Codebook, cache: Path) -> list[ScoredRun]:
@@ -110,10 +110,15 @@ def scored_in_memory(codebook: Codebook, run: Run, reader: Reader) -> ScoredRun:
 
 
 def _scored(
-    codebook: Codebook, path: Path, content: bytes, reader: Reader, kept: Path, source: Path | bytes
+    codebook: Codebook,
+    path: Path,
+    content: bytes,
+    reader: Reader,
+    cache_file: Path,
+    source: Path | bytes,
 ) -> ScoredRun:
     score = partial(_score, codebook, path, content, reader)
-    packed = cached(kept, score, codebook.digest, bytes(path), content, reader.encode())
+    packed = cached(cache_file, score, codebook.digest, bytes(path), content, reader.encode())
     return _unpacked(codebook, packed, source)
 
 

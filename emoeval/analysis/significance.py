@@ -26,7 +26,7 @@ def paired_tests(item_scores: pd.DataFrame, choices: bool) -> Pairs:
     shared = present.T @ present
     sums, squares = scores.T @ present, (scores**2).T @ present
     with np.errstate(divide="ignore", invalid="ignore"):
-        # Rounding clears the dust that subtracting large sums leaves between equal runs.
+        # Rounded, or floating-point error would make equal runs differ.
         difference = np.round((sums - sums.T) / shared, 10)
         spread = squares + squares.T - 2 * scores.T @ scores - shared * difference**2
         error = np.sqrt(np.maximum(spread, 0) / (shared - 1) / shared)

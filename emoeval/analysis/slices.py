@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from emoeval.analysis.intervals import t_interval
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.significance import ALPHA, holm, lower_than_rest
 from emoeval.errors import unknown
 
@@ -12,13 +12,13 @@ FEW_ITEMS = 10
 SMALLEST_SLICE = 5
 
 
-@remembered
+@cached_on_results
 def tag_table(results: Results) -> pd.DataFrame:
     items = results.pack.items
     return pd.DataFrame([item.tags for item in items], index=[item.id for item in items])
 
 
-@remembered
+@cached_on_results
 def breakdown(results: Results, tag: str) -> pd.DataFrame:
     """A row for each run and value of the tag that has a score: run, value, score, items, few."""
     tags = tag_table(results)
@@ -30,7 +30,7 @@ def breakdown(results: Results, tag: str) -> pd.DataFrame:
     return cells.assign(few=cells["items"] < FEW_ITEMS)
 
 
-@remembered
+@cached_on_results
 def weak_slices(results: Results, run_id: str) -> pd.DataFrame:
     """Every slice that was tried, weakest first, with its p-value corrected for all of them."""
     scores = results.item_scores[run_id].dropna()
@@ -49,7 +49,7 @@ def weak_slices(results: Results, run_id: str) -> pd.DataFrame:
     return slices.sort_values(["p", "score"], ignore_index=True)
 
 
-@remembered
+@cached_on_results
 def slice_differences(results: Results, first: str, second: str) -> pd.DataFrame:
     """First less second within each slice, with an interval that is not corrected."""
     lead = (results.item_scores[first] - results.item_scores[second]).dropna()

@@ -6,19 +6,7 @@ from io import TextIOWrapper
 
 import typer
 
-from emoeval.cli import (
-    analyse,
-    edits,
-    hub,
-    imports,
-    inspect,
-    judge,
-    packs,
-    profile,
-    read,
-    run,
-    serve,
-)
+from emoeval.cli import analyse, edits, hub, imports, inspect, judge, packs, profile, run, serve
 from emoeval.cli.output import tell
 from emoeval.errors import EmoevalError
 
@@ -27,24 +15,14 @@ app.callback(invoke_without_command=True)(serve.serve)
 for command in (
     *(packs.packs, packs.get, inspect.show, inspect.score, inspect.leaderboard),
     *(analyse.compare, analyse.audit, profile.profile, analyse.export),
+    *(imports.import_, imports.template, edits.rename, edits.remove, edits.restore),
+    *(run.run, judge.judge, judge.read, hub.publish, hub.push, hub.pull),
 ):
-    app.command()(command)
-app.command("import")(imports.import_)
-app.command()(imports.template)
-app.command()(edits.rename)
-app.command()(edits.remove)
-app.command()(edits.restore)
-app.command()(run.run)
-app.command()(judge.judge)
-app.command()(read.read)
-app.command()(hub.publish)
-app.command()(hub.push)
-app.command()(hub.pull)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def main() -> None:
     # At Python's own threshold, a sixth of start-up goes on searching fresh modules for garbage.
-    gc.freeze()
     gc.set_threshold(50_000)
     if isinstance(sys.stdout, TextIOWrapper):
         # On Windows, output to a file or a pipe has an encoding that lacks most scripts.

@@ -3,52 +3,33 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from emoeval.cli.inspect import open_results
-from emoeval.cli.options import (
-    AsJson,
-    JudgeFlag,
-    PackName,
-    PassFlag,
-    ReadByFlag,
-    ReaderFlag,
-    UnreadableFlag,
-)
+from emoeval.cli.options import AsJson, OnlyRuns, PackName, ProtocolFlags, RunName, with_protocol
 from emoeval.cli.output import figure, print_json, print_table, say, signed, tell
 from emoeval.errors import EmoevalError
+from emoeval.formatting import chance, counted, dispute
 from emoeval.pages.view import View
 from emoeval.store.disk import replacing
 from emoeval.store.workspace import Workspace
-from emoeval.words import chance, counted, dispute
 
-RunName = Annotated[str, Argument(metavar="RUN", help="A run's id, or its model's name.")]
 SUSPECTS_SHOWN = 15
 
 
+@with_protocol
 def compare(
+    protocol: ProtocolFlags,
     pack: PackName,
     first: RunName,
     second: RunName,
-    reader: ReaderFlag = None,
-    unreadable: UnreadableFlag = None,
-    pass_rule: PassFlag = None,
-    judge: JudgeFlag = None,
-    read_by: ReadByFlag = None,
     as_json: AsJson = False,
 ) -> None:
     """Test whether two runs really differ: first less second, item by item."""
     from emoeval.analysis.compare import OUTCOMES
     from emoeval.analysis.compare import compare as compare_runs
 
-    results = open_results(
-        pack,
-        reader=reader,
-        unreadable=unreadable,
-        pass_rule=pass_rule,
-        judge=judge,
-        read_by=read_by,
-    )
+    results = open_results(pack, **protocol)
     found = compare_runs(results, results.run(first).id, results.run(second).id)
     outcomes = {outcome: found.items(outcome) for outcome in OUTCOMES}
     if as_json:
@@ -67,26 +48,16 @@ def compare(
     say(f"\n{results.signature}")
 
 
+@with_protocol
 def audit(
+    protocol: ProtocolFlags,
     pack: PackName,
-    reader: ReaderFlag = None,
-    unreadable: UnreadableFlag = None,
-    pass_rule: PassFlag = None,
-    judge: JudgeFlag = None,
-    read_by: ReadByFlag = None,
     as_json: AsJson = False,
 ) -> None:
     """Check the pack itself: blind baselines, near-duplicate runs and suspect references."""
     from emoeval.analysis import audit as checks
 
-    results = open_results(
-        pack,
-        reader=reader,
-        unreadable=unreadable,
-        pass_rule=pass_rule,
-        judge=judge,
-        read_by=read_by,
-    )
+    results = open_results(pack, **protocol)
     baselines, duplicates = checks.blind_baselines(results), checks.near_duplicates(results)
     suspects, panel = checks.suspect_references(results), checks.panel(results)
     if as_json:
@@ -113,15 +84,15 @@ def audit(
     say(f"\n{results.signature}")
 
 
+@with_protocol
 def export(
+    protocol: ProtocolFlags,
     pack: PackName,
     out: Annotated[
         Path,
         Option(help="Scores as .csv or .jsonl, the leaderboard as .md or .tex, a report as .html."),
     ],
-    run: Annotated[
-        list[str] | None, Option("--run", metavar="RUN", help="Only this run; may be repeated.")
-    ] = None,
+    run: OnlyRuns = None,
     item: Annotated[
         list[str] | None, Option(metavar="ID", help="Only this item; may be repeated.")
     ] = None,
@@ -130,11 +101,6 @@ def export(
         Option("--filter", metavar="F", help="A filter as in a link, such as `starred`."),
     ] = None,
     notes: Annotated[bool, Option("--notes", help="Your notes, as .csv or .jsonl.")] = False,
-    reader: ReaderFlag = None,
-    unreadable: UnreadableFlag = None,
-    pass_rule: PassFlag = None,
-    judge: JudgeFlag = None,
-    read_by: ReadByFlag = None,
     as_json: AsJson = False,
 ) -> None:
     """Write scores, the leaderboard, a report or your notes to a file."""
@@ -153,11 +119,7 @@ def export(
         runs=tuple(run) if run else None,
         sort="" if out.suffix.lower() == ".html" else "order",
         filters=(*items, *(only or ())),
-        reader=reader or "",
-        unreadable=unreadable or "",
-        pass_rule=pass_rule or "",
-        judge=judge or "",
-        read_by=read_by or "",
+        **protocol,
     )
     selection = exact_selection(library, view, name)
     content = EXPORTS[name](selection).encode()

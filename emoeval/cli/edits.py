@@ -4,13 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from emoeval.cli.options import AsJson, PackName
+from emoeval.cli.options import AsJson, PackName, RunName
 from emoeval.cli.output import print_json, print_table, say
 from emoeval.store import edits
 from emoeval.store.trash import DAYS_KEPT, Receipt, restorable
 from emoeval.store.workspace import Workspace
-
-_RUN_HELP = "A run's id, or a model's name where only one run has it."
 
 
 def summary(receipt: Receipt) -> dict[str, object]:
@@ -19,14 +17,14 @@ def summary(receipt: Receipt) -> dict[str, object]:
     return {"id": receipt.id, "packs": receipt.packs, "runs": runs, **when}
 
 
-def way_back(receipt: Receipt) -> str:
+def how_to_undo(receipt: Receipt) -> str:
     command = f"emoeval restore {receipt.id}" if receipt.restored else "emoeval restore"
     return f"The trash keeps {receipt.contents} for {DAYS_KEPT} days. To undo this: {command}"
 
 
 def rename(
     pack: PackName,
-    run: Annotated[str, Argument(metavar="RUN", help=_RUN_HELP)],
+    run: RunName,
     name: Annotated[str, Argument(metavar="NAME", help="What to call its model.")],
     as_json: AsJson = False,
 ) -> None:
@@ -40,7 +38,7 @@ def rename(
 
 def remove(
     pack: PackName,
-    run: Annotated[str | None, Argument(metavar="[RUN]", help=_RUN_HELP)] = None,
+    run: Annotated[str | None, Argument(metavar="[RUN]", help="Leave out for the pack.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Remove one of your runs, or a pack with all its runs. `restore` brings it back."""
@@ -48,7 +46,7 @@ def remove(
     if as_json:
         print_json(summary(receipt))
     else:
-        say(f"Removed. {way_back(receipt)}")
+        say(f"Removed. {how_to_undo(receipt)}")
 
 
 def restore(
@@ -66,16 +64,16 @@ def restore(
         return print_json(summary(undone) | {"displaced": summary(made) if made.taken else None})
     say(f"Restored {undone.contents}.")
     if made.taken:
-        say(f"What was in its place has made way. {way_back(made)}")
+        say(f"What was in its place has made way. {how_to_undo(made)}")
     return None
 
 
 def _list_trash(as_json: bool) -> None:
-    kept = restorable(Workspace().home)
+    in_trash = restorable(Workspace().home)
     if as_json:
-        print_json([summary(receipt) for receipt in kept])
-    elif kept:
-        rows = ((r.id, f"{r.time.astimezone():%Y-%m-%d %H:%M}", r.contents) for r in kept)
+        print_json([summary(receipt) for receipt in in_trash])
+    elif in_trash:
+        rows = ((r.id, f"{r.time.astimezone():%Y-%m-%d %H:%M}", r.contents) for r in in_trash)
         print_table(("Id", "Taken", "What"), rows)
     else:
         say("The trash is empty.")

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from emoeval.analysis.judge_agreement import with_experts
 from emoeval.analysis.results import Results
-from emoeval.analysis.trust import with_experts
 from emoeval.cli.output import figure, tell
 from emoeval.judging.marking import EXPERTS_PACK
 

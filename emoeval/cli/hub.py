@@ -9,8 +9,8 @@ from typer import Argument, Option
 from emoeval.cli.options import AsJson
 from emoeval.cli.output import print_json, say, tell
 from emoeval.errors import EmoevalError
+from emoeval.formatting import counted
 from emoeval.store.workspace import Workspace
-from emoeval.words import counted
 
 if TYPE_CHECKING:
     from emoeval.hub.upload import Upload

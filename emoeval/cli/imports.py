@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from emoeval.cli.edits import summary, way_back
+from emoeval.cli.edits import how_to_undo, summary
 from emoeval.cli.options import AsJson
 from emoeval.cli.output import print_json, say
 from emoeval.store.workspace import Workspace
@@ -35,7 +35,7 @@ def import_(
         return
     say("\n".join(report.sentences()))
     if report.receipt:
-        say(way_back(report.receipt))
+        say(how_to_undo(report.receipt))
 
 
 def template(folder: Annotated[Path, Argument(help="Where to write them.")]) -> None:

@@ -6,17 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from emoeval.api import score_item
-from emoeval.cli.options import (
-    AsJson,
-    JudgeFlag,
-    PackName,
-    PassFlag,
-    ReadByFlag,
-    ReaderFlag,
-    UnreadableFlag,
-)
+from emoeval.cli.options import AsJson, PackName, ProtocolFlags, with_protocol
 from emoeval.cli.output import figure, hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
+from emoeval.formatting import reading, span
 from emoeval.kinds import Item, Pack
 from emoeval.records import Reader
 from emoeval.scoring.protocol import in_pass
@@ -24,15 +17,14 @@ from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
 from emoeval.store.pack_media import PackMedia
 from emoeval.store.workspace import Workspace
-from emoeval.words import reading, span
 
 if TYPE_CHECKING:
     from emoeval.analysis.results import Results
 
 
 def open_results(pack: str, **settings: str | None) -> "Results":
+    from emoeval.analysis.judge_agreement import judged_by
     from emoeval.analysis.library import Library
-    from emoeval.analysis.trust import judged_by
 
     library = Library(Workspace())
     results = library.results(pack, **settings)
@@ -56,20 +48,18 @@ def _list_items(pack: Pack, as_json: bool) -> None:
     )
 
 
+@with_protocol
 def show(
+    protocol: ProtocolFlags,
     pack: PackName,
     item: Annotated[str | None, Argument(help="Leave out to list the pack's items.")] = None,
-    reader: ReaderFlag = None,
-    pass_rule: PassFlag = None,
-    judge: JudgeFlag = None,
-    read_by: ReadByFlag = None,
     as_json: AsJson = False,
 ) -> None:
     """Show an item with every run's answer."""
     if item is None:
         _list_items(read_pack(pack_folder(Workspace(), pack)), as_json)
         return
-    results = open_results(pack, reader=reader, pass_rule=pass_rule, judge=judge, read_by=read_by)
+    results = open_results(pack, **protocol)
     shown = results.pack.item(item)
     answers = [
         (run, answer, in_pass(passes, results.scored_pass[run.id]))
@@ -133,13 +123,10 @@ def score(
         say(f"{figure(found.score, 2)}  ({reading(found.parsed or {})})")
 
 
+@with_protocol
 def leaderboard(
+    protocol: ProtocolFlags,
     pack: PackName,
-    reader: ReaderFlag = None,
-    unreadable: UnreadableFlag = None,
-    pass_rule: PassFlag = None,
-    judge: JudgeFlag = None,
-    read_by: ReadByFlag = None,
     by: Annotated[str | None, Option(metavar="TAG", help="Break the scores down by a tag.")] = None,
     bertscore: Annotated[
         bool, Option("--bertscore", help="Add BERTScore, where the references are texts.")
@@ -152,14 +139,7 @@ def leaderboard(
     from emoeval.analysis.slices import FEW_ITEMS, breakdown
     from emoeval.cli.experts import tell_agreement
 
-    results = open_results(
-        pack,
-        reader=reader,
-        unreadable=unreadable,
-        pass_rule=pass_rule,
-        judge=judge,
-        read_by=read_by,
-    )
+    results = open_results(pack, **protocol)
     rows = {row["run"]: row for row in ranked_board(results).to_dict("records")}
     signature = results.signature
     if bertscore:
@@ -200,11 +180,8 @@ def leaderboard(
 
 
 def _cell(cell: dict[str, Any] | None) -> str:
-    return (
-        f"({cell['score']:.0f})"
-        if cell and cell["few"]
-        else figure(cell["score"] if cell else None, 0)
-    )
+    score = figure(cell["score"] if cell else None, 0)
+    return f"({score})" if cell and cell["few"] else score
 
 
 def _certainty(row: dict[str, Any]) -> list[str]:

@@ -1,9 +1,10 @@
-"""The command that has a model mark answers."""
+"""Commands that have a model mark answers, or read those that our reader could not."""
 
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from emoeval.cli.inspect import open_results
 from emoeval.cli.options import (
     AsJson,
     BaseUrl,
@@ -35,8 +36,8 @@ def judge(
 
     The key comes from OPENAI_API_KEY or HF_TOKEN.
     """
+    from emoeval.analysis.judge_agreement import expert_agreement, judged_by
     from emoeval.analysis.library import Library
-    from emoeval.analysis.trust import judged_by, measure
     from emoeval.live.judge import marking, record_verdicts
     from emoeval.live.settings import Settings
 
@@ -53,7 +54,7 @@ def judge(
         why = ended.error or "If verdicts are cut off, raise --max-tokens."
         tell(f"{ended.total - marked} have no marks, and the same command asks again. {why}")
     tell(hyphened(judged_by(library, settings.judge())))
-    kappa = measure(library, settings.judge()).kappa
+    kappa = expert_agreement(library, settings.judge()).kappa
     conclude(
         ended,
         _figures,
@@ -70,4 +71,43 @@ def _figures(progress: "Progress") -> str:
         f"{progress.done - progress.unreadable}/{progress.total} marked, "
         f"{progress.unreadable} unreadable, {progress.failed} failed, "
         f"mean score {figure(progress.score, 2)}"
+    )
+
+
+def read(
+    pack: PackName,
+    model: ModelName,
+    base_url: BaseUrl = None,
+    run: OnlyRuns = None,
+    limit: Annotated[int | None, Option(min=1, help="Read only the first replies.")] = None,
+    concurrency: Concurrency = 8,
+    max_tokens: MaxTokens = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have a model say what the unreadable replies chose. The same command resumes.
+
+    Its readings count only with --read-by. The key comes from OPENAI_API_KEY or HF_TOKEN.
+    """
+    from emoeval.live.judge import reading, record_verdicts
+    from emoeval.live.settings import Settings
+
+    settings = Settings.of(model, base_url=base_url, max_tokens=max_tokens)
+    results = open_results(pack)
+    runs = {each.id: each for each in map(results.run, run or results.respondents)}
+    task = reading(Workspace(), results.pack, list(runs.values()))
+    with progress_bar(_reading_figures) as report:
+        ended = record_verdicts(task, settings, limit=limit, concurrency=concurrency, report=report)
+    if ended.failed:
+        tell(f"{ended.failed} failed, and the same command asks again. {ended.error}")
+    if read := ended.done - ended.unreadable:
+        tell(f"To count these readings: emoeval leaderboard {pack} --read-by {ended.run}")
+    conclude(
+        ended, _reading_figures, as_json, read_by=ended.run, read=read, unreadable=ended.unreadable
+    )
+
+
+def _reading_figures(progress: "Progress") -> str:
+    return (
+        f"{progress.done - progress.unreadable}/{progress.total} read, "
+        f"{progress.unreadable} with no choice found, {progress.failed} failed"
     )

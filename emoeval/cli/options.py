@@ -1,6 +1,9 @@
 """Arguments that several commands take."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -8,19 +11,7 @@ from emoeval.records import PassRule, Reader, Unreadable
 
 PackName = Annotated[str, Argument(metavar="PACK", help="See `emoeval packs`.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value.")]
-ReaderFlag = Annotated[Reader | None, Option(help="How replies are read. Default: the pack's.")]
-UnreadableFlag = Annotated[
-    Unreadable | None, Option(help="What an unreadable reply counts. Default: the pack's.")
-]
-PassFlag = Annotated[
-    PassRule | None, Option("--pass", help="Which pass is scored. Default: the pack's.")
-]
-JudgeFlag = Annotated[
-    str | None, Option(help="Whose marks score open answers. Default: who has marked most.")
-]
-ReadByFlag = Annotated[
-    str | None, Option(metavar="WHO", help="Whose readings of unreadable replies count.")
-]
+RunName = Annotated[str, Argument(metavar="RUN", help="A run's id, or its model's name.")]
 OnlyRuns = Annotated[
     list[str] | None, Option("--run", metavar="RUN", help="Only this run; may be repeated.")
 ]
@@ -31,3 +22,33 @@ BaseUrl = Annotated[
 ]
 Concurrency = Annotated[int, Option(min=1, max=1000, help="Requests at a time.")]
 MaxTokens = Annotated[int | None, Option(help="Default: 2048, or 512 if local.")]
+
+ProtocolFlags = dict[str, Any]
+_PROTOCOL: dict[str, tuple[Any, Any]] = {
+    "reader": (Reader, Option(help="How replies are read. Default: the pack's.")),
+    "unreadable": (
+        Unreadable,
+        Option(help="What an unreadable reply counts. Default: the pack's."),
+    ),
+    "pass_rule": (PassRule, Option("--pass", help="Which pass is scored. Default: the pack's.")),
+    "judge": (str, Option(help="Whose marks score open answers. Default: who has marked most.")),
+    "read_by": (str, Option(metavar="WHO", help="Whose readings of unreadable replies count.")),
+}
+
+
+def with_protocol(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command these flags in place of its first parameter, which gets those that are set."""
+
+    @wraps(command)
+    def flagged(**given: Any) -> None:
+        command({name: value for name in _PROTOCOL if (value := given.pop(name))}, **given)
+
+    _, *own = signature(command).parameters.values()
+    flags = [
+        Parameter(
+            name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, flag]
+        )
+        for name, (kind, flag) in _PROTOCOL.items()
+    ]
+    flagged.__signature__ = Signature([*own, *flags])  # type: ignore[attr-defined]
+    return flagged

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from emoeval import words
+from emoeval import formatting
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -24,11 +24,11 @@ def hyphened(figures: str) -> str:
 
 
 def figure(value: float | None, digits: int = 1) -> str:
-    return hyphened(words.figure(value, digits))
+    return hyphened(formatting.figure(value, digits))
 
 
 def signed(value: float, digits: int = 1) -> str:
-    return hyphened(words.signed(value, digits))
+    return hyphened(formatting.signed(value, digits))
 
 
 def say(text: str = "") -> None:

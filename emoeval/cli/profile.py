@@ -6,8 +6,8 @@ from typer import Option
 
 from emoeval.cli.options import AsJson
 from emoeval.cli.output import figure, hyphened, print_json, print_table, say, tell
+from emoeval.formatting import short_name
 from emoeval.store.workspace import Workspace
-from emoeval.words import short_name
 
 if TYPE_CHECKING:
     from emoeval.analysis.library import Library

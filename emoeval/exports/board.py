@@ -2,10 +2,10 @@
 
 import re
 
+from emoeval.analysis.judge_agreement import judged_by
 from emoeval.analysis.ranks import ranked_board
-from emoeval.analysis.trust import judged_by
+from emoeval.formatting import counted, figure, span
 from emoeval.pages.selection import Selection
-from emoeval.words import counted, figure, span
 
 HEADINGS = ("Rank", "Model", "Score", "95% interval", "Plausible ranks", "Readable", "Note")
 ALIGNMENT = "rlrrrrl"

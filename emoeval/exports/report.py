@@ -16,7 +16,7 @@ from emoeval.kinds import Item
 from emoeval.media.playable import playable
 from emoeval.pages.explore import item_parts
 from emoeval.pages.figures.notes import error_types
-from emoeval.pages.figures.standings import dressed_board, scores
+from emoeval.pages.figures.standings import board_for_display, scores
 from emoeval.pages.figures.two_runs import compared
 from emoeval.pages.render import render
 from emoeval.pages.selection import Selection
@@ -68,7 +68,7 @@ def as_html(selection: Selection) -> str:
     selection = _with_tagged_runs(selection, items)
     media = selection.library.media(selection.pack.name)
     embedded = [_embedded(selection, item, media) for item in items]
-    board = dressed_board(selection)
+    board = board_for_display(selection)
     shown = board["run"].isin(selection.badges) | (board["origin"] == "baseline")
     figures = [scores(board[shown], "These runs on the whole pack")] if shown.any() else []
     if len(selection.runs) > 1:

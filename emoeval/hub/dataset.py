@@ -9,8 +9,8 @@ from pathlib import Path
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from emoeval.errors import EmoevalError
-from emoeval.hub.parcel import Entry, Parcel
-from emoeval.hub.repos import Listing, Repo
+from emoeval.hub.outgoing import Outgoing, UploadEntry
+from emoeval.hub.repos import Repo, RepoListing
 from emoeval.hub.upload import Upload, size
 from emoeval.imports import limits
 from emoeval.imports.own_packs import is_reserved
@@ -58,7 +58,7 @@ def check_files(repo: Repo, sizes: Mapping[str, int]) -> None:
         raise EmoevalError(f"The {repo.title}: {error}.") from error
 
 
-def fetch(repo: Repo, there: Listing, paths: Collection[str], workspace: Workspace) -> Path:
+def fetch(repo: Repo, there: RepoListing, paths: Collection[str], workspace: Workspace) -> Path:
     """Check and download some of a dataset's files. Returns the folder that stands for its root."""
     check_files(repo, {path: there.sizes[path] for path in paths})
     disable_progress_bars()  # there would be one for each clip
@@ -82,23 +82,23 @@ def plan_push(
     # Every run there is scored by the pack there, so only naming that pack may replace it.
     others = [name for name in workspace.pack_folders() if name not in packs]
     held = [name for name in others if there and f"packs/{name}/{HEADER}" in there.sizes]
-    parcel = Parcel(workspace, packs, runs, had=[*filter(is_reserved, others), *held])
-    for pack in parcel.packs:
+    outgoing = Outgoing(workspace, packs, runs, had=[*filter(is_reserved, others), *held])
+    for pack in outgoing.packs:
         if there and pack.name in held:
             _check_same_items(repo, there, pack, workspace)
-    entries = parcel.entries
+    entries = outgoing.entries
     check_files(repo, {path: size(each) for e in entries for path, each in e.files.items()})
     pull_request = bool(there) and not repo.may_write()
     if pull_request and repo.is_own:
         raise EmoevalError(repo.no_rights)
     if not there:
         card = _CARD.format(name=name).encode()
-        entries = [*entries, Entry("card", "README.md", "how to use it", {"README.md": card})]
+        entries = [*entries, UploadEntry("card", "README.md", "how to use it", {"README.md": card})]
     cleared = tuple(f"packs/{entry.name}/" for entry in entries if entry.kind == "pack")
-    return Upload(repo, there, entries, parcel.warnings, cleared, private, pull_request)
+    return Upload(repo, there, entries, outgoing.warnings, cleared, private, pull_request)
 
 
-def _check_same_items(repo: Repo, there: Listing, ours: Pack, workspace: Workspace) -> None:
+def _check_same_items(repo: Repo, there: RepoListing, ours: Pack, workspace: Workspace) -> None:
     paths = {f"packs/{ours.name}/{name}" for name in (HEADER, ITEMS)} & there.sizes.keys()
     root = fetch(repo, there, paths, workspace)
     try:

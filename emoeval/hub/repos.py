@@ -32,7 +32,7 @@ _FAULTS = (OSError, RuntimeError, ValueError, httpx.HTTPError, httpx2.HTTPError,
 _SIGN_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write."
 
 
-class Listing(NamedTuple):
+class RepoListing(NamedTuple):
     commit: str
     private: bool
     sizes: dict[str, int]  # by path
@@ -58,19 +58,19 @@ class Repo:
             user = self._api.whoami()
         return [account["name"].lower() for account in (user, *user.get("orgs", ()))]
 
-    def listing(self, revision: str | None = None) -> Listing:
+    def listing(self, revision: str | None = None) -> RepoListing:
         with self._explained():
             return self._listing(revision)
 
-    def _listing(self, revision: str | None) -> Listing:
+    def _listing(self, revision: str | None) -> RepoListing:
         info = self._api.repo_info(self.name, repo_type=self.kind, revision=revision)
         tree = self._api.list_repo_tree(
             self.name, repo_type=self.kind, revision=info.sha, recursive=True
         )
         sizes = {file.path: file.size for file in tree if isinstance(file, RepoFile)}
-        return Listing(str(info.sha), bool(info.private), sizes)
+        return RepoListing(str(info.sha), bool(info.private), sizes)
 
-    def listing_unless_new(self) -> Listing | None:
+    def listing_unless_new(self) -> RepoListing | None:
         """None where there is no such repository, and the user could create it."""
         could_create = self.owner.lower() in self._accounts
         with self._explained():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from emoeval import resources
 from emoeval.errors import EmoevalError
-from emoeval.hub.parcel import Entry, Parcel
+from emoeval.hub.outgoing import Outgoing, UploadEntry
 from emoeval.hub.repos import Files, Repo
 from emoeval.hub.upload import Upload
 from emoeval.store.workspace import Workspace
@@ -29,19 +29,21 @@ def plan_space(
     workspace: Workspace, name: str, packs: Sequence[str], runs: Sequence[str], private: bool
 ) -> Upload:
     repo = Repo(name, "space")
-    parcel = Parcel(workspace, packs, runs, had=[pack.name for pack in resources.PACKS.iterdir()])
-    parcel.add_verdicts()
+    outgoing = Outgoing(
+        workspace, packs, runs, had=[pack.name for pack in resources.PACKS.iterdir()]
+    )
+    outgoing.add_verdicts()
     if there := repo.listing_unless_new():
         if not repo.may_write():
             raise EmoevalError(repo.no_rights)
         if there.sizes.keys() - _IN_A_NEW_SPACE and "emoeval/version.py" not in there.sizes:
             raise EmoevalError(f"The {repo.title} holds another app. Choose another name.")
-    app = Entry("app", f"emoeval {__version__}", "with the starter packs", _app_files())
+    app = UploadEntry("app", f"emoeval {__version__}", "with the starter packs", _app_files())
     named = [
         entry._replace(files={f"data/{path}": content for path, content in entry.files.items()})
-        for entry in parcel.entries
+        for entry in outgoing.entries
     ]
-    return Upload(repo, there, [app, *named], parcel.warnings, _OURS, private)
+    return Upload(repo, there, [app, *named], outgoing.warnings, _OURS, private)
 
 
 def _app_files() -> Files:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from emoeval.errors import EmoevalError
-from emoeval.hub.parcel import Entry
-from emoeval.hub.repos import Files, Listing, Repo
-from emoeval.words import listed
+from emoeval.formatting import listed
+from emoeval.hub.outgoing import UploadEntry
+from emoeval.hub.repos import Files, Repo, RepoListing
 
 MOST_IN_A_COMMIT = 25_000
 MOST_IN_A_FOLDER = 10_000
@@ -21,8 +21,8 @@ def size(content: Path | bytes) -> int:
 @dataclass(frozen=True)
 class Upload:
     repo: Repo
-    there: Listing | None  # None if the repository is yet to be created
-    entries: Sequence[Entry]
+    there: RepoListing | None  # None if the repository is yet to be created
+    entries: Sequence[UploadEntry]
     warnings: Sequence[str]
     cleared: tuple[str, ...]  # the folders in which whatever is not sent is removed
     private: bool
@@ -59,7 +59,7 @@ class Upload:
             f"{'Open a pull request on' if self.pull_request else 'Update'} the {self.repo.title}"
         )
 
-    def replaces(self, entry: Entry) -> bool:
+    def replaces(self, entry: UploadEntry) -> bool:
         return bool(self.there and self.there.sizes.keys() & entry.files.keys())
 
     def send(self) -> str:

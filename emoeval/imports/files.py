@@ -78,7 +78,7 @@ class File:
         return first if isinstance(first, dict) else {}
 
 
-class Request(NamedTuple):
+class ImportContext(NamedTuple):
     """What a format may need to know beyond its own file."""
 
     files: Sequence[File]

@@ -40,7 +40,7 @@ class FoundRun:
     samples: int = 1
     settings: dict[str, Any] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
-    # Where the file has its references: their pack, given a name and the pack that has it now.
+    # Builds a pack from the file's references, given a name and any pack that has that name.
     own_pack: Callable[[str, Pack | None], Pack | None] | None = None
 
     @property

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emoeval.errors import EmoevalError, cause
-from emoeval.imports.files import File, Request, gather
+from emoeval.formatting import listed
+from emoeval.imports.available_packs import AvailablePacks
+from emoeval.imports.files import File, ImportContext, gather
 from emoeval.imports.formats import FORMATS
 from emoeval.imports.formats.table import COLUMNS_NEEDED
 from emoeval.imports.found import Found, FoundRun, Skip
@@ -16,12 +18,10 @@ from emoeval.imports.naming import name_models
 from emoeval.imports.own_packs import file_name
 from emoeval.imports.placing import place
 from emoeval.imports.report import Report, Skipped
-from emoeval.imports.shelf import Shelf
 from emoeval.kinds import Pack
 from emoeval.records import Run
 from emoeval.store.changes import Change, change
 from emoeval.store.workspace import Workspace
-from emoeval.words import listed
 
 # In a folder or a zip, only these are opened.
 _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".eval")
@@ -49,26 +49,26 @@ def import_files(
     pack, model = ((name or "").strip() or None for name in (pack, model))
     report = Report()
     with change(workspace.home) as made:
-        request = Request(gather(map(Path, paths), made.staging / "unpacked"), pack)
-        read = [(file, _read(file, request)) for file in request.files if not is_media(file.path)]
-        shelf = Shelf(workspace, pack, report, previewed=bool(approve))
+        context = ImportContext(gather(map(Path, paths), made.staging / "unpacked"), pack)
+        read = [(file, _read(file, context)) for file in context.files if not is_media(file.path)]
+        available = AvailablePacks(workspace, pack, report, previewed=bool(approve))
         for file, found in read:
             with file.at():
                 for each in found.packs:
-                    shelf.add_table(each)
+                    available.add_table(each)
                     report.remarks += [f"{file.name}: {remark}" for remark in each.remarks]
         name_models(read, model)
-        runs = [run for each in read for run in _runs(*each, shelf, report)]
+        runs = [run for each in read for run in _runs(*each, available, report)]
         if not runs and not report.packs:
-            raise EmoevalError(str(report.skipped[0]) if report.skipped else _nothing(request))
-        _skip_unused_media(request, [found for _, found in read], report)
+            raise EmoevalError(str(report.skipped[0]) if report.skipped else _nothing(context))
+        _skip_unused_media(context, [found for _, found in read], report)
         try:
-            shelf.settle_answers(made)
-            mergers = _merge(made, shelf, runs, report)
+            available.settle_answers(made)
+            mergers = _merge(made, available, runs, report)
             if approve and not approve(report):
                 made.abandon()
                 return report
-            shelf.write(made)
+            available.write(made)
             for merger in mergers:
                 merger.write()
         except ValueError as error:  # what JSON cannot hold, such as a folder's name in no encoding
@@ -78,29 +78,29 @@ def import_files(
     return report
 
 
-def _read(file: File, request: Request) -> Found:
+def _read(file: File, context: ImportContext) -> Found:
     if not file.chosen and file.path.suffix.lower() not in _DATA_SUFFIXES:
         return Found(skipped=[Skip("", "it is neither a table, a log nor media")])
     with file.at():
         if not file.members and not file.text.strip():
             return Found(skipped=[Skip("", _EMPTY)])
         for name, read in FORMATS.items():
-            if found := read(file, request):
+            if found := read(file, context):
                 return replace(found, format=name)
     return Found(skipped=[Skip("", _UNKNOWN)])
 
 
-def _runs(file: File, found: Found, shelf: Shelf, report: Report) -> list[_Matched]:
+def _runs(file: File, found: Found, available: AvailablePacks, report: Report) -> list[_Matched]:
     runs = []
     for run in found.runs:
-        if run.pack and (shelf.named not in (None, run.pack) or not shelf.knows(run.pack)):
-            other = f"not {shelf.named}" if shelf.knows(run.pack) else "which is not here"
+        if run.pack and (available.named not in (None, run.pack) or not available.knows(run.pack)):
+            other = f"not {available.named}" if available.knows(run.pack) else "which is not here"
             reason = f"it answers the pack {run.pack}, {other}"
             found.skipped += [Skip(entry.place, reason) for entry in run.entries]
         elif run.entries:
             with file.at():
-                matcher = shelf.pack_for(run)
-                answers, skipped, remarks = place(matcher, run.entries, bool(shelf.named))
+                matcher = available.pack_for(run)
+                answers, skipped, remarks = place(matcher, run.entries, bool(available.named))
                 found.skipped += skipped
                 report.remarks += [f"{file.name}: {remark}." for remark in remarks]
                 if answers:
@@ -136,7 +136,7 @@ def _header(run: FoundRun, pack: Pack, source: str) -> Run:
 
 
 def _with_failures_joined(runs: list[_Matched]) -> list[_Matched]:
-    """Failures agree with any run, so alone they could join the wrong one of a model's runs."""
+    """Attach a file of only failures to the run imported with it. Alone, it would match any."""
     joined: list[_Matched] = []
     for each in sorted(runs, key=lambda each: all(answer.error for answer in each.run.answers)):
         names = [(other.pack, other.format, other.run.id) for other in joined]
@@ -151,22 +151,24 @@ def _with_failures_joined(runs: list[_Matched]) -> list[_Matched]:
     return joined
 
 
-def _nothing(request: Request) -> str:
-    names = listed([file.name for file in request.files])
+def _nothing(context: ImportContext) -> str:
+    names = listed([file.name for file in context.files])
     return f"There is no table or log to import{f' among {names}' if names else ''}."
 
 
-def _skip_unused_media(request: Request, found: list[Found], report: Report) -> None:
+def _skip_unused_media(context: ImportContext, found: list[Found], report: Report) -> None:
     used = {path for each in found for pack in each.packs for path in pack.media.values()}
-    unused = [f.name for f in request.files if is_media(f.path) and f.path not in used]
+    unused = [f.name for f in context.files if is_media(f.path) and f.path not in used]
     if unused:
         report.skipped.append(Skipped("", "no item names this media", unused))
 
 
-def _merge(made: Change, shelf: Shelf, runs: list[_Matched], report: Report) -> Iterable[Merger]:
+def _merge(
+    made: Change, available: AvailablePacks, runs: list[_Matched], report: Report
+) -> Iterable[Merger]:
     mergers: dict[str, Merger] = {}
     for name, _, run in _with_failures_joined(runs):
         if name not in mergers:
-            mergers[name] = Merger(made, shelf.matcher(name).pack, report)
+            mergers[name] = Merger(made, available.matcher(name).pack, report)
         mergers[name].add(run)
     return mergers.values()

@@ -109,7 +109,7 @@ def _is_copy(item: Item, own: Item) -> bool:
 
 
 def _fit(wording: _Wording, asked: str, own: Item | None) -> tuple[int, int] | None:
-    """Where the item ends in the prompt, since examples come first, and how much of it is there."""
+    """Rank a match by how late it ends in the prompt (examples come first), then by length."""
     item, scene, question, labels = wording
     if not all(text in asked for text in scene):
         return None

@@ -6,6 +6,7 @@ from glob import escape
 from hashlib import file_digest
 from pathlib import Path, PurePath, PureWindowsPath
 
+from emoeval.formatting import listed
 from emoeval.imports import limits
 from emoeval.imports.files import File
 from emoeval.imports.wording import folded
@@ -13,7 +14,6 @@ from emoeval.media.contents import MediaKind, media_kind
 from emoeval.media.damage import check_whole
 from emoeval.media.decoding import BadMedia
 from emoeval.records import Media, leaves_folder
-from emoeval.words import listed
 
 KINDS: dict[str, MediaKind] = {
     **dict.fromkeys((".mp4", ".m4v", ".mov", ".webm", ".avi", ".mkv", ".flv", ".wmv"), "video"),

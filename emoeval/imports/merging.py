@@ -53,8 +53,8 @@ class _Target:
     def repeats(self, run: Run) -> set[Key]:
         """A file that repeats every outdated reply is the old file, and no new attempt."""
         untied = {(each.item, each.sample): each for each in run.answers if not each.asked}
-        shared = untied.keys() & self.outdated.keys()
-        return shared if all(_same(self.outdated[key], untied[key]) for key in shared) else set()
+        same = (key in untied and _same(old, untied[key]) for key, old in self.outdated.items())
+        return set(self.outdated) if all(same) else set()
 
     def is_named(self, model: str) -> bool:
         return model in (self.run.model, self.run.asked_as)
@@ -121,10 +121,10 @@ class Merger:
     def _open(self, run_id: str) -> _Target | None:
         if run_id not in self._targets and (path := self._files.get(run_id)):
             with suppress(EmoevalError):  # a damaged run keeps its name, and is left alone
-                source = self._change.latest(path)
+                source, items = self._change.latest(path), self._pack.by_id
                 run, _ = read_run(source, self._pack)
                 answers = {(answer.item, answer.sample): answer for answer in run.answers}
-                others = {(a.item, a.sample): a for a in every_answer(source)}
+                others = {(a.item, a.sample): a for a in every_answer(source) if a.item in items}
                 outdated = {key: others[key] for key in others.keys() - answers.keys()}
                 may_grow = run.origin == "imported" and path.parent == self._folder
                 self._targets[run_id] = _Target(run, path, answers, may_grow, outdated)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from emoeval.formatting import listed
 from emoeval.imports.files import File
 from emoeval.imports.found import Found, FoundRun
 from emoeval.imports.wording import plain
-from emoeval.words import listed
 
 
 def name_models(read: Sequence[tuple[File, Found]], model: str | None) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from emoeval.formatting import listed
 from emoeval.imports.found import FoundRun
 from emoeval.imports.matching import Matcher
 from emoeval.imports.own_packs import pack_name
 from emoeval.sources.catalogue import SOURCES
-from emoeval.words import listed
 
 
 def pack_with_questions(run: FoundRun, packs: Sequence[Matcher]) -> str | None:

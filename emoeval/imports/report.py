@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from emoeval.formatting import counted, listed
 from emoeval.store.trash import Receipt
-from emoeval.words import counted, listed
 
 Status = Literal["added", "updated", "unchanged"]
 
@@ -64,7 +64,7 @@ class Replacement:
     edited: list[str]  # in what no model sees, such as a reference or a tag
     added: int
     clips_gone: int
-    editions: str  # a digest of both, so that a yes is a yes to exactly these
+    editions: str  # a digest of both, so that approval is refused if either changes
 
     def remarks(self) -> list[str]:
         effects = {

@@ -22,7 +22,7 @@ class Completion:
     def add_chunk(self, body: Any, field: str = "delta") -> None:
         try:
             self._add(body, field)
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
+        except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
             raise Failed("The endpoint's answer is not a chat completion.") from error
 
     def _add(self, body: dict[str, Any], field: str) -> None:

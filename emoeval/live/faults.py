@@ -12,7 +12,7 @@ from emoeval.records import Channel
 
 
 class Failed(EmoevalError):
-    """One request failed. Any other EmoevalError from a model would meet every request."""
+    """Only this request failed. Any other EmoevalError stops the run."""
 
 
 # OpenAI sends these as 429, like a rate limit, but waiting does not help.

@@ -11,9 +11,8 @@ from emoeval.judging.judge_prompt import judge_prompt
 from emoeval.judging.marking import digest, markable, read_verdict, rubric_for, verdict_on
 from emoeval.judging.second_reading import read_reading, reading_prompt, unread_answers
 from emoeval.kinds import Item, Pack
-from emoeval.live.models import Model
 from emoeval.live.progress import Progress, Tally
-from emoeval.live.request import Request
+from emoeval.live.request import Model, Request
 from emoeval.live.runner import CONCURRENCY, ask, record
 from emoeval.live.settings import Settings
 from emoeval.records import Answer, Run, Verdict

@@ -1,24 +1,16 @@
 """The one way in to a model, wherever it runs. The slow imports wait until one is needed."""
 
 import asyncio
-import typing
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from importlib.util import find_spec
 
 from emoeval.errors import EmoevalError
 from emoeval.live.addresses import checked_url
-from emoeval.live.request import Request
+from emoeval.live.request import Model, Request
 from emoeval.live.role_play import play
 from emoeval.live.settings import Settings
 from emoeval.records import Answer
-
-
-class Model(typing.Protocol):
-    def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
-        """The answer so far if `stream`, then the whole one. A fault raises."""
-
-    async def close(self) -> None: ...
 
 
 def can_run_locally() -> bool:

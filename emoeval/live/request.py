@@ -1,13 +1,13 @@
 """Exactly what one model is sent for one item."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, Protocol
 
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
@@ -84,6 +84,13 @@ class Request:
         return Answer(item=self.item, reply=reply, earlier=self.earlier, **asked, **fields)
 
 
+class Model(Protocol):
+    def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
+        """The answer so far if `stream`, then the whole one. A fault raises."""
+
+    async def close(self) -> None: ...
+
+
 def build_request(
     pack: Pack,
     item: Item,
@@ -135,7 +142,7 @@ def planned(
 def _can_be_asked(item: Item, media: Mapping[str, Path], channels: Sequence[Channel]) -> bool:
     offered = channels_of([item])
     shared = set(channels).intersection(offered)
-    # Opening every clip would delay the start of a run, so only those in doubt are opened.
+    # Opening every clip would delay the run, so open one only if it might lack every channel.
     if not item.media or "words" in shared or shared == set(offered):
         return bool(shared)
     try:

@@ -3,19 +3,15 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from emoeval.live.request import Request
+from emoeval.live.request import Model, Request
 from emoeval.records import Answer
 from emoeval.scoring.replies import screen
-
-if TYPE_CHECKING:
-    from emoeval.live.models import Model
 
 _COSTS = ("seconds", "input_tokens", "output_tokens")
 
 
-async def play(model: "Model", request: Request, stream: bool) -> AsyncGenerator[Answer]:
+async def play(model: Model, request: Request, stream: bool) -> AsyncGenerator[Answer]:
     """As `Model.ask`. The whole answer has the last reply, and what all the turns cost."""
     turns: list[Answer] = []
     while True:

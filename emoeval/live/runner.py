@@ -10,9 +10,9 @@ from threading import Event
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
 from emoeval.live.faults import Failed
-from emoeval.live.models import Model, open_model
+from emoeval.live.models import open_model
 from emoeval.live.progress import Progress, Tally
-from emoeval.live.request import Request, build_request, planned
+from emoeval.live.request import Model, Request, build_request, planned
 from emoeval.live.role_play import play
 from emoeval.live.settings import Settings
 from emoeval.records import Answer
@@ -39,7 +39,7 @@ def run_pack(
     report: Callable[[Progress], object] = lambda progress: None,
     cancel: Event | None = None,
 ) -> Progress:
-    """Blocks until the run ends or `cancel` is set. A fault that no request escapes raises."""
+    """Blocks until the run ends or `cancel` is set. A fault such as a wrong key raises."""
     run, media = settings.header(pack), media_for(workspace, pack, settings)
     plan = {(item.id, sample): item for item, sample in planned(pack, media, settings, limit)}
     with appending(workspace.own_runs(pack.name), run, pack) as appender:

@@ -8,15 +8,15 @@ from emoeval.media.decoding import BadMedia, cached_by_file, is_picture, opened,
 MediaKind = Literal["video", "audio", "image"]
 
 
-class Contents(NamedTuple):
+class MediaContents(NamedTuple):
     kind: MediaKind
     has_sound: bool
 
 
 @cached_by_file
-def contents(path: Path) -> Contents:
+def contents(path: Path) -> MediaContents:
     if is_picture(path):
-        return Contents("image", has_sound=False)
+        return MediaContents("image", has_sound=False)
     filled: set[str] = set()  # a recorder may open a track and write nothing to it
     with opened(path) as clip:
         declared = tracks(clip)
@@ -27,7 +27,7 @@ def contents(path: Path) -> Contents:
                 break
     if not filled:
         raise BadMedia(path, "is empty, with no picture or sound")
-    return Contents("video" if "video" in filled else "audio", has_sound="audio" in filled)
+    return MediaContents("video" if "video" in filled else "audio", has_sound="audio" in filled)
 
 
 def media_kind(path: Path) -> MediaKind:

@@ -49,7 +49,7 @@ def _ends_early(clip: "InputContainer") -> bool:
     from av import time_base
 
     container = clip.format.name.partition(",")[0]
-    # An MP3's length is in an optional header, which also gives it a start later than 0.
+    # An MP3 states its length only in an optional header, which makes its start later than 0.
     if container not in _STATE_LENGTH and not (container == "mp3" and clip.start_time):
         return False
     end = 0.0

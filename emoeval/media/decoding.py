@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from emoeval.errors import EmoevalError
-from emoeval.haste import take_time
 
 if TYPE_CHECKING:
     from av.container import InputContainer
@@ -76,7 +75,6 @@ def cached_by_file(find_out: Callable[[Path], Fact]) -> Callable[[Path], Fact]:
 
     @lru_cache(maxsize=FILES_CACHED)
     def of_version(path: Path, modified: int, size: int) -> Fact:
-        take_time()
         return find_out(path)
 
     @wraps(find_out)

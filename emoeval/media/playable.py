@@ -7,7 +7,6 @@ from pathlib import Path
 from filelock import FileLock
 
 from emoeval.errors import EmoevalError
-from emoeval.haste import take_time
 from emoeval.media.decoding import cached_by_file, opened, tracks
 from emoeval.store.disk import replacing
 
@@ -34,7 +33,6 @@ def playable(path: Path, cache: Path) -> Path:
         version = (path, status.st_mtime_ns, status.st_size)
         copy = cache / "playable" / f"{sha256(ascii(version).encode()).hexdigest()[:16]}.mp4"
         copy.parent.mkdir(parents=True, exist_ok=True)
-        take_time()
         # A browser asks for several ranges at once. One converts, and the rest wait for it.
         with FileLock(copy.with_suffix(".lock")):
             if not copy.exists():

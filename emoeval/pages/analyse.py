@@ -2,21 +2,22 @@
 
 from dataclasses import replace
 
+from emoeval.analysis.library import Library
 from emoeval.analysis.ranks import ranked_board
 from emoeval.errors import EmoevalError
 from emoeval.pages.figures.notes import notes
 from emoeval.pages.figures.one_run import one_run
 from emoeval.pages.figures.the_pack import the_pack
 from emoeval.pages.figures.two_runs import two_runs
-from emoeval.pages.kept import kept
 from emoeval.pages.render import render
-from emoeval.pages.selection import Selection
+from emoeval.pages.selection import select
+from emoeval.pages.view import View
 
 LOOKS = {"run": one_run, "pair": two_runs, "pack": the_pack, "notes": notes}
 
 
-@kept
-def analyse_page(selection: Selection) -> str:
+def analyse_page(library: Library, view: View) -> str:
+    selection = select(library, view)
     if not selection.results.runs:
         return render("no_runs.html", selection=selection)
     try:

@@ -106,6 +106,6 @@ def run_card(results: Results, item: Item, run: Run, badge: int) -> Card:
 def lone_card(
     pack: Pack, item: Item, answer: Answer, rule: PassRule, run: Run = YOU, badge: str = "you"
 ) -> Card:
-    """An answer that belongs to no stored run, read as kindly as possible."""
+    """An answer that belongs to no stored run, scored by the tolerant reader."""
     passes = pack.score(item, answer, "tolerant")
     return Card(pack, item, run, badge, Protocol(), lone_pass(passes, rule), [(answer, passes)])

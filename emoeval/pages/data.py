@@ -40,7 +40,7 @@ def packs_page(library: Library, getting: Collection[str]) -> str:
         listings=sorted(
             listings, key=lambda e: e.pack.name in SOURCES or e.pack.name not in removable
         ),
-        damage=map(library.discreet, damage),
+        damage=damage,
         damaged=[name for name in removable if name not in listed],
         removable=removable,
         own_runs={name: _own_runs(workspace.own_runs(name)) for name in folders},

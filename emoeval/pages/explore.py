@@ -15,7 +15,6 @@ from emoeval.errors import EmoevalError, cause
 from emoeval.kinds import Item, Pack
 from emoeval.media.waveform import waveform
 from emoeval.pages.cards import Card, lone_card, run_card
-from emoeval.pages.kept import kept
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import Selection, select
 from emoeval.pages.view import View
@@ -112,12 +111,9 @@ def _to_guess(selection: Selection, seen: Item) -> str:
 
 
 def item_page(library: Library, view: View, own: Attempt | None = None) -> str:
-    return _item(select(library, view), own) if own else kept(_item)(library, view)
-
-
-def _item(selection: Selection, own: Attempt | None = None) -> str:
     """While the view is blind, nothing that tells the answer is sent until a reply comes."""
-    library, pack = selection.library, selection.pack
+    selection = select(library, view)
+    pack = selection.pack
     items, place = _locate(selection)
     if not items:
         return render("nothing.html", selection=selection, view=selection.view, pack=pack)
@@ -152,8 +148,8 @@ def attempt_page(library: Library, view: View, own: Attempt) -> str:
     return render("attempt.html", attempt=attempt, pack=selection.pack)
 
 
-@kept
-def list_page(selection: Selection) -> str:
+def list_page(library: Library, view: View) -> str:
+    selection = select(library, view)
     items, place = _locate(selection)
     start = place - place % LIST_LENGTH
     listed = items[start : start + LIST_LENGTH]

@@ -7,11 +7,11 @@ from emoeval.analysis import audit
 from emoeval.analysis.filters import token
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
+from emoeval.formatting import counted, short_name
 from emoeval.pages.figures.figure import Finding
 from emoeval.pages.render import render
 from emoeval.pages.selection import Selection, ranking, select
 from emoeval.pages.view import View
-from emoeval.words import counted, short_name
 
 
 def _blind_baseline(selection: Selection) -> Finding | None:
@@ -50,7 +50,7 @@ def _words_alone(selection: Selection) -> Finding | None:
     )
 
 
-# Each looks at the first of its packs that shows it. To try every pack would be to read them all.
+# Each finder tries only these packs, in order, since loading every pack would be slow.
 FINDERS: dict[Callable[[Selection], Finding | None], tuple[str, ...]] = {
     _blind_baseline: ("eq-bench", "starter-dialogues"),
     _doubted_key: ("eq-bench", "starter-dialogues"),

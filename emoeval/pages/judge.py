@@ -3,49 +3,39 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from pydantic import BaseModel
-
+from emoeval.analysis.judge_agreement import compare_judges, expert_agreement, with_experts
 from emoeval.analysis.library import Library
-from emoeval.analysis.results import Results, remembered
-from emoeval.analysis.trust import concord, measure, with_experts
-from emoeval.errors import EmoevalError
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.judging import marking
 from emoeval.judging.second_reading import UNREAD
 from emoeval.pages.explore import media_parts
 from emoeval.pages.render import render
 from emoeval.pages.selection import select
 from emoeval.pages.view import View
-from emoeval.records import Answer, Judge, Verdict
+from emoeval.records import Answer, Judge
 from emoeval.sources.catalogue import installed_packs
-from emoeval.store.run_appender import appending
 
-YOU = Judge(id="you", model="You", origin="human", note="Marked blind in the app.")
+YOU = Judge(id="you", model="You", origin="human", note="Given in the app.")
 
 
-class Entry(NamedTuple):
+class AnswerToMark(NamedTuple):
     digest: str  # all that the browser is told of whose answer it is
     run: str
     answer: Answer
 
 
-class Marks(BaseModel):
-    item: str
-    digest: str
-    marks: dict[str, int]
-
-
-@remembered
-def _entries(results: Results) -> list[Entry]:
-    """Every answer that can be marked. A digest is as good as random, so this is a shuffle."""
+@cached_on_results
+def answers_to_mark(results: Results) -> list[AnswerToMark]:
+    """Every answer that can be marked. Sorting by digest shuffles them."""
     pack, runs = results.pack, (results.runs[run] for run in results.respondents)
     entries = [
-        Entry(marking.digest(pack, pack.by_id[answer.item], answer), run.id, answer)
+        AnswerToMark(marking.digest(pack, pack.by_id[answer.item], answer), run.id, answer)
         for run, answer in marking.markable(pack, runs)
     ]
     return sorted(entries, key=lambda entry: entry.digest)
 
 
-def _marked(results: Results, judge: Judge | None, entry: Entry) -> bool:
+def _marked(results: Results, judge: Judge | None, entry: AnswerToMark) -> bool:
     return bool(judge and marking.marks_of(results.pack, judge, entry.run, entry.answer).parsed)
 
 
@@ -66,7 +56,7 @@ def judge_page(library: Library, view: View) -> str:
     judge = next(iter(model_judges(results)), None)
     # Explore would otherwise show whoever has marked most, who may be the user.
     with_judge = replace(selection, view=replace(selection.view, judge=judge.id if judge else ""))
-    you, entries = results.judges.get(YOU.id), _entries(results)
+    you, entries = results.judges.get(YOU.id), answers_to_mark(results)
     waiting = [entry for entry in entries if not _marked(results, you, entry)]
     # What the judge has marked comes first, since only that adds to the agreement.
     entry = next((e for e in waiting if _marked(results, judge, e)), next(iter(waiting), None))
@@ -93,28 +83,7 @@ def judge_page(library: Library, view: View) -> str:
         judge=judge,
         judged=sum(_marked(results, judge, entry) for entry in entries),
         shown=shown,
-        concord=concord(results, judge.id, you.id) if judge and you else None,
-        measure=judge and measure(library, judge),
+        comparison=compare_judges(results, judge.id, you.id) if judge and you else None,
+        measure=judge and expert_agreement(library, judge),
         experts_pack=marking.EXPERTS_PACK,
     )
-
-
-def save_marks(library: Library, view: View, given: Marks) -> None:
-    """Store the user's marks as a verdict, on every run that gave this same answer."""
-    results = library.results(view.pack)
-    pack = results.pack
-    rubric = marking.rubric_for(pack, pack.item(given.item))
-    names = [criterion.name for criterion in rubric.criteria]
-    reply = "\n".join(f"{name}: {given.marks[name]}" for name in names if name in given.marks)
-    verdicts = [
-        Verdict(run=run, item=answer.item, sample=answer.sample, digest=digest, reply=reply)
-        for digest, run, answer in _entries(results)
-        if (answer.item, digest) == (given.item, given.digest)
-    ]
-    if not verdicts:
-        raise EmoevalError("That reply has changed since it was shown. Reload the page.")
-    if marking.read_verdict(rubric, verdicts[0]).problem:
-        low, high = rubric.scale
-        raise EmoevalError(f"Give each of {', '.join(names)} a mark from {low} to {high}.")
-    with appending(library.workspace.own_verdicts(pack.name), YOU, pack) as appender:
-        appender.append(*verdicts)

@@ -1,26 +1,27 @@
 """The Leaderboard page."""
 
+from emoeval.analysis.library import Library
 from emoeval.analysis.ranks import rank_moves
 from emoeval.analysis.slices import tag_table
 from emoeval.pages.figures.standings import (
     beaten_blind,
-    dressed_board,
+    board_for_display,
     heat_map,
     moved,
     scores,
     ties,
 )
-from emoeval.pages.kept import kept
 from emoeval.pages.render import render
-from emoeval.pages.selection import Selection
+from emoeval.pages.selection import select
+from emoeval.pages.view import View
 
 
-@kept
-def leaderboard_page(selection: Selection) -> str:
+def leaderboard_page(library: Library, view: View) -> str:
+    selection = select(library, view)
     results, pack, view = selection.results, selection.pack, selection.view
     if not results.runs:
         return render("no_runs.html", selection=selection)
-    board = dressed_board(selection)
+    board = board_for_display(selection)
     by = view.by if view.by in tag_table(results) else ""
     moves, findings = None, ties(selection, board) + beaten_blind(selection)
     if results.protocol != pack.protocol:

@@ -64,5 +64,5 @@ def own_subject(text: str, question: str, answers: str, clip: Path | None) -> Su
         )
     except ValueError as error:
         raise EmoevalError(f"Your item cannot be asked: {cause(error)}.") from error
-    # Outside its pack, an item gives whatever channels its clip turns out to have.
+    # The pack is left empty, so that the item is asked with whatever channels its clip has.
     return Subject(pack.model_copy(update={"items": ()}), pack.items[0], clip, keyed)

@@ -1,6 +1,5 @@
 """The Profile page."""
 
-import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,7 +11,6 @@ from emoeval.errors import EmoevalError
 from emoeval.pages.figures import claims
 from emoeval.pages.figures.emobench_m import emobench_m_levels
 from emoeval.pages.figures.skills import shares, skills
-from emoeval.pages.kept import recalled
 from emoeval.pages.render import render
 from emoeval.pages.selection import MOST_RUNS
 from emoeval.pages.view import View
@@ -50,11 +48,6 @@ def metric_rows(
 
 def profile_page(library: Library, view: View) -> str:
     profiles = Profiles(library)
-    shows = (*map(weakref.ref, profiles.results.values()), *profiles.damage)
-    return recalled((view, library.public, *shows), lambda: _draw(library, profiles, view))
-
-
-def _draw(library: Library, profiles: Profiles, view: View) -> str:
     view, notices = settled(profiles, view)
     figures = list(FIGURES[view.show](profiles, view.models)) if view.show in FIGURES else []
     areas = profiles.areas(view.models) if view.show == "skills" else []

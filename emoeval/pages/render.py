@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from emoeval import resources, words
+from emoeval import formatting, resources
 from emoeval.analysis.filters import token
 from emoeval.pages.app_wording import for_the_app
 
@@ -27,7 +27,7 @@ _environment = Environment(
 )
 _environment.filters.update(
     {
-        name: getattr(words, name)
+        name: getattr(formatting, name)
         for name in ("figure", "counted", "listed", "reading", "short_name")
     },
     along=_along,
@@ -39,3 +39,8 @@ _environment.globals.update(root=ROOT, token=token)
 
 def render(template: str, **values: Any) -> str:
     return _environment.get_template(template).render(values)
+
+
+def escaped(text: str) -> str:
+    """As it stands in a page."""
+    return str(_environment.filters["escape"](text))

@@ -14,7 +14,6 @@ from emoeval.analysis.rounds import outcome
 from emoeval.charts.badges import badges
 from emoeval.kinds import Pack
 from emoeval.pages.cards import run_card
-from emoeval.pages.invitation import qr_code
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import usual_runs
 from emoeval.records import Run
@@ -39,7 +38,7 @@ def _shown_runs(results: Results, room: Room) -> list[tuple[Run, int]]:
 
 
 def _shared(work_out: Outcome) -> Outcome:
-    """No vote changes after its reveal, so one phone works it out while the others wait."""
+    """Votes are fixed after a reveal, so compute once while the other phones wait."""
     recall, turn = lru_cache(maxsize=STEPS_KEPT)(work_out), Lock()
 
     def in_turn(results: Results, rooms: Rooms, room: Room) -> dict[str, Any]:
@@ -108,6 +107,13 @@ def seat_page(library: Library, rooms: Rooms, room: Room, votes: Mapping[int, Vo
         own=own_scores,
         **values,
     )
+
+
+def qr_code(link: str) -> str:
+    """As an image's address. Black on white in any theme, since not every camera reads others."""
+    import segno
+
+    return str(segno.make_qr(link, error="m").svg_data_uri(light="#fff", border=3, omitsize=True))
 
 
 def screen_page(

@@ -1,31 +1,30 @@
-"""What an address points at. A stale link opens the nearest thing, and says what it missed."""
+"""What an address points at. A stale link opens the nearest view, and says what is missing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from emoeval.analysis.browse import SORTS, find_items, tag_counts
 from emoeval.analysis.filters import Scope, apply, combine, parse, token
+from emoeval.analysis.judge_agreement import ExpertAgreement, expert_agreement
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
-from emoeval.analysis.results import Results, remembered
-from emoeval.analysis.trust import Measure, measure
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.charts.badges import badges
 from emoeval.errors import EmoevalError
+from emoeval.formatting import short_name
 from emoeval.kinds import Item, Pack
 from emoeval.pages.view import View
 from emoeval.records import Judge, Run
 from emoeval.store.notes import Note
-from emoeval.words import short_name
 
 FIRST_PACK = "starter-clips"
 FIRST_SORT = "disagreement"
 MOST_RUNS = 8
 USUAL_RUNS = 4
 USUAL_REPORT, LONGEST_REPORT = 20, 200
-Page = Callable[[Library, View], str]
 LOOKS = {"run": "One run", "pair": "Two runs", "pack": "The pack", "notes": "Notes"}
 
 
@@ -72,10 +71,10 @@ class Selection:
         return self.results.runs[self.view.versus or next(others, self.focus.id)]
 
     @cached_property
-    def measure(self) -> Measure | None:
+    def expert_agreement(self) -> ExpertAgreement | None:
         """How far the judge agrees with experts, where the judge is a model."""
         judge = self.results.judge
-        return measure(self.library, judge) if judge and judge.origin != "human" else None
+        return expert_agreement(self.library, judge) if judge and judge.origin != "human" else None
 
     def name(self, run_id: str) -> str:
         return run_names(self.results).get(run_id, run_id)  # a note may outlive its run
@@ -86,7 +85,7 @@ class Selection:
 
     @property
     def sort(self) -> str:
-        """Any order but chance could tell someone who is guessing the answer."""
+        """While someone guesses, the order is random, since any other could hint at the answer."""
         return "shuffled" if self.view.blind else self.view.sort or FIRST_SORT
 
     @cached_property
@@ -148,17 +147,17 @@ def short_names(labels: Mapping[str, str]) -> dict[str, str]:
     return {key: name if uses[name] == 1 else key for key, name in names.items()}
 
 
-@remembered
+@cached_on_results
 def run_names(results: Results) -> dict[str, str]:
     return short_names({run.id: run.label for run in results.runs.values()})
 
 
-@remembered
+@cached_on_results
 def ranking(results: Results) -> list[str]:
     return list(standings(results)["run"])
 
 
-@remembered
+@cached_on_results
 def usual_runs(results: Results) -> tuple[str, ...]:
     """The pack's own choice; or models from best to worst, and a baseline if there is room."""
     if featured := tuple(run_id for run_id in results.pack.featured if run_id in results.runs):
@@ -197,7 +196,7 @@ def _tells_answer(pack: Pack, text: str) -> bool:
 
 def _notes(library: Library, pack: str) -> tuple[list[Note], str]:
     try:
-        return [] if library.public else library.workspace.notebook.read(pack), ""
+        return library.notes(pack), ""
     except EmoevalError as error:
         return [], str(error)
 

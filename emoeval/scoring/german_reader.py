@@ -3,7 +3,7 @@
 import re
 
 from emoeval.records import Pass
-from emoeval.scoring.ratings_reader import Found
+from emoeval.scoring.ratings_reader import FoundRating
 from emoeval.scoring.score import Span
 
 # A heading is known by its first word, and runs to the next colon.
@@ -21,10 +21,10 @@ def find_passes(reply: str) -> dict[Pass, Span]:
     return {"first": (start, revised.start()), "revised": (revised.end(), len(reply))}
 
 
-def read_strict(reply: str, span: Span) -> dict[str, Found]:
+def read_strict(reply: str, span: Span) -> dict[str, FoundRating]:
     """Every `Wort: 7` or `Wort: 7,5`, asked for or not. A repeated word keeps its last value."""
     return {
-        match[1].strip(): Found(
+        match[1].strip(): FoundRating(
             float(match[2].replace(",", ".")), (match.end() - len(match[0].lstrip()), match.end())
         )
         for match in _RATING.finditer(reply, *span)

@@ -33,14 +33,14 @@ def counted(score: Score, protocol: Protocol) -> float | None:
     return None if (protocol.unreadable, score.problem) == ("drop-empty", "empty") else 0.0
 
 
-class Tally(NamedTuple):
+class PassTotals(NamedTuple):
     """One pass of a whole run."""
 
     readable: int
     counted: Sequence[float]
 
 
-def better_pass(first: Tally, revised: Tally) -> Pass:
+def better_pass(first: PassTotals, revised: PassTotals) -> Pass:
     if not revised.readable or revised.readable < LEAST_REVISED_SHARE * first.readable:
         return "first"
     if not first.readable or fmean(revised.counted) >= fmean(first.counted):
@@ -51,10 +51,10 @@ def better_pass(first: Tally, revised: Tally) -> Pass:
 def choose_pass(answers: Sequence[Passes], protocol: Protocol) -> Pass:
     """The pass that counts. It is chosen for a whole run, never item by item."""
 
-    def tally(which: Pass) -> Tally:
+    def tally(which: Pass) -> PassTotals:
         scores = [in_pass(passes, which) for passes in answers]
         values = [value for score in scores if (value := counted(score, protocol)) is not None]
-        return Tally(sum(not score.problem for score in scores), values)
+        return PassTotals(sum(not score.problem for score in scores), values)
 
     rule = protocol.pass_rule
     return better_pass(tally("first"), tally("revised")) if rule == "best" else rule

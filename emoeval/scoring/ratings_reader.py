@@ -8,7 +8,7 @@ from emoeval.records import Headings, Pass, Reader
 from emoeval.scoring.score import Span
 
 
-class Found(NamedTuple):
+class FoundRating(NamedTuple):
     rating: float | None  # None where the reply hedges, as in "6-7"
     span: Span
 
@@ -82,21 +82,23 @@ def find_passes(reply: str, headings: Headings, reader: Reader) -> dict[Pass, Sp
     return passes
 
 
-def read_strict(reply: str, span: Span) -> dict[str, Found]:
+def read_strict(reply: str, span: Span) -> dict[str, FoundRating]:
     """Every `Word: 7`, asked for or not. A repeated word keeps its last value."""
     found, start = {}, span[0]
     for rating in _STRICT_RATING.finditer(reply, *span):
         colon, end = rating.span()
         if word := _WORD.match(reply[start:colon][::-1]):
             opening = colon - word.end()
-            found[reply[opening:colon]] = Found(float(rating[1]), (opening, end))
+            found[reply[opening:colon]] = FoundRating(float(rating[1]), (opening, end))
         start = end if word else colon
     return found
 
 
-def read_tolerant(reply: str, span: Span, labels: tuple[str, ...], top: int) -> dict[str, Found]:
+def read_tolerant(
+    reply: str, span: Span, labels: tuple[str, ...], top: int
+) -> dict[str, FoundRating]:
     """The last rating given to each label. One set out as an answer outranks one in passing."""
-    found: dict[str, Found] = {}
+    found: dict[str, FoundRating] = {}
     firmness: dict[str, tuple[bool, ...]] = {}
     confidences = _CONFIDENCES.search(reply, *span)
     aside = confidences.start() if confidences else span[1]
@@ -115,6 +117,6 @@ def read_tolerant(reply: str, span: Span, labels: tuple[str, ...], top: int) -> 
         if firm >= firmness.get(label, ()):
             hedged = match["hedge"] or (match["top"] and float(match["top"]) != top)
             rating = float(match["number"].replace(",", ".").replace("−", "-"))
-            found[label] = Found(None if hedged else rating, (name.start(), match.end()))
+            found[label] = FoundRating(None if hedged else rating, (name.start(), match.end()))
             firmness[label] = firm
     return found

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Media, Option, Turn
-from emoeval.sources.source import Contents, File
+from emoeval.sources.source import Contents, SourceFile
 
 _ALIASES = {
     "happy": ("happiness",),
@@ -25,7 +25,9 @@ class Performance(NamedTuple):
 
 
 def acted_clips(
-    files: Iterable[File], kind: Literal["video", "audio"], describe: Callable[[File], Performance]
+    files: Iterable[SourceFile],
+    kind: Literal["video", "audio"],
+    describe: Callable[[SourceFile], Performance],
 ) -> Contents:
     items, media = [], {}
     # In the order of their names, the labels would come round in a cycle.

@@ -10,7 +10,7 @@ from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Option, Run
 from emoeval.skills import skill_tags
 from emoeval.sources import published
-from emoeval.sources.source import Contents, File, Files, Source, opaque_id
+from emoeval.sources.source import Contents, Files, Source, SourceFile, opaque_id
 
 REPOSITORY = "kanishkg/affective-cog/82e0e119ea962a731961f50765af60f11c1a19f5"
 STORIES = "code/prolific-exp-1/batch_*.json"
@@ -70,7 +70,7 @@ def _item(row: dict[str, Any], all_votes: dict[str, list[list[str]]]) -> Item:
     )
 
 
-def _by_item(files: list[File]) -> Iterator[tuple[str, list[str]]]:
+def _by_item(files: list[SourceFile]) -> Iterator[tuple[str, list[str]]]:
     for file in files:
         if file.name.suffix == ".json":
             entries = file.json()

@@ -1,48 +1,25 @@
 """Every pack that a user can name: those in the workspace, and the public ones still to get."""
 
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from emoeval.errors import EmoevalError, unknown
 from emoeval.kinds import Pack
-from emoeval.sources.affective_cog import AFFECTIVE_COG
-from emoeval.sources.culemo import CULEMO
-from emoeval.sources.emobench_text import EMOBENCH_TEXT
-from emoeval.sources.eq_bench import EQ_BENCH
-from emoeval.sources.eq_bench_de import EQ_BENCH_DE
-from emoeval.sources.eq_bench_v1 import EQ_BENCH_V1
-from emoeval.sources.java_sed import JAVA_SED
-from emoeval.sources.lend_an_ear import LEND_AN_EAR
-from emoeval.sources.meld import MELD
-from emoeval.sources.moral_dilemmas import MORAL_DILEMMAS
-from emoeval.sources.mustard import MUSTARD
-from emoeval.sources.nemo import NEMO
-from emoeval.sources.ravdess import RAVDESS
-from emoeval.sources.taarof import TAAROF
-from emoeval.sources.tombench import TOMBENCH
+from emoeval.sources.source import Source
 from emoeval.store.pack_files import count_items, read_header
 from emoeval.store.workspace import Workspace
 
-SOURCES = {
-    source.pack.name: source
-    for source in (
-        EQ_BENCH,
-        MUSTARD,
-        JAVA_SED,
-        RAVDESS,
-        EQ_BENCH_DE,
-        EQ_BENCH_V1,
-        NEMO,
-        MELD,
-        EMOBENCH_TEXT,
-        TOMBENCH,
-        AFFECTIVE_COG,
-        CULEMO,
-        MORAL_DILEMMAS,
-        TAAROF,
-        LEND_AN_EAR,
-    )
+# Each module holds its `Source` under its own name, in capitals.
+_MODULES = (
+    *("eq_bench", "mustard", "java_sed", "ravdess", "eq_bench_de", "eq_bench_v1", "nemo", "meld"),
+    *("emobench_text", "tombench", "affective_cog", "culemo", "moral_dilemmas", "taarof"),
+    "lend_an_ear",
+)
+SOURCES: dict[str, Source] = {
+    name.replace("_", "-"): getattr(import_module(f"emoeval.sources.{name}"), name.upper())
+    for name in _MODULES
 }
 
 

@@ -7,7 +7,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.intensity.item import IntensityItem, Rating
 from emoeval.records import Answer, Protocol, Run, Turn, slug
 from emoeval.skills import skill_tags
-from emoeval.sources.source import Contents, File, Files, Source
+from emoeval.sources.source import Contents, Files, Source, SourceFile
 
 REPOSITORY = "EQ-bench/EQ-Bench/d28c60c514fe6667dc5818114ed10088f91f09f3"
 QUESTIONS = "data/eq_bench_v2_questions_171.json"
@@ -53,7 +53,7 @@ def _tagged(item: Item, language: str) -> Item:
     return item.model_copy(update={"tags": tags})
 
 
-def read_items(file: File, version: str, language: str) -> list[Item]:
+def read_items(file: SourceFile, version: str, language: str) -> list[Item]:
     return [_tagged(_item(id_, asked, version), language) for id_, asked in file.json().items()]
 
 

@@ -3,7 +3,7 @@
 from emoeval.kinds import Pack
 from emoeval.skills import skill_tags
 from emoeval.sources.acted import Performance, acted_clips
-from emoeval.sources.source import File, Source
+from emoeval.sources.source import Source, SourceFile
 
 REPOSITORY = "2black0/video-emotion-recognition-javanese/70501335ad99f927cbf7e06eda918941d38ede41"
 CLIPS = "dataset-resize/*.mp4"
@@ -13,7 +13,7 @@ EMOTIONS = ("neutral", "sad", "happy", "surprised", "fearful", "angry")
 TAGS = skill_tags("fusion") | {"language": "Javanese", "culture": "Indonesia"}
 
 
-def _describe(file: File) -> Performance:
+def _describe(file: SourceFile) -> Performance:
     actor, sentence, emotion = file.name.stem.split("_")[0].split("-")
     tags = TAGS | {"actor": actor, "sentence": sentence}
     return Performance(EMOTIONS[int(emotion) - 1], EMOTIONS, tags)

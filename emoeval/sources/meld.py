@@ -9,7 +9,7 @@ from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Option, Run, Turn
 from emoeval.skills import skill_tags
 from emoeval.sources.published import GPT_4O, published_run
-from emoeval.sources.source import Contents, File, Files, Source
+from emoeval.sources.source import Contents, Files, Source, SourceFile
 
 REPOSITORY = "declare-lab/MELD/2d2011b409d3ca2d7e94460cd007d434b1d0a102"
 ANSWERS = "Huyoyo1/Emotion/71f047b540821e914b5939bae3fc99825e76bb10"
@@ -35,7 +35,7 @@ def _id(row: dict[str, str]) -> str:
     return f"{row['Dialogue_ID']}-{row['Utterance_ID']}"
 
 
-def _items(file: File) -> Iterator[Item]:
+def _items(file: SourceFile) -> Iterator[Item]:
     for _, scene in groupby(file.rows(), itemgetter("Dialogue_ID")):
         turns: tuple[Turn, ...] = ()
         for row in scene:
@@ -51,7 +51,7 @@ def _items(file: File) -> Iterator[Item]:
             )
 
 
-def _run(file: File, variant: str, saw: str) -> Run:
+def _run(file: SourceFile, variant: str, saw: str) -> Run:
     note = f"Published in Huyoyo1/Emotion, which states no licence. {saw}"
     answers = (Answer(item=_id(row), reply=row["Predicted_Emotion"]) for row in file.rows())
     return published_run(GPT_4O, variant, note, answers)

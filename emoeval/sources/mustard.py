@@ -7,7 +7,7 @@ from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Option, Run, Turn
 from emoeval.skills import skill_tags
 from emoeval.sources.published import CLAUDE_3_5_SONNET, REASONING, published_run
-from emoeval.sources.source import Contents, File, Files, Source
+from emoeval.sources.source import Contents, Files, Source, SourceFile
 
 REPOSITORY = "soujanyaporia/MUStARD/b34b5134beeec42a36cdac79330637de9cc9894e"
 ANSWERS = "qiuchili/llm_sarcasm_detection/7af7e253b2b8c2ecaab9596f43695a82b5c486ce"
@@ -53,7 +53,7 @@ def _item(item_id: str, row: dict[str, Any]) -> Item:
     )
 
 
-def _run(file: File, model: str, variant: str, items: list[Item]) -> Run:
+def _run(file: SourceFile, model: str, variant: str, items: list[Item]) -> Run:
     note = "Published in qiuchili/llm_sarcasm_detection, which states no licence."
     # Utterances repeat, so rows join by position.
     joined = zip(items, file.rows(), strict=True)

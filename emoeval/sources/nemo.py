@@ -3,7 +3,7 @@
 from emoeval.kinds import Pack
 from emoeval.skills import skill_tags
 from emoeval.sources.acted import Performance, acted_clips
-from emoeval.sources.source import Contents, File, Files, Source
+from emoeval.sources.source import Contents, Files, Source, SourceFile
 
 REPOSITORY = "amu-cai/nEMO/66de9999a8f2f605eb5f64841790aa5cb0877782"
 CLIPS = "samples/*.wav"
@@ -24,7 +24,7 @@ TAGS = skill_tags("voice") | {"language": "Polish", "culture": "Poland"}
 def _build(files: Files) -> Contents:
     rows = {row["file_id"]: row for row in files.one(TABLE).rows("\t")}
 
-    def describe(file: File) -> Performance:
+    def describe(file: SourceFile) -> Performance:
         row = rows[file.name.name]
         tags = TAGS | {"actor": row["speaker_id"].strip(), "sex": row["gender"]}
         return Performance(EMOTIONS[row["emotion"]], (*EMOTIONS.values(),), tags, row["raw_text"])

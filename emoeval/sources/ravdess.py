@@ -3,7 +3,7 @@
 from emoeval.kinds import Pack
 from emoeval.skills import skill_tags
 from emoeval.sources.acted import Performance, acted_clips
-from emoeval.sources.source import File, Source
+from emoeval.sources.source import Source, SourceFile
 
 SPEECH = (
     "ZenvilleErasmus/RAVDESS-emotions-speech-audio-only/29dc10e08b419f805a29c691c4dbc03da0b2b43e"
@@ -15,7 +15,7 @@ SUNG_EMOTIONS = EMOTIONS[:6]
 STATEMENTS = {"01": "Kids are talking by the door.", "02": "Dogs are sitting by the door."}
 
 
-def _describe(file: File) -> Performance:
+def _describe(file: SourceFile) -> Performance:
     _, delivery, emotion, intensity, statement, _, actor = file.name.stem.split("-")
     sung = delivery == "02"
     tags = skill_tags("voice") | {

@@ -20,7 +20,7 @@ def opaque_id(key: str) -> str:
     return sha256(key.encode()).hexdigest()[:8]
 
 
-class File(NamedTuple):
+class SourceFile(NamedTuple):
     """A downloaded file, under the name that its publisher gave it."""
 
     name: PurePosixPath
@@ -49,14 +49,14 @@ class File(NamedTuple):
 class Files:
     downloaded: Mapping[Pin, Path]
 
-    def matching(self, pattern: str) -> list[File]:
+    def matching(self, pattern: str) -> list[SourceFile]:
         return [
-            File(PurePosixPath(pin.path), path, pin.sha256)
+            SourceFile(PurePosixPath(pin.path), path, pin.sha256)
             for pin, path in self.downloaded.items()
             if fnmatchcase(pin.path, f"*/{pattern}")
         ]
 
-    def one(self, pattern: str) -> File:
+    def one(self, pattern: str) -> SourceFile:
         [file] = self.matching(pattern)
         return file
 

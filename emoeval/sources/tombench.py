@@ -8,7 +8,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Option, slug
 from emoeval.skills import skill_tags
-from emoeval.sources.source import Contents, File, Files, Source
+from emoeval.sources.source import Contents, Files, Source, SourceFile
 
 REPOSITORY = "zhchen18/ToMBench/4f491f0784ed31ef93a8837615fbc48f885cf78d"
 TASKS = "data/*.jsonl"
@@ -57,7 +57,7 @@ def _labels(row: dict[str, Any], key: str) -> list[str]:
     return [f"{label} (2)" if label in labels[:n] else label for n, label in enumerate(labels)]
 
 
-def _items(file: File) -> Iterator[Item]:
+def _items(file: SourceFile) -> Iterator[Item]:
     task = file.name.stem.lower()
     for line, row in enumerate(file.json_lines(), start=1):
         ability, *_, specific = (name.strip() for name in row[ABILITY].lower().split(":"))

@@ -1,12 +1,16 @@
 """Keep what is slow to make. A file that is stale, damaged, gone or unwritable only costs time."""
 
+import ast
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 import pydantic
+
+from emoeval import resources
 
 _SEAL_SIZE = sha256().digest_size
 
@@ -15,16 +19,25 @@ def _digest(*parts: bytes) -> bytes:
     return sha256(b"".join(sha256(part).digest() for part in parts)).digest()
 
 
-# Whatever made a file is part of its key, so that none outlives an upgrade or an edit.
-_CODE = _digest(
-    f"{sys.version} {sys.byteorder} {pydantic.VERSION}".encode(),
-    *(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("[!.]*.py"))),
+# All the code that a cached score depends on, as patterns inside the package.
+_SCORING = (
+    *("records.py", "errors.py", "scoring/**/*.py", "kinds/**/*.py", "store/lines.py"),
+    *("store/run_files.py", "analysis/codebook.py", "analysis/scored_runs.py"),
 )
+
+
+@cache
+def scoring_code(package: Path = resources.PACKAGE) -> bytes:
+    """A digest of that code, which its comments and layout do not change."""
+    paths = sorted(path for pattern in _SCORING for path in package.glob(pattern))
+    paths = [path for path in paths if path.stem not in ("analysis", "views")]
+    trees = (ast.dump(ast.parse(path.read_bytes())).encode() for path in paths)
+    return _digest(f"{sys.version} {sys.byteorder} {pydantic.VERSION}".encode(), *trees)
 
 
 def cached(path: Path, make: Callable[[], bytes], *made_from: bytes) -> bytes:
     """What `make` returns, from the file if that was made from the same inputs by the same code."""
-    key = _digest(_CODE, *made_from)
+    key = _digest(scoring_code(), *made_from)
     # The seal covers the key and the content, so a write that was cut or raced fails it too.
     with suppress(OSError), path.open("rb") as file:
         seal, content = file.read(_SEAL_SIZE), file.read()

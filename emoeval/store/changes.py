@@ -180,10 +180,10 @@ def _move_into_place(home: Path) -> None:
         return
     receipt = read_receipt(pending) if (pending / RECEIPT).exists() else None
     if receipt:
-        kept = home / TRASH / receipt.id
+        in_trash = home / TRASH / receipt.id
         for name in receipt.taken:
-            if (home / name).exists() and not (kept / name).exists():
-                _move(home / name, kept / name)
+            if (home / name).exists() and not (in_trash / name).exists():
+                _move(home / name, in_trash / name)
     for source, target in _moves(pending, home, receipt.restored if receipt else ""):
         if source.is_dir() and target.exists():
             target.rename(pending / f"old-{target.name}")
@@ -191,5 +191,5 @@ def _move_into_place(home: Path) -> None:
     if receipt and receipt.restored:
         shutil.rmtree(home / TRASH / receipt.restored, ignore_errors=True)
     if receipt and receipt.taken:
-        _move(pending / RECEIPT, kept / RECEIPT)
+        _move(pending / RECEIPT, in_trash / RECEIPT)
     shutil.rmtree(pending)

@@ -2,8 +2,8 @@
 
 import errno
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from emoeval.errors import EmoevalError
@@ -74,3 +74,17 @@ def flush(*paths: Path) -> None:
                 os.fsync(handle)
             finally:
                 os.close(handle)
+
+
+def file_stamp(path: Path | os.DirEntry[str]) -> Hashable:
+    """Changes when the file does."""
+    with suppress(OSError):  # reading it will say what is wrong
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
+    return None
+
+
+def folder_stamp(folder: Path) -> Hashable:
+    with suppress(OSError, ValueError):
+        return tuple([(entry.name, file_stamp(entry)) for entry in os.scandir(folder)])
+    return None

@@ -78,8 +78,8 @@ def _set_notes_aside(workspace: Workspace, receipt: Receipt) -> None:
     workspace.notebook.set_aside(receipt.id, [*((p, None) for p in removed.packs), *removed.runs])
 
 
-def _chosen(kept: list[Receipt], change_id: str | None) -> Receipt:
-    for receipt in kept:
+def _chosen(in_trash: list[Receipt], change_id: str | None) -> Receipt:
+    for receipt in in_trash:
         # With no id, take the newest change that is not itself a restore.
         if receipt.id == change_id or not (change_id or receipt.restored):
             return receipt

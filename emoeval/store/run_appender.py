@@ -52,7 +52,7 @@ class RunAppender:
 def appending(folder: Path, run: Run | Judge, pack: Pack) -> Iterator[RunAppender]:
     """Start or resume a run."""
     path = folder / f"{slug(run.id)}.jsonl"
-    # A person's marks hold it for a moment, and may come from two windows at once.
+    # A person's marks wait for the lock, since two windows may save at once.
     with holding(path, wait=run.origin == "human"):
         with writing(path):
             appender = RunAppender(path, run, pack)

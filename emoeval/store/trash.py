@@ -9,10 +9,10 @@ from typing import Annotated
 from pydantic import AfterValidator, AwareDatetime, Field
 
 from emoeval.errors import EmoevalError
+from emoeval.formatting import counted, listed
 from emoeval.records import Record, leaves_folder
 from emoeval.store.disk import flush
 from emoeval.store.lines import header_json, read_record
-from emoeval.words import counted, listed
 
 TRASH = "trash"
 RECEIPT = "receipt.json"

@@ -1,7 +1,7 @@
 """The user's folder of packs and runs, seen together with those that ship with emoeval."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +12,7 @@ from emoeval import resources
 from emoeval.kinds import Pack
 from emoeval.records import Run, slug
 from emoeval.store.changes import change, finish_change
+from emoeval.store.disk import folder_stamp
 from emoeval.store.editions import tie_answers
 from emoeval.store.lines import logs_in
 from emoeval.store.notes import Notebook
@@ -90,6 +91,11 @@ class Workspace:
     def own_readings(self, pack: str) -> Path:
         """Verdicts that say what an unreadable reply chose."""
         return self.own_verdicts(pack) / "readings"
+
+    def stamp(self, pack: str) -> Hashable:
+        """Changes with the pack, its runs and their verdicts."""
+        own = self.home / "packs" / pack, self.own_runs(pack), self.own_verdicts(pack)
+        return tuple(map(folder_stamp, (*own, own[0] / "runs", self.own_readings(pack))))
 
     def install(self, pack: Pack, runs: Iterable[Run], media: Mapping[str, Path]) -> None:
         """Add or replace a pack, whole or not at all."""

@@ -12,26 +12,26 @@ from emoeval import resources
 from emoeval.analysis.library import Library
 from emoeval.charts.bundle import vega_bundle
 from emoeval.errors import EmoevalError
-from emoeval.hub.stocking import stock_space
+from emoeval.hub.space_packs import download_space_packs
 from emoeval.live.addresses import LOOPBACK
 from emoeval.live.allowance import Allowance
-from emoeval.pages.invitation import reachable
 from emoeval.pages.render import render
+from emoeval.server.data_routes import data_routes
+from emoeval.server.gate import OWNER_PATH, Gate
+from emoeval.server.join_address import reachable
+from emoeval.server.room_routes import room_routes
+from emoeval.server.routes import routes
 from emoeval.store.workspace import Workspace
 from emoeval.ui.analyse import analyse_tab
 from emoeval.ui.ask import AskDrawer
 from emoeval.ui.classroom import classroom_tab
 from emoeval.ui.data import data_tab
-from emoeval.ui.data_routes import data_routes
 from emoeval.ui.endpoints import named_endpoints
 from emoeval.ui.explore import explore_tab
-from emoeval.ui.gate import OWNER_PATH, Gate
 from emoeval.ui.judge import judge_tab
 from emoeval.ui.leaderboard import leaderboard_tab
 from emoeval.ui.play import play_tab
 from emoeval.ui.profile import profile_tab
-from emoeval.ui.room_routes import room_routes
-from emoeval.ui.routes import routes
 from emoeval.ui.theme import theme
 
 TABS = {
@@ -67,8 +67,6 @@ def build(library: Library, allowance: Allowance | None = None) -> gr.Blocks:
                         AskDrawer(allowance)
         named_endpoints(library)
     app.queue(api_open=False)
-    # Gradio looks at its empty queue every millisecond, which takes 7% of a core all day.
-    app._queue.sleep_when_free = 0.02
     return app
 
 
@@ -131,7 +129,7 @@ def launch(
     url = _announce(url, host, owner_key)
     if browser:
         webbrowser.open(url)
-    stock_space(library.workspace)
+    download_space_packs(library.workspace)
     # Bundling takes a core for seconds, so it waits until the first page has had its turn.
     bundling = Timer(5, vega_bundle, [library.workspace.cache])
     bundling.daemon = True

@@ -15,12 +15,12 @@ from emoeval.errors import EmoevalError
 from emoeval.live.allowance import Allowance, check_size
 from emoeval.live.channels import channels_of
 from emoeval.live.request import Request, build_request, default_prompt
-from emoeval.pages.asking import asked_cards, subject_in_view
 from emoeval.pages.own_item import Subject, own_subject
 from emoeval.pages.render import render
 from emoeval.pages.view import View
-from emoeval.ui.access import library_of
-from emoeval.ui.limits import LARGEST_UPLOAD
+from emoeval.server.access import library_of, without_paths
+from emoeval.server.limits import LARGEST_UPLOAD
+from emoeval.ui.live_cards import asked_cards, subject_in_view
 from emoeval.ui.messages import message_area, notice
 from emoeval.ui.model_form import ModelForm, Values, token_of
 from emoeval.ui.panel import in_browser, switch
@@ -146,7 +146,7 @@ class AskDrawer:
             **quiet,
         ).then(None, js=script("asked", "allowAsking"))
         self._about.change(None, self._about, js=in_browser("askAbout"))
-        # A prompt that was edited for other channels or another item would not be what it claims.
+        # An edited prompt is cleared when the item or the channels that it describes change.
         in_prompt = (self._about, *self._own.inputs, self._form.channels, self._form.options)
         gr.on([each.change for each in in_prompt], None, js=in_browser("forgetPrompt"))
         in_request = (self._prompt, *self._form.inputs)
@@ -173,7 +173,7 @@ class AskDrawer:
         try:
             subject, [request, *_] = self._requests(library, given, named=False)
         except EmoevalError as error:
-            return gr.skip(), notice(library.discreet(str(error)))
+            return gr.skip(), notice(without_paths(library, error))
         return default_prompt(*subject[:3], request.settings), ""
 
     def _shown_request(self, visit: gr.Request, *given: Any) -> tuple[Any, str]:
@@ -181,7 +181,7 @@ class AskDrawer:
         try:
             _, requests = self._requests(library, given, named=False)
         except EmoevalError as error:
-            return gr.skip(), notice(library.discreet(str(error)))
+            return gr.skip(), notice(without_paths(library, error))
         bodies = (json.dumps(each.shown(), indent=2, ensure_ascii=False) for each in requests)
         return gr.update(value="\n\n".join(bodies), visible=True), ""
 
@@ -200,7 +200,7 @@ class AskDrawer:
                     turns=1 + len(subject.item.later_turns),
                 )
         except EmoevalError as error:
-            yield gr.skip(), notice(library.discreet(str(error)))
+            yield gr.skip(), notice(without_paths(library, error))
             return
         edited = requests[0].prompt != default_prompt(*subject[:3], requests[0].settings)
         clip_url = f"gradio_api/file={quote(str(subject.clip))}"

@@ -6,7 +6,7 @@ import gradio as gr
 
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import FIRST_PACK
-from emoeval.ui.access import library_of
+from emoeval.server.access import library_of
 from emoeval.ui.panel import pack_choices
 from emoeval.ui.running import run_section
 

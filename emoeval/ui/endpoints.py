@@ -7,12 +7,12 @@ from html import escape
 from typing import Any
 
 import gradio as gr
-from gradio.events import api
 from pydantic_core import to_json
 
 from emoeval.analysis.library import Library
 from emoeval.analysis.ranks import ranked_board
 from emoeval.errors import EmoevalError
+from emoeval.server.access import VisitorLibrary, without_paths
 
 
 def named_endpoints(library: Library) -> None:
@@ -21,7 +21,7 @@ def named_endpoints(library: Library) -> None:
         try:
             yield
         except EmoevalError as error:
-            message = escape(library.for_visitors().discreet(str(error)), quote=False)
+            message = escape(without_paths(VisitorLibrary(library), error), quote=False)
             raise gr.Error(message, print_exception=False) from error
 
     def score(pack: str, item: str, reply: str, reader: str = "tolerant") -> dict[str, Any]:
@@ -42,4 +42,4 @@ def named_endpoints(library: Library) -> None:
         return {"signature": results.signature, "rows": json.loads(rows)}
 
     for endpoint in (score, leaderboard):
-        api(endpoint, api_name=endpoint.__name__, concurrency_limit=4)
+        gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=4)  # type: ignore[attr-defined]

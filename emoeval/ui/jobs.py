@@ -11,7 +11,7 @@ from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.live.progress import Progress
 from emoeval.live.runner import REPORT_SECONDS
-from emoeval.ui.access import owners_library
+from emoeval.server.access import owners_library
 from emoeval.ui.messages import notice, remark
 from emoeval.ui.model_form import Values
 from emoeval.ui.scripts import script
@@ -59,7 +59,7 @@ def wire_jobs(
             except EmoevalError as error:
                 page = notice(error)
             finally:
-                cancel.set()  # a page that is closed must not go on spending
+                cancel.set()  # stop asking the model once the page is closed
                 cancels.pop(request.session_hash, None)
             yield page, *buttons(busy=False)
 

@@ -5,8 +5,9 @@ from functools import partial
 
 import gradio as gr
 
+from emoeval.analysis.judge_agreement import ExpertAgreement, with_experts
 from emoeval.analysis.library import Library
-from emoeval.analysis.trust import Measure, with_experts
+from emoeval.formatting import short_name
 from emoeval.judging.marking import EXPERTS_PACK
 from emoeval.live.judge import Task, marking, reading, record_verdicts
 from emoeval.live.progress import Progress
@@ -20,7 +21,6 @@ from emoeval.ui.jobs import Job, Plan, wire_jobs
 from emoeval.ui.messages import message_area, remark
 from emoeval.ui.model_form import ModelForm, Values, at_least
 from emoeval.ui.panel import Control, Settings, judge_picker, pack_picker, panel
-from emoeval.words import short_name
 
 
 def judge_tab(tab: gr.Tab) -> None:
@@ -90,7 +90,9 @@ def _judge_form(pack: gr.Dropdown) -> None:
         def draw(progress: Progress, ended: bool) -> str:
             if not ended or not progress.done:
                 return render("progress.html", progress=progress, pack=chats, run=run, link="")
-            found = Measure(scales=with_experts(library.results(EXPERTS_PACK), progress.run))
+            found = ExpertAgreement(
+                scales=with_experts(library.results(EXPERTS_PACK), progress.run)
+            )
             link = View(tab="judge", pack=EXPERTS_PACK).link()
             return remark(
                 f"{run.label} was measured.", found.words, link=link, action="See each scale"

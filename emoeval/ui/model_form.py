@@ -18,7 +18,7 @@ from emoeval.live.presets import LOCAL, PRESETS, Preset
 from emoeval.live.settings import Settings
 from emoeval.pages.selection import MOST_RUNS
 from emoeval.records import Channel
-from emoeval.ui.access import library_of
+from emoeval.server.access import library_of
 from emoeval.ui.messages import message_area, notice, remark
 from emoeval.ui.scripts import script
 
@@ -39,7 +39,7 @@ def token_of(signed_in: gr.OAuthToken | None) -> str:
 
 
 def at_least(least: int, box: gr.Number, values: Values) -> int:
-    """A count that was typed. A slip must not be taken for another number, and then paid for."""
+    """A count that was typed. A mistyped one is refused, since requests cost money."""
     typed = values[box] or 0
     if typed < least or typed != int(typed):
         raise EmoevalError(f"“{box.label}” needs a whole number, {least} or more.")
@@ -68,7 +68,7 @@ def _shown_own_url() -> str:
 
 
 def _owners_url(typed: str) -> str:
-    """The environment's URL gets back what the form leaves out of it."""
+    """Restore the password and query that the form hides in the environment's URL."""
     url = checked_url(typed)
     return own_url() if url == _shown_own_url() else url
 

@@ -7,9 +7,9 @@ import gradio as gr
 
 from emoeval.errors import EmoevalError
 from emoeval.pages.render import render
+from emoeval.server.access import library_of, owners_library
 from emoeval.sources.catalogue import Listing, list_packs
 from emoeval.sources.install import download_size, install, public_packs
-from emoeval.ui.access import library_of, owners_library
 from emoeval.ui.messages import notice
 from emoeval.ui.panel import in_browser
 

@@ -8,12 +8,12 @@ import gradio as gr
 
 from emoeval.analysis.browse import SORTS
 from emoeval.analysis.library import Library
+from emoeval.formatting import short_name
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import Selection, ranking, select
 from emoeval.pages.view import View
+from emoeval.server.access import library_of
 from emoeval.sources.catalogue import installed_packs
-from emoeval.ui.access import library_of
-from emoeval.words import short_name
 
 Control = gr.Dropdown | gr.Radio | gr.Textbox
 # For each key of the address, the properties that its control should have.
@@ -51,7 +51,7 @@ def panel(
         selection = select(library, View.parse(event.query))
         packs = pack_choices(library)
         wanted = {"pack": {"choices": packs, "value": selection.pack.name}} | settings(selection)
-        # The control in the user's hands may have moved on since it spoke.
+        # The user may have changed this control while the page was loading.
         return {
             control: gr.skip() if key in event.untouched else gr.update(**wanted[key])
             for key, control in controls.items()

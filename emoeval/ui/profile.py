@@ -3,10 +3,10 @@
 import gradio as gr
 
 from emoeval.analysis.profile import Profiles
+from emoeval.formatting import short_name
 from emoeval.pages.profile import SHOWS, settled
 from emoeval.pages.selection import MOST_RUNS, Selection
 from emoeval.ui.panel import Control, Settings, panel, switch
-from emoeval.words import short_name
 
 
 def profile_tab(tab: gr.Tab) -> None:

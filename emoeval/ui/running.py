@@ -9,6 +9,7 @@ import gradio as gr
 
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
+from emoeval.formatting import counted
 from emoeval.kinds import Pack
 from emoeval.live.batch import over_limits, write_batch
 from emoeval.live.channels import channels_of
@@ -17,11 +18,10 @@ from emoeval.live.runner import CONCURRENCY, run_pack
 from emoeval.live.settings import Settings
 from emoeval.pages.render import render
 from emoeval.pages.view import View
-from emoeval.ui.access import owners_library
+from emoeval.server.access import owners_library
 from emoeval.ui.jobs import Job, wire_jobs
 from emoeval.ui.messages import message_area, notice, remark
 from emoeval.ui.model_form import ModelForm, Values, at_least
-from emoeval.words import counted
 
 
 def run_section(pack: gr.Dropdown) -> None:

@@ -10,6 +10,7 @@ import emoeval
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.records import Answer, Media
+from emoeval.store.cache import scoring_code
 from emoeval.store.pack_media import Links, write_links
 from emoeval.store.run_files import read_run, write_run
 from tests.examples import BASE, all_rows, choice_item, pack_of, rated_item, run_of, stock
@@ -61,9 +62,23 @@ def test_another_reference_or_reader_is_scored_again(workspace):
     assert scores(workspace) == [0, 100]
 
 
+def test_only_an_edit_to_what_scores_changes_the_key(tmp_path):
+    code = shutil.copytree(Path(emoeval.__file__).parent, tmp_path / "emoeval")
+    edits = [
+        ("scoring/distance.py", "# A comment.", False),
+        ("pages/explore.py", "MORE = 1", False),
+        ("kinds/choice/views.py", "MORE = 1", False),
+        ("scoring/options/wording.py", "MORE = 1", True),
+    ]
+    for name, line, changes in edits:
+        (code / name).write_text(f"{(code / name).read_text('utf-8')}{line}\n", "utf-8")
+        assert (scoring_code.__wrapped__(code) != scoring_code()) == changes, name
+
+
+@pytest.mark.slow
 def test_an_edit_to_the_scoring_code_is_scored_again(workspace, tmp_path):
     code = shutil.copytree(Path(emoeval.__file__).parent, tmp_path / "emoeval")
-    choice = code / "scoring" / "choice.py"
+    choice = code / "kinds" / "choice" / "item.py"
     choice.write_text(choice.read_text("utf-8").replace("100.0 * right", "50.0 * right"), "utf-8")
     script = "import emoeval; print(emoeval.leaderboard('toy').set_index('run')['score']['m'])"
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)

@@ -2,12 +2,12 @@ from random import Random
 
 import pytest
 from scipy import stats
-from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from emoeval.analysis.leaderboard import leaderboard
 from emoeval.analysis.library import Library
 from emoeval.records import Answer
 from tests.examples import BASE, OPTIONS, choice_item, pack_of, rated_item, run_of, stock
+from tests.needs import sklearn
 
 NEAR, FAR = BASE.replace("7", "8"), BASE.replace("7", "2")
 NEAR_SCORE, FAR_SCORE = 98.707, 62.649
@@ -82,10 +82,10 @@ def test_choice_figures_match_scipy_and_scikit_learn(home, seed):
     references = chance.choices(OPTIONS, k=40)
     replies = chance.choices([*OPTIONS[:3], "?"], k=40)
     row = standing(home, replies, [choice_item(str(n), r) for n, r in enumerate(references, 1)])
-    precision, recall, f1, _ = precision_recall_fscore_support(
+    precision, recall, f1, _ = sklearn.precision_recall_fscore_support(
         references, replies, average="weighted", zero_division=0
     )
-    accuracy = accuracy_score(references, replies)
+    accuracy = sklearn.accuracy_score(references, replies)
     assert row.metrics == pytest.approx(
         {"accuracy": accuracy, "precision": precision, "recall": recall, "f1": f1}
     )

@@ -23,12 +23,12 @@ from rich.console import Console
 from rich.table import Table
 
 import emoeval
+from emoeval.formatting import reading
 from emoeval.kinds.item import Asking
 from emoeval.sources.install import install
 from emoeval.store.pack_files import MEDIA, read_pack
 from emoeval.store.run_files import read_run
 from emoeval.store.workspace import Workspace
-from emoeval.words import reading
 from tests.benchmarks.next_item import OUR_STEP, STEPS, WINDOW, open_pack, time_steps
 from tests.browser.chromium import chromium
 from tests.command import COMMAND, serving

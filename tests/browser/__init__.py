@@ -1,0 +1,3 @@
+from tests.needs import need_package
+
+need_package("playwright")

@@ -7,10 +7,10 @@ from statistics import fmean
 import pytest
 
 from emoeval.analysis.library import Library
+from emoeval.formatting import figure
 from emoeval.scoring.distance import penalty
 from emoeval.store.lessons import lessons
 from emoeval.store.workspace import Workspace
-from emoeval.words import figure
 from tests.classroom.room import Room
 from tests.command import client_of
 

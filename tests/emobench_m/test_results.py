@@ -1,10 +1,10 @@
 import pytest
-from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from emoeval import EmoevalError
 from emoeval.analysis.leaderboard import leaderboard
 from emoeval.imports.importer import import_files
 from tests.emobench_m.material import LABELS, PAIRS, REASONS, result_rows
+from tests.needs import sklearn
 
 MELD = "emobench-m-meld"
 SAID_PAIRS = [("happy", "wishing"), ("sad", "wishing"), ("Sad ", "wishing"), ("fear", "neutral")]
@@ -17,8 +17,8 @@ def standing(library, pack, run="ada"):
 def by_sklearn(references, predictions):
     pairs = [(a, b.strip().lower()) for a, b in zip(references, predictions, strict=True) if b]
     both = list(zip(*pairs, strict=True))
-    weighted = precision_recall_fscore_support(*both, average="weighted", zero_division=0)
-    figures = (accuracy_score(*both), *weighted[:3])
+    weighted = sklearn.precision_recall_fscore_support(*both, average="weighted", zero_division=0)
+    figures = (sklearn.accuracy_score(*both), *weighted[:3])
     return pytest.approx(dict(zip(("accuracy", "precision", "recall", "f1"), figures, strict=True)))
 
 

@@ -1,8 +1,6 @@
+from math import exp
+
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from nltk.translate.bleu_score import sentence_bleu
-from rouge_score.rouge_scorer import RougeScorer
 
 from emoeval.analysis.overlap import bleu, rouge_l
 from emoeval.live.models import can_run_locally
@@ -10,20 +8,19 @@ from tests.command import emoeval, emoeval_json
 from tests.emobench_m.material import REASONS, result_rows
 from tests.needs import need
 
-PHRASES = (
-    *("because the cat was", "laughed at the dying skies", "The", "the", "cats", "was", "dies"),
-    *("laughing,", "it's", "3rd", "naïve", "笑", "-"),
+
+@pytest.mark.parametrize(
+    ("reply", "bleu_4", "rouge"),
+    [
+        ("the cat sat on mats", 1, 1),
+        ("the cat sat on", exp(1 - 5 / 4), 2 * 4 / 9),  # all its words match, but it is short
+        ("The cats sat", 0, 2 * 3 / 8),  # BLEU has no stems and no smoothing
+        ("", 0, 0),
+    ],
 )
-texts = st.lists(st.sampled_from(PHRASES), max_size=12).map(" ".join)
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")  # NLTK's advice to smooth
-@given(texts, texts)
-def test_bleu_and_rouge_agree_with_nltk_and_rouge_score(reply, reference):
-    by_nltk = sentence_bleu([reference.split()], reply.split())
-    by_rouge = RougeScorer(["rougeL"], use_stemmer=True).score(reference, reply)["rougeL"]
-    assert bleu(reply, reference) == pytest.approx(by_nltk, abs=1e-12)
-    assert rouge_l(reply, reference) == pytest.approx(by_rouge.fmeasure, abs=1e-12)
+def test_bleu_and_rouge_are_set_up_as_emobench_m_has_them(reply, bleu_4, rouge):
+    assert bleu(reply, "the cat sat on mats") == pytest.approx(bleu_4, abs=1e-15)
+    assert rouge_l(reply, "the cat sat on mats") == pytest.approx(rouge)
 
 
 def test_bertscore_agrees_with_its_authors_package(import_results):

@@ -2,8 +2,8 @@
 
 import io
 import json
+import shutil
 import zipfile
-from contextlib import suppress
 from copy import deepcopy
 
 import pytest
@@ -102,9 +102,20 @@ def places(value):
 @settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from(SOUND), st.sampled_from(ODD), st.data())
 def test_any_odd_value_is_refused_or_reads_back(workspace, save, stored_pack, sound, odd, data):
+    def imported(records):
+        report = import_files(workspace, [save("MOSI.jsonl", json.dumps(records[0]))])
+        return stored_pack(report.pack).items
+
+    shutil.rmtree(workspace.home, ignore_errors=True)
+    assert imported(sound)  # or a refusal below would show nothing
+    shutil.rmtree(workspace.home)
     holder, key = data.draw(st.sampled_from(list(places(records := deepcopy(sound)))))
     holder[key] = odd
-    report = None
-    with suppress(EmoevalError):
-        report = import_files(workspace, [save("MOSI.jsonl", json.dumps(records[0]))])
-    assert not report or stored_pack(report.pack).items
+    try:
+        assert imported(records)
+    except EmoevalError as error:
+        refusal = str(error)
+    else:
+        return
+    assert "MOSI.jsonl" in refusal or "There is no pack" in refusal
+    assert not list(workspace.home.glob("packs/*")) + list(workspace.home.glob("runs/*/*"))

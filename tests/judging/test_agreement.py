@@ -1,20 +1,20 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import cohen_kappa_score
 
+from emoeval.analysis.judge_agreement import compare_judges, expert_agreement
 from emoeval.analysis.kappa import kappa
-from emoeval.analysis.trust import concord, measure
 from emoeval.pages.judge import judge_page
 from emoeval.pages.leaderboard import leaderboard_page
 from emoeval.pages.view import View
 from emoeval.sources.install import install
 from tests.examples import judge_of
 from tests.judging.material import CURT, GENTLE, JUDGE, PACK, library_of
+from tests.needs import sklearn
 
 
 def scikit_kappa(first, second):
-    return cohen_kappa_score(first, second, weights="quadratic", labels=range(1, 6))
+    return sklearn.cohen_kappa_score(first, second, weights="quadratic", labels=range(1, 6))
 
 
 @given(st.lists(st.tuples(st.integers(1, 5), st.integers(1, 5)), min_size=2))
@@ -28,7 +28,7 @@ def test_kappa_is_scikit_learns(pairs):
 def test_judge_and_person_are_compared_on_the_answers_that_both_marked(home):
     marks = [(GENTLE, ["Warmth: 4\nFit: 4", "unreadable"]), (CURT, ["Warmth: 3\nFit: 1"])]
     you = judge_of("you", PACK, marks, origin="human")
-    found = concord(library_of(home, judges=[JUDGE, you]).results("talk"), "fair", "you")
+    found = compare_judges(library_of(home, judges=[JUDGE, you]).results("talk"), "fair", "you")
     assert found.overall.kappa == pytest.approx(scikit_kappa([5, 4, 1, 2], [4, 4, 3, 1]))
     assert (found.overall.pairs, len(found.answers)) == (4, 2)
 
@@ -38,7 +38,7 @@ def test_a_judge_is_measured_by_its_models_run_on_lend_an_ear(home, mirror):
     library = library_of(home, judges=[gemini])
     assert "emoeval get lend-an-ear" in leaderboard_page(library, View(pack="talk"))
     install(library.workspace, "lend-an-ear", lambda size: None)
-    found = measure(library, gemini)
+    found = expert_agreement(library, gemini)
     kappas = {scale.name: round(scale.kappa, 2) for scale in found.scales}
     assert kappas["Advice giving"] == 0.66
     assert kappas["Encouraging elaboration"] == 0.86
@@ -50,4 +50,4 @@ def test_a_judge_is_measured_by_its_models_run_on_lend_an_ear(home, mirror):
     assert found.scales[0].experts == pytest.approx(among)
     assert found.words in leaderboard_page(library, View(pack="talk"))
     assert ">0.86<" in judge_page(library, View(pack="lend-an-ear"))
-    assert measure(library, JUDGE).command == "emoeval run lend-an-ear --model fair"
+    assert expert_agreement(library, JUDGE).command == "emoeval run lend-an-ear --model fair"

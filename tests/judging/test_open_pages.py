@@ -8,7 +8,8 @@ from emoeval.exports.files import EXPORTS
 from emoeval.pages.judge import YOU
 from emoeval.pages.selection import LOOKS, select
 from emoeval.pages.view import View
-from emoeval.ui.routes import PAGES
+from emoeval.server.access import VisitorLibrary
+from emoeval.server.routes import PAGES
 from tests.command import client_of, emoeval_json
 from tests.examples import judge_of
 from tests.judging.material import CURT, GENTLE, GOOD, JUDGE, PACK, POOR, library_of
@@ -77,7 +78,7 @@ def test_the_judge_page_opens_its_judges_reasons_and_says_whose_the_other_marks_
     assert library.results("talk").judge.id == "you"
     own, visitors = (
         PAGES["judge"](each, View(tab="judge", pack="talk"))
-        for each in (library, library.for_visitors())
+        for each in (library, VisitorLibrary(library))
     )
     links = re.findall(r'href="([^"]+)">Read (?:its reasons|them with their marks)', own)
     assert len(links) == 4

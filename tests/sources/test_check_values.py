@@ -7,11 +7,11 @@ from collections import Counter
 from statistics import correlation, fmean, mode
 
 import pytest
-from sklearn.metrics import cohen_kappa_score
 
 from emoeval.analysis.slices import breakdown
 from emoeval.sources import affective_cog, culemo, lend_an_ear, moral_dilemmas
 from tests.examples import all_rows
+from tests.needs import sklearn
 
 
 def readings(library, pack, run):
@@ -44,7 +44,9 @@ def test_gemini_agrees_with_the_experts_as_published(library, label, kappa):
     said = readings(library, "lend-an-ear", "Gemini-2.5-Pro")
     items = library.pack("lend-an-ear").items
     pairs = [(item.reference[label], said[item.id][0][label]) for item in items]
-    assert round(cohen_kappa_score(*zip(*pairs, strict=True), weights="quadratic"), 2) == kappa
+    assert (
+        round(sklearn.cohen_kappa_score(*zip(*pairs, strict=True), weights="quadratic"), 2) == kappa
+    )
 
 
 def test_each_expert_keeps_one_place_among_the_votes(library, mirror):

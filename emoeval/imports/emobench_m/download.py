@@ -6,11 +6,12 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from emoeval.errors import cause
+from emoeval.formatting import listed
 from emoeval.imports.emobench_m import prompts
 from emoeval.imports.emobench_m.clips import clip_id
 from emoeval.imports.emobench_m.packs import LAUGHTER_RUBRIC, choice_part, scored_pack
 from emoeval.imports.emobench_m.scenarios import EMOTION_AND_INTENT, LAUGHTER, SCENARIOS, Scenario
-from emoeval.imports.files import File, Request
+from emoeval.imports.files import File, ImportContext
 from emoeval.imports.found import Foreign, Found, FoundPack, Skip
 from emoeval.imports.media import KINDS, damage_remarks
 from emoeval.imports.wording import plain, words
@@ -20,7 +21,6 @@ from emoeval.kinds.open.item import OpenItem
 from emoeval.records import Media, Turn, leaves_folder
 from emoeval.skills import skill_tags
 from emoeval.store.pack_media import Links
-from emoeval.words import listed
 
 # Reading every clip would take minutes, so only those small enough to be pointers are checked.
 _LEAST_CLIP_BYTES = 1000
@@ -43,7 +43,7 @@ class _Row(NamedTuple):
     reference: tuple[str, ...]  # a label for each part, or the one reference text
 
 
-def read(file: File, request: Request) -> Found | None:
+def read(file: File, context: ImportContext) -> Found | None:
     if not {"video", "conversations"} <= file.first.keys():
         return None
     # Its first release has longer names, such as MOSI_test_500.json.

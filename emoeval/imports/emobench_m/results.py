@@ -9,7 +9,7 @@ from emoeval.imports.emobench_m import prompts
 from emoeval.imports.emobench_m.clips import clip_id, item_of_clip
 from emoeval.imports.emobench_m.packs import LAUGHTER_RUBRIC, MOST_LABELS, choice_part, scored_pack
 from emoeval.imports.emobench_m.scenarios import LAUGHTER
-from emoeval.imports.files import File, Request
+from emoeval.imports.files import File, ImportContext
 from emoeval.imports.found import Entry, Found, FoundRun, Skip
 from emoeval.imports.json_records import numbered
 from emoeval.imports.wording import folded, plain
@@ -45,7 +45,7 @@ class _Row(NamedTuple):
     predictions: tuple[str, ...]
 
 
-def read(file: File, request: Request) -> Found | None:
+def read(file: File, context: ImportContext) -> Found | None:
     wrapped = file.first.get("examples")
     records = numbered(wrapped) if isinstance(wrapped, list) else file.records
     keys = {key for _, record in records if isinstance(record, dict) for key in record}

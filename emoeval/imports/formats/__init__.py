@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from emoeval.imports.emobench_m import download, results
-from emoeval.imports.files import File, Request
+from emoeval.imports.files import File, ImportContext
 from emoeval.imports.formats import eq_bench, inspect_log, lm_eval, openai_batch, table
 from emoeval.imports.found import Found
 
 # Tried in this order. A table has the loosest shape, so it comes last.
-FORMATS: dict[str, Callable[[File, Request], Found | None]] = {
+FORMATS: dict[str, Callable[[File, ImportContext], Found | None]] = {
     "EQ-Bench results": eq_bench.read,
     "lm-evaluation-harness samples": lm_eval.read,
     "Inspect log": inspect_log.read,

@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from emoeval.imports.files import File
 from emoeval.imports.found import Entry, Found, FoundRun, Skip
-from emoeval.imports.tables.grid import EXPORTED, Row, Table
+from emoeval.imports.tables.grid import EXPORTED, FileRow, FileTable
 from emoeval.records import Answer, Channel, slug
 
 _DETAILS = (
@@ -24,7 +24,7 @@ _JSON_CELLS = {"order": "[[2, 0, 1]]", "earlier": '["First reply", "Next reply"]
 _RUN_COLUMNS = ("pack", "model", "run", "variant", "channels")
 
 
-def read_answers(file: File, table: Table, name: str, found: Found) -> None:
+def read_answers(file: File, table: FileTable, name: str, found: Found) -> None:
     exported = EXPORTED.issubset(table.columns)
     names_models = any(row.get("model") for row in table.rows)
     runs: dict[tuple[str, ...], FoundRun] = {}
@@ -40,7 +40,7 @@ def read_answers(file: File, table: Table, name: str, found: Found) -> None:
     found.runs += runs.values()
 
 
-def _unusable(row: Row, names_models: bool) -> str:
+def _unusable(row: FileRow, names_models: bool) -> str:
     if not row.get("item"):
         return "it names no item"
     if "reply" not in row.cells:
@@ -52,7 +52,7 @@ def _unusable(row: Row, names_models: bool) -> str:
     return ""
 
 
-def _run(row: Row, name: str, exported: bool) -> FoundRun:
+def _run(row: FileRow, name: str, exported: bool) -> FoundRun:
     model, run = row.get("model"), row.get("run")
     told_apart = run.removeprefix(slug(model)).strip("-")
     channels = re.findall(r"\w+", row.get("channels").lower())
@@ -66,7 +66,7 @@ def _run(row: Row, name: str, exported: bool) -> FoundRun:
     )
 
 
-def _answer(row: Row) -> Answer:
+def _answer(row: FileRow) -> Answer:
     fields: dict[str, Any] = {
         name.replace(" ", "_"): row.get(name) for name in _DETAILS if row.get(name)
     }

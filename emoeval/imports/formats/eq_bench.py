@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from emoeval.imports.files import File, Request
+from emoeval.imports.files import File, ImportContext
 from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
 from emoeval.sources.eq_bench import EQ_BENCH, run_answers, run_settings
 from emoeval.sources.eq_bench_de import EQ_BENCH_DE
@@ -36,7 +36,7 @@ class _Run(Foreign):
     iterations: dict[int, _Iteration]
 
 
-def read(file: File, request: Request) -> Found | None:
+def read(file: File, context: ImportContext) -> Found | None:
     runs: dict[str, Any] = file.first
     if "raw_results" in runs and "model_path" in runs:
         published = {"run_metadata": runs, "iterations": runs["raw_results"]}
@@ -63,7 +63,7 @@ def read(file: File, request: Request) -> Found | None:
             else:
                 found.skipped.append(Skip(place, "it has no replies"))
     held = {run.pack for _, run in placed}
-    names = (request.pack, *(source.pack.name for source in _SOURCES.values()))
+    names = (context.pack, *(source.pack.name for source in _SOURCES.values()))
     wanted = next((name for name in names if name in held), None)
     for place, run in placed:
         if run.pack == wanted:

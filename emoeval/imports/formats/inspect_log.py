@@ -7,7 +7,7 @@ from pydantic import Field
 
 from emoeval.imports import limits
 from emoeval.imports.archives import open_zip
-from emoeval.imports.files import INSPECT_HEADERS, File, Request
+from emoeval.imports.files import INSPECT_HEADERS, File, ImportContext
 from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
 from emoeval.imports.json_records import parse_records
 from emoeval.imports.options import logged_item, named_option
@@ -112,7 +112,7 @@ class _Log(Foreign):
     samples: list[Any] | None = None
 
 
-def read(file: File, request: Request) -> Found | None:
+def read(file: File, context: ImportContext) -> Found | None:
     if not file.members.isdisjoint(INSPECT_HEADERS):
         records = _unzipped(file)
         log = _Log.model_validate(next(records)[1])

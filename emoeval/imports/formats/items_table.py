@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from emoeval.imports.files import File, Request
+from emoeval.imports.files import File, ImportContext
 from emoeval.imports.found import FoundPack
 from emoeval.imports.media import MediaFinder, damage_remarks
 from emoeval.imports.options import named_option
 from emoeval.imports.own_packs import new_pack
-from emoeval.imports.tables.grid import Row, Table
+from emoeval.imports.tables.grid import FileRow, FileTable
 from emoeval.imports.wording import folded
 from emoeval.kinds import Item
 from emoeval.kinds.choice.item import ChoiceItem, Part
@@ -24,23 +24,23 @@ _TURN = re.compile(r"([^:：]{1,40})[:：](?!\d)\s*(.*)")
 _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 
 
-def _columns(table: Table, name: str) -> list[str]:
+def _columns(table: FileTable, name: str) -> list[str]:
     """The columns of a list: one for all of it, or one for each member."""
     named = [c for c in table.columns if (m := _LIST_COLUMN.fullmatch(c)) and m[1] == name]
     return sorted(named, key=lambda column: (len(column), column))
 
 
-def has_items(table: Table) -> bool:
+def has_items(table: FileTable) -> bool:
     offers = _columns(table, "option") or _columns(table, "label")
     return bool("item" in table.columns and offers and _columns(table, "reference"))
 
 
-def read_items(file: File, table: Table, name: str, request: Request) -> FoundPack:
+def read_items(file: File, table: FileTable, name: str, context: ImportContext) -> FoundPack:
     options, references = _columns(table, "option"), _columns(table, "reference")
     labels = [] if options else _columns(table, "label")
     used = {"item", "dialogue", "media", *_TEXTS, *options, *labels, *references}
     tags = [column for column in table.columns if column not in used]
-    finder = MediaFinder(file, request.files)
+    finder = MediaFinder(file, context.files)
     items: list[Item] = []
     places: dict[str, str] = {}
     for row in table.rows:
@@ -66,11 +66,11 @@ def read_items(file: File, table: Table, name: str, request: Request) -> FoundPa
                     **fields,
                 )
             )
-    pack = new_pack(request.pack, name, items)
+    pack = new_pack(context.pack, name, items)
     return FoundPack(pack, finder.found, remarks=damage_remarks(finder.as_named))
 
 
-def _members(row: Row, columns: list[str]) -> list[str]:
+def _members(row: FileRow, columns: list[str]) -> list[str]:
     if len(columns) > 1 or " " in columns[0]:
         return list(map(row.get, columns))
     cell = row.cells.get(columns[0]) or ""
@@ -79,7 +79,7 @@ def _members(row: Row, columns: list[str]) -> list[str]:
     return [member.strip() for member in row.get(columns[0]).split(separator) if member.strip()]
 
 
-def _part(row: Row, option_columns: list[str], reference_columns: list[str]) -> Part:
+def _part(row: FileRow, option_columns: list[str], reference_columns: list[str]) -> Part:
     cells = _members(row, option_columns)
     options = list(filter(None, cells))
     if len(options) < 2:
@@ -101,7 +101,7 @@ def _part(row: Row, option_columns: list[str], reference_columns: list[str]) -> 
     return Part(options=choices, reference=tuple(dict.fromkeys(references)))
 
 
-def _ratings(row: Row, label_columns: list[str], reference_columns: list[str]) -> list[Rating]:
+def _ratings(row: FileRow, label_columns: list[str], reference_columns: list[str]) -> list[Rating]:
     labels, references = _members(row, label_columns), _members(row, reference_columns)
     if len(labels) == len(reference_columns) == 1:
         references = [row.get(reference_columns[0])]  # so that 7,5 is one number

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 from pydantic_core import from_json
 
-from emoeval.imports.files import File, Request
+from emoeval.imports.files import File, ImportContext
 from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
 from emoeval.imports.options import lettered_lists, logged_item, named_option
 from emoeval.imports.wording import words
@@ -58,9 +58,9 @@ class _Likelihoods(Foreign):
     resps: list[list[tuple[float, Any]]]
 
 
-def read(file: File, request: Request) -> Found | None:
+def read(file: File, context: ImportContext) -> Found | None:
     if _is_results(file.first):
-        if any(other.path.suffix.lower() == ".jsonl" for other in request.files):
+        if any(other.path.suffix.lower() == ".jsonl" for other in context.files):
             return Found()
         reason = "it holds only totals; import the samples_*.jsonl that --log_samples writes"
         return Found(skipped=[Skip("", reason)])
@@ -70,7 +70,7 @@ def read(file: File, request: Request) -> Found | None:
     task, time = name.group("task", "time") if name else ("", None)
     folder = file.path.parent.name
     run = FoundRun(
-        model=_model(file, request, time),
+        model=_model(file, context, time),
         fallback_model="" if _UPLOAD_FOLDER.fullmatch(folder) else folder.replace("__", "/"),
         task=task,
     )
@@ -93,10 +93,10 @@ def _is_results(record: dict[str, Any]) -> bool:
     return {"results", "configs"} <= record.keys()
 
 
-def _model(file: File, request: Request, time: str | None) -> str:
+def _model(file: File, context: ImportContext, time: str | None) -> str:
     """Only the results file that was written at the same time names the model."""
     beside = (File(path, path.name) for path in file.path.parent.glob(f"results_{time}.json"))
-    given = (other for other in request.files if other.path.name.startswith(f"results_{time}"))
+    given = (other for other in context.files if other.path.name.startswith(f"results_{time}"))
     for results in (*beside, *given):
         with results.at():
             if _is_results(results.first):

@@ -1,11 +1,14 @@
 """The output and error files of OpenAI's Batch API and vLLM's `run-batch`, for chat completions."""
 
-from typing import Annotated, Any
+from functools import partial
+from typing import Any
 
-from pydantic import BeforeValidator
+from pydantic import TypeAdapter
 
-from emoeval.imports.files import File, Request
+from emoeval.imports.files import File, ImportContext
 from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
+from emoeval.live.completion import Completion
+from emoeval.live.faults import Failed, server_message
 from emoeval.records import Answer, Channel, Name
 from emoeval.sources.eq_bench import EQ_BENCH
 from emoeval.store.batch_ids import BatchId, decode
@@ -14,71 +17,33 @@ _OK = 200
 _EQ_BENCH_PREFIX = "eq-"
 
 
-def _error_text(error: Any) -> str:
-    """OpenAI gives an object with a message. vLLM gives a string, or that object inside another."""
-    while isinstance(error, dict):
-        error = error.get("error") or error.get("message") or error.get("code") or error.get("type")
-    return str(error or "")
-
-
-_ErrorText = Annotated[str, BeforeValidator(_error_text)]
-
-
-class _Message(Foreign):
-    content: str | None = None
-    refusal: str | None = None
-    # Other providers add the reasoning, under either name.
-    reasoning: str | None = None
-    reasoning_content: str | None = None
-
-
-class _Choice(Foreign):
-    message: _Message
-    finish_reason: str | None = None
-
-
-class _Usage(Foreign):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Body(Foreign):
-    model: str | None = None
-    choices: list[_Choice] | None = None
-    usage: _Usage | None = None
-    # What embeddings, and the Responses API, have in place of choices.
-    data: Any = None
-    output: Any = None
-    error: _ErrorText = ""
-
-
 class _Response(Foreign):
     status_code: int
-    body: _Body | None = None
+    body: dict[str, Any] | None = None
 
 
 class _Line(Foreign):
     custom_id: Name
     response: _Response | None = None
-    error: _ErrorText = ""
+    error: Any = None
 
     @property
-    def body(self) -> _Body:
-        return (self.response and self.response.body) or _Body()
+    def body(self) -> dict[str, Any]:
+        return (self.response and self.response.body) or {}
 
     @property
     def failure(self) -> str:
         """Why the request has no answer, if it has none."""
-        if said := self.error or self.body.error:
-            return said
+        if error := self.error or self.body.get("error"):
+            return server_message(error)
         if not self.response:
             return "no response"
         if self.response.status_code != _OK:
             return f"status {self.response.status_code}"
-        return "" if self.body.choices else "the response has no choices"
+        return "" if self.body.get("choices") else "the response has no choices"
 
 
-def read(file: File, request: Request) -> Found | None:
+def read(file: File, context: ImportContext) -> Found | None:
     if "custom_id" not in file.first:
         return None
     if "body" in file.first:
@@ -87,8 +52,8 @@ def read(file: File, request: Request) -> Found | None:
     for place, record in file.records:
         with file.at(place):
             line = _Line.model_validate(record)
-            asked = _asked(line.custom_id, request)
-            model = line.body.model or ""
+            asked = _asked(line.custom_id, context)
+            model = str(line.body.get("model") or "")
             run = runs.setdefault(
                 (model, asked.pack, asked.settings, asked.channels),
                 FoundRun(
@@ -102,46 +67,33 @@ def read(file: File, request: Request) -> Found | None:
     return Found(list(runs.values()))
 
 
-def _asked(custom_id: str, request: Request) -> BatchId:
+def _asked(custom_id: str, context: ImportContext) -> BatchId:
     if ours := decode(custom_id):
         return ours
     item = custom_id.removeprefix(_EQ_BENCH_PREFIX)
-    if item != custom_id and item.isdigit() and request.pack in (None, EQ_BENCH.pack.name):
+    if item != custom_id and item.isdigit() and context.pack in (None, EQ_BENCH.pack.name):
         return BatchId(pack=EQ_BENCH.pack.name, item=item)
     return BatchId.model_construct(pack="", item=custom_id)
 
 
 def _answers(asked: BatchId, line: _Line) -> list[Answer]:
-    blank = Answer(
-        item=asked.item,
-        reply=None,
-        sample=asked.sample,
-        order=asked.order,
-        channels=asked.given,
-        asked=asked.digest,
-    )
-    if line.body.data is not None or line.body.output is not None:
+    # Embeddings, and the Responses API, have these in place of choices.
+    if line.body.get("data") is not None or line.body.get("output") is not None:
         raise ValueError("the response has no choices; only chat completions can be imported")
+    answer = partial(
+        Answer, item=asked.item, order=asked.order, channels=asked.given, asked=asked.digest
+    )
     if line.failure:
-        return [blank.model_copy(update={"error": line.failure})]
-    choices = line.body.choices or []
-    usage = line.body.usage or _Usage()
-    return [
-        blank.model_copy(
-            update={
-                "sample": asked.sample + index,
-                "reply": choice.message.content or choice.message.refusal or "",
-                "reasoning": choice.message.reasoning or choice.message.reasoning_content or "",
-                "finish_reason": _finish_reason(choice),
-                "input_tokens": usage.prompt_tokens,
-                # The count is for all of the choices together.
-                "output_tokens": usage.completion_tokens if len(choices) == 1 else None,
-            }
-        )
-        for index, choice in enumerate(choices)
-    ]
-
-
-def _finish_reason(choice: _Choice) -> str:
-    """A refusal is marked by its field, whatever its words."""
-    return "content_filter" if choice.message.refusal else choice.finish_reason or ""
+        return [answer(reply=None, sample=asked.sample, error=line.failure)]
+    answers, choices = [], TypeAdapter(list[Any]).validate_python(line.body["choices"])
+    for sample, choice in enumerate(choices, asked.sample):
+        said = Completion()
+        try:
+            said.add_whole(line.body | {"choices": [choice]})
+        except Failed as error:
+            answers.append(answer(reply=None, sample=sample, error=str(error)))
+            continue
+        if len(choices) > 1:
+            said.output_tokens = None  # the count is for all of them together
+        answers.append(answer(sample=sample, **vars(said)))
+    return answers

@@ -1,11 +1,11 @@
 """A table in CSV, TSV, xlsx, JSON or JSON Lines. Its columns say whether of answers or of items."""
 
-from emoeval.imports.files import File, Request
+from emoeval.formatting import listed
+from emoeval.imports.files import File, ImportContext
 from emoeval.imports.formats.answers_table import read_answers
 from emoeval.imports.formats.items_table import has_items, read_items
 from emoeval.imports.found import Found, Skip
 from emoeval.imports.tables import read_tables
-from emoeval.words import listed
 
 COLUMNS_NEEDED = (
     "a table of answers needs the columns item and reply, "
@@ -13,7 +13,7 @@ COLUMNS_NEEDED = (
 )
 
 
-def read(file: File, request: Request) -> Found | None:
+def read(file: File, context: ImportContext) -> Found | None:
     tables = read_tables(file)
     if not any(table.columns for table in tables):
         return None
@@ -27,7 +27,7 @@ def read(file: File, request: Request) -> Found | None:
         elif {"item", "reply"} <= set(table.columns):
             read_answers(file, table, name, found)
         elif has_items(table):
-            found.packs.append(read_items(file, table, name, request))
+            found.packs.append(read_items(file, table, name, context))
         else:
             has = f"it has the columns {listed(table.columns)}" if table.columns else "no header"
             found.skipped.append(Skip(place, f"{has}; {COLUMNS_NEEDED}"))

@@ -12,7 +12,7 @@ from emoeval.imports.formulas import unguarded
 from emoeval.imports.tables.grid import (
     EXPORTED,
     ROWS_ABOVE_HEADER,
-    Table,
+    FileTable,
     column_names,
     find_header,
     table_below,
@@ -22,13 +22,13 @@ from emoeval.imports.tables.grid import (
 _SEPARATORS = ",;\t"
 
 
-def text_table(file: File) -> Table:
+def text_table(file: File) -> FileTable:
     csv.field_size_limit(limits.FILE_BYTES)
     tops = {separator: _top(file.text, separator) for separator in _SEPARATORS}
     separator = max(tops, key=lambda separator: find_header(tops[separator])[0])
     likeness, start = find_header(tops[separator])
     if not likeness:
-        return Table("", [], [])
+        return FileTable("", [], [])
     header = tops[separator][start]
     # A space that opens a reply is part of it, unless the header shows it to be padding.
     padded = all(cell.startswith(" ") for cell in header[1:] if cell)

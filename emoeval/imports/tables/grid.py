@@ -28,7 +28,7 @@ ROWS_ABOVE_HEADER = 50
 EXPORTED = frozenset(("item", "model", "run", "sample", "reply", "score"))
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     place: str
     cells: dict[str, str | None]  # None is JSON's null; a row that ends early lacks the rest
 
@@ -36,10 +36,10 @@ class Row(NamedTuple):
         return plain(self.cells.get(column) or "")
 
 
-class Table(NamedTuple):
+class FileTable(NamedTuple):
     sheet: str
     columns: list[str]  # empty where no header was found
-    rows: list[Row]
+    rows: list[FileRow]
 
 
 def column_names(header: Iterable[str]) -> list[str]:
@@ -63,7 +63,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
     return max(scored, key=lambda pair: pair[0], default=(0, 0))
 
 
-def table_below(file: File, sheet: str, lines: Iterator[tuple[str, list[str]]]) -> Table:
+def table_below(file: File, sheet: str, lines: Iterator[tuple[str, list[str]]]) -> FileTable:
     """From the header and the rows below it."""
     place, header = next(lines)
     columns = column_names(header)
@@ -79,9 +79,9 @@ def table_below(file: File, sheet: str, lines: Iterator[tuple[str, list[str]]]) 
                 place,
             )
         if any(map(str.strip, cells)) and cells != header:
-            rows.append(Row(place, dict(zip(columns, cells, strict=False))))
+            rows.append(FileRow(place, dict(zip(columns, cells, strict=False))))
             limits.check_count("rows", len(rows), limits.ROWS)
-    return Table(sheet, list(filter(None, columns)), rows)
+    return FileTable(sheet, list(filter(None, columns)), rows)
 
 
 def with_lf(cell: str) -> str:

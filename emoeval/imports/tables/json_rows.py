@@ -5,18 +5,18 @@ from typing import Any
 
 from emoeval.imports.files import File
 from emoeval.imports.json_records import Records, numbered
-from emoeval.imports.tables.grid import Row, Table, column_names, header_likeness
+from emoeval.imports.tables.grid import FileRow, FileTable, column_names, header_likeness
 
 
-def json_table(file: File) -> Table:
+def json_table(file: File) -> FileTable:
     records, shared = _unwrapped(file)
     rows = []
     for place, record in records:
         if not isinstance(record, dict):
             raise file.fault("a row must be a JSON object, with a key for each column", place)
         cells = shared | dict(zip(column_names(record), map(_cell, record.values()), strict=True))
-        rows.append(Row(place, cells))
-    return Table("", list(dict.fromkeys(name for row in rows for name in row.cells)), rows)
+        rows.append(FileRow(place, cells))
+    return FileTable("", list(dict.fromkeys(name for row in rows for name in row.cells)), rows)
 
 
 def _unwrapped(file: File) -> tuple[Records, dict[str, str | None]]:

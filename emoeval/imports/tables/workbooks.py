@@ -11,7 +11,7 @@ from emoeval.imports import limits
 from emoeval.imports.archives import open_zip
 from emoeval.imports.files import File
 from emoeval.imports.tables.grid import (
-    Table,
+    FileTable,
     find_header,
     table_below,
     with_lf,
@@ -21,16 +21,16 @@ from emoeval.imports.tables.grid import (
 _COMPUTES = re.compile(r"[A-Z]\$?\d|[A-Z]\(")
 
 
-def sheet_tables(file: File) -> list[Table]:
+def sheet_tables(file: File) -> list[FileTable]:
     sheets = {name: rows for name, rows in _read_sheets(file.path).items() if any(rows)}
     return [_sheet(file, name, rows, len(sheets) > 1) for name, rows in sheets.items()]
 
 
-def _sheet(file: File, name: str, rows: list[list[str]], several: bool) -> Table:
+def _sheet(file: File, name: str, rows: list[list[str]], several: bool) -> FileTable:
     likeness, start = find_header(rows)
     sheet = name if several else ""
     if not likeness:
-        return Table(sheet, [], [])
+        return FileTable(sheet, [], [])
     # A sheet leaves out the empty cells that end a row, and may have jottings beside the table.
     width = len(rows[start])
     lines = (

@@ -12,7 +12,7 @@ from emoeval.analysis.codebook import distinct
 from emoeval.analysis.disagreement import chance_of_differing
 from emoeval.analysis.filters import Filter, Scope
 from emoeval.analysis.mistakes import items_where
-from emoeval.analysis.results import Results, Table, remembered
+from emoeval.analysis.results import Results, Table, cached_on_results
 from emoeval.kinds import Pack
 from emoeval.kinds.choice.item import ChoiceItem
 from emoeval.kinds.item import Reading
@@ -27,7 +27,7 @@ def _items(results: Results) -> Sequence[ChoiceItem]:
     return cast(Sequence[ChoiceItem], results.pack.items)
 
 
-@remembered
+@cached_on_results
 def _label_numbers(results: Results) -> tuple[np.ndarray, np.ndarray]:
     """A number for each label, by item, part and option; and each part's first reference's."""
     numbers: dict[str, int] = {}
@@ -82,7 +82,7 @@ def against_votes(pack: Pack, item: ChoiceItem, reading: Reading) -> Iterator[Se
             yield 100 * (reading[name] == others), 100 * (vote == others)
 
 
-@remembered
+@cached_on_results
 def picks(results: Results, run_id: str) -> pd.DataFrame:
     """Each pick beside its reference. Options that differ by item go by their letters."""
     labels: dict[str, set[str]] = defaultdict(set)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from emoeval.analysis.results import Row
 from emoeval.charts.planes import Axis, grid
+from emoeval.formatting import counted
 from emoeval.kinds import Pack
 from emoeval.kinds.choice import analysis
 from emoeval.kinds.choice.item import ChoiceItem
@@ -12,7 +13,6 @@ from emoeval.pages.cards import Card
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.figures.item_counts import item_counts
 from emoeval.pages.selection import Selection
-from emoeval.words import counted
 
 COLUMNS = {"f1": "F1"}
 

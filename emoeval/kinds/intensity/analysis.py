@@ -10,7 +10,7 @@ from emoeval.analysis.disagreement import standard_deviation
 from emoeval.analysis.filters import Filter
 from emoeval.analysis.intervals import t_interval
 from emoeval.analysis.mistakes import items_where
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.kinds import Pack
 from emoeval.kinds.intensity.item import IntensityItem
 from emoeval.kinds.item import Reading
@@ -21,7 +21,7 @@ LEAST_LABEL_ITEMS = 3
 disagreement = standard_deviation
 
 
-@remembered
+@cached_on_results
 def _references(results: Results) -> np.ndarray:
     encode = results.codebook.encode
     return np.array([encode(item, item.reference) for item in results.pack.items])
@@ -46,7 +46,7 @@ def against_votes(pack: Pack, item: IntensityItem, reading: Reading) -> Iterator
             yield [100 - len(item.ratings) * item.penalty(pack, gap) for gap in gaps]
 
 
-@remembered
+@cached_on_results
 def ratings(results: Results, run_id: str) -> pd.DataFrame:
     """Each rating given: its error, and the whole numbers nearest to it and to its reference."""
     pack = results.pack
@@ -63,7 +63,7 @@ def ratings(results: Results, run_id: str) -> pd.DataFrame:
     return pd.DataFrame(given, columns=["item", "label", "error", "reference", "rating"])
 
 
-@remembered
+@cached_on_results
 def label_bias(results: Results, run_id: str) -> pd.DataFrame:
     """How far each label is over-rated, on average over its items; the most over-rated first."""
     errors = ratings(results, run_id).groupby(["label", "item"])["error"].mean()

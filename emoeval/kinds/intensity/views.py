@@ -7,12 +7,12 @@ import pandas as pd
 from emoeval.charts.planes import Axis, grid
 from emoeval.charts.rows import intervals
 from emoeval.charts.style import ACCENT
+from emoeval.formatting import listed, signed
 from emoeval.kinds.intensity import analysis
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.figures.item_counts import item_counts
 from emoeval.pages.scales import scales
 from emoeval.pages.selection import Selection
-from emoeval.words import listed, signed
 
 LABELS_EACH_WAY = 7
 

@@ -17,11 +17,11 @@ from emoeval.charts.groups import grouped_intervals
 from emoeval.charts.planes import Axis, grid
 from emoeval.charts.rows import intervals
 from emoeval.charts.style import ACCENT, MUTED
+from emoeval.formatting import chance, counted, figure, listed, signed
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.figures.skills import ABOVE_CHANCE
 from emoeval.pages.selection import run_names, usual_runs
 from emoeval.pages.view import View
-from emoeval.words import chance, counted, figure, listed, signed
 
 MOST_CULTURES = 14
 

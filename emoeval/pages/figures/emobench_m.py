@@ -9,10 +9,10 @@ import pandas as pd
 from emoeval.analysis.emobench_m import AVERAGES, installed_scenarios, level_averages
 from emoeval.analysis.library import Library
 from emoeval.charts.planes import Axis, grid
+from emoeval.formatting import figure, listed
 from emoeval.imports.emobench_m.scenarios import LEVELS, SCENARIOS
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.view import View
-from emoeval.words import figure, listed
 
 LEAST_WIDTH = 420
 

@@ -12,7 +12,7 @@ class Finding(NamedTuple):
     link: str = ""
     action: str = "See the items"
     command: str = ""
-    firm: bool = False  # set apart, because a test backs it
+    firm: bool = False  # highlighted, because a significance test supports it
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import pandas as pd
 from emoeval.analysis.filters import token
 from emoeval.charts.planes import Axis, grid
 from emoeval.charts.rows import counts
+from emoeval.formatting import counted
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.figures.item_counts import item_counts
 from emoeval.pages.selection import Selection
 from emoeval.store.notes import Note, NoteKind
-from emoeval.words import counted
 
 HOW = "In Explore, S stars an item, N writes a note, and 1 to 8 tag that card’s answer."
 

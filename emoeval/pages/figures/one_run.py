@@ -9,11 +9,11 @@ from emoeval.analysis.filters import scored_by, token
 from emoeval.analysis.four_metrics import four_metrics
 from emoeval.analysis.slices import SMALLEST_SLICE, weak_slices
 from emoeval.charts.rows import counts
+from emoeval.formatting import chance, counted, figure, signed
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.figures.item_counts import item_counts
-from emoeval.pages.figures.standings import dressed_board, scores
+from emoeval.pages.figures.standings import board_for_display, scores
 from emoeval.pages.selection import Selection
-from emoeval.words import chance, counted, figure, signed
 
 SLICES_SHOWN = 3
 EFFECTS = {"helped": "Better", "kept": "The same", "hurt": "Worse"}
@@ -84,7 +84,7 @@ def _channels(selection: Selection, run: str) -> Iterator[Figure]:
     for group in (kin, runs):
         given = {each.id: " + ".join(each.channels) for each in group}
         if len(set(given.values())) > 1:
-            board = dressed_board(selection)
+            board = board_for_display(selection)
             board = board[board["run"].isin(given) | (board["run"] == "baseline-random")]
             names = (board["run"].map(given) + ": " + board["name"]).fillna(board["name"])
             whose = "its model" if group is kin else "each run"

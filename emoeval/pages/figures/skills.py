@@ -11,12 +11,12 @@ from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.profile import AREAS, Area, Profiles, weakest_link
 from emoeval.charts.badges import badges
 from emoeval.charts.groups import grouped_intervals
+from emoeval.formatting import counted, figure, listed, short_name
 from emoeval.live.channels import channels_of
 from emoeval.live.presets import LOCAL
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.selection import short_names
 from emoeval.pages.view import View
-from emoeval.words import counted, figure, listed, short_name
 
 ABOVE_CHANCE = "Score above chance"
 WEAKEST = "The lowest of a model’s eight scores. It may move with the models beside it."

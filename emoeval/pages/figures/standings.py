@@ -13,16 +13,16 @@ from emoeval.charts.badges import badge_colour, badge_shape
 from emoeval.charts.planes import Axis, grid
 from emoeval.charts.rows import intervals
 from emoeval.charts.style import INK, MUTED
+from emoeval.formatting import counted, figure, listed
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.selection import Selection
 from emoeval.pages.view import link_ending
-from emoeval.words import counted, figure, listed
 
 MOST_COLUMNS = 20
 NAMES_WIDTH, COLUMN_WIDTH = 190, 44
 
 
-def dressed_board(selection: Selection) -> pd.DataFrame:
+def board_for_display(selection: Selection) -> pd.DataFrame:
     """The leaderboard with each run's name, badge and link."""
     board = ranked_board(selection.results)
     runs = [selection.results.runs[run_id] for run_id in board["run"]]

@@ -10,10 +10,10 @@ from emoeval.analysis.filters import token
 from emoeval.charts.planes import Axis, scatter
 from emoeval.charts.rows import counts
 from emoeval.charts.style import ACCENT, INK
+from emoeval.formatting import counted, dispute, figure
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.selection import Selection
 from emoeval.pages.view import link_ending
-from emoeval.words import counted, dispute, figure
 
 FINDINGS_SHOWN = 8
 BAND = 20

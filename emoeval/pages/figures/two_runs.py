@@ -11,10 +11,10 @@ from emoeval.charts.badges import SALTIRE, badge_colour, badge_shape
 from emoeval.charts.planes import Axis, scatter
 from emoeval.charts.rows import intervals
 from emoeval.charts.style import ACCENT, INK, MUTED
+from emoeval.formatting import chance, counted, figure, signed
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.selection import Selection
 from emoeval.pages.view import link_ending
-from emoeval.words import chance, counted, figure, signed
 
 # Right and wrong answers would otherwise pile up on four points.
 SCATTERING = 16

@@ -1,9 +1,14 @@
-"""Routes beside Gradio's, for pages, media and scripts. They skip its queue, and so are quick."""
+"""Routes beside Gradio's, for pages, media and scripts. They skip its queue, and so are quick.
+
+Only a page that is already cached is answered on the event loop. All else waits for a worker.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
 from fastapi import APIRouter, BackgroundTasks, HTTPException, Request
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from pydantic import BaseModel, Field
@@ -16,26 +21,30 @@ from emoeval.analysis.ranks import prepare_switches
 from emoeval.charts.bundle import vega_bundle
 from emoeval.charts.style import load_altair
 from emoeval.errors import EmoevalError
+from emoeval.judging.marking import EXPERTS_PACK
 from emoeval.pages.analyse import analyse_page
 from emoeval.pages.classroom import classroom_page
 from emoeval.pages.explore import Attempt, attempt_page, item_page, list_page
 from emoeval.pages.findings import findings_page
-from emoeval.pages.judge import Marks, judge_page, save_marks
+from emoeval.pages.judge import judge_page
 from emoeval.pages.leaderboard import leaderboard_page
 from emoeval.pages.play import play_page
 from emoeval.pages.profile import profile_page
-from emoeval.pages.render import ROOT, render
-from emoeval.pages.selection import Page
+from emoeval.pages.render import ROOT
+from emoeval.pages.selection import FIRST_PACK
 from emoeval.pages.view import View
+from emoeval.server.access import library_of, owners_library
+from emoeval.server.export_routes import export
+from emoeval.server.media import clip_response
+from emoeval.server.own_verdicts import Marks, OwnReading, save_marks, save_reading
+from emoeval.server.page_cache import PageCache
+from emoeval.server.responses import NO_STORE, refusal, respond, respond_to_owner
+from emoeval.store.disk import file_stamp
 from emoeval.store.notes import Note, NoteConflict, NoteKind
-from emoeval.ui.access import OwnersOnly, library_of, owners_library
-from emoeval.ui.export_routes import export
-from emoeval.ui.media import clip_response
-from emoeval.ui.own_readings import Reading, save_reading
-from emoeval.ui.promptly import promptly
+from emoeval.store.workspace import Workspace
 
 LONGEST_NOTE = 100_000
-PAGES: dict[str, Page] = {
+PAGES: dict[str, Callable[..., str]] = {
     "explore": item_page,
     "items": list_page,
     "findings": findings_page,
@@ -46,6 +55,9 @@ PAGES: dict[str, Page] = {
     "classroom": classroom_page,
     "judge": judge_page,
 }
+CACHED_PAGES = ("explore", "items", "leaderboard", "analyse", "profile")
+# Threads take turns at the interpreter, so more of them would only make each page slower.
+PAGE_WORKERS = 3
 SCORING_PAGES: dict[str, Callable[[Library, View, Attempt], str]] = {
     "explore": item_page,
     "attempt": attempt_page,
@@ -60,20 +72,20 @@ class NoteChange(BaseModel):
     replaces: list[str] | None = None
 
 
-def _respond(request: Request, page: Callable[[Library, View], str | None]) -> Response:
-    library, status = library_of(request), 200
-    try:
-        html = page(library, View.parse(request.url.query)) or ""
-    except NoteConflict as conflict:
-        return JSONResponse({"text": conflict.text}, 409)
-    except EmoevalError as error:
-        html = render("error.html", message=library.discreet(str(error)))
-        status = 403 if isinstance(error, OwnersOnly) else 400
-    return HTMLResponse(html, status, {"Cache-Control": "no-store"})
+def _view(request: Request) -> View:
+    return View.parse(request.url.query)
+
+
+def _stamp(workspace: Workspace, name: str, view: View) -> int:
+    """Changes with any file that the page is drawn from."""
+    packs = workspace.pack_folders() if name == "profile" else ()
+    stamps = map(workspace.stamp, (view.pack or FIRST_PACK, EXPERTS_PACK, *packs))
+    return hash((file_stamp(workspace.notebook.path), *stamps))
 
 
 def routes(library: Library) -> list[BaseRoute]:
     router = APIRouter(prefix=f"/{ROOT}", include_in_schema=False)
+    cache, workers = PageCache(), CapacityLimiter(PAGE_WORKERS)
     opened: set[str] = set()
 
     def prepare(pack: str) -> None:
@@ -86,35 +98,45 @@ def routes(library: Library) -> list[BaseRoute]:
     async def page(name: str, request: Request, afterwards: BackgroundTasks) -> Response:
         if name not in PAGES:
             raise HTTPException(404)
-        view = View.parse(request.url.query)
+        view = _view(request)
         if view.pack and view.pack not in opened:
             afterwards.add_task(prepare, view.pack)
-        kind = (name, replace(view, item=""))
-        return await promptly(kind, lambda: _respond(request, PAGES[name]))
+        key = (name, view, library_of(request).public, _stamp(library.workspace, name, view))
+        if cached := cache.get(key):
+            return HTMLResponse(cached, headers=NO_STORE)
+        draw = partial(PAGES[name], view=view)
+        response = await run_sync(respond, request, draw, limiter=workers)
+        if name in CACHED_PAGES and response.status_code == 200:
+            cache.put(key, bytes(response.body))
+        return response
 
     @router.post("/page/{name}")
     def scored_page(name: str, attempt: Attempt, request: Request) -> Response:
         if name not in SCORING_PAGES:
             raise HTTPException(404)
-        return _respond(request, lambda seen, view: SCORING_PAGES[name](seen, view, attempt))
+        return respond(request, lambda seen: SCORING_PAGES[name](seen, _view(request), attempt))
 
     @router.post("/note")
     def note(change: NoteChange, request: Request) -> Response:
-        def write(_: Library, view: View) -> None:
+        view = _view(request)
+        try:
             item = owners_library(request).pack(view.pack).item(view.item)
             written = Note(item.id, change.kind, change.run, change.text.strip())
             replaces = change.replaces and [text.strip() for text in change.replaces]
             library.workspace.notebook.write(view.pack, written, change.keep, replaces)
-
-        return _respond(request, write)
+        except NoteConflict as conflict:
+            return JSONResponse({"text": conflict.text}, 409)
+        except EmoevalError as error:
+            return refusal(request, error)
+        return HTMLResponse()
 
     @router.post("/marks")
     def marks(given: Marks, request: Request) -> Response:
-        return _respond(request, lambda _, view: save_marks(owners_library(request), view, given))
+        return respond_to_owner(request, lambda own: save_marks(own, _view(request), given))
 
     @router.post("/reading")
-    def reading(given: Reading, request: Request) -> Response:
-        return _respond(request, lambda _, view: save_reading(owners_library(request), view, given))
+    def reading(given: OwnReading, request: Request) -> Response:
+        return respond_to_owner(request, lambda own: save_reading(own, _view(request), given))
 
     @router.get("/role.css")
     def role(request: Request) -> Response:
@@ -122,11 +144,11 @@ def routes(library: Library) -> list[BaseRoute]:
         visitor = library_of(request).public
         hidden = "#tabs .owners, #tabs.no-asking [data-ask]" if visitor else "#tabs .visitors"
         rule = f"{hidden} {{ display: none !important; }}"
-        return Response(rule, media_type="text/css", headers={"Cache-Control": "no-store"})
+        return Response(rule, media_type="text/css", headers=NO_STORE)
 
     @router.get("/media/{pack}/{file:path}")
-    async def media(pack: str, file: str) -> FileResponse:
-        return await promptly(pack, lambda: clip_response(library, pack, file))
+    def media(pack: str, file: str) -> FileResponse:
+        return clip_response(library, pack, file)
 
     @router.get("/vega.js")
     def vega() -> Response:

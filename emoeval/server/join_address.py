@@ -1,4 +1,4 @@
-"""The address at which phones can reach this server, and its QR code."""
+"""The address at which phones can reach this server."""
 
 import socket
 from ipaddress import IPv4Address, ip_address
@@ -38,10 +38,3 @@ def reachable(browsed: str, listening: str, client: str) -> list[str]:
         return []
     port = f":{url.port}" if url.port else ""
     return [url._replace(netloc=host + port).geturl() for host in network_addresses()]
-
-
-def qr_code(link: str) -> str:
-    """As an image's address. Black on white in any theme, since not every camera reads others."""
-    import segno
-
-    return str(segno.make_qr(link, error="m").svg_data_uri(light="#fff", border=3, omitsize=True))

@@ -13,15 +13,14 @@ from emoeval.errors import EmoevalError
 from emoeval.imports.drops import discard, discard_forgotten, dropped_path
 from emoeval.imports.report import Report
 from emoeval.pages.data import consent, edit_notice, import_page, packs_page
-from emoeval.pages.render import ROOT, render
+from emoeval.pages.render import ROOT
+from emoeval.server.access import OwnersOnly, library_of, owners_library
+from emoeval.server.responses import refusal, respond, respond_to_owner
 from emoeval.sources.catalogue import SOURCES
 from emoeval.sources.install import download_size, install, public_packs
 from emoeval.store import edits
 from emoeval.store.disk import writing
 from emoeval.store.workspace import Workspace
-from emoeval.ui.access import OwnersOnly, library_of, owners_library
-
-_FRESH = {"Cache-Control": "no-store"}
 
 
 class ImportRequest(BaseModel):
@@ -38,16 +37,8 @@ class Edit(BaseModel):
     change: str = ""
 
 
-def _refusal(error: EmoevalError) -> HTMLResponse:
-    status = 403 if isinstance(error, OwnersOnly) else 400
-    return HTMLResponse(render("error.html", message=error), status, _FRESH)
-
-
 def _as_owner(request: Request, act: Callable[[Workspace], str]) -> HTMLResponse:
-    try:
-        return HTMLResponse(act(owners_library(request).workspace), headers=_FRESH)
-    except EmoevalError as error:
-        return _refusal(error)
+    return respond_to_owner(request, lambda library: act(library.workspace))
 
 
 def _import(workspace: Workspace, asked: ImportRequest) -> str:
@@ -86,7 +77,7 @@ def data_routes() -> list[BaseRoute]:
 
     @router.get("/packs")
     def packs(request: Request) -> HTMLResponse:
-        return HTMLResponse(packs_page(library_of(request), set(getting)), headers=_FRESH)
+        return respond(request, lambda library: packs_page(library, set(getting)))
 
     @router.get("/getting")
     async def progress() -> dict[str, float]:
@@ -119,7 +110,7 @@ def data_routes() -> list[BaseRoute]:
                     async for piece in request.stream():
                         file.write(piece)
         except EmoevalError as error:
-            return _refusal(error)
+            return refusal(request, error)
         return HTMLResponse()
 
     @router.delete("/drops/{name:path}")
@@ -146,7 +137,7 @@ def data_routes() -> list[BaseRoute]:
         from emoeval.imports.template import workbook
 
         if library_of(request).public:
-            return _refusal(OwnersOnly())
+            return refusal(request, OwnersOnly())
         return Response(workbook(Path(name)), media_type="application/octet-stream")
 
     return router.routes

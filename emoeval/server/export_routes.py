@@ -4,13 +4,13 @@ import json
 from urllib.parse import quote
 
 from fastapi import HTTPException, Request
-from fastapi.responses import HTMLResponse, Response
+from fastapi.responses import Response
 
 from emoeval.errors import EmoevalError
 from emoeval.exports.files import EXPORTS, exact_selection, warnings_about
-from emoeval.pages.render import render
 from emoeval.pages.view import View
-from emoeval.ui.access import library_of
+from emoeval.server.access import library_of, without_paths
+from emoeval.server.responses import refusal
 
 # They travel in a header, which must stay short.
 WARNINGS_SENT, LONGEST_WARNING = 3, 300
@@ -24,9 +24,9 @@ def export(name: str, request: Request) -> Response:
         selection = exact_selection(library, View.parse(request.url.query), name)
         content = EXPORTS[name](selection)
     except EmoevalError as error:
-        return HTMLResponse(render("error.html", message=library.discreet(str(error))), 400)
+        return refusal(request, error)
     warnings = [
-        library.discreet(each)[:LONGEST_WARNING] for each in warnings_about(selection, name)
+        without_paths(library, each)[:LONGEST_WARNING] for each in warnings_about(selection, name)
     ]
     if len(warnings) > WARNINGS_SENT:
         warnings[WARNINGS_SENT:] = [f"And {len(warnings) - WARNINGS_SENT:,} more."]

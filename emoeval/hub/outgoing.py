@@ -7,6 +7,7 @@ from typing import NamedTuple
 from emoeval import resources
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
+from emoeval.formatting import counted
 from emoeval.hub.licences import objection
 from emoeval.hub.privacy import public_answer, public_header
 from emoeval.hub.repos import Files
@@ -17,22 +18,21 @@ from emoeval.store.pack_files import MEDIA, pack_bytes
 from emoeval.store.run_files import read_run
 from emoeval.store.verdict_files import read_judge
 from emoeval.store.workspace import Workspace
-from emoeval.words import counted
 
 
-class Entry(NamedTuple):
+class UploadEntry(NamedTuple):
     kind: str
     name: str
     detail: str
     files: Files  # laid out as a workspace
 
 
-class Parcel:
+class Outgoing:
     def __init__(
         self, workspace: Workspace, packs: Sequence[str], runs: Sequence[str], had: Collection[str]
     ) -> None:
         """Each of `runs` is PACK/RUN, and brings its pack unless the receiver `had` that one."""
-        self.entries: list[Entry] = []
+        self.entries: list[UploadEntry] = []
         self.warnings: list[str] = []
         self._library = Library(workspace)
         self._run_ids: dict[str, dict[str, str]] = {}  # by pack: each id here, and as it is sent
@@ -48,7 +48,7 @@ class Parcel:
                 self.warnings.append(f"{why}. Send it only if you have the right to.")
 
     def add_verdicts(self) -> None:
-        """Those on the runs in the parcel, which have no score without them if replies are open."""
+        """Those on the runs that are sent, which have no score without them if replies are open."""
         for pack, ids in self._run_ids.items():
             for path in self._library.workspace.verdict_files(pack):
                 judge = read_judge(path)[0]
@@ -91,9 +91,9 @@ class Parcel:
             files |= self._run(pack, path).files
         detail = [counted(len(pack.items), "item"), pack.licence or "no licence"]
         detail += [counted(len(published), "published run")] if published else []
-        self.entries.append(Entry("pack", pack.name, ", ".join(detail), files))
+        self.entries.append(UploadEntry("pack", pack.name, ", ".join(detail), files))
 
-    def _run(self, pack: Pack, path: Path) -> Entry:
+    def _run(self, pack: Pack, path: Path) -> UploadEntry:
         run, damage = read_run(path, pack)
         if not run.answers:
             raise EmoevalError(f"{path} has no answers to send.")
@@ -105,8 +105,8 @@ class Parcel:
 
 def _log(
     kind: str, folder: str, pack: str, header: Run | Judge, lines: Sequence[Answer], detail: str
-) -> Entry:
+) -> UploadEntry:
     header = public_header(header)
     name = f"{pack}/{header.id}"
     files: Files = {f"{folder}/{name}.jsonl": log_bytes(header, lines)}
-    return Entry(kind, name, f"{header.label}, {detail}", files)
+    return UploadEntry(kind, name, f"{header.label}, {detail}", files)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from starlette.exceptions import HTTPException
 
-from emoeval.ui.limits import UPLOADS_HELD
+from emoeval.server.limits import UPLOADS_HELD
 
 SESSIONS_KEPT = 20_000
 LONGEST_SESSION = 100
 
 
-class Belongings:
+class Ownership:
     def __init__(self) -> None:
         self._files: dict[str, set[str]] = {}  # two visitors may upload the same file
         self._sessions: dict[str, str] = {}
@@ -32,7 +32,7 @@ class Belongings:
             raise HTTPException(403, "That file is not an upload of yours. Uploads need cookies.")
 
     def claim_sessions(self, visitor: str, sessions: Iterable[str]) -> None:
-        """A client without cookies claims nothing: its session is as secret as its name."""
+        """A client without cookies claims no session. Only the session's random name guards it."""
         for session in sessions:
             self.check_session(visitor, session)
             if visitor:

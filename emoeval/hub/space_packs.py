@@ -13,14 +13,14 @@ from emoeval.store.workspace import Workspace
 DEFAULT_PACKS = "eq-bench, java-sed"
 
 
-def stock_space(workspace: Workspace) -> None:
+def download_space_packs(workspace: Workspace) -> None:
     """On a Space, start to download the packs in EMOEVAL_PACKS. Elsewhere, do nothing."""
     if "SPACE_ID" in os.environ:
         names = os.environ.get("EMOEVAL_PACKS", DEFAULT_PACKS).replace(",", " ").split()
-        Thread(target=_stock, args=[workspace, names], name="stocking", daemon=True).start()
+        Thread(target=_download, args=[workspace, names], name="space-packs", daemon=True).start()
 
 
-def _stock(workspace: Workspace, names: list[str]) -> None:
+def _download(workspace: Workspace, names: list[str]) -> None:
     for name in dict.fromkeys(each for n in names for each in (SOURCES if n == "all" else [n])):
         try:
             outcome = _install(workspace, name)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import count
 
 from emoeval.errors import EmoevalError, NewerFormat
+from emoeval.formatting import listed
 from emoeval.imports.found import Entry, FoundPack, FoundRun
 from emoeval.imports.matching import Matcher
 from emoeval.imports.own_packs import (
@@ -24,12 +25,11 @@ from emoeval.store.editions import tie_answers
 from emoeval.store.pack_files import MEDIA, read_pack, write_pack
 from emoeval.store.pack_media import read_links, write_links
 from emoeval.store.workspace import Workspace
-from emoeval.words import listed
 
 _FROM_A_LOG = "The questions of the task {}, as its log gives them."
 
 
-class Shelf:
+class AvailablePacks:
     def __init__(
         self, workspace: Workspace, named: str | None, report: Report, previewed: bool
     ) -> None:

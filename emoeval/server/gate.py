@@ -15,9 +15,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from emoeval.analysis.library import Library
 from emoeval.live.addresses import LOOPBACK
 from emoeval.pages.render import ROOT, render
-from emoeval.ui.access import OwnersOnly
-from emoeval.ui.belongings import Belongings
-from emoeval.ui.limits import LARGEST_TEXT, LARGEST_UPLOAD, Rates, check_length
+from emoeval.server.access import OwnersOnly, VisitorLibrary
+from emoeval.server.limits import LARGEST_TEXT, LARGEST_UPLOAD, Rates, check_length
+from emoeval.server.ownership import Ownership
 
 OWNER_PATH = f"/{ROOT}/owner"
 _OWNER, _VISITOR = "emoeval-owner", "emoeval-visitor"
@@ -38,8 +38,8 @@ class Gate:
         self, app: ASGIApp, library: Library, owner_key: str = "", on_space: bool = False
     ) -> None:
         self._app, self._owner_key, self._on_space = app, owner_key, on_space
-        self._owners, self._visitors = library, library.for_visitors()
-        self._rates, self._belongings = Rates(), Belongings()
+        self._owners, self._visitors = library, VisitorLibrary(library)
+        self._rates, self._ownership = Rates(), Ownership()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -96,11 +96,11 @@ class Gate:
             if "transfer-encoding" in request.headers:
                 raise HTTPException(411, "An upload must state its length.")
             check_length(int(request.headers.get("content-length", 0)), LARGEST_UPLOAD)
-            self._belongings.need_room()
+            self._ownership.need_room()
         else:
             unread.append({"type": "http.request", "body": await _body(request)})
             if path.startswith("/gradio_api/"):
-                self._check_belongings(request, known, unread[0]["body"])
+                self._check_ownership(request, known, unread[0]["body"])
 
         async def replay() -> Message:
             return unread.pop() if unread else await request.receive()
@@ -109,12 +109,12 @@ class Gate:
             if message["type"] == "http.response.start" and not known:
                 MutableHeaders(scope=message).append("set-cookie", self._cookie(visitor))
             elif uploading and message.get("body", b"").startswith(b"["):
-                self._belongings.add_files(visitor, json.loads(message["body"]))
+                self._ownership.add_files(visitor, json.loads(message["body"]))
             await send(message)
 
         await self._app(request.scope, replay, reply)
 
-    def _check_belongings(self, request: Request, visitor: str, body: bytes) -> None:
+    def _check_ownership(self, request: Request, visitor: str, body: bytes) -> None:
         path = request.scope["path"]
         files = [path.removeprefix(_FILE)] if path.startswith(_FILE) else []
         sessions = request.query_params.getlist("session_hash")
@@ -126,9 +126,9 @@ class Gate:
 
         with suppress(ValueError):  # Gradio refuses what is not JSON
             json.loads(body or b"0", object_hook=note)
-        self._belongings.check_files(visitor, files)
-        self._belongings.claim_sessions(visitor, sessions)
-        self._belongings.check_session(visitor, path.rpartition("/")[2])
+        self._ownership.check_files(visitor, files)
+        self._ownership.claim_sessions(visitor, sessions)
+        self._ownership.check_session(visitor, path.rpartition("/")[2])
 
     def _cookie(self, visitor: str) -> str:
         # A Space's page holds the app in a frame from another site.

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from emoeval.hub.stocking import stock_space
+from emoeval.hub.space_packs import download_space_packs
 from emoeval.sources.download import read_pins
 from emoeval.store.workspace import Workspace
 
@@ -15,9 +15,9 @@ def start(home, monkeypatch, capsys):
     def run(**environment):
         for name, value in environment.items():
             monkeypatch.setenv(name, str(value))
-        stock_space(Workspace(home))
+        download_space_packs(Workspace(home))
         for thread in threading.enumerate():
-            if thread.name == "stocking":
+            if thread.name == "space-packs":
                 thread.join()
         return [pack.name for pack in home.glob("packs/*")], capsys.readouterr().err.splitlines()
 

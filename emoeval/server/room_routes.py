@@ -19,18 +19,18 @@ from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError, unknown
 from emoeval.exports.class_run import export_run
 from emoeval.pages.classroom import progress
-from emoeval.pages.invitation import reachable
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.room import screen_page, seat_page, voted_polls
 from emoeval.pages.view import View
 from emoeval.records import Run
+from emoeval.server.access import library_of, without_paths
+from emoeval.server.join_address import reachable
+from emoeval.server.media import clip_response
 from emoeval.store.changes import change
 from emoeval.store.database import StorageError
 from emoeval.store.lessons import lessons
 from emoeval.store.rooms import NoSuchRoom, Pulse, Room, Rooms, Vote
 from emoeval.store.run_files import write_run
-from emoeval.ui.access import library_of
-from emoeval.ui.media import clip_response
 
 ROOMS = f"/{ROOT}/rooms"
 # A phone waits this long for the room to move. Any longer, and a dead connection goes unnoticed.
@@ -79,7 +79,7 @@ class _Refusing(APIRoute):
                 raise HTTPException(507, STORAGE_FAULT) from error
             except EmoevalError as error:
                 status = 404 if isinstance(error, NoSuchRoom) else 400
-                raise HTTPException(status, library_of(request).discreet(str(error))) from error
+                raise HTTPException(status, without_paths(library_of(request), error)) from error
             response.headers.setdefault("Cache-Control", "no-store")
             return response
 

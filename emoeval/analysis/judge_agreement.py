@@ -1,4 +1,4 @@
-"""How far a judge can be trusted: its agreement with experts, and with the user."""
+"""A judge's agreement with experts, and with the user."""
 
 import shlex
 from collections import defaultdict
@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from emoeval.analysis.kappa import Pair, kappa
 from emoeval.analysis.library import Library
-from emoeval.analysis.results import Results, remembered
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.errors import EmoevalError
+from emoeval.formatting import counted, figure, short_name
 from emoeval.judging.marking import EXPERTS_PACK, marks_of
 from emoeval.live.presets import LOCAL
 from emoeval.records import Judge
-from emoeval.words import counted, figure, short_name
 
 
 class Agreement(NamedTuple):
@@ -25,7 +25,7 @@ class Agreement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Measure:
+class ExpertAgreement:
     """A judge against the experts. One that has not been measured has a command instead."""
 
     run: str = ""
@@ -57,7 +57,7 @@ def _mean(kappas: list[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-@remembered
+@cached_on_results
 def with_experts(results: Results, run_id: str) -> tuple[Agreement, ...]:
     """For each scale, a run against the reference, over the items that it rated readably."""
     pairs, votes = defaultdict(list), defaultdict(list)
@@ -78,19 +78,19 @@ def _among(votes: list[tuple[float, ...]]) -> float | None:
     return _mean([kappa(list(zip(*two, strict=True))) for two in combinations(experts, 2)])
 
 
-def measure(library: Library, judge: Judge) -> Measure:
+def expert_agreement(library: Library, judge: Judge) -> ExpertAgreement:
     """From the fullest run that the judge's model has on the experts' pack."""
     try:
         results = library.results(EXPERTS_PACK)
     except EmoevalError:
-        return Measure(command=f"emoeval get {EXPERTS_PACK} && {_run_command(judge)}")
+        return ExpertAgreement(command=f"emoeval get {EXPERTS_PACK} && {_run_command(judge)}")
     name = _plain(judge.model)
     runs = [run for run in results.respondents if _plain(results.runs[run].model) == name]
-    measures = [Measure(run, with_experts(results, run)) for run in runs]
+    measures = [ExpertAgreement(run, with_experts(results, run)) for run in runs]
     return max(
         (each for each in measures if each.kappa is not None),
         key=lambda each: each.scales[0].pairs,
-        default=Measure(command=_run_command(judge)),
+        default=ExpertAgreement(command=_run_command(judge)),
     )
 
 
@@ -103,7 +103,7 @@ def judged_by(library: Library, judge: Judge) -> str:
     """What must be said wherever the judge's marks are printed."""
     if judge.origin == "human":
         return f"The marks are a person’s ({judge.label})."
-    found = measure(library, judge)
+    found = expert_agreement(library, judge)
     remedy = f" To measure it: {found.command}" if found.command else ""
     return f"The judge is {judge.label}. {found.words}{remedy}"
 
@@ -122,7 +122,7 @@ class Difference(NamedTuple):
     second: float
 
 
-class Concord(NamedTuple):
+class JudgeComparison(NamedTuple):
     """Two judges, over the answers that both have marked."""
 
     overall: Agreement
@@ -130,8 +130,8 @@ class Concord(NamedTuple):
     answers: list[Difference]  # their scores, the widest gap first
 
 
-@remembered
-def concord(results: Results, first: str, second: str) -> Concord:
+@cached_on_results
+def compare_judges(results: Results, first: str, second: str) -> JudgeComparison:
     judges = (results.judges[first], results.judges[second])
     pairs: dict[str, list[Pair]] = defaultdict(list)
     answers = []
@@ -144,7 +144,7 @@ def concord(results: Results, first: str, second: str) -> Concord:
                     pairs[name].append((mark, other.parsed[name]))
     pooled = [pair for given in pairs.values() for pair in given]
     criteria = [Agreement(name, kappa(given), len(given)) for name, given in pairs.items()]
-    return Concord(
+    return JudgeComparison(
         Agreement("All marks", kappa(pooled), len(pooled)),
         sorted(criteria, key=lambda each: -each.pairs),
         sorted(answers, key=lambda each: -abs(each.first - each.second)),

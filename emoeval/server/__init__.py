@@ -1,0 +1,1 @@
+"""Routes, access and limits. Nothing here knows of Gradio's components."""
