@@ -134,6 +134,10 @@ class PackHeader(Record):
     spoilers: tuple[str, ...] = ()  # tags that give the answer away
     featured: tuple[str, ...] = ()  # the runs to show first
 
+    @property
+    def shown_name(self) -> str:
+        return self.title or self.name
+
 
 class Answer(Record):
     # People write these by hand and by script, with ids as numbers and fields of their own.
@@ -158,15 +162,24 @@ class Answer(Record):
     warning: str = ""  # a reason to doubt that the model got what was sent
 
 
-class Run(Record):
+class Respondent(Record):
+    """What the header of a run and of a judge's file share."""
+
     id: Name
     model: Name
-    variant: str = ""  # tells apart runs of one model
+    variant: str = ""  # tells apart those of one model
     origin: Origin
-    channels: tuple[Channel, ...] = ()
-    note: str = ""  # who made the run, and how
-    samples: int = Field(1, ge=1)  # how many answers each item is meant to have
+    note: str = ""  # who made it, and how
     settings: dict[str, Any] = {}
+
+    @property
+    def label(self) -> str:
+        return f"{self.model} ({self.variant})" if self.variant else self.model
+
+
+class Run(Respondent):
+    channels: tuple[Channel, ...] = ()
+    samples: int = Field(1, ge=1)  # how many answers each item is meant to have
     # Those of a `Results` stay in their file until they are asked for.
     answers: Annotated[Sequence[Answer], AfterValidator(tuple)] = ()
 
@@ -174,10 +187,6 @@ class Run(Record):
     def asked_as(self) -> str:
         """The model's name before the run was renamed."""
         return str(self.settings.get(RENAMED_FROM, self.model))
-
-    @property
-    def label(self) -> str:
-        return f"{self.model} ({self.variant})" if self.variant else self.model
 
 
 class Verdict(Answer):
@@ -187,20 +196,10 @@ class Verdict(Answer):
     digest: Name  # of what was marked
 
 
-class Judge(Record):
+class Judge(Respondent):
     """A model or a person, with its verdicts on one pack's answers."""
 
-    id: Name
-    model: Name
-    variant: str = ""  # tells apart judges of one model
-    origin: Origin
-    note: str = ""
-    settings: dict[str, Any] = {}
     verdicts: tuple[Verdict, ...] = ()
-
-    @property
-    def label(self) -> str:
-        return f"{self.model} ({self.variant})" if self.variant else self.model
 
     @cached_property
     def by_answer(self) -> dict[tuple[str, str, int], Verdict]:

@@ -57,5 +57,5 @@ def test_scoring_loads_neither_gradio_nor_pandas():
     ]
     done = subprocess.run(command, input="", capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "emoeval.scoring.kinds" in loaded
+    assert "emoeval.kinds.pack" in loaded
     assert not loaded & {"gradio", "pandas", "numpy", "httpx", "openai"}

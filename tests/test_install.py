@@ -14,6 +14,8 @@ import pytest
 from tests.command import serving
 from tests.needs import need
 
+pytestmark = pytest.mark.slow
+
 CHECKOUT = Path(__file__).parents[1]
 UV = os.environ.get("UV") or shutil.which("uv")
 

@@ -17,6 +17,8 @@ from tests.hub.mock_hub import MockHub
 from tests.mock_endpoint import MockEndpoint
 from tests.mock_proxy import ELSEWHERE, MockProxy
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 
 

@@ -26,6 +26,8 @@ from tests.command import client_of, emoeval, emoeval_json, free_port, serving
 from tests.mock_endpoint import MockEndpoint
 from tests.needs import need_package
 
+pytestmark = pytest.mark.slow
+
 CLIPS = read_pack(resources.PACKS / "starter-clips")
 ITEM = CLIPS.items[0]
 CLIP = resources.PACKS / "starter-clips" / "media" / ITEM.media.file
@@ -122,7 +124,7 @@ def test_no_handler_lets_a_visitor_change_the_workspace_or_use_the_owners_key(ap
     assert stored(app.home) == before
     assert app.other.asked == app.other.fetched == []
     routes = ("get", "import", "rename", "remove", "restore", "PUT", "DELETE")
-    for name in ("run", "run_1", "run_2", "run_3", "write", "add", *routes):
+    for name in ("run", "run_1", "run_2", "run_3", "write", *routes):
         assert "Only the owner" in said[name], name
     for secret in ("secret", str(app.home), OWNERS_KEY):
         assert secret not in "".join(said.values())

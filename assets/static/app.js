@@ -34,7 +34,7 @@ function showTab() {
 const picked = document.querySelector(`${TAB}[aria-selected=true]:not(:first-of-type)`);
 if (picked) set("tab", picked.dataset.tabId);
 
-export function mount(element, name, updateControls) {
+export function mount(element, updateControls, name) {
   const panel = new Panel(element, name, updateControls, early[name]);
   panels.set(name, panel);
   if (name === "explore") for (const watch of [holdKeysFor, watchAttempts, watchNotes]) watch(panel);

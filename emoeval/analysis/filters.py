@@ -45,10 +45,6 @@ def _alike(scope: Scope, first: str, second: str) -> Iterable[str]:
     return list(codes.index[codes[first] == codes[second]])
 
 
-def _missing_alike(scope: Scope, first: str, second: str) -> Iterable[str]:
-    return audit.shared_misses(scope.results, first, second)
-
-
 def _averaging(scope: Scope, low: str, high: str) -> Iterable[str]:
     table = audit.item_statistics(scope.results)
     return list(table["item"][(table["mean"] >= int(low)) & (table["mean"] < int(high))])
@@ -57,10 +53,6 @@ def _averaging(scope: Scope, low: str, high: str) -> Iterable[str]:
 def _backward(scope: Scope) -> Iterable[str]:
     table = audit.item_statistics(scope.results)
     return list(table["item"][table["discrimination"] < 0])
-
-
-def _scored(scope: Scope, *runs: str) -> Iterable[str]:
-    return _with_scores(scope.results, *runs)
 
 
 @cached_on_results
@@ -101,10 +93,13 @@ FILTERS = {
     "both-fail": Filter("{0} and {1} both fail", _outcome("both fail")),
     "level": Filter("{0} and {1} are level", _outcome("level")),
     "alike": Filter("{0} and {1} answer alike", _alike),
-    "same-miss": Filter("{0} and {1} miss in the same way", _missing_alike),
+    "same-miss": Filter(
+        "{0} and {1} miss in the same way",
+        lambda s, first, second: audit.shared_misses(s.results, first, second),
+    ),
     "mean": Filter("mean score from {0} to under {1}", _averaging),
-    "scored": Filter("{0} has a score", lambda scope, run: _scored(scope, run)),
-    "shared": Filter("{all} each have a score", _scored),
+    "scored": Filter("{0} has a score", lambda scope, run: _with_scores(scope.results, run)),
+    "shared": Filter("{all} each have a score", lambda s, *runs: _with_scores(s.results, *runs)),
     "missed": Filter("{0} falls short", _missed),
     "follows": Filter("in a conflict, {0} follows {1}", _following),
     "backward": Filter("stronger runs do worse", _backward),

@@ -1,16 +1,18 @@
 """Accuracy, consistency, human alignment and interpretability. The definitions are ours."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from itertools import combinations_with_replacement
 from statistics import fmean
 from typing import NamedTuple
 
-from emoeval.analysis.interpretability import interpretability
+from emoeval.analysis.judge_agreement import expert_agreement
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, Row, cached_on_results
 from emoeval.formatting import figure
+from emoeval.judging.marking import can_be_marked, marks_of
 from emoeval.kinds import Item, Pack
 from emoeval.records import MODEL_VOTERS
 
@@ -88,12 +90,33 @@ def human_alignment(results: Results, run_id: str) -> Measured:
     return Measured(own, items, f"People agree with each other {figure(people)}.", people)
 
 
-def _interpretability(library: Library, results: Results, run_id: str) -> Measured:
-    found = interpretability(library, results, run_id)
-    if not found.judge:
-        return Measured(note=found.missing + f" Run: {found.command}" * bool(found.command))
-    agreement = found.expert_agreement.words if found.expert_agreement else ""
-    return Measured(found.mark, found.count, f"Judged by {found.judge.label}. {agreement}".strip())
+@cached_on_results
+def _reasoning_marks(results: Results, judge_id: str, run_id: str) -> list[float]:
+    judge, answers = results.judges[judge_id], results.runs[run_id].answers
+    scores = (marks_of(results.pack, judge, run_id, answer).score for answer in answers)
+    return [score for score in scores if score is not None]
+
+
+@cached_on_results
+def _gives_reasons(results: Results, run_id: str) -> bool:
+    pack, answers = results.pack, results.runs[run_id].answers
+    return any(can_be_marked(pack, pack.by_id[answer.item], answer) for answer in answers)
+
+
+def interpretability(library: Library, results: Results, run_id: str) -> Measured:
+    """The mark for a run's reasoning, by the first judge that has marked it."""
+    name = results.pack.name
+    if results.pack.kind.needs_judge:
+        return Measured(note="An open reply is marked whole, not on its reasoning.")
+    for judge in results.judges.values():
+        if marks := _reasoning_marks(results, judge.id, run_id):
+            words = "" if judge.origin == "human" else expert_agreement(library, judge).words
+            return Measured(fmean(marks), len(marks), f"Judged by {judge.label}. {words}".strip())
+    if _gives_reasons(results, run_id):
+        command = shlex.join(["emoeval", "judge", name, "--run", run_id, "--model", "JUDGE"])
+        return Measured(note=f"No judge has marked its reasoning. Run: {command}")
+    command = shlex.join(["emoeval", "run", name, "--model", results.runs[run_id].asked_as])
+    return Measured(note=f"Its answers state no reasoning. Run: {command} --reasoning")
 
 
 def four_metrics(library: Library, results: Results, run_id: str) -> dict[str, Measured]:
@@ -101,5 +124,5 @@ def four_metrics(library: Library, results: Results, run_id: str) -> dict[str, M
         "accuracy": _accuracy(results, run_id),
         "consistency": consistency(results, run_id),
         "human alignment": human_alignment(results, run_id),
-        "interpretability": _interpretability(library, results, run_id),
+        "interpretability": interpretability(library, results, run_id),
     }

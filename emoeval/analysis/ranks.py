@@ -1,18 +1,11 @@
 """How sure a rank is, and how it moves with the protocol."""
 
-from typing import get_args
-
 import numpy as np
 import pandas as pd
 
 from emoeval.analysis.leaderboard import leaderboard, standings
-from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.significance import ALPHA, holm, paired_tests
-from emoeval.records import Protocol
-
-# Past this, memory matters more than an instant switch.
-MOST_ANSWERS_TO_PREPARE = 20_000
 
 
 @cached_on_results
@@ -52,13 +45,3 @@ def rank_moves(before: Results, after: Results) -> dict[str, tuple[int | None, i
         for results in (before, after)
     )
     return {run: (old.get(run), rank) for run, rank in new.items() if old.get(run) != rank}
-
-
-def prepare_switches(library: Library, pack: str) -> None:
-    """Rank a pack under each protocol that is one switch from its own, before anyone asks."""
-    results = library.results(pack)
-    if len(results.table.run) <= MOST_ANSWERS_TO_PREPARE:
-        for setting, field in Protocol.model_fields.items():
-            for value in get_args(field.annotation):
-                if setting != "pass_rule" or results.pack.kind.has_passes:
-                    ranked_board(library.results(pack, **{setting: value}))

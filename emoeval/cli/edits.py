@@ -58,14 +58,16 @@ def restore(
 ) -> None:
     """Bring back what the last removal or replacement took. Each call goes one further back."""
     if listing:
-        return _list_trash(as_json)
+        _list_trash(as_json)
+        return
     undone, made = edits.restore(Workspace(), change)
     if as_json:
-        return print_json(summary(undone) | {"displaced": summary(made) if made.taken else None})
-    say(f"Restored {undone.contents}.")
-    if made.taken:
-        say(f"What was in its place has made way. {how_to_undo(made)}")
-    return None
+        print_json(summary(undone) | {"displaced": summary(made) if made.taken else None})
+    else:
+        displaced = (
+            f"\nWhat was in its place has made way. {how_to_undo(made)}" if made.taken else ""
+        )
+        say(f"Restored {undone.contents}.{displaced}")
 
 
 def _list_trash(as_json: bool) -> None:

@@ -1,1 +1,1 @@
-"""The Hugging Face Hub: publishing a Space, downloading its packs, and sharing packs and runs in datasets."""
+"""The Hugging Face Hub: publishing a Space, and sharing packs and runs in datasets."""

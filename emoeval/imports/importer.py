@@ -138,14 +138,15 @@ def _header(run: FoundRun, pack: Pack, source: str) -> Run:
 def _with_failures_joined(runs: list[_Matched]) -> list[_Matched]:
     """Attach a file of only failures to the run imported with it. Alone, it would match any."""
     joined: list[_Matched] = []
+    places: dict[tuple[str, str, str], int] = {}
     for each in sorted(runs, key=lambda each: all(answer.error for answer in each.run.answers)):
-        names = [(other.pack, other.format, other.run.id) for other in joined]
-        name = (each.pack, each.format, each.run.id)
-        if name in names and all(answer.error for answer in each.run.answers):
-            run = joined[names.index(name)].run
-            answers = {(a.item, a.sample): a for a in (*each.run.answers, *run.answers)}
-            run = run.model_copy(update={"answers": tuple(answers.values())})
-            joined[names.index(name)] = each._replace(run=run)
+        at = places.setdefault((each.pack, each.format, each.run.id), len(joined))
+        if at < len(joined) and all(answer.error for answer in each.run.answers):
+            run = joined[at].run
+            answers = tuple(
+                {(a.item, a.sample): a for a in (*each.run.answers, *run.answers)}.values()
+            )
+            joined[at] = each._replace(run=run.model_copy(update={"answers": answers}))
         else:
             joined.append(each)
     return joined

@@ -20,8 +20,7 @@ def can_be_read_again(pack: Pack, answer: Answer, found: Score) -> bool:
 
 def unread_answers(pack: Pack, runs: Iterable[Run]) -> list[tuple[Run, Answer]]:
     def is_unread(answer: Answer) -> bool:
-        item = pack.by_id[answer.item]
-        found = pack.score(item, answer, pack.protocol.reader)["first"]
+        found = pack.score(pack.by_id[answer.item], answer, pack.protocol.reader)["first"]
         return can_be_read_again(pack, answer, found)
 
     return [(run, answer) for run in runs for answer in run.answers if is_unread(answer)]

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from statistics import mode
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from pydantic import model_validator
 
@@ -19,6 +19,7 @@ from emoeval.records import (
     Reader,
     Record,
     Turn,
+    refuse_repeats,
 )
 from emoeval.scoring.replies import answer_text
 from emoeval.scoring.score import Passes
@@ -157,6 +158,11 @@ class Item(Record):
         if not isinstance(given, dict) or [] not in given.values():
             return given
         return {name: v for name, v in given.items() if v != [] or name in cls.model_fields}
+
+    @model_validator(mode="after")
+    def _names_each_once(self) -> Self:
+        refuse_repeats("name", map(str.lower, self.names))
+        return self
 
     @property
     def scene(self) -> str:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from threading import Event
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from emoeval.errors import EmoevalError
 from emoeval.judging.judge_prompt import judge_prompt
@@ -13,7 +12,7 @@ from emoeval.judging.second_reading import read_reading, reading_prompt, unread_
 from emoeval.kinds import Item, Pack
 from emoeval.live.progress import Progress, Tally
 from emoeval.live.request import Model, Request
-from emoeval.live.runner import CONCURRENCY, ask, record
+from emoeval.live.runner import ask, record
 from emoeval.live.settings import Settings
 from emoeval.records import Answer, Run, Verdict
 from emoeval.scoring.score import Passes, Score
@@ -57,14 +56,7 @@ def reading(workspace: Workspace, pack: Pack, runs: Sequence[Run]) -> Task:
 
 
 def record_verdicts(
-    task: Task,
-    settings: Settings,
-    *,
-    key: str | None = None,
-    limit: int | None = None,
-    concurrency: int = CONCURRENCY,
-    report: Callable[[Progress], object] = lambda progress: None,
-    cancel: Event | None = None,
+    task: Task, settings: Settings, limit: int | None = None, **controls: Any
 ) -> Progress:
     """As `run_pack`. The progress counts verdicts, and its `run` is the judge's id."""
 
@@ -86,7 +78,7 @@ def record_verdicts(
                 done.append(verdict)
         tally = Tally(pack, judge.id, len(plan), done, read)
         # Those that went wrong before go last, so that they cannot hold up the rest again.
-        return record(new + retried, settings, key, appender, tally, concurrency, report, cancel)
+        return record(new + retried, settings, appender, tally, **controls)
 
 
 async def _ask(

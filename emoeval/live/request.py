@@ -101,9 +101,9 @@ def build_request(
 ) -> Request:
     """The item need not be one of the pack's. A `prompt` replaces ours."""
     channels = _channels(pack, item, media_file, settings)
-    item, asking = _as_given(item, channels), _asking(item, settings, sample)
+    asking = _asking(item, settings, sample)
     if prompt is None:
-        prompt = _prompt(pack, item, media_file, channels, asking)
+        prompt = default_prompt(pack, item, media_file, settings, sample)
     if not prompt.strip():
         raise EmoevalError("The prompt is empty.")
     with _naming(pack, item):
@@ -118,16 +118,20 @@ def build_request(
         prompt=prompt,
         frames=frames,
         sound=recording,
-        valid_lines=item.valid_lines(pack, asking) if settings.guided else [],
+        valid_lines=_as_given(item, channels).valid_lines(pack, asking) if settings.guided else [],
         follow_ups=item.later_turns,
     )
 
 
-def default_prompt(pack: Pack, item: Item, media_file: Path | None, settings: Settings) -> str:
+def default_prompt(
+    pack: Pack, item: Item, media_file: Path | None, settings: Settings, sample: int = 0
+) -> str:
     """The prompt that `build_request` uses unless it is given another."""
     channels = _channels(pack, item, media_file, settings)
-    asking = _asking(item, settings, sample=0)
-    return _prompt(pack, _as_given(item, channels), media_file, channels, asking)
+    kind = media_kind(media_file) if media_file and channels != ("words",) else ""
+    attached = " ".join(_ATTACHED[kind, channel] for channel in channels if channel != "words")
+    asked = _as_given(item, channels).ask(pack, _asking(item, settings, sample))
+    return "\n\n".join(filter(None, (attached, asked)))
 
 
 def planned(
@@ -158,10 +162,10 @@ def _channels(
     settings.check(pack)
     asked = settings.channels
     if not set(asked) <= set(offered := channels_of([item])):
-        if _is_in(pack, item):
-            chosen_channels(asked, channels_of(pack.items), pack.name)
-        else:
-            chosen_channels(asked, offered, "This item")
+        whose = (
+            (channels_of(pack.items), pack.name) if _is_in(pack, item) else (offered, "This item")
+        )
+        chosen_channels(asked, *whose)
     with _naming(pack, item):
         if given := channels_held(item, media_file, asked or CHANNELS):
             return given
@@ -198,11 +202,3 @@ def _asking(item: Item, settings: Settings, sample: int) -> Asking:
         sizes = map(len, item.options.values())
         order = tuple(tuple(shuffler.sample(range(size), size)) for size in sizes)
     return Asking(settings.revise, settings.reasoning, order)
-
-
-def _prompt(
-    pack: Pack, item: Item, media_file: Path | None, channels: tuple[Channel, ...], asking: Asking
-) -> str:
-    kind = media_kind(media_file) if media_file and channels != ("words",) else ""
-    attached = " ".join(_ATTACHED[kind, channel] for channel in channels if channel != "words")
-    return "\n\n".join(filter(None, (attached, item.ask(pack, asking))))

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
+from typing import Any
 
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
@@ -29,17 +30,9 @@ Job = Callable[[Model], Awaitable[Answer]]
 
 
 def run_pack(
-    workspace: Workspace,
-    pack: Pack,
-    settings: Settings,
-    *,
-    key: str | None = None,
-    limit: int | None = None,
-    concurrency: int = CONCURRENCY,
-    report: Callable[[Progress], object] = lambda progress: None,
-    cancel: Event | None = None,
+    workspace: Workspace, pack: Pack, settings: Settings, limit: int | None = None, **controls: Any
 ) -> Progress:
-    """Blocks until the run ends or `cancel` is set. A fault such as a wrong key raises."""
+    """A fault such as a wrong key raises. `controls` are those of `record`."""
     run, media = settings.header(pack), media_for(workspace, pack, settings)
     plan = {(item.id, sample): item for item, sample in planned(pack, media, settings, limit)}
     with appending(workspace.own_runs(pack.name), run, pack) as appender:
@@ -49,20 +42,20 @@ def run_pack(
         places = [place for place in plan if place not in earlier]
         places += [place for place, answer in earlier.items() if answer.error]
         jobs = [partial(_answer, pack, media, settings, plan[place], place[1]) for place in places]
-        return record(jobs, settings, key, appender, tally, concurrency, report, cancel)
+        return record(jobs, settings, appender, tally, **controls)
 
 
 def record(
     jobs: Sequence[Job],
     settings: Settings,
-    key: str | None,
     appender: RunAppender,
     tally: Tally,
-    concurrency: int,
-    report: Callable[[Progress], object],
-    cancel: Event | None,
+    key: str | None = None,
+    concurrency: int = CONCURRENCY,
+    report: Callable[[Progress], object] = lambda progress: None,
+    cancel: Event | None = None,
 ) -> Progress:
-    """Do several jobs at a time, saving what each gives as it comes."""
+    """Do several jobs at a time, saving each result, until all are done or `cancel` is set."""
     report(tally.progress())
     if jobs:
         workers = 1 if settings.local else max(1, concurrency)

@@ -21,6 +21,7 @@ from emoeval.store.trash import DAYS_KEPT, TRASH, Receipt, restorable
 from emoeval.store.workspace import Workspace
 
 RUNS_OPENED = 4
+OFFERED = ("eq-bench", "mustard", "java-sed", "ravdess")
 
 
 class OwnRun(NamedTuple):
@@ -50,6 +51,13 @@ def packs_page(library: Library, getting: Collection[str]) -> str:
         days=DAYS_KEPT,
         public=library.public,
     )
+
+
+def offer_page(library: Library, view: View) -> str:
+    """The main public benchmarks that are still to get."""
+    listings = [] if library.public else list_packs(library.workspace)[0]
+    missing = [each for each in listings if each.pack.name in OFFERED and not each.installed]
+    return render("offer.html", listings=missing, size=download_size)
 
 
 def _trash(home: Path) -> list[tuple[Receipt, int]]:

@@ -15,12 +15,8 @@ from emoeval.pages.render import render
 from emoeval.pages.selection import MOST_RUNS
 from emoeval.pages.view import View
 
-FIGURES = {
-    "fusion": claims.fusion,
-    "culture": claims.culture,
-    "subtlety": claims.subtlety,
-}
-SHOWS = ("skills", "metrics", "fusion", "culture", "subtlety")
+FIGURES = {"fusion": claims.fusion, "culture": claims.culture, "subtlety": claims.subtlety}
+SHOWS = ("skills", "metrics", *FIGURES)
 
 
 def settled(profiles: Profiles, view: View) -> tuple[View, list[str]]:

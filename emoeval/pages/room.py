@@ -1,15 +1,13 @@
 """A room's two views: the teacher's screen, and a student's seat."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from statistics import fmean
-from threading import Lock
 from typing import Any
 
 from emoeval.analysis.class_run import Poll, class_run_id, standings
 from emoeval.analysis.library import Library
-from emoeval.analysis.results import Results
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.rounds import outcome
 from emoeval.charts.badges import badges
 from emoeval.kinds import Pack
@@ -21,8 +19,6 @@ from emoeval.store.lessons import lessons
 from emoeval.store.rooms import Room, Rooms, Vote
 
 MOST_STANDINGS = 11
-STEPS_KEPT = 16
-Outcome = Callable[[Results, Rooms, Room], dict[str, Any]]
 
 
 def voted_polls(pack: Pack, rooms: Rooms, room: Room) -> list[Poll]:
@@ -37,18 +33,8 @@ def _shown_runs(results: Results, room: Room) -> list[tuple[Run, int]]:
     return list(zip(runs, badges([run.model for run in runs]), strict=True))
 
 
-def _shared(work_out: Outcome) -> Outcome:
-    """Votes are fixed after a reveal, so compute once while the other phones wait."""
-    recall, turn = lru_cache(maxsize=STEPS_KEPT)(work_out), Lock()
-
-    def in_turn(results: Results, rooms: Rooms, room: Room) -> dict[str, Any]:
-        with turn:
-            return recall(results, rooms, room)
-
-    return in_turn
-
-
-@_shared
+# Votes are fixed once they are revealed, so every phone can share these two.
+@cached_on_results
 def _reveal(results: Results, rooms: Rooms, room: Room) -> dict[str, Any]:
     pack, item = results.pack, room.item(results.pack, room.place)
     poll = Poll(pack, item, rooms.ballots(room, room.place))
@@ -56,7 +42,7 @@ def _reveal(results: Results, rooms: Rooms, room: Room) -> dict[str, Any]:
     return {"poll": poll, "cards": cards}
 
 
-@_shared
+@cached_on_results
 def _summary(results: Results, rooms: Rooms, room: Room) -> dict[str, Any]:
     polls = voted_polls(results.pack, rooms, room)
     if not polls:

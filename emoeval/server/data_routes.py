@@ -52,23 +52,16 @@ def _import(workspace: Workspace, asked: ImportRequest) -> str:
     return import_page(workspace, report, outdated=asked.consent is not None and not report.done)
 
 
-def _rename(workspace: Workspace, edit: Edit) -> str:
-    header = edits.rename_run(workspace, edit.pack, edit.run or "", edit.name)
-    return edit_notice(f"The run is now called {header.label}.")
-
-
-def _remove(workspace: Workspace, edit: Edit) -> str:
-    receipt = edits.remove(workspace, edit.pack, edit.run)
-    return edit_notice(f"Removed {receipt.contents}.", receipt)
-
-
-def _restore(workspace: Workspace, edit: Edit) -> str:
+def _edit(workspace: Workspace, action: str, edit: Edit) -> str:
+    if action == "rename":
+        header = edits.rename_run(workspace, edit.pack, edit.run or "", edit.name)
+        return edit_notice(f"The run is now called {header.label}.")
+    if action == "remove":
+        receipt = edits.remove(workspace, edit.pack, edit.run)
+        return edit_notice(f"Removed {receipt.contents}.", receipt)
     undone, made = edits.restore(workspace, edit.change)
-    kept = " What was in its place is now in the trash." * bool(made.taken)
-    return edit_notice(f"Restored {undone.contents}.{kept}")
-
-
-_EDITS = {"rename": _rename, "remove": _remove, "restore": _restore}
+    displaced = " What was in its place is now in the trash." * bool(made.taken)
+    return edit_notice(f"Restored {undone.contents}.{displaced}")
 
 
 def data_routes() -> list[BaseRoute]:
@@ -130,7 +123,7 @@ def data_routes() -> list[BaseRoute]:
     def change(
         action: Literal["rename", "remove", "restore"], edit: Edit, request: Request
     ) -> HTMLResponse:
-        return _as_owner(request, lambda workspace: _EDITS[action](workspace, edit))
+        return _as_owner(request, lambda workspace: _edit(workspace, action, edit))
 
     @router.get("/templates/{name}")
     def template(name: Literal["my-choices.xlsx", "my-ratings.xlsx"], request: Request) -> Response:

@@ -4,12 +4,11 @@ Only a page that is already cached is answered on the event loop. All else waits
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
-from fastapi import APIRouter, BackgroundTasks, HTTPException, Request
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from pydantic import BaseModel, Field
 from starlette.routing import BaseRoute, Mount
@@ -17,13 +16,12 @@ from starlette.staticfiles import StaticFiles
 
 from emoeval import resources
 from emoeval.analysis.library import Library
-from emoeval.analysis.ranks import prepare_switches
 from emoeval.charts.bundle import vega_bundle
-from emoeval.charts.style import load_altair
 from emoeval.errors import EmoevalError
 from emoeval.judging.marking import EXPERTS_PACK
 from emoeval.pages.analyse import analyse_page
 from emoeval.pages.classroom import classroom_page
+from emoeval.pages.data import offer_page
 from emoeval.pages.explore import Attempt, attempt_page, item_page, list_page
 from emoeval.pages.findings import findings_page
 from emoeval.pages.judge import judge_page
@@ -54,6 +52,7 @@ PAGES: dict[str, Callable[..., str]] = {
     "profile": profile_page,
     "classroom": classroom_page,
     "judge": judge_page,
+    "offer": offer_page,
 }
 CACHED_PAGES = ("explore", "items", "leaderboard", "analyse", "profile")
 # Threads take turns at the interpreter, so more of them would only make each page slower.
@@ -86,21 +85,12 @@ def _stamp(workspace: Workspace, name: str, view: View) -> int:
 def routes(library: Library) -> list[BaseRoute]:
     router = APIRouter(prefix=f"/{ROOT}", include_in_schema=False)
     cache, workers = PageCache(), CapacityLimiter(PAGE_WORKERS)
-    opened: set[str] = set()
-
-    def prepare(pack: str) -> None:
-        with suppress(EmoevalError):  # the page has said what is wrong
-            opened.add(library.pack(pack).name)
-            prepare_switches(library, pack)
-        load_altair()
 
     @router.get("/page/{name}")
-    async def page(name: str, request: Request, afterwards: BackgroundTasks) -> Response:
+    async def page(name: str, request: Request) -> Response:
         if name not in PAGES:
             raise HTTPException(404)
         view = _view(request)
-        if view.pack and view.pack not in opened:
-            afterwards.add_task(prepare, view.pack)
         key = (name, view, library_of(request).public, _stamp(library.workspace, name, view))
         if cached := cache.get(key):
             return HTMLResponse(cached, headers=NO_STORE)

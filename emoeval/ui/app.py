@@ -11,6 +11,7 @@ from starlette.middleware import Middleware
 from emoeval import resources
 from emoeval.analysis.library import Library
 from emoeval.charts.bundle import vega_bundle
+from emoeval.charts.style import load_altair
 from emoeval.errors import EmoevalError
 from emoeval.hub.space_packs import download_space_packs
 from emoeval.live.addresses import LOOPBACK
@@ -32,6 +33,7 @@ from emoeval.ui.judge import judge_tab
 from emoeval.ui.leaderboard import leaderboard_tab
 from emoeval.ui.play import play_tab
 from emoeval.ui.profile import profile_tab
+from emoeval.ui.scripts import html
 from emoeval.ui.theme import theme
 
 TABS = {
@@ -57,7 +59,7 @@ def build(library: Library, allowance: Allowance | None = None) -> gr.Blocks:
     )
     with app:
         masthead = render("masthead.html", tabs=TABS)
-        gr.HTML(masthead, apply_default_css=False, js_on_load=None, elem_id="masthead")
+        html(masthead, elem_id="masthead")
         asking = "no-asking" if allowance and not allowance.endpoints else None
         with gr.Tabs(overflow_behavior="wrap", elem_id="tabs", elem_classes=asking):
             for name, lay_out in TABS.items():
@@ -130,8 +132,8 @@ def launch(
     if browser:
         webbrowser.open(url)
     download_space_packs(library.workspace)
-    # Bundling takes a core for seconds, so it waits until the first page has had its turn.
-    bundling = Timer(5, vega_bundle, [library.workspace.cache])
-    bundling.daemon = True
-    bundling.start()
+    # Each takes a core for seconds, so they wait until the first page has been drawn.
+    preparing = Timer(5, lambda: (load_altair(), vega_bundle(library.workspace.cache)))
+    preparing.daemon = True
+    preparing.start()
     app.block_thread()

@@ -23,8 +23,8 @@ from emoeval.server.limits import LARGEST_UPLOAD
 from emoeval.ui.live_cards import asked_cards, subject_in_view
 from emoeval.ui.messages import message_area, notice
 from emoeval.ui.model_form import ModelForm, Values, token_of
-from emoeval.ui.panel import in_browser, switch
-from emoeval.ui.scripts import script
+from emoeval.ui.panel import switch
+from emoeval.ui.scripts import html, in_browser, script
 
 AT_ONCE = 30  # of the 40 jobs that Gradio runs, so that slow models cannot hold up the rest
 WITH_ADDRESS = "(_, ...others) => [location.search, ...others]"
@@ -72,7 +72,7 @@ def _terms(allowance: Allowance) -> None:
     """Who pays for a visitor's asking."""
     signs_in = "OAUTH_CLIENT_ID" in os.environ and "hugging-face" in allowance.endpoints
     terms = render("terms.html", allowance=allowance, signs_in=signs_in, upload=LARGEST_UPLOAD)
-    gr.HTML(terms, apply_default_css=False, js_on_load=None, elem_classes="visitors")
+    html(terms, elem_classes="visitors")
     if signs_in:
         gr.LoginButton(size="md", elem_classes="visitors")
 
@@ -84,10 +84,8 @@ class AskDrawer:
             self._lay_out()
 
     def _lay_out(self) -> None:
-        gr.HTML(
+        html(
             '<h2>Ask a model</h2><button data-ask aria-label="Close">×</button>',
-            apply_default_css=False,
-            js_on_load=None,
             elem_classes="heading",
         )
         self._about = switch("About", [("This item", "item"), ("My own item", "own")], "item")

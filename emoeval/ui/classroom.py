@@ -3,18 +3,13 @@
 import gradio as gr
 
 from emoeval.pages.classroom import lessons_page
-from emoeval.pages.render import ROOT
 from emoeval.pages.selection import Selection
 from emoeval.ui.panel import Control, Settings, pack_picker, panel, sort_picker
+from emoeval.ui.scripts import scripted
 
 
 def classroom_tab(tab: gr.Tab) -> None:
-    gr.HTML(
-        lessons_page(),
-        js_on_load=f"import(new URL('{ROOT}/static/classroom/tab.js', document.baseURI))"
-        ".then(tab => tab.mount(element))",
-        apply_default_css=False,
-    )
+    scripted(lessons_page(), "classroom/tab")
     with gr.Row(elem_classes="controls"):
         controls: dict[str, Control] = {
             "pack": pack_picker(),

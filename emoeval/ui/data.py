@@ -4,27 +4,16 @@ from typing import Any
 
 import gradio as gr
 
-from emoeval.pages.render import ROOT, render
+from emoeval.pages.render import render
 from emoeval.pages.selection import FIRST_PACK
 from emoeval.server.access import library_of
 from emoeval.ui.panel import pack_choices
 from emoeval.ui.running import run_section
+from emoeval.ui.scripts import html, scripted
 
 
 def _heading(title: str, about: str) -> None:
-    gr.HTML(
-        render("heading.html", title=title, about=about), apply_default_css=False, js_on_load=None
-    )
-
-
-def _scripted(html: str, module: str) -> gr.HTML:
-    """A part of the page that a static module runs. That may trigger its `change` event."""
-    return gr.HTML(
-        html,
-        js_on_load=f"import(new URL('{ROOT}/static/{module}.js', document.baseURI))"
-        ".then(module => module.mount(element, data => trigger('change', data)))",
-        apply_default_css=False,
-    )
+    html(render("heading.html", title=title, about=about))
 
 
 def data_tab(tab: gr.Tab) -> None:
@@ -42,8 +31,8 @@ def data_tab(tab: gr.Tab) -> None:
                 "Answers from EQ-Bench, lm-evaluation-harness, Inspect or a Batch; a table with "
                 "the columns item and reply; or a table of your own items, dropped with its media.",
             )
-            _scripted(render("import_form.html"), "importing")
-    packs = _scripted("", "data")
+            scripted(render("import_form.html"), "importing")
+    packs = scripted("", "data")
 
     def refresh(chosen: str | None, event: gr.EventData, request: gr.Request) -> Any:
         """The box starts on the pack in view. After that, only the user puts a pack in it."""

@@ -4,7 +4,6 @@ import gradio as gr
 
 from emoeval.pages.render import render
 from emoeval.pages.selection import MOST_RUNS, Selection
-from emoeval.ui.offer import offer_public_packs
 from emoeval.ui.panel import (
     Control,
     Settings,
@@ -14,10 +13,11 @@ from emoeval.ui.panel import (
     sort_picker,
     unfold_button,
 )
+from emoeval.ui.scripts import html, scripted
 
 
 def explore_tab(tab: gr.Tab) -> None:
-    gr.HTML(render("welcome.html"), apply_default_css=False, js_on_load=None)
+    html(render("welcome.html"))
     with gr.Row(elem_classes="controls folding"):
         controls: dict[str, Control] = {
             "pack": pack_picker(),
@@ -38,7 +38,7 @@ def explore_tab(tab: gr.Tab) -> None:
         }
         unfold_button()
     panel("explore", controls, _settings)
-    offer_public_packs(tab)
+    scripted("", "offer", elem_classes="offer owners")
 
 
 def _settings(selection: Selection) -> Settings:

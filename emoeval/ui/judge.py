@@ -7,7 +7,6 @@ import gradio as gr
 
 from emoeval.analysis.judge_agreement import ExpertAgreement, with_experts
 from emoeval.analysis.library import Library
-from emoeval.formatting import short_name
 from emoeval.judging.marking import EXPERTS_PACK
 from emoeval.live.judge import Task, marking, reading, record_verdicts
 from emoeval.live.progress import Progress
@@ -20,7 +19,7 @@ from emoeval.sources.install import install
 from emoeval.ui.jobs import Job, Plan, wire_jobs
 from emoeval.ui.messages import message_area, remark
 from emoeval.ui.model_form import ModelForm, Values, at_least
-from emoeval.ui.panel import Control, Settings, judge_picker, pack_picker, panel
+from emoeval.ui.panel import Control, Settings, judge_picker, judge_settings, pack_picker, panel
 
 
 def judge_tab(tab: gr.Tab) -> None:
@@ -39,9 +38,7 @@ def judge_tab(tab: gr.Tab) -> None:
 
 def _settings(selection: Selection) -> Settings:
     """This page holds a model's marks against a person's, so only models are on offer."""
-    choices = [(short_name(judge.label), judge.id) for judge in model_judges(selection.results)]
-    first = choices[0][1] if choices else None
-    return {"judge": {"choices": choices, "value": first, "visible": bool(choices)}}
+    return {"judge": judge_settings(model_judges(selection.results))}
 
 
 def _judge_form(pack: gr.Dropdown) -> None:

@@ -37,14 +37,14 @@ def leaderboard_tab(tab: gr.Tab) -> None:
 
 def _settings(selection: Selection) -> Settings:
     protocol = selection.results.protocol
-    is_open = selection.pack.kind.needs_judge
+    judges = list(selection.results.judges.values()) if selection.pack.kind.needs_judge else []
     tags = {tag: tag for tag in tag_table(selection.results)}
     return {
         "by": {
             "choices": [("nothing", ""), *tags.items()],
             "value": tags.get(selection.view.by, ""),
         },
-        "judge": judge_settings(selection) | ({} if is_open else {"visible": False}),
+        "judge": judge_settings(judges),
         "reader": {"value": protocol.reader},
         "unreadable": {"value": protocol.unreadable},
         "pass": {"value": protocol.pass_rule, "interactive": selection.pack.kind.has_passes},

@@ -5,10 +5,11 @@ from typing import Any
 import gradio as gr
 
 from emoeval.pages.render import render
+from emoeval.ui.scripts import html
 
 
 def message_area(**options: Any) -> gr.HTML:
-    return gr.HTML(apply_default_css=False, js_on_load=None, elem_classes="said", **options)
+    return html(elem_classes="said", **options)
 
 
 def notice(error: Exception | str) -> str:

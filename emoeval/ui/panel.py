@@ -1,6 +1,5 @@
 """How a tab is wired. Controls write to the address, and the page and the controls follow it."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,21 +8,17 @@ import gradio as gr
 from emoeval.analysis.browse import SORTS
 from emoeval.analysis.library import Library
 from emoeval.formatting import short_name
-from emoeval.pages.render import ROOT, render
+from emoeval.pages.render import render
 from emoeval.pages.selection import Selection, ranking, select
 from emoeval.pages.view import View
+from emoeval.records import Judge
 from emoeval.server.access import library_of
 from emoeval.sources.catalogue import installed_packs
+from emoeval.ui.scripts import html, in_browser, scripted
 
 Control = gr.Dropdown | gr.Radio | gr.Textbox
 # For each key of the address, the properties that its control should have.
 Settings = dict[str, dict[str, Any]]
-
-
-def in_browser(method: str, *arguments: str) -> str:
-    """A listener that calls the page's script, passing the event's inputs last."""
-    given = "".join(f"{json.dumps(argument)}, " for argument in arguments)
-    return f"(...inputs) => {{ window.emoeval?.{method}({given}...inputs); }}"
 
 
 def panel(
@@ -32,12 +27,7 @@ def panel(
     settings: Callable[[Selection], Settings],
 ) -> gr.HTML:
     """Show the page `name` for the current address, and keep `controls` in step with it."""
-    page = gr.HTML(
-        js_on_load=f"import(new URL('{ROOT}/static/app.js', document.baseURI))"
-        f".then(app => app.mount(element, '{name}', data => trigger('change', data)))",
-        apply_default_css=False,
-        elem_classes="panel",
-    )
+    page = scripted("", "app", name, elem_classes="panel")
     for key, control in controls.items():
         if isinstance(control, gr.Textbox) or getattr(control, "multiselect", False):
             # Their `input` misses a paste, Backspace and the clear-all button.
@@ -83,11 +73,11 @@ def sort_picker(**layout: Any) -> gr.Dropdown:
 
 def unfold_button() -> None:
     """On a phone, its row shows only the first control until this is pressed."""
-    gr.HTML(render("unfold.html"), apply_default_css=False, js_on_load=None, elem_classes="unfold")
+    html(render("unfold.html"), elem_classes="unfold")
 
 
 def pack_choices(library: Library) -> list[tuple[str, str]]:
-    return [(pack.title or pack.name, pack.name) for pack in installed_packs(library.workspace)]
+    return [(pack.shown_name, pack.name) for pack in installed_packs(library.workspace)]
 
 
 def switch(label: str, choices: Sequence[Any], value: str | None = None) -> gr.Radio:
@@ -98,10 +88,10 @@ def judge_picker() -> gr.Dropdown:
     return gr.Dropdown(label="Judge", interactive=True, filterable=False, elem_classes="narrow")
 
 
-def judge_settings(selection: Selection) -> dict[str, Any]:
-    judges = selection.results.judges
-    choices = [(short_name(judge.label), judge.id) for judge in judges.values()]
-    return {"choices": choices, "value": next(iter(judges), None), "visible": bool(judges)}
+def judge_settings(judges: Sequence[Judge]) -> dict[str, Any]:
+    """The first is the one that counts."""
+    choices = [(short_name(judge.label), judge.id) for judge in judges]
+    return {"choices": choices, "value": judges[0].id if judges else None, "visible": bool(judges)}
 
 
 def run_choices(selection: Selection) -> list[tuple[str, str]]:

@@ -66,7 +66,7 @@ def run_section(pack: gr.Dropdown) -> None:
         except EmoevalError as error:
             return gr.skip(), notice(error)
         advice = (
-            f"{counted(count, 'request')} to {settings.name} on {opened.title or opened.name}, "
+            f"{counted(count, 'request')} to {settings.name} on {opened.shown_name}, "
             "answered here or not. Import the output later."
         )
         return gr.update(value=kept, visible=True), remark(warning or advice)

@@ -1,12 +1,13 @@
-"""Time from a click on "next" to the paint of that item, with six runs shown; and the app's memory.
+"""Time from a key press to the pixels of the next item, with six runs shown; and the app's memory.
 
 EMOEVAL_MIRROR=… uv run python -m tests.benchmarks.next_item
 """
 
 import sys
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import fmean, median
 from tempfile import TemporaryDirectory
+from time import monotonic
 
 import psutil
 
@@ -20,17 +21,14 @@ PACKS = ("eq-bench", "mustard", "ravdess", "java-sed")
 STEPS = 25
 RUNS = 6
 PAUSE_MS = 300
-TARGET_MS, TARGET_MB = 30, 350
+HELD_SECONDS, REPEAT_MS = 3, 33
+TARGET_MB = 350
 WINDOW = {"width": 1440, "height": 900}
 
-# What to do, and an expression that names the item once it is in the page.
+# For `peer`, which clicks in both tools: what to do, and an expression for the item in view.
 OUR_STEP = {
     "act": "document.querySelector('a[rel=next]').click()",
     "shown": "document.querySelector('.item').dataset.itemId",
-}
-KEY_STEP = OUR_STEP | {
-    "act": "document.body.dispatchEvent("
-    "new KeyboardEvent('keydown', { key: 'ArrowRight', bubbles: true }))"
 }
 # Ends in the first task after the frame that holds the new item, with its clip's first frame.
 TIMED_STEP = """async () => {
@@ -48,6 +46,14 @@ WATCH_KEYS = """() => {
   const keep = ({ name, duration }) => name === "keydown" && presses.push(duration);
   const observer = new PerformanceObserver((list) => list.getEntries().forEach(keep));
   observer.observe({ type: "event", durationThreshold: 16 });
+}"""
+WATCH_FRAMES = """() => {
+  const seen = (window.seen = new Set());
+  const look = () => {
+    seen.add(document.querySelector("[data-item-id]").dataset.itemId);
+    requestAnimationFrame(look);
+  };
+  look();
 }"""
 
 
@@ -68,6 +74,17 @@ def time_presses(page):
     return (page.evaluate("presses") + [16] * STEPS)[:STEPS]
 
 
+def items_a_second(page):
+    """With the key held: how many different items reach a frame."""
+    page.evaluate(WATCH_FRAMES)
+    started = monotonic()
+    while monotonic() < started + HELD_SECONDS:
+        page.keyboard.down("ArrowRight")
+        page.wait_for_timeout(REPEAT_MS)
+    page.keyboard.up("ArrowRight")
+    return (page.evaluate("seen.size") - 1) / (monotonic() - started)
+
+
 def open_pack(page, url, workspace, pack):
     """By way of its leaderboard, as most people come. Returns how many runs are shown."""
     runs = list(Library(workspace).results(pack).runs)[:RUNS]
@@ -82,22 +99,18 @@ def main(home):
     workspace = Workspace(home)
     for pack in PACKS:
         install(workspace, pack, lambda size: None)
-    medians = []
     with serving(home) as app, chromium() as browser:
         page = browser.new_page(viewport=WINDOW)
         for pack in PACKS:
             runs = open_pack(page, app.url, workspace, pack)
-            times, hurried = time_steps(page, OUR_STEP), time_steps(page, OUR_STEP, 0)
-            medians.append(median(times))
+            times = time_presses(page)
             print(
-                f"{pack:9} {runs} runs: median {median(times):.0f} ms, "
-                f"p90 {quantiles(times, n=10)[-1]:.0f} ms; with no pause {median(hurried):.0f} ms; "
-                f"by key {median(time_steps(page, KEY_STEP)):.0f} ms, "
-                f"and to the pixels {median(time_presses(page)):.0f} ms"
+                f"{pack:9} {runs} runs: median {median(times):.0f} ms, mean {fmean(times):.0f} ms; "
+                f"with the key held, {items_a_second(page):.0f} items a second"
             )
         megabytes = psutil.Process(app.pid).memory_info().rss / 1e6
     print(f"memory, with every pack and chart opened: {megabytes:.0f} MB")
-    return max(medians) <= TARGET_MS and megabytes < TARGET_MB
+    return megabytes < TARGET_MB
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def made_item(kind, number, chance):
 
 
 def made_reply(item, chance):
-    if item.parts:
+    if item.options:
         return chance.choice(WORDINGS).format(chance.choice(item.parts[0].labels))
     first, revised = (
         "\n".join(f"{rating.label}: {chance.randint(0, 10)}" for rating in item.ratings)

@@ -8,8 +8,9 @@ import pytest
 from emoeval.analysis.leaderboard import leaderboard
 from emoeval.analysis.library import Library
 from emoeval.kinds.choice.item import ChoiceItem
-from emoeval.pages import invitation
+from emoeval.pages.room import qr_code
 from emoeval.records import Media, Protocol, Turn
+from emoeval.server import join_address
 from emoeval.store import rooms
 from emoeval.store.workspace import Workspace
 from emoeval.ui import room_routes
@@ -346,11 +347,11 @@ def test_a_revealed_label_stays_text(home):
 def test_the_link_and_its_qr_code_lead_where_a_phone_can_go(
     library, monkeypatch, listening, browsed, base
 ):
-    monkeypatch.setattr(invitation, "network_addresses", lambda: ["192.168.1.20", "172.17.0.1"])
+    monkeypatch.setattr(join_address, "network_addresses", lambda: ["192.168.1.20", "172.17.0.1"])
     room = Room(client_of(library, host=listening), **TOY)
     screen, link = room.screen(browsed), f"{base or browsed}join/{room.code}"
     assert f'href="{link}"' in screen
-    assert invitation.qr_code(link) in screen
+    assert qr_code(link) in screen
     assert room.token not in screen
     tab = room.client.get("/emoeval/reach", params={"browsed": browsed}).text
     assert ["--host 0.0.0.0" in page for page in (screen, tab)] == [not base] * 2

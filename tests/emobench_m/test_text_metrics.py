@@ -23,6 +23,7 @@ def test_bleu_and_rouge_are_set_up_as_emobench_m_has_them(reply, bleu_4, rouge):
     assert rouge_l(reply, "the cat sat on mats") == pytest.approx(rouge)
 
 
+@pytest.mark.slow
 def test_bertscore_agrees_with_its_authors_package(import_results):
     need(can_run_locally(), "the `local` extra is not installed")
     import_results(result_rows("smile", [REASONS[0], "A pet bought food, which is absurd."]))

@@ -10,11 +10,14 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
 import httpx
+import pytest
 from huggingface_hub.repocard import metadata_load
 
 from tests.command import START_SECONDS, free_port, listening
 from tests.hub.material import CLIP, kitchen, unpack
 from tests.test_install import CHECKOUT, installed, uv, wheel
+
+pytestmark = pytest.mark.slow
 
 
 @contextmanager

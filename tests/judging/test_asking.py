@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from emoeval.analysis.interpretability import interpretability
+from emoeval.analysis.four_metrics import interpretability
 from emoeval.errors import EmoevalError
 from emoeval.live.batch import write_batch
 from emoeval.live.judge import marking, record_verdicts
@@ -106,16 +106,12 @@ def test_interpretability_is_a_judges_mark_or_says_what_it_would_take(home, mock
     def found(run):
         return interpretability(library, library.results("toy"), run)
 
-    assert (found("talks").mark, found("talks").command) == (
-        None,
-        "emoeval judge toy --run talks --model JUDGE",
-    )
+    assert found("talks").note.endswith("Run: emoeval judge toy --run talks --model JUDGE")
     mock.script = lambda asked: "Evidence: 5\nSupport: 3"
     record_verdicts(marking(library.workspace, pack, runs), Settings.of("wise", base_url=mock.url))
-    talks = found("talks")
-    assert (talks.mark, talks.count, talks.judge.model) == (75, 1, "wise")
-    assert talks.measure.command.endswith(f"run lend-an-ear --model wise --base-url {mock.url}")
-    assert (found("picks").mark, found("picks").missing) == (
+    assert found("talks")[:2] == (75, 1)
+    assert found("talks").note.startswith("Judged by wise")
+    assert (found("picks").value, found("picks").note[:31]) == (
         None,
         "Its answers state no reasoning.",
     )

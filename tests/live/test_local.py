@@ -22,6 +22,8 @@ from emoeval.store.run_files import read_run
 from tests.examples import open_item, open_pack
 from tests.live.material import lines_of, streamed
 
+pytestmark = pytest.mark.slow
+
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 needs_extra = pytest.mark.skipif(
     not can_run_locally() and not os.environ.get("CI"), reason="the `local` extra is not installed"

@@ -74,6 +74,7 @@ def test_a_run_is_scored_as_it_goes_and_joins_the_leaderboard(mock, command, emo
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_a_run_stopped_half_way_ends_with_each_item_answered_once(
     mock, workspace, command, emoeval, stop
 ):
@@ -88,6 +89,7 @@ def test_a_run_stopped_half_way_ends_with_each_item_answered_once(
     assert len(mock.asked) == 41
 
 
+@pytest.mark.slow
 def test_a_second_process_on_one_run_is_refused(mock, command, emoeval):
     with stalled_half_way(mock, command):
         second = emoeval(*command)

@@ -53,7 +53,7 @@ def test_repeated_samples_can_differ(shuffle, temperature):
         ("m", {"base_url": "localhost:8000"}, "must look like http"),
         ("m", {"base_url": "http://localhost:port"}, "must look like http"),
         ("m", {"guided": True}, "needs a model in this process"),
-        ("m", {"revise": True}, "Only ratings are revised"),
+        ("m", {"revise": True}, "asks for a choice, so it takes no revision"),
         ("local:m", {"guided": True, "reasoning": True}, "holds only the answer"),
         ("local:m", {"base_url": "http://localhost"}, "takes no base URL"),
     ],

@@ -89,12 +89,18 @@ def test_the_filters_of_released_links_still_open(home):
         *("tag:culture:a", "item:1", "label:Proud", "rated:a:7:7", "unread:a", "scored:a"),
         *("problem:a:failed", "revision:a:helped", "beats:a:b", "both-fail:a:b", "level:a:b"),
         *("alike:a:twin", "mean:0:100", "starred", "noted", "error:too literal"),
-        *("run-error:too literal:a", "picked:a:answer:sad:sad", "follows:a:voice"),
+        *("run-error:too literal:a", "follows:a:voice"),
         *("backward", "suspect"),
     )
     for text in released:
         opened = select(library, View(pack="toy", filters=(text,)))
         assert (opened.notices, [*opened.filters]) == ([], [text])
+
+
+def test_a_filter_of_another_kind_is_named_and_ignored(home):
+    view = View(pack="toy", filters=("picked:a:answer:sad:sad",))
+    opened = select(ragged(home, rated_item, [BASE, FLAT, REVISED]), view)
+    assert opened.notices == ["'picked:a:answer:sad:sad' is not a filter of toy."]
 
 
 def test_a_cell_counts_its_items_and_keeps_the_number_of_its_ratings(home):

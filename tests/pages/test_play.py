@@ -18,8 +18,7 @@ def library(tmp_path_factory):
 
 
 def right_guess(item):
-    places = [part.labels.index(part.reference[0]) for part in item.parts]
-    return "_".join(f"{each:g}" for each in places or [r.reference for r in item.ratings])
+    return "_".join(f"{each:g}" for each in item.encode(item.reference))
 
 
 @pytest.mark.parametrize("pack", ["starter-clips", "starter-dialogues", "starter-situations"])

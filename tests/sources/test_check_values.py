@@ -13,6 +13,8 @@ from emoeval.sources import affective_cog, culemo, lend_an_ear, moral_dilemmas
 from tests.examples import all_rows
 from tests.needs import sklearn
 
+pytestmark = pytest.mark.slow
+
 
 def readings(library, pack, run):
     """Each item's readable samples."""

@@ -1,3 +1,5 @@
+import pytest
+
 from emoeval.analysis.slices import tag_table
 from emoeval.pages.analyse import analyse_page
 from emoeval.pages.findings import findings_page
@@ -5,6 +7,8 @@ from emoeval.pages.leaderboard import leaderboard_page
 from emoeval.pages.profile import SHOWS, profile_page
 from emoeval.pages.view import View
 from tests.marks import check_marks
+
+pytestmark = pytest.mark.slow
 
 
 def pages_of(library, pack):

@@ -9,6 +9,8 @@ from emoeval.records import Answer
 from emoeval.skills import DIMENSIONS, LEVELS, skill_tags
 from emoeval.sources.catalogue import SOURCES
 
+pytestmark = pytest.mark.slow
+
 GERMAN = "Reuevoll: 0\nGleichgültig: {}\nZuneigend: 0\nVerärgert: 7"
 REVISING = f"Erste Bewertung:\n{GERMAN.format(1)}\n\nKritik: Mehr.\n\nÜberarbeitete {{}}:\n{GERMAN}"
 
@@ -37,7 +39,9 @@ def test_every_item_is_tagged_and_together_they_cover_every_level_and_dimension(
 def test_the_items_of_a_group_have_their_answers_in_the_same_places(library):
     shapes = defaultdict(set)
     for item in (item for name in SOURCES for item in library.pack(name).items if item.group):
-        keys = tuple((len(p.labels), p.labels.index(p.reference[0])) for p in item.parts)
+        keys = tuple(
+            (len(p.labels), p.labels.index(p.reference[0])) for p in getattr(item, "parts", ())
+        )
         shapes[item.group].add((keys, tuple(rating.reference for rating in item.ratings)))
     assert len(shapes) == 171 + 60 + 252 + 2859 + 2400
     assert all(len(each) == 1 for each in shapes.values())

@@ -9,6 +9,8 @@ from emoeval.analysis.leaderboard import leaderboard
 from emoeval.sources.mustard import ANSWERS, RUNS
 from tests.command import emoeval, emoeval_json
 
+pytestmark = pytest.mark.slow
+
 
 def board(library, pack, **protocol):
     return leaderboard(library.results(pack, **protocol)).set_index("run")

@@ -24,6 +24,8 @@ from tests.examples import choice_item, pack_of, run_of, stock
 from tests.mock_endpoint import MockEndpoint
 from tests.store.mishaps import KILLED, command, full_at, killed_at, suffer
 
+pytestmark = pytest.mark.slow
+
 PACK = pack_of(*map(choice_item, "123"))
 YOU = Judge(id="you", model="You", origin="human")
 NO_ROOM = "File too large. Make room there, and try again."

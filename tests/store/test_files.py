@@ -89,7 +89,7 @@ def test_a_run_with_a_damaged_header_is_named_and_the_others_still_open(workspac
         (b'{"id": "2", "ratings": [{"label": "A", "reference": 11}]}', "outside 0 to 10"),
         (b'{"id": "2", "ratings": [{"label": "A", "reference": NaN}]}', "finite"),
         (b'{"id": "1", "ratings": [{"label": "A", "reference": 1}]}', "used twice"),
-        (b'{"id": "2"}', "either ratings or parts"),
+        (b'{"id": "2"}', "“ratings” is missing"),
     ],
 )
 def test_a_bad_reference_raises_with_its_line(workspace, line, cause):

@@ -33,16 +33,11 @@ def conservatory(pen: Pen) -> None:
 def study(pen: Pen) -> None:
     _wall(pen, "#c3d0dd")
     spines = ("#8fa5bd", "#e8e0d0", "#a3b5c8", "#c79f8e", "#7f97b1")
-    for left, available in ((172, -50), (186, 60), (-272, 10)):
+    for left, shelf in ((172, -50), (186, 60), (-272, 10)):
         for number in range(6):
-            x, height = left + 16 * number, 46 + (number * 7 + available) % 20
-            pen.fill(
-                box(x, available - height, x + 14, available),
-                spines[(number + available // 10) % 5],
-            )
-            pen.fill(
-                box(x + 3, available - height + 8, x + 11, available - height + 11), _LIGHT, 0.5
-            )
+            x, height = left + 16 * number, 46 + (number * 7 + shelf) % 20
+            pen.fill(box(x, shelf - height, x + 14, shelf), spines[(number + shelf // 10) % 5])
+            pen.fill(box(x + 3, shelf - height + 8, x + 11, shelf - height + 11), _LIGHT, 0.5)
         pen.rule(curve(f"{left - 8},{shelf + 3} {left + 102},{shelf + 3}"), "#8298b0", 6)
 
 
@@ -79,7 +74,7 @@ def cafe(pen: Pen) -> None:
 
 def kitchen(pen: Pen) -> None:
     _wall(pen, "#b4d2d3")
-    for left, available in ((-270, 30), (160, -30)):
+    for left, shelf in ((-270, 30), (160, -30)):
         pen.rule(curve(f"{left},{shelf + 3} {left + 110},{shelf + 3}"), "#7fa9ad", 6)
     _plant(pen, -206, 4, "#6f9f95", 0.5)
     _pot(pen, -206, 30, "#d6a58a")

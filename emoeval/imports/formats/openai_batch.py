@@ -95,5 +95,5 @@ def _answers(asked: BatchId, line: _Line) -> list[Answer]:
             continue
         if len(choices) > 1:
             said.output_tokens = None  # the count is for all of them together
-        answers.append(answer(sample=sample, **vars(said)))
+        answers.append(answer(**vars(said)).model_copy(update={"sample": sample}))
     return answers

@@ -41,11 +41,6 @@ class Part(Record):
 class ChoiceItem(Item):
     parts: tuple[Part, ...] = Field(min_length=1)
 
-    @model_validator(mode="after")
-    def _names_each_once(self) -> Self:
-        refuse_repeats("part", (part.name.lower() for part in self.parts))
-        return self
-
     @property
     def names(self) -> list[str]:
         return [part.name for part in self.parts]

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from statistics import median
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from emoeval.kinds.intensity.prompt import prompt
 from emoeval.kinds.intensity.reading import read_passes
 from emoeval.kinds.item import Asking, Item, Reading, ValidLines
-from emoeval.records import Answer, Name, PackHeader, Reader, Record, refuse_repeats
+from emoeval.records import Answer, Name, PackHeader, Reader, Record
 from emoeval.scoring.distance import as_counted, penalty
 from emoeval.scoring.score import Passes, Score
 
@@ -30,11 +30,6 @@ class Gap(NamedTuple):
 
 class IntensityItem(Item):
     ratings: tuple[Rating, ...] = Field(min_length=1)
-
-    @model_validator(mode="after")
-    def _names_each_once(self) -> Self:
-        refuse_repeats("label", (rating.label.lower() for rating in self.ratings))
-        return self
 
     @property
     def names(self) -> list[str]:

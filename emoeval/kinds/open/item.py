@@ -1,22 +1,17 @@
 """An item's rubric. A reply's reading is the marks that a judge gives it."""
 
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from emoeval.kinds.item import Asking, Item
-from emoeval.records import Answer, Criterion, Name, PackHeader, Reader, refuse_repeats
+from emoeval.records import Answer, Criterion, Name, PackHeader, Reader
 from emoeval.scoring.score import Passes, Score
 
 
 class OpenItem(Item):
     rubric: tuple[Criterion, ...] = Field(min_length=1)
     follow_ups: tuple[Name, ...] = ()
-
-    @model_validator(mode="after")
-    def _names_each_once(self) -> Self:
-        refuse_repeats("criterion", map(str.lower, self.names))
-        return self
 
     @property
     def names(self) -> list[str]:

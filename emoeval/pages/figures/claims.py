@@ -31,14 +31,6 @@ def _link(results: Results, run: str, *filters: str) -> str:
     return View(pack=results.pack.name, runs=runs, sort="worst", filters=filters).link()
 
 
-def _name(results: Results, run: str) -> str:
-    return run_names(results)[run]
-
-
-def _title(results: Results) -> str:
-    return results.pack.title or results.pack.name
-
-
 def fusion(profiles: Profiles, models: Sequence[str]) -> Iterator[Figure]:
     for results in profiles.results.values():
         table = claims.by_channels(results)
@@ -56,8 +48,8 @@ def _one_against_several(results: Results, table: pd.DataFrame) -> Figure:
     fused, single = (kin or pairs)[0]
     found = compare(results, fused, single)
     text = (
-        f"{_name(results, fused)} is {signed(found.difference)} in raw score from "
-        f"{_name(results, single)}, the best on one channel ({chance(found.p_value)})."
+        f"{run_names(results)[fused]} is {signed(found.difference)} in raw score from "
+        f"{run_names(results)[single]}, the best on one channel ({chance(found.p_value)})."
     )
     if not kin:
         text += " They are different models, so the channels may not be the cause."
@@ -65,14 +57,14 @@ def _one_against_several(results: Results, table: pd.DataFrame) -> Figure:
     given = zip(table["channels"], table["run"], strict=True)
     shared = scored_by(results, *table["run"])
     drawn = table[["score", "low", "high", "items"]].assign(
-        name=[f"{' + '.join(channels)}: {_name(results, run)}" for channels, run in given],
+        name=[f"{' + '.join(channels)}: {run_names(results)[run]}" for channels, run in given],
         colour=several.map({True: ACCENT, False: MUTED}),
         shape=several.map({True: "diamond", False: "circle"}),
         hollow=False,
         link=[_link(results, run, *shared) for run in table["run"]],
     )
     return Figure(
-        f"One channel against several: {_title(results)}",
+        f"One channel against several: {results.pack.shown_name}",
         f"On the {counted(table['items'][0], 'item')} that all share. Diamonds had several.",
         [Finding(text, link, "Compare them")],
         intervals(drawn, "score", ABOVE_CHANCE, [0], (0, 100)),
@@ -82,7 +74,7 @@ def _one_against_several(results: Results, table: pd.DataFrame) -> Figure:
 def _conflict(results: Results) -> Figure:
     table = count_by(claims.conflicts(results), "run", "follows").drop(columns="rows")
     runs = sorted(table["run"].unique(), key=lambda run: results.runs[run].channels)
-    names = {r: f"{' + '.join(results.runs[r].channels)}: {_name(results, r)}" for r in runs}
+    names = {r: f"{' + '.join(results.runs[r].channels)}: {run_names(results)[r]}" for r in runs}
     cells = zip(table["run"], table["follows"], strict=True)
     table = table.assign(
         text=table["count"],
@@ -94,7 +86,7 @@ def _conflict(results: Results) -> Figure:
         Axis("run", None, [*names.values()]),
     )
     return Figure(
-        f"Which channel wins a conflict: {_title(results)}",
+        f"Which channel wins a conflict: {results.pack.shown_name}",
         "Answers where the words say one thing and the delivery another. Only a run that was "
         "given both had a choice.",
         chart=grid(table, across, down, "count"),
@@ -123,7 +115,7 @@ def _by_country(results: Results, table: pd.DataFrame) -> Figure:
     if len(sizes) > MOST_CULTURES:
         about += f" These are the {MOST_CULTURES} commonest of {len(sizes)}."
     rounded = table["score"].map(lambda score: figure(score, 0))
-    names = {run: _name(results, run) for run in results.runs if run in set(table["run"])}
+    names = {run: run_names(results)[run] for run in results.runs if run in set(table["run"])}
     drawn = table[["place", "score", "items"]].assign(
         name=table["run"].map(names),
         text=rounded.where(table["items"] >= FEW_ITEMS, "(" + rounded + ")"),
@@ -139,7 +131,7 @@ def _by_country(results: Results, table: pd.DataFrame) -> Figure:
     )
     across, down = Axis("name", None, [*names.values()]), Axis("place", None, sorted(winners.index))
     return Figure(
-        f"Scores by country and prompt language: {_title(results)}",
+        f"Scores by country and prompt language: {results.pack.shown_name}",
         about,
         findings if len(lost) else [],
         grid(drawn, across, down, "score"),
@@ -155,7 +147,9 @@ def subtlety(profiles: Profiles, models: Sequence[str]) -> Iterator[Figure]:
             drawn[results] = tables
     # A run keeps its badge from one pack's chart to the next.
     shown = {
-        _name(results, run): results.runs[run].model for results in drawn for run in drawn[results]
+        run_names(results)[run]: results.runs[run].model
+        for results in drawn
+        for run in drawn[results]
     }
     looks = dict(zip(shown, badges([*shown.values()]), strict=True))
     for results, tables in drawn.items():
@@ -172,7 +166,7 @@ def _by_feeling(
         group=table["feeling"]
         + " | "
         + most.where(sizes.transform("nunique") == 1, "up to " + most),
-        name=[_name(results, run) for run in table["run"]],
+        name=[run_names(results)[run] for run in table["run"]],
         link=[
             _link(
                 results, row.run, token("tag", "feeling", row.feeling), *scored_by(results, row.run)
@@ -184,9 +178,9 @@ def _by_feeling(
     subtle = (table["score"] * table["items"])[~plain].sum() / table["items"][~plain].sum()
     means = figure(table["score"][plain].mean()), figure(subtle)
     text = "These runs average {} on plain feelings, and {} on the rest.".format(*means)
-    names = {_name(results, run): looks[_name(results, run)] for run in tables}
+    names = {run_names(results)[run]: looks[run_names(results)[run]] for run in tables}
     return Figure(
-        f"Plain feelings against subtle ones: {_title(results)}",
+        f"Plain feelings against subtle ones: {results.pack.shown_name}",
         "With 95% intervals. A run that favours one answer does well wherever that is right.",
         [Finding(text)] if plain.any() else [],
         grouped_intervals(drawn, names, ABOVE_CHANCE),

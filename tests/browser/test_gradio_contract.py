@@ -1,0 +1,35 @@
+"""What the gate and the styles assume of Gradio. A failure here says that Gradio has changed."""
+
+import re
+
+import httpx
+from playwright.sync_api import expect
+
+from tests.browser.steps import choose
+
+# Gradio's own classes, as controls.css, forms.css and the scripts name them.
+SELECTORS = (
+    *(".gradio-container .main", "#tabs > .tab-wrapper [role=tab][data-tab-id]", ".tabitem"),
+    *(".row > .form > .block", ".column", ".html-container", ".label-wrap", ".input-container"),
+    *(".wrap-inner .secondary-wrap", ".icon-wrap", ".token .token-remove", "[role=combobox]"),
+    "button.md",
+)
+# Each family under /gradio_api that the gate opens to visitors, or reads, or limits.
+OPEN = {"info", "openapi.json", "startup-events", "app_id", "upload", "upload_progress", "cancel"}
+OPEN |= {"reset", "file", "heartbeat", "queue", "run", "call"}
+
+
+def test_the_styles_find_gradios_classes(page, app):
+    page.goto(f"{app}/?pack=eq-bench")
+    choose(page, "Sort", "Hardest")
+    for selector in SELECTORS:
+        expect(page.locator(selector).first, selector).to_be_attached()
+    page.get_by_label("Sort", exact=True).click()
+    expect(page.locator(".options .item.active")).to_be_visible()
+
+
+def test_the_gate_names_routes_that_gradio_has(app):
+    paths = httpx.get(f"{app}/openapi.json", trust_env=False).json()["paths"]
+    families = {found[1] for path in paths if (found := re.match(r"/gradio_api/([\w.-]+)", path))}
+    assert OPEN - families == set()
+    assert {"/gradio_api/queue/join", "/gradio_api/upload"} <= set(paths)
