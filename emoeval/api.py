@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
+from warnings import warn
 
 from emoeval.errors import EmoevalError, cause
 from emoeval.kinds import Pack
-from emoeval.records import PassRule, Reader, Unreadable
+from emoeval.records import PassRule, Protocol, Reader, Unreadable
 from emoeval.scoring.score import Score
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
@@ -13,6 +14,8 @@ from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_LAST_PASS = Protocol(pass_rule="best")
 
 
 def score(
@@ -41,14 +44,7 @@ def score(
         right = [reference] if isinstance(reference, str) else reference
         metric, asked = "accuracy", {"parts": [{"options": offered, "reference": right}]}
     try:
-        pack = Pack.model_validate(
-            {
-                "name": "own",
-                "metric": metric,
-                "protocol": {"pass_rule": "best"},
-                "items": [{"id": "1", **asked}],
-            }
-        )
+        pack = Pack(name="own", metric=metric, protocol=_LAST_PASS, items=({"id": "1", **asked},))
     except ValueError as error:
         raise EmoevalError(f"The reference cannot be used: {cause(error)}.") from error
     return pack.score_reply(pack.items[0], reply, reader)
@@ -70,8 +66,6 @@ def leaderboard(
     read_by: str | None = None,
 ) -> "pd.DataFrame":
     """An installed pack's runs, best first. The signature is in `attrs["signature"]`."""
-    from warnings import warn
-
     from emoeval.analysis.library import Library
     from emoeval.analysis.ranks import ranked_board
 

@@ -36,10 +36,14 @@ def listed(names: Sequence[str]) -> str:
 
 
 def reading(parsed: Mapping[str, Any], labelled: bool = True) -> str:
-    return ", ".join(
-        value if isinstance(value, str) else f"{label} {value:g}" if labelled else f"{value:g}"
-        for label, value in parsed.items()
-    )
+    """Each value is a rating, an option or several options."""
+
+    def said(label: str, value: Any) -> str:
+        if isinstance(value, int | float):
+            return f"{label} {value:g}" if labelled else f"{value:g}"
+        return value if isinstance(value, str) else ", ".join(value) or "none"
+
+    return ", ".join(map(said, parsed, parsed.values()))
 
 
 def short_name(label: str) -> str:
@@ -53,5 +57,5 @@ def dispute(said: Mapping[str, Any], key: Mapping[str, Any]) -> str:
     return "; ".join(
         f"{reading({name: value})}, where the key has {reading({name: key[name]}, labelled=False)}"
         for name, value in said.items()
-        if (value != key[name] if isinstance(value, str) else abs(value - key[name]) > 1)
+        if (abs(value - key[name]) > 1 if isinstance(value, int | float) else value != key[name])
     )

@@ -33,7 +33,7 @@ def choice_item(item_id="1", reference="sad", options=OPTIONS, **fields):
 
 
 def pack_of(*items, name="toy", **fields):
-    fields.setdefault("metric", kind_of(items[0]).metrics[0])
+    fields.setdefault("metric", kind_of(items[0]).scoring_rules[0])
     return Pack(name=name, items=items, **fields)
 
 

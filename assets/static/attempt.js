@@ -27,7 +27,7 @@ function writeReply(form) {
   const given = inputsOf(form).filter((input) => input.type === "range" || input.checked);
   const oneChoice = form.querySelectorAll("fieldset").length === 1;
   const lines = given.map((input) => (oneChoice ? input.value : `${input.dataset.answers}: ${input.value}`));
-  form.reply.value = lines.join("\n");
+  form.reply.value = lines.join(oneChoice ? ", " : "\n");
   form.dataset.source = "{}";
   showValues(form);
 }
@@ -36,7 +36,7 @@ function followReading(live) {
   const parsed = JSON.parse(live.querySelector("[data-parsed]")?.dataset.parsed ?? "{}");
   for (const input of inputsOf(live)) {
     const value = parsed[input.dataset.answers];
-    if (input.type === "radio") input.checked = input.value === value;
+    if (input.type !== "range") input.checked = [value].flat().includes(input.value);
     else if (value !== undefined) input.value = input.nextElementSibling.value = value;
   }
 }

@@ -121,7 +121,7 @@ def in_letters(run: Run, asked: Pack) -> Run:
             return answer
         places = zip(item.names, item.encode(picked), strict=True)
         letters = {name: ascii_uppercase[int(place)] for name, place in places}
-        return answer.model_copy(update={"reply": item.write(letters)})
+        return answer.model_copy(update={"reply": item.as_reply(letters)})
 
     note = f"{run.note} Each choice is written as its letter."
     return run.model_copy(update={"note": note, "answers": tuple(map(lettered, run.answers))})

@@ -51,11 +51,11 @@ class Poll:
         return fmean(self.ballot_scores[ballot] for ballot in self.ballots)
 
     def answer(self, reading: Reading, sample: int = 0) -> Answer:
-        reply = self.item.write(reading)
+        reply = self.item.as_reply(reading)
         return Answer(item=self.item.id, reply=reply, sample=sample, asked=self.item.digest)
 
     def _score(self, reading: Reading) -> float:
-        return self.pack.score_reply(self.item, self.item.write(reading)).score or 0.0
+        return self.pack.score_reply(self.item, self.item.as_reply(reading)).score or 0.0
 
 
 def class_run_id(code: str) -> str:
@@ -65,7 +65,7 @@ def class_run_id(code: str) -> str:
 def class_run(code: str, polls: Sequence[Poll]) -> Run:
     """A tie is one sample for each tied option, so it scores their mean. No poll may be empty."""
     fewest, most = (pick(len(poll.ballots) for poll in polls) for pick in (min, max))
-    rule = polls[0].pack.kind.class_rule
+    rule = polls[0].pack.kind.vote_rule
     voters = fewest if fewest == most else f"{fewest} to {most}"
     return Run(
         id=class_run_id(code),

@@ -15,12 +15,12 @@ def _means(items: Numbers, values: Numbers) -> Numbers:
 
 
 def chance_of_differing(items: Numbers, readings: Numbers) -> Numbers:
-    """That two readings drawn at random differ."""
+    """For each item, the chance that two random readings differ."""
     same = distinct(items, *readings.T)
     return _means(items, 1 - np.bincount(same)[same] / np.bincount(items)[items])
 
 
 def standard_deviation(items: Numbers, readings: Numbers) -> Numbers:
-    """Averaged over the names."""
+    """For each item, the standard deviation of each rating, averaged."""
     squares = (_means(items, (given - _means(items, given)[items]) ** 2) for given in readings.T)
     return np.asarray(np.nanmean(np.sqrt(list(squares)), axis=0))

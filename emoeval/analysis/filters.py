@@ -79,7 +79,7 @@ def _erring(scope: Scope, text: str, run: str = "") -> Iterable[str]:
 
 
 class Filter(NamedTuple):
-    words: str  # formatted with the arguments, and with a list of them as `all`
+    description: str  # formatted with the arguments, and with a list of them as `all`
     select: Callable[..., Iterable[str]]
 
 
@@ -136,8 +136,8 @@ def apply(scope: Scope, text: str) -> tuple[str, set[str]]:
     name, arguments = parse(text)
     try:
         chosen = FILTERS.get(name) or getattr(scope.results.pack.kind.analysis, "FILTERS", {})[name]
-        words = chosen.words.format(*arguments, all=listed(arguments))
-        return words, set(chosen.select(scope, *arguments))
+        description = chosen.description.format(*arguments, all=listed(arguments))
+        return description, set(chosen.select(scope, *arguments))
     except (LookupError, TypeError, ValueError) as error:
         raise EmoevalError(f"{text!r} is not a filter of {scope.results.pack.name}.") from error
 

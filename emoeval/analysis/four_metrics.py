@@ -110,7 +110,7 @@ def interpretability(library: Library, results: Results, run_id: str) -> Measure
         return Measured(note="An open reply is marked whole, not on its reasoning.")
     for judge in results.judges.values():
         if marks := _reasoning_marks(results, judge.id, run_id):
-            words = "" if judge.origin == "human" else expert_agreement(library, judge).words
+            words = "" if judge.origin == "human" else expert_agreement(library, judge).summary
             return Measured(fmean(marks), len(marks), f"Judged by {judge.label}. {words}".strip())
     if _gives_reasons(results, run_id):
         command = shlex.join(["emoeval", "judge", name, "--run", run_id, "--model", "JUDGE"])

@@ -41,7 +41,7 @@ class ExpertAgreement:
         return _mean([scale.experts for scale in self.scales])
 
     @property
-    def words(self) -> str:
+    def summary(self) -> str:
         if not self.scales:
             return "It has not been measured against experts."
         chats = counted(min(scale.pairs for scale in self.scales), "support chat")
@@ -105,7 +105,7 @@ def judged_by(library: Library, judge: Judge) -> str:
         return f"The marks are a person’s ({judge.label})."
     found = expert_agreement(library, judge)
     remedy = f" To measure it: {found.command}" if found.command else ""
-    return f"The judge is {judge.label}. {found.words}{remedy}"
+    return f"The judge is {judge.label}. {found.summary}{remedy}"
 
 
 def _run_command(judge: Judge) -> str:

@@ -3,6 +3,8 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
 from emoeval.analysis.results import Results
 from emoeval.scoring.replies import text_to_read
@@ -47,8 +49,13 @@ def bleu(reply: str, reference: str) -> float:
     return round(float(sentence_bleu([reference.split()], reply.split())), 15)
 
 
-def rouge_l(reply: str, reference: str) -> float:
-    from rouge_score.rouge_scorer import RougeScorer
+@cache
+def _rouge() -> Any:
+    from rouge_score import rouge_scorer, tokenizers
 
-    scorer = RougeScorer(["rougeL"], use_stemmer=True)
-    return float(scorer.score(reference, reply)["rougeL"].fmeasure)
+    # Left to choose its own tokenizer, it would set up the root logger to say so.
+    return rouge_scorer.RougeScorer(["rougeL"], tokenizer=tokenizers.DefaultTokenizer(True))
+
+
+def rouge_l(reply: str, reference: str) -> float:
+    return float(_rouge().score(reference, reply)["rougeL"].fmeasure)

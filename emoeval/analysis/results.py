@@ -16,7 +16,7 @@ from emoeval.errors import EmoevalError, unknown
 from emoeval.judging.marking import marks_of
 from emoeval.judging.second_reading import UNREAD, reading_of
 from emoeval.records import Answer, Judge, Pass, Protocol, Run
-from emoeval.scoring.protocol import PassTotals, better_pass, counted, in_pass, protocol_for
+from emoeval.scoring.protocol import choose_pass, counted, in_pass, protocol_for
 from emoeval.scoring.score import Passes, Problem, Score
 
 Figure = TypeVar("Figure")
@@ -191,14 +191,11 @@ class Results:
         return Table(run, lines["item"], lines["sample"], score, value, problem, reading)
 
     def _choose_pass(self, scored: ScoredRun) -> Pass:
-        def tally(which: Pass) -> PassTotals:
+        def totals(which: Pass) -> tuple[int, list[float]]:
             table = self._table(0, scored.lines, which)
-            return PassTotals(
-                int(table.has(None).sum()), table.counted[~np.isnan(table.counted)].tolist()
-            )
+            return int(table.has(None).sum()), table.counted[~np.isnan(table.counted)].tolist()
 
-        rule = protocol_for(scored.run, self.protocol).pass_rule
-        return better_pass(tally("first"), tally("revised")) if rule == "best" else rule
+        return choose_pass(protocol_for(scored.run, self.protocol).pass_rule, totals)
 
 
 class ItemRows(Mapping[str, list[Row]]):

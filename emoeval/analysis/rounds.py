@@ -38,7 +38,7 @@ def score_guess(pack: Pack, item: Item, guess: str) -> Score:
     """A guess is a ballot, with underscores between its numbers."""
     with suppress(ValueError):
         if item.accepts(pack, ballot := [int(each) for each in guess.split("_")]):
-            return pack.score_reply(item, item.write(item.decode(ballot)))
+            return pack.score_reply(item, item.as_reply(item.decode(ballot)))
     raise EmoevalError("The answers in this link do not fit its round.")
 
 

@@ -37,7 +37,7 @@ _PROTOCOL: dict[str, tuple[Any, Any]] = {
 
 
 def with_protocol(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command these flags in place of its first parameter, which gets those that are set."""
+    """Add the flags above. Those that the user set arrive as a dict in the first parameter."""
 
     @wraps(command)
     def flagged(**given: Any) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from emoeval.errors import EmoevalError
-from emoeval.hub.outgoing import Outgoing, UploadEntry
+from emoeval.hub.outgoing import UploadContents, UploadEntry
 from emoeval.hub.repos import Repo, RepoListing
 from emoeval.hub.upload import Upload, size
 from emoeval.imports import limits
@@ -82,7 +82,7 @@ def plan_push(
     # Every run there is scored by the pack there, so only naming that pack may replace it.
     others = [name for name in workspace.pack_folders() if name not in packs]
     held = [name for name in others if there and f"packs/{name}/{HEADER}" in there.sizes]
-    outgoing = Outgoing(workspace, packs, runs, had=[*filter(is_reserved, others), *held])
+    outgoing = UploadContents(workspace, packs, runs, had=[*filter(is_reserved, others), *held])
     for pack in outgoing.packs:
         if there and pack.name in held:
             _check_same_items(repo, there, pack, workspace)

@@ -27,7 +27,7 @@ class UploadEntry(NamedTuple):
     files: Files  # laid out as a workspace
 
 
-class Outgoing:
+class UploadContents:
     def __init__(
         self, workspace: Workspace, packs: Sequence[str], runs: Sequence[str], had: Collection[str]
     ) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from emoeval import resources
 from emoeval.errors import EmoevalError
-from emoeval.hub.outgoing import Outgoing, UploadEntry
+from emoeval.hub.outgoing import UploadContents, UploadEntry
 from emoeval.hub.repos import Files, Repo
 from emoeval.hub.upload import Upload
 from emoeval.store.workspace import Workspace
@@ -29,7 +29,7 @@ def plan_space(
     workspace: Workspace, name: str, packs: Sequence[str], runs: Sequence[str], private: bool
 ) -> Upload:
     repo = Repo(name, "space")
-    outgoing = Outgoing(
+    outgoing = UploadContents(
         workspace, packs, runs, had=[pack.name for pack in resources.PACKS.iterdir()]
     )
     outgoing.add_verdicts()

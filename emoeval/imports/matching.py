@@ -23,7 +23,7 @@ class _Wording(NamedTuple):
 
 def _wording(item: Item) -> _Wording:
     texts = [text for text in (item.text, *(turn.text for turn in item.turns)) if text]
-    labels = [*item.subjects, *(label for each in item.option_labels for label in each)]
+    labels = [*item.rated_labels, *(label for each in item.option_labels for label in each)]
     scene = [each for each in map(words, texts or [item.question]) if each.strip()]
     return _Wording(
         item, scene, words(item.question), [words(x) for x in labels if words(x).strip()]
@@ -118,7 +118,7 @@ def _fit(wording: _Wording, asked: str, own: Item | None) -> tuple[int, int] | N
         # One bare question inside another, longer one is another question.
         if not _same_options(item, own) or (scene == [question] and question != asked):
             return None
-    elif (item.subjects or length < _TELLING_LENGTH) and not all(x in asked for x in labels):
+    elif (item.rated_labels or length < _TELLING_LENGTH) and not all(x in asked for x in labels):
         return None
     end = asked.rfind(scene[-1]) + len(scene[-1])
     return end, length + sum(len(text) for text in (question, *labels) if text in asked)

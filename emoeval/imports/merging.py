@@ -35,7 +35,7 @@ class _Target:
         # EQ-Bench asks again for what it could not read, when the same run is resumed.
         mine = {name: value for name, value in self.run.settings.items() if name != RENAMED_FROM}
         resumed = bool(run.settings) and run.settings == mine
-        new, repeats = [], self.repeats(run)
+        new, repeats = [], self.reimported(run)
         for answer in run.answers:
             if (answer.item, answer.sample) in repeats:
                 continue
@@ -50,8 +50,8 @@ class _Target:
                 return None
         return new
 
-    def repeats(self, run: Run) -> set[Key]:
-        """A file that repeats every outdated reply is the old file, and no new attempt."""
+    def reimported(self, run: Run) -> set[Key]:
+        """If a file holds all the outdated replies unchanged, it is the old file: their keys."""
         untied = {(each.item, each.sample): each for each in run.answers if not each.asked}
         same = (key in untied and _same(old, untied[key]) for key, old in self.outdated.items())
         return set(self.outdated) if all(same) else set()
@@ -97,7 +97,7 @@ class Merger:
                     fitting.append((target, new))
         if fitting:
             target, new = min(reversed(fitting), key=lambda each: len(each[1]))
-            if repeats := target.repeats(run):
+            if repeats := target.reimported(run):
                 self._report.remarks.append(
                     f"{run.model} gave {len(repeats):,} of these replies "
                     "before their items changed, so they are left out. If it has answered again, "

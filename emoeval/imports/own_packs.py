@@ -37,7 +37,7 @@ def new_pack(name: str | None, title: str, items: Sequence[Item], description: s
         name=checked_name(name, title),
         title=name or title,
         description=description,
-        metric=kind_of(items[0]).metrics[0],
+        metric=kind_of(items[0]).scoring_rules[0],
         spoilers=_spoilers(items),
         items=tuple(items),
     )

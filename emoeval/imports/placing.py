@@ -29,7 +29,7 @@ def place(matcher: Matcher, entries: list[Entry], pack_named: bool) -> Placed:
             item = _item(matcher, entry, pack_named)
             order = entry.answer.order or shown_order(item, _option_lists(entry))
             answer = _changed(entry.answer, item=item.id, order=order, error=_reason(entry.answer))
-            item.check(answer)
+            item.check_answer(answer)
             if answer.asked not in ("", item.digest):
                 raise ValueError("its item has changed since it was asked")
         except ValueError as error:

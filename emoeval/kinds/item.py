@@ -60,8 +60,8 @@ class Item(Record):
 
     @property
     @abstractmethod
-    def key(self) -> tuple[Any, ...]:
-        """All in the kind's own fields that a score depends on."""
+    def fingerprint_fields(self) -> tuple[Any, ...]:
+        """The fields of this kind that affect a score."""
 
     @abstractmethod
     def ask(self, pack: PackHeader, asking: Asking) -> str:
@@ -71,7 +71,7 @@ class Item(Record):
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
         """Read a reply that has text, and score each of its passes."""
 
-    # A kind overrides those of these that it has.
+    # Optional: override the ones that the kind uses.
 
     @property
     def reference(self) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class Item(Record):
         return {}
 
     @property
-    def subjects(self) -> Sequence[str]:
+    def rated_labels(self) -> Sequence[str]:
         """The things that it asks about by name, such as the feelings to rate."""
         return ()
 
@@ -109,9 +109,9 @@ class Item(Record):
         return ()
 
     @property
-    def wording(self) -> tuple[Any, ...]:
-        """What a respondent is shown of the kind's own fields."""
-        return list(self.subjects), []  # the layout that stored digests have
+    def digest_fields(self) -> tuple[Any, ...]:
+        """The fields of this kind that a respondent is shown."""
+        return list(self.rated_labels), []  # removing the empty list would change saved digests
 
     def check_scale(self, low: int, high: int) -> None:
         """Raise if the reference does not fit the pack's scale."""
@@ -125,8 +125,8 @@ class Item(Record):
         return dict(zip(self.names, numbers, strict=False))
 
     @staticmethod
-    def write(reading: Reading) -> str:
-        """The plainest reply that is read so."""
+    def as_reply(reading: Reading) -> str:
+        """Format a reading as a reply that reads back the same."""
         return "\n".join(f"{name}: {value:g}" for name, value in reading.items())
 
     def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
@@ -161,7 +161,7 @@ class Item(Record):
 
     @model_validator(mode="after")
     def _names_each_once(self) -> Self:
-        refuse_repeats("name", map(str.lower, self.names))
+        refuse_repeats("label" if self.rated_labels else "name", map(str.lower, self.names))
         return self
 
     @property
@@ -178,7 +178,7 @@ class Item(Record):
         """Changes with what a respondent is shown, but not with the reference or the tags."""
         texts = self.text, self.question, self.prompt, self.later_turns
         turns = [(turn.speaker, turn.text) for turn in self.turns]
-        shown = (*texts, self.media and self.media.file, turns, *self.wording)
+        shown = (*texts, self.media and self.media.file, turns, *self.digest_fields)
         return sha256(ascii(shown).encode()).hexdigest()[:8]
 
     def shown_options(self, order: Order) -> Mapping[str, tuple[Option, ...]]:
@@ -196,7 +196,7 @@ class Item(Record):
         ranges = self.ballot_ranges(pack)
         return len(ballot) == len(ranges) and all(map(range.__contains__, ranges, ballot))
 
-    def check(self, answer: Answer) -> None:
+    def check_answer(self, answer: Answer) -> None:
         """Raise if the answer cannot be one to this item."""
         if answer.order:
             expected = [list(range(len(each))) for each in self.options.values()]

@@ -23,9 +23,9 @@ class Baseline(NamedTuple):
 
 @dataclass(frozen=True)
 class Kind:
-    name: str  # its folder's
+    name: str  # the name of its folder
     item: type[Item]
-    metrics: tuple[str, ...]  # those that a pack may name; a new pack takes the first
+    scoring_rules: tuple[str, ...]  # what a pack's `metric` may be; a new pack takes the first
     asks_for: str  # as in "this pack asks for ratings"
     score_name: str
     baselines: Mapping[str, Baseline] = field(default_factory=dict)  # by run id
@@ -34,11 +34,11 @@ class Kind:
     has_passes: bool = False  # a reply may revise itself
     can_be_shuffled: bool = False
     can_be_read_again: bool = False  # a person or a model can say what an unreadable reply chose
-    class_rule: str = ""  # how ballots make a class's answer, for a kind that has ballots
+    vote_rule: str = ""  # how votes make a class's answer; without one it cannot be played
 
     @property
     def can_be_played(self) -> bool:
-        return bool(self.class_rule)
+        return bool(self.vote_rule)
 
     @cached_property
     def analysis(self) -> ModuleType:

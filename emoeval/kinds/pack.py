@@ -19,7 +19,7 @@ from emoeval.version import __version__
 FOLDERS = ("intensity", "choice", "open")
 
 KINDS: list[Kind] = [import_module(f"emoeval.kinds.{name}").KIND for name in FOLDERS]
-_BY_METRIC = {metric: kind for kind in KINDS for metric in kind.metrics}
+_BY_METRIC = {metric: kind for kind in KINDS for metric in kind.scoring_rules}
 
 
 def kind_of(item: Item) -> Kind:
@@ -68,7 +68,7 @@ class Pack(PackHeader):
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything in the pack that a score depends on."""
-        references = [(item.id, *item.key) for item in self.items]
+        references = [(item.id, *item.fingerprint_fields) for item in self.items]
         headings = (self.headings.first, self.headings.critique, *self.headings.all_revised)
         return sha256(ascii((self.scale, headings, references)).encode()).hexdigest()[:6]
 
@@ -101,7 +101,7 @@ class Pack(PackHeader):
     def baseline(self, run_id: str) -> Run:
         model, note, guess = self.kind.baselines[run_id]
         answers = tuple(
-            Answer(item=item.id, sample=sample, reply=item.write(reading))
+            Answer(item=item.id, sample=sample, reply=item.as_reply(reading))
             for item, readings in zip(self.items, guess(self, self.items), strict=True)
             for sample, reading in enumerate(readings)
         )

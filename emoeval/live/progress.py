@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from emoeval.kinds import Pack
-from emoeval.records import Answer
+from emoeval.records import Answer, Pass
 from emoeval.scoring.protocol import choose_pass, counted, in_pass
 from emoeval.scoring.score import Passes
 
@@ -63,12 +63,13 @@ class Tally:
         return self._pack.score(item, answer, reader)
 
     def progress(self) -> Progress:
+        _, scores = self._totals(choose_pass(self._pack.protocol.pass_rule, self._totals))
         return Progress(
             run=self._run,
             done=len(self._scored),
             failed=self._failed,
             total=self._total,
-            score=self._score(),
+            score=fmean(scores) if scores else None,
             input_tokens=self._input_tokens,
             output_tokens=self._output_tokens,
             error=self.error,
@@ -76,12 +77,11 @@ class Tally:
             unreadable=sum(passes["first"].score is None for _, passes in self._scored),
         )
 
-    def _score(self) -> float | None:
+    def _totals(self, which: Pass) -> tuple[int, list[float]]:
         """As on the leaderboard, an item's samples are averaged and count once."""
-        protocol = self._pack.protocol
-        which = choose_pass([passes for _, passes in self._scored], protocol)
-        by_item = defaultdict(list)
+        by_item, readable = defaultdict(list), 0
         for item, passes in self._scored:
-            if (value := counted(in_pass(passes, which), protocol)) is not None:
+            readable += not (found := in_pass(passes, which)).problem
+            if (value := counted(found, self._pack.protocol)) is not None:
                 by_item[item].append(value)
-        return fmean(map(fmean, by_item.values())) if by_item else None
+        return readable, list(map(fmean, by_item.values()))

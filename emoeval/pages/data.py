@@ -57,7 +57,8 @@ def offer_page(library: Library, view: View) -> str:
     """The main public benchmarks that are still to get."""
     listings = [] if library.public else list_packs(library.workspace)[0]
     missing = [each for each in listings if each.pack.name in OFFERED and not each.installed]
-    return render("offer.html", listings=missing, size=download_size)
+    size = sum(download_size(each.pack.name) for each in missing)
+    return render("offer.html", listings=missing, size=size)
 
 
 def _trash(home: Path) -> list[tuple[Receipt, int]]:

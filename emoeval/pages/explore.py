@@ -49,7 +49,7 @@ class Attempt(BaseModel):
 def _own_card(selection: Selection, item: Item, attempt: Attempt) -> Card:
     answer = Answer(item=item.id, reply=attempt.reply, order=attempt.order)
     try:
-        item.check(answer)
+        item.check_answer(answer)
     except ValueError as error:
         raise EmoevalError(f"{cause(error)}.") from error
     rule = attempt.pass_rule or selection.results.protocol.pass_rule

@@ -56,7 +56,7 @@ def _shortened(standings: list[Standing]) -> list[Standing | None]:
 def play_page(library: Library, view: View) -> str:
     selection = select(library, view)
     if not selection.pack.kind.can_be_played:
-        notice = f"{selection.pack.title} has no answer to guess, so this round is another pack’s."
+        notice = f"{selection.pack.title} cannot be played, so this round is another pack’s."
         selection = select(library, View(tab=view.tab, pack=FIRST_PACK))
         selection.notices.append(notice)
     pack, view = selection.pack, selection.view

@@ -1,10 +1,9 @@
 """From a run's replies to the scores that count."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
-from typing import NamedTuple
 
-from emoeval.records import Pass, Protocol, Run
+from emoeval.records import Pass, PassRule, Protocol, Run
 from emoeval.scoring.score import MISSING, Passes, Score
 
 # EQ-Bench's rules. Dropping unreadable replies flatters a run that has many, so it is not ranked.
@@ -33,28 +32,11 @@ def counted(score: Score, protocol: Protocol) -> float | None:
     return None if (protocol.unreadable, score.problem) == ("drop-empty", "empty") else 0.0
 
 
-class PassTotals(NamedTuple):
-    """One pass of a whole run."""
-
-    readable: int
-    counted: Sequence[float]
-
-
-def better_pass(first: PassTotals, revised: PassTotals) -> Pass:
-    if not revised.readable or revised.readable < LEAST_REVISED_SHARE * first.readable:
+def choose_pass(rule: PassRule, totals: Callable[[Pass], tuple[int, Sequence[float]]]) -> Pass:
+    """The pass that counts, for a whole run. `totals` gives its readable count and its scores."""
+    if rule != "best":
+        return rule
+    (first_read, first), (revised_read, revised) = totals("first"), totals("revised")
+    if not revised_read or revised_read < LEAST_REVISED_SHARE * first_read:
         return "first"
-    if not first.readable or fmean(revised.counted) >= fmean(first.counted):
-        return "revised"
-    return "first"
-
-
-def choose_pass(answers: Sequence[Passes], protocol: Protocol) -> Pass:
-    """The pass that counts. It is chosen for a whole run, never item by item."""
-
-    def tally(which: Pass) -> PassTotals:
-        scores = [in_pass(passes, which) for passes in answers]
-        values = [value for score in scores if (value := counted(score, protocol)) is not None]
-        return PassTotals(sum(not score.problem for score in scores), values)
-
-    rule = protocol.pass_rule
-    return better_pass(tally("first"), tally("revised")) if rule == "best" else rule
+    return "revised" if not first_read or fmean(revised) >= fmean(first) else "first"

@@ -96,7 +96,7 @@ class Gate:
             if "transfer-encoding" in request.headers:
                 raise HTTPException(411, "An upload must state its length.")
             check_length(int(request.headers.get("content-length", 0)), LARGEST_UPLOAD)
-            self._ownership.need_room()
+            self._ownership.check_upload_space()
         else:
             unread.append({"type": "http.request", "body": await _body(request)})
             if path.startswith("/gradio_api/"):

@@ -9,7 +9,7 @@ from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.judging.marking import digest, read_verdict, rubric_for
 from emoeval.judging.second_reading import NO_CHOICE
-from emoeval.kinds import Pack
+from emoeval.kinds import Item, Pack
 from emoeval.pages.judge import YOU, answers_to_mark
 from emoeval.pages.view import View
 from emoeval.records import Verdict
@@ -34,7 +34,7 @@ def save_marks(library: Library, view: View, given: Marks) -> None:
     pack = results.pack
     rubric = rubric_for(pack, pack.item(given.item))
     names = [criterion.name for criterion in rubric.criteria]
-    reply = "\n".join(f"{name}: {given.marks[name]}" for name in names if name in given.marks)
+    reply = Item.as_reply({name: given.marks[name] for name in names if name in given.marks})
     verdicts = [
         Verdict(run=run, item=answer.item, sample=answer.sample, digest=digest, reply=reply)
         for digest, run, answer in answers_to_mark(results)
@@ -53,7 +53,7 @@ def save_reading(library: Library, view: View, given: OwnReading) -> None:
     chose = {name: given.chose.get(name) for name in item.options}
     if given.chose and not all(map(contains, item.option_labels, chose.values())):
         raise EmoevalError("Pick one option in each list.")
-    reply = item.write(chose) if given.chose else NO_CHOICE
+    reply = item.as_reply(chose) if given.chose else NO_CHOICE
     verdicts = [
         Verdict(run=run.id, item=item.id, sample=answer.sample, digest=given.digest, reply=reply)
         for answer, _ in results.answers(run.id, item.id)

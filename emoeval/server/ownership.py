@@ -17,7 +17,7 @@ class Ownership:
         self._files: dict[str, set[str]] = {}  # two visitors may upload the same file
         self._sessions: dict[str, str] = {}
 
-    def need_room(self) -> None:
+    def check_upload_space(self) -> None:
         # Gradio deletes old uploads.
         self._files = {path: who for path, who in self._files.items() if Path(path).is_file()}
         if sum(map(os.path.getsize, self._files)) >= UPLOADS_HELD:

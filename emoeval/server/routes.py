@@ -1,6 +1,6 @@
 """Routes beside Gradio's, for pages, media and scripts. They skip its queue, and so are quick.
 
-Only a page that is already cached is answered on the event loop. All else waits for a worker.
+No handler reads a file or draws a page on the event loop: each waits for a worker thread.
 """
 
 from collections.abc import Callable
@@ -29,7 +29,7 @@ from emoeval.pages.leaderboard import leaderboard_page
 from emoeval.pages.play import play_page
 from emoeval.pages.profile import profile_page
 from emoeval.pages.render import ROOT
-from emoeval.pages.selection import FIRST_PACK
+from emoeval.pages.selection import select
 from emoeval.pages.view import View
 from emoeval.server.access import library_of, owners_library
 from emoeval.server.export_routes import export
@@ -39,7 +39,6 @@ from emoeval.server.page_cache import PageCache
 from emoeval.server.responses import NO_STORE, refusal, respond, respond_to_owner
 from emoeval.store.disk import file_stamp
 from emoeval.store.notes import Note, NoteConflict, NoteKind
-from emoeval.store.workspace import Workspace
 
 LONGEST_NOTE = 100_000
 PAGES: dict[str, Callable[..., str]] = {
@@ -55,7 +54,7 @@ PAGES: dict[str, Callable[..., str]] = {
     "offer": offer_page,
 }
 CACHED_PAGES = ("explore", "items", "leaderboard", "analyse", "profile")
-# Threads take turns at the interpreter, so more of them would only make each page slower.
+# Drawing holds the GIL, so more threads would only make each page slower.
 PAGE_WORKERS = 3
 SCORING_PAGES: dict[str, Callable[[Library, View, Attempt], str]] = {
     "explore": item_page,
@@ -75,11 +74,12 @@ def _view(request: Request) -> View:
     return View.parse(request.url.query)
 
 
-def _stamp(workspace: Workspace, name: str, view: View) -> int:
-    """Changes with any file that the page is drawn from."""
-    packs = workspace.pack_folders() if name == "profile" else ()
-    stamps = map(workspace.stamp, (view.pack or FIRST_PACK, EXPERTS_PACK, *packs))
-    return hash((file_stamp(workspace.notebook.path), *stamps))
+def _stamp(library: Library, name: str, view: View) -> int:
+    """Changes with anything that the page is drawn from."""
+    selection, workspace = select(library, view), library.workspace
+    packs = workspace.pack_folders() if name == "profile" else (selection.pack.name, EXPERTS_PACK)
+    stamps = file_stamp(workspace.notebook.path), *map(workspace.stamp, packs)
+    return hash((*selection.notices, *stamps))
 
 
 def routes(library: Library) -> list[BaseRoute]:
@@ -90,13 +90,15 @@ def routes(library: Library) -> list[BaseRoute]:
     async def page(name: str, request: Request) -> Response:
         if name not in PAGES:
             raise HTTPException(404)
-        view = _view(request)
-        key = (name, view, library_of(request).public, _stamp(library.workspace, name, view))
+        view, seen = _view(request), library_of(request)
+        draw = partial(run_sync, respond, request, partial(PAGES[name], view=view), limiter=workers)
+        if name not in CACHED_PAGES:
+            return await draw()
+        # This opens the pack, so a request that waits for a large one holds no page worker.
+        key = (name, view, seen.public, await run_sync(_stamp, seen, name, view))
         if cached := cache.get(key):
             return HTMLResponse(cached, headers=NO_STORE)
-        draw = partial(PAGES[name], view=view)
-        response = await run_sync(respond, request, draw, limiter=workers)
-        if name in CACHED_PAGES and response.status_code == 200:
+        if (response := await draw()).status_code == 200:
             cache.put(key, bytes(response.body))
         return response
 

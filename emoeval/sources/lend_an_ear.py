@@ -58,7 +58,7 @@ def _item(row: dict[str, str], experts: list[Marks]) -> Item:
 
 def _run(model: str, marks: Marks, items: list[Item]) -> Run:
     note = "Published by Kumar et al. as ratings, which we set out as replies."
-    answers = (Answer(item=item.id, reply=IntensityItem.write(marks[item.id])) for item in items)
+    answers = (Answer(item=item.id, reply=IntensityItem.as_reply(marks[item.id])) for item in items)
     return published_run(model, "", note, answers)
 
 

@@ -67,7 +67,7 @@ def _answer(item: str, sample: int, replies: dict[str, str]) -> Answer:
     return Answer(
         item=item,
         sample=sample,
-        reply=IntensityItem.write(
+        reply=IntensityItem.as_reply(
             {label: int(ratings[-1]) for label, ratings in found.items() if ratings}
         ),
         reasoning="\n\n".join(f"{label}?\n{reply.strip()}" for label, reply in replies.items()),

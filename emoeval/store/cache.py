@@ -28,11 +28,15 @@ _SCORING = (
 
 @cache
 def scoring_code(package: Path = resources.PACKAGE) -> bytes:
-    """A digest of that code, which its comments and layout do not change."""
+    """A digest of that code, which its comments, docstrings and layout do not change."""
     paths = sorted(path for pattern in _SCORING for path in package.glob(pattern))
-    paths = [path for path in paths if path.stem not in ("analysis", "views")]
-    trees = (ast.dump(ast.parse(path.read_bytes())).encode() for path in paths)
-    return _digest(f"{sys.version} {sys.byteorder} {pydantic.VERSION}".encode(), *trees)
+    paths = [path for path in paths if path.stem not in ("analysis", "views", "prompt")]
+    trees = [ast.parse(path.read_bytes()) for path in paths]
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value.value = None
+    python = f"{sys.version} {sys.byteorder} {pydantic.VERSION}"
+    return _digest(*map(str.encode, (python, *map(ast.dump, trees))))
 
 
 def cached(path: Path, make: Callable[[], bytes], *made_from: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""Rewrite runs as part of a change, so that answers stay tied to their items as those then read."""
+"""Rewrite runs as part of a change, to record which wording of an item each answer was given to."""
 
 import json
 from collections.abc import Sequence

@@ -55,7 +55,7 @@ def restore(workspace: Workspace, change_id: str | None = None) -> tuple[Receipt
         for pack, run in undone.runs:
             if pack not in undone.packs and not workspace.pack_folder(pack):
                 raise EmoevalError(f"The run {run} needs its pack. Restore {pack} first.")
-        # What has taken a removed one's name is another pack or run, and no new edition of it.
+        # A pack or run that has since taken the name is unrelated, so it goes to the trash.
         for path in undone.removed:
             folder, _, name = path.partition("/")
             made.remove(*_all_of(workspace, name) if folder == "packs" else [made.home / path])

@@ -76,7 +76,7 @@ def read_record(path: Path, record: type[Header], **fields: Any) -> Header:
 
 
 def logs_in(folder: Path) -> list[Path]:
-    """Its runs, or its judges' verdicts."""
+    """The files of runs or of verdicts in a folder."""
     return sorted(folder.glob("[!.]*.jsonl"))
 
 

@@ -25,7 +25,7 @@ def parse_run(
         answer = Answer.model_validate_json(line)
         if answer.item not in items:
             raise ValueError(f"{pack.name} has no item {answer.item!r}")
-        items[answer.item].check(answer)
+        items[answer.item].check_answer(answer)
         return answer, (start, len(line), crc32(line))
 
     run, lines, damage = parse_log(path, content, Run, read_answer)
@@ -46,7 +46,7 @@ def read_run(path: Path, pack: Pack) -> tuple[Run, list[str]]:
 
 
 def every_answer(path: Path) -> list[Answer]:
-    """Those that no longer count too."""
+    """All answers in the file, including outdated ones."""
     return parse_log(path, file_content(path), Run, lambda _, t: Answer.model_validate_json(t))[1]
 
 

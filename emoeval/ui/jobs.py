@@ -32,7 +32,7 @@ async def _follow(job: Job, cancel: Event) -> AsyncIterator[str]:
         await asyncio.wait([work], timeout=REPORT_SECONDS)
         if reports:
             yield job.draw(reports[-1], False)
-    yield job.draw(work.result(), True)
+    yield await asyncio.to_thread(job.draw, work.result(), True)
 
 
 def wire_jobs(

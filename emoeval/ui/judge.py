@@ -92,7 +92,7 @@ def _judge_form(pack: gr.Dropdown) -> None:
             )
             link = View(tab="judge", pack=EXPERTS_PACK).link()
             return remark(
-                f"{run.label} was measured.", found.words, link=link, action="See each scale"
+                f"{run.label} was measured.", found.summary, link=link, action="See each scale"
             )
 
         return Job(work, draw)

@@ -53,7 +53,8 @@ async def asked_cards(
             answers[place] = answer
 
     clip, media = subject.clip, subject.item.media
-    outline = waveform(clip) if clip and media and media.kind == "audio" else ()
+    is_sound = media and media.kind == "audio"
+    outline = await asyncio.to_thread(waveform, clip) if clip and is_sound else ()
     asking = token_hex(4)
     tasks = [asyncio.create_task(follow(place)) for place in range(len(requests))]
     try:

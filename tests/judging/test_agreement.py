@@ -48,6 +48,6 @@ def test_a_judge_is_measured_by_its_models_run_on_lend_an_ear(home, mirror):
     )
     among = (scikit_kappa(a, b) + scikit_kappa(a, c) + scikit_kappa(b, c)) / 3
     assert found.scales[0].experts == pytest.approx(among)
-    assert found.words in leaderboard_page(library, View(pack="talk"))
+    assert found.summary in leaderboard_page(library, View(pack="talk"))
     assert ">0.86<" in judge_page(library, View(pack="lend-an-ear"))
     assert expert_agreement(library, JUDGE).command == "emoeval run lend-an-ear --model fair"

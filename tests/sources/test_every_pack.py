@@ -86,7 +86,7 @@ def test_a_german_prompt_asks_for_a_revision_only_when_one_is_wanted(library):
 )
 def test_a_pack_scores_by_its_own_metric(library, name, item, ratings, score):
     pack = library.pack(name)
-    reply = pack.item(item).write(dict(zip(pack.item(item).reference, ratings, strict=True)))
+    reply = pack.item(item).as_reply(dict(zip(pack.item(item).reference, ratings, strict=True)))
     passes = pack.score(pack.item(item), Answer(item=item, reply=reply), "tolerant")
     assert passes["first"].score == pytest.approx(score)
 

@@ -22,13 +22,13 @@ function write(rooms) {
 }
 
 /** By code: a `token` and `title` for a room that this browser leads, a `student` and any `unsent` ticks for one it is in. */
-export const remembered = () => JSON.parse(read()) ?? {};
+export const savedRooms = () => JSON.parse(read()) ?? {};
 
 export function remember(code, facts) {
-  const rooms = remembered();
+  const rooms = savedRooms();
   rooms[code] = { ...rooms[code], ...facts };
   write(rooms);
   return rooms[code];
 }
 
-export const forget = (code) => write({ ...remembered(), [code]: undefined });
+export const forget = (code) => write({ ...savedRooms(), [code]: undefined });

@@ -1,13 +1,13 @@
 // The teacher's screen: the counts as they rise, and the buttons and keys that move the room.
 
-import { forget, remember, remembered } from "./memory.js";
+import { forget, remember, savedRooms } from "./memory.js";
 import { ask, code, follow, main, pause, show, shownStep, trouble } from "./room.js";
 
 const COUNT_EVERY_MS = 600;
 const SETTLE_MS = 600; // longer than a double click or a clicker's bounce, shorter than reading a screen
 const ZOOMS = [1, 0.92, 0.84, 0.76, 0.68, 0.6];
 const KEY_STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 }; // a presenter's clicker sends these
-const headers = { "X-Room-Token": remembered()[code]?.token ?? "" };
+const headers = { "X-Room-Token": savedRooms()[code]?.token ?? "" };
 const earlierPicker = () => main.querySelector("[name=earlier]");
 let earlier = ""; // the place of the reveal to look back at, or none for the room as it is
 let locks = 0;
@@ -26,7 +26,7 @@ async function locked(work) {
 
 async function draw(place = "") {
   earlier = place;
-  const query = new URLSearchParams({ browsed: document.baseURI, address: remembered()[code]?.address ?? "", ...(place && { earlier }) });
+  const query = new URLSearchParams({ browsed: document.baseURI, address: savedRooms()[code]?.address ?? "", ...(place && { earlier }) });
   const html = await ask(`/screen?${query}`, { headers, read: "text", seconds: 30 });
   if (place !== earlier) return;
   const isFirst = shownStep() < 0;

@@ -1,13 +1,13 @@
 // A student's phone: follow the room, and send an answer until it is known to have arrived.
 
-import { remember, remembered } from "./memory.js";
+import { remember, savedRooms } from "./memory.js";
 import { ask, beforeRetry, code, follow, main, show, shownStep } from "./room.js";
 
 const randomHex = () => [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-const student = remembered()[code]?.student ?? remember(code, { student: randomHex() }).student;
+const student = savedRooms()[code]?.student ?? remember(code, { student: randomHex() }).student;
 const fieldsOf = (form) => [...form.querySelectorAll("fieldset")].map((_, place) => form.elements.namedItem(place));
 const stateOf = (form) => form.querySelector("[role=status]").dataset.state;
-const unsent = () => remembered()[code]?.unsent;
+const unsent = () => savedRooms()[code]?.unsent;
 let latest = null;
 
 function say(form, state, message) {

@@ -1,6 +1,6 @@
 // The Classroom tab: tick items, open a room, and go back to one.
 
-import { remember, remembered } from "./memory.js";
+import { remember, savedRooms } from "./memory.js";
 
 const url = (path) => new URL(`emoeval/${path}`, document.baseURI);
 const post = (path, body) => fetch(url(path), { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
@@ -38,7 +38,7 @@ async function open(form) {
 }
 
 async function listRooms() {
-  const led = Object.entries(remembered()).filter(([, { token }]) => token);
+  const led = Object.entries(savedRooms()).filter(([, { token }]) => token);
   const list = document.querySelector("[data-rooms]");
   if (!list || !led.length) return;
   const response = await post("rooms/held", Object.fromEntries(led.map(([code, { token }]) => [code, token]))).catch(() => null);

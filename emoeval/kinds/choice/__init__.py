@@ -7,12 +7,12 @@ from emoeval.kinds.kind import Kind
 KIND = Kind(
     name="choice",
     item=ChoiceItem,
-    metrics=("accuracy",),
+    scoring_rules=("accuracy",),
     asks_for="a choice",
     score_name="Accuracy",
     baselines=BASELINES,
     right_or_wrong=True,
     can_be_shuffled=True,
     can_be_read_again=True,
-    class_rule="plurality",
+    vote_rule="plurality",
 )

@@ -29,7 +29,7 @@ def _items(results: Results) -> Sequence[ChoiceItem]:
 
 @cached_on_results
 def _label_numbers(results: Results) -> tuple[np.ndarray, np.ndarray]:
-    """A number for each label, by item, part and option; and each part's first reference's."""
+    """Label ids indexed by [item, part, option], and reference ids indexed by [item, part]."""
     numbers: dict[str, int] = {}
     shape = len(results.pack.items), results.codebook.width
     # The place past the last option stands for no pick.

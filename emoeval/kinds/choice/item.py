@@ -49,13 +49,13 @@ class ChoiceItem(Item):
     def options(self) -> dict[str, tuple[Option, ...]]:
         return {part.name: part.options for part in self.parts}
 
-    # The empty lists keep the layout that stored digests and cited fingerprints have.
+    # Removing the empty lists would change saved digests and cited fingerprints.
     @property
-    def wording(self) -> tuple[Any, ...]:
+    def digest_fields(self) -> tuple[Any, ...]:
         return [], [(part.question, part.labels) for part in self.parts]
 
     @property
-    def key(self) -> tuple[Any, ...]:
+    def fingerprint_fields(self) -> tuple[Any, ...]:
         return [], [([(o.label, o.aliases) for o in p.options], p.reference) for p in self.parts]
 
     @property
@@ -120,7 +120,7 @@ class ChoiceItem(Item):
         return picks
 
     @staticmethod
-    def write(reading: Reading) -> str:
+    def as_reply(reading: Reading) -> str:
         if len(reading) == 1:
             return str(*reading.values())
         return "\n".join(f"{part}: {label}" for part, label in reading.items())

@@ -7,10 +7,10 @@ from emoeval.kinds.kind import Kind
 KIND = Kind(
     name="intensity",
     item=IntensityItem,
-    metrics=("eq-bench-v2", "eq-bench-v1", "mean-gap"),
+    scoring_rules=("eq-bench-v2", "eq-bench-v1", "mean-gap"),
     asks_for="ratings",
     score_name="Closeness to the reference",
     baselines=BASELINES,
     has_passes=True,
-    class_rule="median",
+    vote_rule="median",
 )

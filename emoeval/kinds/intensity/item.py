@@ -36,12 +36,12 @@ class IntensityItem(Item):
         return [rating.label for rating in self.ratings]
 
     @property
-    def subjects(self) -> list[str]:
+    def rated_labels(self) -> list[str]:
         return self.names
 
     @property
-    def key(self) -> tuple[Any, ...]:
-        return list(self.reference.items()), []  # the layout that cited fingerprints have
+    def fingerprint_fields(self) -> tuple[Any, ...]:
+        return list(self.reference.items()), []  # removing [] would change cited fingerprints
 
     @property
     def reference(self) -> dict[str, float]:
@@ -65,7 +65,7 @@ class IntensityItem(Item):
 
     def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
         scales = zip(self.names, self.ballot_ranges(pack), strict=True)
-        return [{self.write({name: value}): () for value in scale} for name, scale in scales]
+        return [{self.as_reply({name: value}): () for value in scale} for name, scale in scales]
 
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
         passes = read_passes(pack, self, answer, reader)

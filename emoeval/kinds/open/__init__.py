@@ -6,7 +6,7 @@ from emoeval.kinds.open.item import OpenItem
 KIND = Kind(
     name="open",
     item=OpenItem,
-    metrics=("rubric",),
+    scoring_rules=("rubric",),
     asks_for="free replies",
     score_name="The judge’s mean mark",
     needs_judge=True,

@@ -18,8 +18,8 @@ class OpenItem(Item):
         return [criterion.name for criterion in self.rubric]
 
     @property
-    def key(self) -> tuple[Any, ...]:
-        # The empty lists keep the layout that cited fingerprints have.
+    def fingerprint_fields(self) -> tuple[Any, ...]:
+        # Removing the empty lists would change cited fingerprints.
         return [], [], *((each.name, each.question, self.expected) for each in self.rubric)
 
     @property

@@ -21,8 +21,8 @@ RUNS_TO_OPEN = 4
 
 
 def the_pack(selection: Selection) -> Iterator[Figure]:
-    for draw in (_suspects, _items, _baselines, _duplicates):
-        yield draw(selection)
+    figures = (draw(selection) for draw in (_suspects, _items, _baselines, _duplicates))
+    return (each for each in figures if each.findings or each.chart)
 
 
 def _suspects(selection: Selection) -> Figure:
@@ -40,7 +40,7 @@ def _suspects(selection: Selection) -> Figure:
     elif suspects.empty:
         findings = [Finding("None: where the strongest runs miss, they miss in different ways.")]
     about = (
-        f"Where the {counted(len(panel), 'strongest run')} agree with each other against the key, "
+        "Where the strongest runs agree with each other against the key, "
         "most suspect first. Suspect is not wrong: models share their blind spots."
     )
     return Figure("Suspect references", about, findings)
@@ -86,7 +86,7 @@ def _difficulty(selection: Selection, table: pd.DataFrame) -> Figure:
         for low, count in sizes.items()
     )
     chart = counts(bands, "Items")
-    return Figure("Item difficulty", f"By the mean score of all runs. {about}", chart=chart)
+    return Figure("Item difficulty", f"By the mean score of the whole runs. {about}", chart=chart)
 
 
 def _baselines(selection: Selection) -> Figure:
