@@ -35,7 +35,7 @@ def reach(request, monkeypatch, tmp_path):
     def command(variable, port, *arguments, path=""):
         def run(host):
             monkeypatch.setenv(variable, f"http://{host}:{port}{path}")
-            return emoeval(*arguments)
+            return emoeval(*arguments, process=True)
 
         return run
 

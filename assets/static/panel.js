@@ -2,7 +2,6 @@
 
 import { current, currentTab, settle } from "./address.js";
 import { forgetEdits } from "./controls.js";
-import { morph } from "./morph.js";
 
 const OFFLINE = '<p class="notice" role="alert">emoeval did not answer. Check that it is still running, then <a href="#" data-retry>try again</a>.</p>';
 // No other control depends on these, and a late update could undo what the user did next.
@@ -11,14 +10,9 @@ const INDEPENDENT = ["runs", "sort", "q", "filter", "reader", "unreadable", "pas
 export const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act, 4));
 export const pageUrl = (name, query) => new URL(`emoeval/page/${name}${query}`, document.baseURI);
 
-const sources = new WeakMap();
 let changes = null; // those to the workspace that are under way
 
-function parse(html) {
-  const page = Object.assign(document.createElement("div"), { innerHTML: html });
-  sources.set(page, html);
-  return page;
-}
+const parse = (innerHTML) => Object.assign(document.createElement("div"), { innerHTML });
 
 export async function fetchPage(url, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
@@ -40,8 +34,6 @@ function canonical(query, ...without) {
   return `?${parameters}`;
 }
 
-const itemOf = (page) => page.querySelector(":scope > [data-item-id]");
-
 /** The page for the current address, on its way before its panel exists. */
 export function fetchEarly(name) {
   const query = canonical(current());
@@ -54,7 +46,6 @@ export class Panel {
   /** What the user has given for the current address, which is sent with the request for its page. */
   carried = () => undefined;
   #ahead; // each page, or the promise of it
-  #visited = new Map(); // the HTML of the page in view, and of the one before it
   #latest = 0;
   #isOutdated = false;
   #controlsShow = null;
@@ -69,7 +60,6 @@ export class Panel {
   /** Forget what was fetched, because the workspace has changed. */
   forget() {
     this.#ahead.clear();
-    this.#visited.clear();
     this.#controlsShow = null;
     for (const part of this.root.querySelectorAll("[data-src]")) this.#fill(part);
   }
@@ -111,8 +101,6 @@ export class Panel {
 
     const address = page.querySelector("[data-address]")?.dataset.address;
     if (address) settle(address);
-    this.#visited = new Map([...this.#visited].slice(-1));
-    if (address && !body) this.#visited.set(canonical(address), sources.get(page));
     this.#swap(page);
     this.#tellControls(source);
     this.root.dispatchEvent(new Event("shown", { bubbles: true }));
@@ -127,11 +115,8 @@ export class Panel {
     const focused = document.activeElement.getAttribute("rel");
     if (same) fresh.remove();
     else if (fresh) this.#fill(fresh);
-    const [item, next] = [this.root, page].map(itemOf);
-    const staying = same ? [kept, next && item] : [];
-    for (const child of [...this.root.children]) if (!staying.includes(child)) child.remove();
-    if (same && item && next) morph(item, next);
-    else this.root.append(...page.children);
+    for (const child of [...this.root.children]) if (!same || child !== kept) child.remove();
+    this.root.append(...page.children);
     if (focused) this.root.querySelector(`[rel="${focused}"]`)?.focus({ preventScroll: true });
     this.#painted();
   }
@@ -149,7 +134,7 @@ export class Panel {
     const query = canonical(current(), "item");
     // The user may be typing a search while the answer is on its way.
     const sameSearch = new URLSearchParams(this.#controlsShow ?? "").get("q") === current().get("q");
-    if (query !== this.#controlsShow && !INDEPENDENT.includes(source)) {
+    if (query !== this.#controlsShow && (this.#controlsShow === null || !INDEPENDENT.includes(source))) {
       const untouched = sameSearch ? [source, "q"] : [source];
       forgetEdits(this.name, untouched);
       this.updateControls({ query, untouched });
@@ -160,10 +145,6 @@ export class Panel {
   #fetchAhead() {
     for (const link of this.root.querySelectorAll("a[rel=next], a[rel=prev]")) {
       const query = canonical(link.getAttribute("href"));
-      if (this.#visited.has(query)) {
-        this.#ahead.set(query, parse(this.#visited.get(query)));
-        continue;
-      }
       const fetched = fetchPage(pageUrl(this.name, query));
       this.#ahead.set(query, fetched);
       fetched.then((page) => this.#ahead.get(query) === fetched && this.#ahead.set(query, page));

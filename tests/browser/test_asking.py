@@ -145,6 +145,7 @@ def test_an_item_of_ones_own_is_asked_with_its_clip(page, fresh, source):
         else:
             drawer.get_by_role("tab", name="Record video").click()
             drawer.get_by_text("Click to Access Webcam").click()
+            page.wait_for_function("document.querySelector('#ask video')?.srcObject")
             drawer.get_by_role("button", name="start recording").click()
             record_a_while(page)
             drawer.get_by_role("button", name=re.compile("(start|stop) recording")).click()

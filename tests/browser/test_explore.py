@@ -226,10 +226,10 @@ def test_markup_and_templates_are_shown_as_typed(page, home):
 def test_one_click_adds_the_public_benchmarks(page, mirror, home):
     with serving(home) as app:
         page.goto(app.url)
-        expect(page.locator(".offer")).to_contain_text("CC BY-NC-SA 4.0")
+        expect(page.locator(".block.offer")).to_contain_text("CC BY-NC-SA 4.0")
         page.get_by_role("button", name="Add the public benchmarks").click()
         expect(page.locator(".strip")).to_contain_text("82 runs", timeout=90_000)
-        expect(page.locator(".offer")).to_be_hidden()
+        expect(page.locator(".block.offer")).to_be_hidden()
         choose(page, "Pack", "MUStARD")
         expect(page.locator(".place")).to_have_text("1 of 690")
 

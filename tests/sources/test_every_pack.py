@@ -42,7 +42,7 @@ def test_the_items_of_a_group_have_their_answers_in_the_same_places(library):
         keys = tuple(
             (len(p.labels), p.labels.index(p.reference[0])) for p in getattr(item, "parts", ())
         )
-        shapes[item.group].add((keys, tuple(rating.reference for rating in item.ratings)))
+        shapes[item.group].add((keys, tuple(r.reference for r in getattr(item, "ratings", ()))))
     assert len(shapes) == 171 + 60 + 252 + 2859 + 2400
     assert all(len(each) == 1 for each in shapes.values())
 
