@@ -1,8 +1,27 @@
 """See how AI models read people."""
 
-from emoeval.api import leaderboard, score, score_item
+from emoeval.api.adding import add_pack, add_run, run
+from emoeval.api.reading import compare, items, leaderboard, results, show, table
+from emoeval.api.scores import score, score_item
 from emoeval.errors import EmoevalError
+from emoeval.live.question import Question
 from emoeval.scoring.score import Score
 from emoeval.version import __version__
 
-__all__ = ["EmoevalError", "Score", "__version__", "leaderboard", "score", "score_item"]
+__all__ = [
+    "EmoevalError",
+    "Question",
+    "Score",
+    "__version__",
+    "add_pack",
+    "add_run",
+    "compare",
+    "items",
+    "leaderboard",
+    "results",
+    "run",
+    "score",
+    "score_item",
+    "show",
+    "table",
+]

@@ -22,6 +22,7 @@ Unreadable = Literal["drop", "drop-empty", "zero"]
 Pass = Literal["first", "revised"]
 PassRule = Literal["first", "revised", "best"]
 RENAMED_FROM = "renamed_from"  # among a run's settings
+LONGEST_NAME = 200  # of a run
 MODEL_VOTERS = "model passes"  # as a pack's `voters`; any other voters are people
 
 Name = Annotated[str, Field(min_length=1)]
@@ -126,17 +127,35 @@ class PackHeader(Record):
     synthetic: bool = False  # the media was generated, and must say so where shown
     canary: str = ""
     metric: str  # which also decides the kind of its items
-    scale: tuple[int, int] = (0, 10)
+    scale: tuple[int | float, int | float] = (0, 10)
     headings: Headings = Headings()
     strict_rules: Literal["English", "German"] = "English"  # which of EQ-Bench's two readers
     protocol: Protocol = Protocol()
     reference_texts: bool = False  # each `expected` is a model reply, not a description of one
     spoilers: tuple[str, ...] = ()  # tags that give the answer away
     featured: tuple[str, ...] = ()  # the runs to show first
+    cluster: str = ""  # the tag whose items are not independent, such as an actor
+    edition: int = 1  # of a public pack; a later one is offered as an update
+    # Other people's figures for its models, such as MMLU: by title, and then by model.
+    other_scores: dict[str, dict[str, float]] = {}
 
     @property
     def shown_name(self) -> str:
         return self.title or self.name
+
+    @cached_property
+    def points(self) -> Sequence[float]:
+        """The scale's whole numbers, or its tenths where those would be too few or too many."""
+        low, high = self.scale
+        if isinstance(span := high - low, int) and 3 <= span <= 20:
+            return range(int(low), int(high) + 1)
+        return [round(low + span * tenth / 10, 9) for tenth in range(11)]
+
+    def nearest_point(self, rating: float) -> float:
+        low, high = self.scale
+        if isinstance(self.points, range):
+            return round(min(max(rating, low), high))
+        return min(self.points, key=lambda point: abs(point - rating))
 
 
 class Answer(Record):
@@ -152,6 +171,7 @@ class Answer(Record):
     order: Order = ()
     finish_reason: str = ""
     reasoning: str = ""
+    probabilities: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}  # by label, as given
     error: str = ""  # why the request failed
     seconds: float | None = None
     input_tokens: int | None = None
@@ -174,7 +194,12 @@ class Respondent(Record):
 
     @property
     def label(self) -> str:
-        return f"{self.model} ({self.variant})" if self.variant else self.model
+        return f"{self.model} ({self.shown_variant})" if self.shown_variant else self.model
+
+    @property
+    def shown_variant(self) -> str:
+        """A name that the user gave stands alone."""
+        return "" if RENAMED_FROM in self.settings else self.variant
 
 
 class Run(Respondent):

@@ -39,6 +39,7 @@ export function set(key, value, source = key) {
   if (JSON.stringify(values) === JSON.stringify(current().getAll(key))) return;
   const outlivesPack = ([name]) => key !== "pack" || ["tab", "blind", "look"].includes(name);
   const query = new URLSearchParams([...current()].filter(outlivesPack));
+  if (key === "tab" && [currentTab(), value].includes("profile")) query.delete("metric");
   if (["sort", "q", "filter"].includes(key)) query.delete("item");
   query.delete(key);
   for (const each of values) query.append(key, each);

@@ -1,7 +1,7 @@
 // The entry point: panels, tabs and links.
 
 import { announce, currentTab, go, onChange, set } from "./address.js";
-import { askAbout, forgetPrompt, showAsked } from "./asked.js";
+import { askAbout, showAsked } from "./asked.js";
 import { watchAttempts } from "./attempt.js";
 import "./charts.js";
 import { isEdited } from "./controls.js";
@@ -78,7 +78,6 @@ window.emoeval = {
   set: (...given) => afterKeys(() => set(...given)),
   setIfEdited: (id, key, value) => isEdited(id) && window.emoeval.set(key, value),
   askAbout,
-  forgetPrompt,
   showAsked,
   reload(pack) {
     for (const panel of panels.values()) panel.forget();

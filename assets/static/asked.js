@@ -3,10 +3,12 @@
 import { current } from "./address.js";
 import "./forms.js";
 
+const PREVIEW_MS = 200;
+
 const answers = new Map(); // each card, and the place that it belongs to
 const dismissed = new Set();
 let ownAsking = "";
-let promptIsLate = false; // its item has changed since "Start from ours" was pressed
+let previewing = null;
 
 const page = () => document.querySelector(".page.explore");
 const placeInView = () => `${current().get("pack")} ${current().get("item")}`;
@@ -66,27 +68,15 @@ export function allowAsking() {
 export function requestChanged() {
   document.querySelector("#ask")?.classList.add("stale-request");
   allowAsking();
-}
-
-export function forgetPrompt() {
-  const box = document.querySelector("#prompt textarea");
-  promptIsLate = true;
-  requestChanged();
-  if (!box?.value) return;
-  box.placeholder = "Yours was cleared, because the item, the channels or the options changed.";
-  box.value = "";
-  box.dispatchEvent(new Event("input", { bubbles: true }));
-}
-
-export function forgetLatePrompt() {
-  if (promptIsLate) forgetPrompt();
+  clearTimeout(previewing);
+  previewing = setTimeout(() => document.querySelector("#preview")?.offsetParent && document.querySelector("#refresh-preview").click(), PREVIEW_MS);
 }
 
 let lastPlace = "";
 
 document.addEventListener("painted", ({ target }) => {
   if (target !== page()) return;
-  if (lastPlace !== placeInView()) forgetPrompt();
+  if (lastPlace !== placeInView()) requestChanged();
   lastPlace = placeInView();
   setBeside();
 });
@@ -94,8 +84,8 @@ document.addEventListener("painted", ({ target }) => {
 document.addEventListener("click", ({ target }) => {
   if ("ask" in target.dataset && document.body.classList.toggle("asking")) {
     document.querySelector("#ask [data-ask]").focus();
+    requestChanged();
   }
-  if (target.id === "our-prompt") promptIsLate = false;
   if (target.id === "send") target.ariaBusy = "true";
   if (target.id === "show-request") target.closest("#ask").classList.remove("stale-request");
   if ("dismiss" in target.dataset) {

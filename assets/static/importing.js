@@ -10,7 +10,7 @@ const MOST_CHIPS = 12;
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 export function mount(root) {
-  const [zone, chips, report] = ["#dropped", ".chips", "#import-report"].map((each) => root.querySelector(each));
+  const [zone, chips, report, picker, hub] = ["#dropped", ".chips", "#import-report", "#import-columns", ".hub"].map((each) => root.querySelector(each));
   const [pack, model] = root.querySelectorAll(".names input");
   const waiting = new Map(); // where the server holds each file or folder, by its name
   let latest = 0;
@@ -32,7 +32,20 @@ export function mount(root) {
     return ++latest;
   }
 
-  const request = (consent) => post("import", { dropped: [...waiting.values()], pack: pack.value, model: model.value, consent });
+  function layout() {
+    const chosen = [...picker.querySelectorAll("[data-column]")].filter((box) => box.value).map((box) => [box.value, box.dataset.column]);
+    const [kind, scale] = ["kind", "scale"].map((name) => picker.querySelector(`[name=${name}]`)?.value);
+    const rate = chosen.filter(([field]) => field === "rate").map(([, column]) => column);
+    return { columns: Object.fromEntries(chosen.filter(([field]) => field !== "rate")), rate, kind, scale };
+  }
+
+  const request = (consent) => post("import", { dropped: [...waiting.values()], pack: pack.value, model: model.value, consent, ...layout() });
+
+  /** What the user has picked outlives more files, so long as the table is the same. */
+  async function drawColumns() {
+    const { ok, html } = waiting.size ? await post("columns", { dropped: [...waiting.values()] }) : {};
+    if (html !== picker.drawn) picker.innerHTML = picker.drawn = ok ? html.trim() && html : "";
+  }
 
   async function preview() {
     const mine = outdate();
@@ -55,7 +68,7 @@ export function mount(root) {
 
   function forget(names) {
     for (const name of names.filter((each) => waiting.has(each))) {
-      discard(waiting.get(name));
+      if (!waiting.get(name).startsWith("hf:")) discard(waiting.get(name));
       waiting.delete(name);
     }
     drawChips();
@@ -65,15 +78,15 @@ export function mount(root) {
     forget(names);
     if (!waiting.size) clear();
     show("");
-    preview();
+    drawColumns().then(preview);
   }
 
   /** A name that was typed for these files must not be given to the next. */
   function clear() {
-    for (const drop of new Set([...waiting.values()].map((path) => path.split("/")[0]))) discard(drop);
+    for (const drop of new Set([...waiting.values()].map((path) => path.split("/")[0]))) if (!drop.startsWith("hf:")) discard(drop);
     waiting.clear();
     drawChips();
-    pack.value = model.value = "";
+    pack.value = model.value = picker.innerHTML = picker.drawn = "";
     outdate();
   }
 
@@ -92,6 +105,7 @@ export function mount(root) {
       return show(refusal.html ?? '<p class="notice" role="alert">The browser could not read that. Zip it, and drop the zip.</p>');
     }
     drawChips();
+    await drawColumns();
     await preview();
     report.scrollIntoView({ block: "nearest" });
   }
@@ -124,7 +138,24 @@ export function mount(root) {
   addEventListener("packs-changed", () => inTurn(preview));
   addEventListener("pagehide", clear);
 
-  for (const box of [pack, model]) {
+  picker.addEventListener("change", ({ target }) => {
+    // Only ratings may come from several columns.
+    const rivals = [...picker.querySelectorAll("[data-column]")].filter((box) => box !== target && box.value === target.value);
+    for (const box of target.dataset.column && target.value !== "rate" ? rivals : []) box.value = "";
+  });
+  hub.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const name = hub.elements[0].value.trim().replace(/^(hf:|.*\/datasets\/)/, "");
+    hub.reset();
+    inTurn(async () => {
+      waiting.set(name, `hf:${name}`);
+      drawChips();
+      say(`Fetching ${name}…`);
+      await drawColumns();
+      await preview();
+    });
+  });
+  for (const box of [pack, model, picker]) {
     box.addEventListener("input", () => {
       outdate();
       typing = setTimeout(() => inTurn(preview), TYPING_MS);

@@ -5,7 +5,7 @@ import { forgetEdits } from "./controls.js";
 
 const OFFLINE = '<p class="notice" role="alert">emoeval did not answer. Check that it is still running, then <a href="#" data-retry>try again</a>.</p>';
 // No other control depends on these, and a late update could undo what the user did next.
-const INDEPENDENT = ["runs", "sort", "q", "filter", "reader", "unreadable", "pass", "by", "model"];
+const INDEPENDENT = ["runs", "sort", "q", "filter", "reader", "unreadable", "pass", "by", "model", "cluster", "x", "y"];
 
 export const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act, 4));
 export const pageUrl = (name, query) => new URL(`emoeval/page/${name}${query}`, document.baseURI);

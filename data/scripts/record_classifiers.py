@@ -141,8 +141,8 @@ def record(classifier: Classifier, items: list[Item], folder: Path) -> Run:
     for item, row in zip(items, chances, strict=True):
         chance = dict(zip(sorted(set(labels)), row, strict=True))
         likeliest = sorted(item.option_labels[0], key=chance.__getitem__, reverse=True)
-        reasoning = "Probabilities: " + ", ".join(f"{e} {chance[e]:.2f}" for e in likeliest)
-        answers.append(Answer(item=item.id, reply=likeliest[0], reasoning=reasoning))
+        rounded = {label: round(chance[label], 2) for label in likeliest}
+        answers.append(Answer(item=item.id, reply=likeliest[0], probabilities=rounded))
     return Run(
         id=slug(classifier.model.lower()),
         model=classifier.model,

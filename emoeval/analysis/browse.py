@@ -77,6 +77,7 @@ def _searchable(results: Results, with_spoilers: bool) -> dict[str, str]:
                 *(item.id, item.title, item.text, item.question),
                 *(f"{turn.speaker} {turn.text}" for turn in item.turns),
                 *item.rated_labels,
+                item.source_id * with_spoilers,
                 *(value for tag, value in item.tags.items() if tag not in hidden),
             )
         )

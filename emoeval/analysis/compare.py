@@ -1,13 +1,15 @@
 """Two runs, item by item."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from emoeval.analysis.intervals import right_or_wrong, t_interval
+from emoeval.analysis.intervals import percentile_interval, right_or_wrong, t_interval
+from emoeval.analysis.metrics import MEAN, Statistic, metric_of, resampled
 from emoeval.analysis.results import Results, cached_on_results
-from emoeval.analysis.significance import ALPHA, paired_tests
+from emoeval.analysis.significance import ALPHA, bootstrap_p, paired_tests
 from emoeval.errors import EmoevalError
 
 # Under the distance metric, one rating off by 3 costs about this much.
@@ -23,6 +25,7 @@ class Comparison:
     high: float
     p_value: float
     test: str
+    scores: tuple[float, float]  # on the items that they share
     pairs: pd.DataFrame  # item, first, second, outcome; the widest gaps first
 
     @property
@@ -34,7 +37,7 @@ class Comparison:
 
 
 @cached_on_results
-def compare(results: Results, first: str, second: str) -> Comparison:
+def compare(results: Results, first: str, second: str, statistic: Statistic = MEAN) -> Comparison:
     """First less second, over the items that both have a score for."""
     scores = results.item_scores
     both = pd.DataFrame({"first": scores[first], "second": scores[second]}).dropna()
@@ -48,10 +51,54 @@ def compare(results: Results, first: str, second: str) -> Comparison:
         "level",
     )
     pairs = both.assign(outcome=outcome).loc[lead.abs().sort_values(ascending=False).index]
+    pairs = pairs.rename_axis("item").reset_index()
+    if statistic.is_resampled:
+        return _resampled(results, statistic, [first, second], pairs)
     return Comparison(
         lead.mean(),
         *t_interval(lead.to_numpy()),
         paired_tests(both, choices).p_value[0, 1],
         "McNemar's exact test" if choices and right_or_wrong(both.to_numpy()) else "paired t-test",
-        pairs.rename_axis("item").reset_index(),
+        (both["first"].mean(), both["second"].mean()),
+        pairs,
     )
+
+
+def _resampled(
+    results: Results, statistic: Statistic, runs: list[str], pairs: pd.DataFrame
+) -> Comparison:
+    shared = results.item_scores.index.isin(pairs["item"])
+    values, draws, units = resampled(results, statistic, runs, shared)
+    for run in np.array(runs)[np.isnan(values)]:
+        title = metric_of(results, statistic).title
+        raise EmoevalError(
+            f"{results.runs[run].label} has no {title} on the items that they share."
+        )
+    over = f" over the {units:,} values of “{statistic.cluster}”" if statistic.cluster else ""
+    return Comparison(
+        values[0] - values[1],
+        *percentile_interval(draws[0] - draws[1], units),
+        float(bootstrap_p(draws[0] - draws[1], units)),
+        f"a paired bootstrap{over}",
+        (values[0], values[1]),
+        pairs,
+    )
+
+
+def right_and_wrong(results: Results, first: str, second: str, own: str, theirs: str) -> list[str]:
+    """The items on which each run is "right" or "wrong", as given."""
+    pairs = compare(results, first, second).pairs
+    rights = pairs[["first", "second"]] >= FAILING
+    return list(pairs["item"][(rights == [own == "right", theirs == "right"]).all(axis="columns")])
+
+
+def summary(results: Results, first: str, second: str, statistic: Statistic) -> dict[str, Any]:
+    """What the command's JSON and the Python function give, for two runs' names."""
+    found = compare(results, results.run(first).id, results.run(second).id, statistic)
+    figures = {key: float(getattr(found, key)) for key in ("difference", "low", "high", "p_value")}
+    return figures | {
+        "items": len(found.pairs),
+        "test": found.test,
+        "outcomes": {outcome: found.items(outcome) for outcome in OUTCOMES},
+        "signature": statistic.signature(results),
+    }

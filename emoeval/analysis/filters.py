@@ -6,7 +6,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from emoeval.analysis import audit, claims, mistakes
-from emoeval.analysis.compare import compare
+from emoeval.analysis.compare import compare, right_and_wrong
+from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.errors import EmoevalError
 from emoeval.formatting import listed
@@ -92,6 +93,9 @@ FILTERS = {
     "beats": Filter("{0} beats {1}", _outcome("first wins")),
     "both-fail": Filter("{0} and {1} both fail", _outcome("both fail")),
     "level": Filter("{0} and {1} are level", _outcome("level")),
+    "pair": Filter(
+        "{0} is {2} and {1} is {3}", lambda scope, *given: right_and_wrong(scope.results, *given)
+    ),
     "alike": Filter("{0} and {1} answer alike", _alike),
     "same-miss": Filter(
         "{0} and {1} miss in the same way",
@@ -148,3 +152,9 @@ def combine(found: dict[str, set[str]]) -> set[str] | None:
     for text, items in found.items():
         families[text.rpartition(":")[0] or text] |= items
     return set.intersection(*families.values()) if families else None
+
+
+def matching(library: Library, pack: str, texts: Sequence[str]) -> set[str] | None:
+    """The items that these filters leave; None where there is no filter."""
+    found = (apply(Scope(library.results(pack), library.notes(pack)), text)[1] for text in texts)
+    return combine(dict(zip(texts, found, strict=True)))

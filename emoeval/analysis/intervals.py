@@ -40,3 +40,12 @@ def score_interval(scores: Scores, choices: bool) -> tuple[float, float]:
         return wilson_interval(scores)
     low, high = t_interval(scores)
     return low, min(high, 100)
+
+
+def percentile_interval(draws: Scores, units: int) -> tuple[float, float]:
+    """From a bootstrap of so many items or clusters."""
+    draws = draws[np.isfinite(draws)]
+    if units < 2 or not len(draws):
+        return math.nan, math.nan
+    low, high = np.quantile(draws, [1 - UPPER_TAIL, UPPER_TAIL])
+    return low, high

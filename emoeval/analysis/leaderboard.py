@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from emoeval.analysis.intervals import Scores, score_interval
+from emoeval.analysis.intervals import Scores, percentile_interval, score_interval
+from emoeval.analysis.metrics import MEAN, Resampled, Statistic, metric_of, metric_values, resampled
 from emoeval.analysis.results import Results, Table, cached_on_results
 from emoeval.live.channels import channels_of
 from emoeval.records import Channel, Run
@@ -26,23 +27,46 @@ def standings(results: Results) -> pd.DataFrame:
     """One row a run, best first. Baselines stand among the rest, but take no rank."""
     rows = [_standing(results, run) for run in results.runs.values()]
     board = pd.DataFrame(rows, columns=_COLUMNS).astype({"score": float, "ranked": bool})
-    board = board.sort_values(["score", "run"], ascending=[False, True], ignore_index=True)
-    contenders = board["ranked"] & (board["origin"] != "baseline")
-    board["rank"] = board["score"][contenders].round(9).rank(method="min", ascending=False)
+    return _in_order(board, lower_is_better=False)
+
+
+def _in_order(board: pd.DataFrame, lower_is_better: bool) -> pd.DataFrame:
+    board = board.sort_values(
+        ["score", "run"], ascending=[lower_is_better, True], ignore_index=True
+    )
+    scores = board["score"][board["ranked"] & (board["origin"] != "baseline")].round(9)
+    board["rank"] = scores.rank(method="min", ascending=lower_is_better)
     return board.astype({"rank": "Int64"})
 
 
 @cached_on_results
-def leaderboard(results: Results) -> pd.DataFrame:
+def bootstrap(results: Results, statistic: Statistic) -> Resampled:
+    """Every run's, in the order of `results.runs`."""
+    return resampled(results, statistic, list(results.runs))
+
+
+@cached_on_results
+def leaderboard(results: Results, statistic: Statistic = MEAN) -> pd.DataFrame:
     """The standings with their intervals and metrics, which the first item need not wait for."""
     board, kind = standings(results).copy(), results.pack.kind
-    bounds = [score_interval(_scores(results, run), kind.right_or_wrong) for run in board["run"]]
+    if statistic.is_resampled:
+        found, metric = bootstrap(results, statistic), metric_of(results, statistic)
+        if statistic.metric:
+            board["score"] = board["run"].map(dict(zip(results.runs, found.values, strict=True)))
+            lacking = board["ranked"] & board["score"].isna()
+            board.loc[lacking, ["ranked", "caveat"]] = False, f"it has no {metric.title}"
+            board = _in_order(board, metric.lower_is_better)
+        draws = dict(zip(results.runs, found.draws, strict=True))
+        bounds = [percentile_interval(draws[run], found.units) for run in board["run"]]
+    else:
+        scores = (_scores(results, run) for run in board["run"])
+        bounds = [score_interval(each, kind.right_or_wrong) for each in scores]
     after_score = _COLUMNS.index("score") + 1
     board.insert(after_score, "low", [low for low, _ in bounds])
     board.insert(after_score + 1, "high", [high for _, high in bounds])
-    board.insert(
-        len(board.columns) - 1, "metrics", [kind.analysis.metrics(results, r) for r in board["run"]]
-    )
+    others: Any = getattr(kind.analysis, "other_metrics", lambda *_: {})
+    metrics = [others(results, run) | metric_values(results, run) for run in board["run"]]
+    board.insert(len(board.columns) - 1, "metrics", metrics)
     return board
 
 
@@ -59,7 +83,13 @@ def _standing(results: Results, run: Run) -> tuple[Any, ...]:
     troubled = np.count_nonzero(np.bincount(table.item[~table.has(None, *MISSING)]))
     caveat = _missing(results, run, table, samples) or _caveat(results, run, table)
     return (
-        *(run.id, run.model, run.variant, run.origin, scores.mean() if len(scores) else math.nan),
+        *(
+            run.id,
+            run.model,
+            run.shown_variant,
+            run.origin,
+            scores.mean() if len(scores) else math.nan,
+        ),
         *(answered, answered - troubled, results.scored_pass[run.id], not caveat, caveat),
     )
 

@@ -44,6 +44,11 @@ class Library:
         stamp = stamp, file_stamp(folder / LINKS)
         return self._cached((name, "media"), stamp, lambda: PackMedia(folder, pack))
 
+    def is_open(self, name: str) -> bool:
+        """Whether it has been read, and depends on no folder outside the workspace. Never waits."""
+        _, media = self._loaded.get((name, "media"), (None, None))
+        return media is not None and not media.is_linked
+
     def results(
         self, name: str, judge: str | None = None, **protocol_settings: str | None
     ) -> Results:

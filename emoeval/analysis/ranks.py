@@ -3,23 +3,22 @@
 import numpy as np
 import pandas as pd
 
-from emoeval.analysis.leaderboard import leaderboard, standings
+from emoeval.analysis.leaderboard import bootstrap, leaderboard
+from emoeval.analysis.metrics import MEAN, Statistic, metric_of
 from emoeval.analysis.results import Results, cached_on_results
-from emoeval.analysis.significance import ALPHA, holm, paired_tests
+from emoeval.analysis.significance import ALPHA, Pairs, bootstrap_p, holm, paired_tests
 
 
 @cached_on_results
-def ranked_board(results: Results) -> pd.DataFrame:
+def ranked_board(results: Results, statistic: Statistic = MEAN) -> pd.DataFrame:
     """The leaderboard, with each run's plausible ranks and the runs it cannot be told from.
 
     A run is tested against every other, with Holm's correction, so its range holds its true rank
     at least 95% of the time.
     """
-    board = leaderboard(results)
+    board = leaderboard(results, statistic)
     runs = board["run"][board["rank"].notna()].to_numpy()
-    difference, p_value = paired_tests(
-        results.item_scores[list(runs)], choices=results.pack.kind.right_or_wrong
-    )
+    difference, p_value = _pairs(results, statistic, list(runs))
     best, worst, tied = {}, {}, {}
     apart = np.zeros(p_value.shape, dtype=bool)
     for place, others in enumerate(~np.eye(len(runs), dtype=bool)):
@@ -38,10 +37,23 @@ def ranked_board(results: Results) -> pd.DataFrame:
     )
 
 
-def rank_moves(before: Results, after: Results) -> dict[str, tuple[int | None, int | None]]:
+def _pairs(results: Results, statistic: Statistic, runs: list[str]) -> Pairs:
+    """A positive difference is in the row's favour."""
+    if not statistic.is_resampled or not runs:
+        return paired_tests(results.item_scores[runs], results.pack.kind.right_or_wrong)
+    found, places = bootstrap(results, statistic), list(map(list(results.runs).index, runs))
+    values, draws = found.values[places], found.draws[places]
+    sign = -1 if metric_of(results, statistic).lower_is_better else 1
+    p_values = [bootstrap_p(own - draws, found.units) for own in draws]
+    return Pairs(sign * (values[:, np.newaxis] - values), np.array(p_values))
+
+
+def rank_moves(
+    before: pd.DataFrame, after: pd.DataFrame
+) -> dict[str, tuple[int | None, int | None]]:
     """The old and new rank of each run whose rank differs. None stands for not ranked."""
     old, new = (
-        {row["run"]: row["rank"] for row in standings(results).to_dict("records")}
-        for results in (before, after)
+        {row["run"]: row["rank"] for row in board[["run", "rank"]].to_dict("records")}
+        for board in (before, after)
     )
     return {run: (old.get(run), rank) for run, rank in new.items() if old.get(run) != rank}

@@ -32,7 +32,7 @@ def layout(width: int) -> np.dtype[np.void]:
     return np.dtype(
         [
             *(("item", "i4"), ("sample", "i4"), ("place", "i8", (3,))),
-            *(("warned", "?"), ("revises", "?")),
+            *(("warned", "?"), ("revises", "?"), ("has_probabilities", "?")),
             *((which, scored) for which in get_args(Pass)),
         ]
     )
@@ -140,7 +140,7 @@ def _score(codebook: Codebook, path: Path, content: bytes, reader: Reader) -> by
         item = codebook.places[answer.item]
         passes = pack.score(pack.items[item], answer, reader)
         first, revised = passes["first"], in_pass(passes, "revised")
-        flags = bool(answer.warning), "revised" in passes
+        flags = bool(answer.warning), "revised" in passes, bool(answer.probabilities)
         numbers = *_numbers(codebook, answer, first), *_numbers(codebook, answer, revised)
         rows.append((item, answer.sample, *place, *flags, *numbers))
     lines = unstructured_to_structured(np.array(rows, float), dtype).tobytes() if rows else b""

@@ -1,7 +1,6 @@
 """Whether a difference is real. Each test here is checked against SciPy's."""
 
-from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -43,13 +42,31 @@ def paired_tests(item_scores: pd.DataFrame, choices: bool) -> Pairs:
     return Pairs(difference, p_value)
 
 
+def bootstrap_p(differences: Scores, units: int) -> Scores:
+    """Two-sided, for each row of resampled differences between two runs."""
+    drawn = np.isfinite(differences)
+    count = drawn.sum(axis=-1)
+    differences = np.where(drawn, differences, np.nan).round(9)
+    crossing = np.minimum((differences <= 0).sum(axis=-1), (differences >= 0).sum(axis=-1))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = np.nansum(differences, axis=-1) / count
+        spread = np.sqrt(np.nansum((differences - mean[..., np.newaxis]) ** 2, axis=-1) / count)
+        # Where no draw crosses zero, the normal tail says how far off it is. Otherwise no
+        # difference could survive a correction for a hundred comparisons.
+        tail = np.minimum(scipy.special.ndtr(-np.abs(mean / spread)), 1 / count)
+        p_value = 2 * np.where(crossing, crossing / count, tail)
+    # Even if every cluster agrees, so few could do so by chance.
+    return np.asarray(np.clip(p_value, 2.0 ** (1 - min(units, 1000)), 1))
+
+
 def lower_than_rest(scores: pd.Series, inside: pd.Series) -> float:
     """One-sided: Fisher's exact test for right and wrong, and otherwise Mann and Whitney's."""
     total, size = len(scores), int(inside.sum())
     if right_or_wrong(scores.to_numpy()):
         right, seen = int((scores == 100).sum()), int((scores[inside] == 100).sum())
-        ways = sum(comb(right, k) * comb(total - right, size - k) for k in range(seen + 1))
-        return ways / comb(total, size)
+        fewer = np.arange(max(0, size - (total - right)), seen + 1)
+        ways = _log_ways(right, fewer) + _log_ways(total - right, size - fewer)
+        return min(1.0, float(np.exp(ways - _log_ways(total, size)).sum()))
     ranks = scores.rank()
     variance = ranks.var(ddof=0) * (total - size) / (size * (total - 1))
     return (
@@ -57,6 +74,10 @@ def lower_than_rest(scores: pd.Series, inside: pd.Series) -> float:
         if variance
         else 1.0
     )
+
+
+def _log_ways(among: int, chosen: Any) -> Any:
+    return -np.log(among + 1) - scipy.special.betaln(among - chosen + 1, chosen + 1)
 
 
 def holm(p_values: Scores) -> Scores:

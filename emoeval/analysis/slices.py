@@ -10,12 +10,21 @@ from emoeval.errors import unknown
 
 FEW_ITEMS = 10
 SMALLEST_SLICE = 5
+MOST_CLUSTERS_SLICED = 30
 
 
 @cached_on_results
 def tag_table(results: Results) -> pd.DataFrame:
     items = results.pack.items
     return pd.DataFrame([item.tags for item in items], index=[item.id for item in items])
+
+
+@cached_on_results
+def slicing_tags(results: Results) -> pd.DataFrame:
+    """Without a tag that only numbers many clusters, whose slices would drown the rest."""
+    tags, cluster = tag_table(results), results.pack.cluster
+    is_numbering = cluster in tags and tags[cluster].nunique() > MOST_CLUSTERS_SLICED
+    return tags.drop(columns=cluster) if is_numbering else tags
 
 
 @cached_on_results
@@ -37,7 +46,7 @@ def weak_slices(results: Results, run_id: str) -> pd.DataFrame:
     peers = [other for other in results.respondents if other != run_id]
     peer_scores = results.item_scores.loc[scores.index, peers].mean(axis="columns")
     rows = []
-    for tag, values in tag_table(results).loc[scores.index].items():
+    for tag, values in slicing_tags(results).loc[scores.index].items():
         for value, size in values.value_counts().items():
             if min(size, len(scores) - size) >= SMALLEST_SLICE:
                 inside = values == value
@@ -55,7 +64,7 @@ def slice_differences(results: Results, first: str, second: str) -> pd.DataFrame
     lead = (results.item_scores[first] - results.item_scores[second]).dropna()
     rows = [
         (tag, value, len(inside), inside.mean(), *t_interval(inside.to_numpy()))
-        for tag, values in tag_table(results).items()
+        for tag, values in slicing_tags(results).items()
         for value, inside in lead.groupby(values)
         if SMALLEST_SLICE <= len(inside) < len(lead)
     ]

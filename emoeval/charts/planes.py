@@ -82,8 +82,12 @@ def scatter(
     up: Axis,
     groups: dict[str, tuple[str, str]],
     rule: tuple[float, float, float, float],
+    size: str = "",
 ) -> Chart:
-    """Needs `group` and `link`. `groups` gives each a colour and a shape; `rule` is x, y, x, y."""
+    """Needs `group` and `link`, and may have `text`.
+
+    `groups` gives each a colour and a shape; `rule` is x, y, x, y; `size` names a column.
+    """
     x, y = (
         channel(
             f"{axis.column}:Q",
@@ -94,8 +98,18 @@ def scatter(
     )
     names = keys(groups)
     colours, shapes = zip(*groups.values(), strict=True)
-    legend = alt.Legend(title=None, columns=2, labelLimit=name_width())
+    legend = alt.Legend(title=None, columns=2, labelLimit=name_width()) if names[1:] else None
     dots = alt.Chart().mark_point(filled=True, opacity=0.8, size=55, cursor="pointer")
+    if size:
+        dots = dots.encode(size=alt.Size(f"{size}:Q", scale={"range": [20, 500]}, legend=None))
+    # A name stands on the side of its mark that has more room.
+    side = f"datum.{across.column} > {sum(across.domain) / 2}"
+    labels = alt.Chart().mark_text(
+        align={"expr": f"{side} ? 'right' : 'left'"},
+        dx={"expr": f"{side} ? -8 : 8"},
+        color=paint(INK),
+        aria=False,
+    )
     guide = alt.Chart().transform_sample(1).mark_rule(color=paint(MUTED), strokeDash=[2, 3])
     return layered(
         table,
@@ -116,6 +130,7 @@ def scatter(
                 ),
                 tooltip=tooltip(table),
             ),
+            *([labels.encode(x=x, y=y, text="text:N")] if "text" in table else ()),
         ],
         height=SCATTER_HEIGHT,
         keyed=["group"],

@@ -6,7 +6,19 @@ from io import TextIOWrapper
 
 import typer
 
-from emoeval.cli import analyse, edits, hub, imports, inspect, judge, packs, profile, run, serve
+from emoeval.cli import (
+    analyse,
+    edits,
+    hub,
+    imports,
+    inspect,
+    judge,
+    packs,
+    profile,
+    run,
+    serve,
+    table,
+)
 from emoeval.cli.output import tell
 from emoeval.errors import EmoevalError
 
@@ -14,7 +26,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.callback(invoke_without_command=True)(serve.serve)
 for command in (
     *(packs.packs, packs.get, inspect.show, inspect.score, inspect.leaderboard),
-    *(analyse.compare, analyse.audit, profile.profile, analyse.export),
+    *(analyse.compare, analyse.audit, profile.profile, table.table, analyse.export),
     *(imports.import_, imports.template, edits.rename, edits.remove, edits.restore),
     *(run.run, judge.judge, judge.read, hub.publish, hub.push, hub.pull),
 ):

@@ -6,7 +6,17 @@ from typing import Annotated
 from typer import Option
 
 from emoeval.cli.inspect import open_results
-from emoeval.cli.options import AsJson, OnlyRuns, PackName, ProtocolFlags, RunName, with_protocol
+from emoeval.cli.options import (
+    AsJson,
+    Cluster,
+    Filters,
+    MetricName,
+    OnlyRuns,
+    PackName,
+    ProtocolFlags,
+    RunName,
+    with_protocol,
+)
 from emoeval.cli.output import figure, print_json, print_table, say, signed, tell
 from emoeval.errors import EmoevalError
 from emoeval.formatting import chance, counted, dispute
@@ -23,29 +33,30 @@ def compare(
     pack: PackName,
     first: RunName,
     second: RunName,
+    metric: MetricName = None,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Test whether two runs really differ: first less second, item by item."""
-    from emoeval.analysis.compare import OUTCOMES
-    from emoeval.analysis.compare import compare as compare_runs
+    from emoeval.analysis.compare import summary
+    from emoeval.analysis.metrics import statistic_for
+    from emoeval.analysis.significance import ALPHA
 
     results = open_results(pack, **protocol)
-    found = compare_runs(results, results.run(first).id, results.run(second).id)
-    outcomes = {outcome: found.items(outcome) for outcome in OUTCOMES}
+    found = summary(results, first, second, statistic_for(results, metric, cluster))
     if as_json:
-        figures = {key: getattr(found, key) for key in ("difference", "low", "high", "p_value")}
-        more = {"test": found.test, "outcomes": outcomes, "signature": results.signature}
-        print_json(figures | {"items": len(found.pairs)} | more)
+        print_json(found)
         return
+    difference, low, high = (signed(found[key], 2) for key in ("difference", "low", "high"))
+    verdict = "the difference is real" if found["p_value"] < ALPHA else "they cannot be told apart"
     say(
-        f"{first} less {second}: {signed(found.difference, 2)} "
-        f"(95% interval {signed(found.low, 2)} to {signed(found.high, 2)})\n"
-        f"{chance(found.p_value)} by {found.test} on {counted(len(found.pairs), 'item')}: "
-        f"{'the difference is real' if found.real else 'they cannot be told apart'}.\n"
+        f"{first} less {second}: {difference} (95% interval {low} to {high})\n"
+        f"{chance(found['p_value'])} by {found['test']} on {counted(found['items'], 'item')}: "
+        f"{verdict}.\n"
     )
-    rows = ((name, len(items), ", ".join(items[:8])) for name, items in outcomes.items())
+    rows = ((name, len(ids), ", ".join(ids[:8])) for name, ids in found["outcomes"].items())
     print_table(("Outcome", ">Items", "Widest gaps"), rows)
-    say(f"\n{results.signature}")
+    say(f"\n{found['signature']}")
 
 
 @with_protocol
@@ -96,10 +107,9 @@ def export(
     item: Annotated[
         list[str] | None, Option(metavar="ID", help="Only this item; may be repeated.")
     ] = None,
-    only: Annotated[
-        list[str] | None,
-        Option("--filter", metavar="F", help="A filter as in a link, such as `starred`."),
-    ] = None,
+    only: Filters = None,
+    metric: MetricName = None,
+    cluster: Cluster = None,
     notes: Annotated[bool, Option("--notes", help="Your notes, as .csv or .jsonl.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -119,6 +129,8 @@ def export(
         runs=tuple(run) if run else None,
         sort="" if out.suffix.lower() == ".html" else "order",
         filters=(*items, *(only or ())),
+        metric=metric or "",
+        cluster=cluster or "",
         **protocol,
     )
     selection = exact_selection(library, view, name)

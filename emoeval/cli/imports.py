@@ -8,30 +8,44 @@ from typer import Argument, Option
 from emoeval.cli.edits import how_to_undo, summary
 from emoeval.cli.options import AsJson
 from emoeval.cli.output import print_json, say
+from emoeval.errors import EmoevalError
 from emoeval.store.workspace import Workspace
 
 
 def import_(
     files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Tables, logs, media, zips or folders.")
+        list[str],
+        Argument(metavar="FILE...", help="Tables, logs, media, zips, folders, or hf:OWNER/NAME."),
     ],
     pack: Annotated[
         str | None, Option(help="The pack that was answered, or a name for your own items.")
     ] = None,
     model: Annotated[str | None, Option(help="The model that answered.")] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD=SOURCE", help="Our column, and the file's or a {pattern} of them."),
+    ] = None,
+    rate: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A column of references to rate.")
+    ] = None,
+    scale: Annotated[str | None, Option(metavar="LOW,HIGH", help="The scale of ratings.")] = None,
+    kind: Annotated[
+        str | None, Option(metavar="K", help="choice, labels, intensity or open.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Import answers, or your own items. The format is recognised from the content."""
+    from emoeval.hub.dataset_files import fetched
     from emoeval.imports.importer import import_files
+    from emoeval.imports.layout import Layout
 
-    report = import_files(Workspace(), files, pack, model)
+    for pair in (each for each in column or () if "=" not in each):
+        raise EmoevalError(f"--column takes FIELD=SOURCE, such as reference=Emotion, not {pair!r}.")
+    columns = dict(each.split("=", 1) for each in column or ())
+    paths, layout = fetched(Workspace(), files, Layout.of(columns, rate, scale, kind))
+    report = import_files(Workspace(), paths, pack, model, layout=layout)
     if as_json:
-        print_json(
-            {"pack": report.pack, "runs": [each.run for each in report.runs]}
-            | {"answers": report.answers, "skipped": report.skipped, "remarks": report.remarks}
-            | {"packs": report.packs, "by_run": report.runs}
-            | {"replaced": report.receipt and summary(report.receipt)}
-        )
+        print_json(report.summary() | {"replaced": report.receipt and summary(report.receipt)})
         return
     say("\n".join(report.sentences()))
     if report.receipt:

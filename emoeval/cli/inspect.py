@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from emoeval.api import score_item
-from emoeval.cli.options import AsJson, PackName, ProtocolFlags, with_protocol
+from emoeval.api.scores import score_item
+from emoeval.cli.options import AsJson, Cluster, MetricName, PackName, ProtocolFlags, with_protocol
 from emoeval.cli.output import figure, hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.formatting import reading, span
@@ -35,7 +35,13 @@ def open_results(pack: str, **settings: str | None) -> "Results":
 
 
 def _outline(item: Item) -> dict[str, Any]:
-    return {"id": item.id, "media": item.media and item.media.kind, "tags": item.tags}
+    media = item.media and item.media.kind
+    return {
+        "id": item.id,
+        "source_id": item.source_id or item.id,
+        "media": media,
+        "tags": item.tags,
+    }
 
 
 def _list_items(pack: Pack, as_json: bool) -> None:
@@ -128,20 +134,32 @@ def leaderboard(
     protocol: ProtocolFlags,
     pack: PackName,
     by: Annotated[str | None, Option(metavar="TAG", help="Break the scores down by a tag.")] = None,
+    metric: MetricName = None,
+    cluster: Cluster = None,
+    classes: Annotated[
+        bool, Option("--classes", help="Add each class's precision, recall and F1.")
+    ] = False,
     bertscore: Annotated[
         bool, Option("--bertscore", help="Add BERTScore, where the references are texts.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Rank a pack's runs, scored from their raw replies."""
+    from emoeval.analysis.classes import per_class
+    from emoeval.analysis.metrics import metric_of, statistic_for
     from emoeval.analysis.overlap import TEXT_METRICS
     from emoeval.analysis.ranks import ranked_board
     from emoeval.analysis.slices import FEW_ITEMS, breakdown
     from emoeval.cli.experts import tell_agreement
 
     results = open_results(pack, **protocol)
-    rows = {row["run"]: row for row in ranked_board(results).to_dict("records")}
-    signature = results.signature
+    statistic = statistic_for(results, metric, cluster)
+    if by and statistic.metric:
+        raise EmoevalError("--by breaks down the pack’s own score, so it takes no --metric.")
+    rows = {row["run"]: row for row in ranked_board(results, statistic).to_dict("records")}
+    signature = statistic.signature(results)
+    for run, row in rows.items() if classes else ():
+        row["classes"] = per_class(results, run).to_dict("index")
     if bertscore:
         from emoeval.analysis.bertscore import bertscore_by_run
 
@@ -162,7 +180,7 @@ def leaderboard(
     texts = [name for name in TEXT_METRICS if any(name in row["metrics"] for row in rows.values())]
     details += [f">{TEXT_METRICS[name]}" for name in texts]
     print_table(
-        (">Rank", "Model", ">Score", *details, "Note"),
+        (">Rank", "Model", f">{metric_of(results, statistic).title}", *details, "Note"),
         (
             (
                 *(row["rank"] or "", results.runs[run].label, figure(row["score"], 2)),
@@ -173,6 +191,15 @@ def leaderboard(
             for run, row in rows.items()
         ),
     )
+    for run in results.respondents if classes else ():
+        say()
+        print_table(
+            (results.runs[run].label, ">Items", ">Precision", ">Recall", ">F1"),
+            (
+                (name, f"{items:g}", *(figure(100 * share) for share in shares))
+                for name, items, *shares in per_class(results, run).itertuples()
+            ),
+        )
     few = any(cell["few"] for cell in cells)
     say(f"\nA score in brackets rests on fewer than {FEW_ITEMS} items." if few else "")
     say(signature)

@@ -22,6 +22,16 @@ BaseUrl = Annotated[
 ]
 Concurrency = Annotated[int, Option(min=1, max=1000, help="Requests at a time.")]
 MaxTokens = Annotated[int | None, Option(help="Default: 2048, or 512 if local.")]
+Filters = Annotated[
+    list[str] | None,
+    Option("--filter", metavar="F", help="A filter as in a link, such as `tag:sex:female`."),
+]
+MetricName = Annotated[
+    str | None, Option("--metric", metavar="M", help="Such as uar, macro_f1, ece, pearson or ccc.")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="TAG", help="Resample this tag's values, such as actors, not items.")
+]
 
 ProtocolFlags = dict[str, Any]
 _PROTOCOL: dict[str, tuple[Any, Any]] = {

@@ -7,7 +7,7 @@ from typer import Argument
 
 from emoeval.cli.options import AsJson
 from emoeval.cli.output import print_json, print_table, say, tell
-from emoeval.sources.catalogue import SOURCES, Listing, list_packs
+from emoeval.sources.catalogue import SOURCES, Listing, is_outdated, list_packs
 from emoeval.sources.install import download_size, install, public_packs
 from emoeval.store.workspace import Workspace
 
@@ -19,6 +19,7 @@ def _summary(listing: Listing) -> dict[str, object]:
         "items": listing.items,
         "runs": listing.runs,
         "installed": listing.installed,
+        "outdated": is_outdated(listing.pack),
         "licence": listing.pack.licence,
         "credit": listing.pack.credit,
     }
@@ -38,6 +39,8 @@ def packs(as_json: AsJson = False) -> None:
             for pack, items, runs, installed in listings
         ),
     )
+    if outdated := " ".join(each.pack.name for each in listings if is_outdated(each.pack)):
+        tell(f"To update these, and keep your runs and notes, run: emoeval get {outdated}")
 
 
 def get(

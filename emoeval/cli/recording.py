@@ -14,13 +14,12 @@ if TYPE_CHECKING:
 Figures = Callable[["Progress"], str]
 
 _INTERRUPTED = 130
-_ALWAYS_GIVEN = ("failed", "total", "score", "input_tokens", "output_tokens")
 
 
 def conclude(ended: "Progress", figures: Figures, as_json: bool, **fields: object) -> None:
     """`fields` are the command's own part of the JSON."""
     if as_json:
-        print_json(fields | {name: getattr(ended, name) for name in _ALWAYS_GIVEN})
+        print_json(ended.outcome(**fields))
     else:
         say(f"{ended.run}: {_line(ended, figures)}")
     if not ended.done:
@@ -33,27 +32,11 @@ def _line(now: "Progress", figures: Figures) -> str:
 
 @contextmanager
 def progress_bar(figures: Figures) -> Iterator[Callable[["Progress"], None]]:
-    """A bar at a terminal; in a log, a line for each tenth of the way."""
-    from rich import progress as bars
-    from rich.console import Console
+    from emoeval.live import progress_bar as bar
 
-    console = Console(stderr=True)
-    columns = (bars.BarColumn(12), "{task.description}", bars.TimeRemainingColumn())
-    tenths = {0, 10}
-    with bars.Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("")
-
-        def report(now: "Progress") -> None:
-            asked = now.done + now.failed
-            bar.update(task, completed=asked, total=now.total, description=_line(now, figures))
-            if not console.is_terminal and (tenth := 10 * asked // now.total) not in tenths:
-                tenths.add(tenth)
-                tell(_line(now, figures))
-
-        try:
+    try:
+        with bar.progress_bar(lambda now: _line(now, figures)) as report:
             yield report
-        except KeyboardInterrupt:
-            tell("Stopped. The answers so far are kept, and the same command resumes.")
-            raise Exit(_INTERRUPTED) from None
+    except KeyboardInterrupt:
+        tell("Stopped. The answers so far are kept, and the same command resumes.")
+        raise Exit(_INTERRUPTED) from None

@@ -3,29 +3,42 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Exit, Option
 
 from emoeval.cli.inspect import open_results
-from emoeval.cli.options import AsJson, BaseUrl, Concurrency, MaxTokens, ModelName, PackName
-from emoeval.cli.output import figure, print_json, say, tell
+from emoeval.cli.options import AsJson, BaseUrl, Concurrency, Filters, MaxTokens, ModelName
+from emoeval.cli.output import print_json, say, tell
 from emoeval.cli.recording import conclude, progress_bar
+from emoeval.errors import EmoevalError
 from emoeval.judging.marking import EXPERTS_PACK
+from emoeval.kinds import Pack
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
 from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from emoeval.live.progress import Progress
+    from emoeval.live.settings import Settings
+    from emoeval.live.subsets import Wanted
 
 
 def run(
-    pack: PackName,
+    packs: Annotated[list[str], Argument(metavar="PACK...", help="See `emoeval packs`.")],
     model: ModelName,
     base_url: BaseUrl = None,
     channels: Annotated[
         str | None, Option(help="Any of face,voice,words. Default: all that the pack has.")
     ] = None,
     limit: Annotated[int | None, Option(min=1, help="Ask only the first items.")] = None,
+    subset: Annotated[
+        int | None, Option(min=1, help="Ask so many, in proportion to the references.")
+    ] = None,
+    only: Filters = None,
+    name: Annotated[str | None, Option(help="What to call the run.")] = None,
+    prompt: Annotated[
+        Path | None, Option(help="A template with {text}, {question} and {options}.")
+    ] = None,
+    system: Annotated[str | None, Option(help="A system message.")] = None,
     concurrency: Concurrency = 8,
     revise: Annotated[bool, Option("--revise", help="Ask to critique and rate again.")] = False,
     reasoning: Annotated[bool, Option("--reasoning", help="Ask for reasons first.")] = False,
@@ -44,16 +57,17 @@ def run(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Ask a model a pack's items. The same command again resumes.
+    """Ask a model the items of one or more packs. The same command again resumes.
 
     The key comes from OPENAI_API_KEY or HF_TOKEN.
     """
-    from emoeval.live.batch import over_limits, write_batch
-    from emoeval.live.runner import run_pack
+    from emoeval.live.progress_bar import answered
+    from emoeval.live.request import check_template
     from emoeval.live.settings import Settings
+    from emoeval.live.subsets import Wanted
 
     workspace = Workspace()
-    opened = read_pack(pack_folder(workspace, pack))
+    opened = [read_pack(pack_folder(workspace, pack)) for pack in dict.fromkeys(packs)]
     settings = Settings.of(
         model,
         base_url=base_url,
@@ -66,37 +80,81 @@ def run(
         temperature=temperature,
         max_tokens=max_tokens,
         frames=frames,
+        prompt=prompt and _template(prompt),
+        system=system,
+        run_name=name,
     )
+    for pack in opened:  # a fault in the last must not wait until the first has been paid for
+        settings.header(pack)
+        check_template(pack, settings)
+    wanted = [Wanted(limit, subset, _among(pack.name, only)) for pack in opened]
+    if batch_file and len(opened) > 1:
+        raise EmoevalError("A Batch file holds one pack. Write one for each.")
     if batch_file:
-        requests = write_batch(workspace, opened, settings, batch_file, limit)
-        if caveat := over_limits(batch_file, requests):
-            tell(caveat)
-        if as_json:
-            print_json({"file": str(batch_file), "requests": requests})
-        else:
-            say(f"Wrote {requests} requests to {batch_file}.")
-        return
-    with progress_bar(_figures) as report:
+        return _write_batch(opened[0], settings, batch_file, wanted[0], as_json)
+    ended = [_ask(*each, settings, concurrency) for each in zip(opened, wanted, strict=True)]
+    if len(packs) == 1:
+        return conclude(ended[0], answered, as_json, run=ended[0].run, answered=ended[0].done)
+    named = dict(zip((pack.name for pack in opened), ended, strict=True))
+    if as_json:
+        print_json([e.outcome(pack=pack, run=e.run, answered=e.done) for pack, e in named.items()])
+    for title, each in () if as_json else named.items():
+        say(f"{title}, {each.run}: {answered(each)}")
+    if not all(each.done for each in ended):
+        raise Exit(1)
+    return None
+
+
+def _template(path: Path) -> str:
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise EmoevalError(f"{path}: not UTF-8 text; save it again as UTF-8.") from error
+    if not text.strip():
+        raise EmoevalError(f"{path}: the prompt is empty.")
+    return text
+
+
+def _among(pack: str, filters: list[str] | None) -> set[str] | None:
+    if not filters:
+        return None
+    from emoeval.analysis.filters import matching
+    from emoeval.analysis.library import Library
+
+    return matching(Library(Workspace()), pack, filters)
+
+
+def _write_batch(
+    pack: Pack, settings: "Settings", path: Path, wanted: "Wanted", as_json: bool
+) -> None:
+    from emoeval.live.batch import over_limits, write_batch
+
+    requests = write_batch(Workspace(), pack, settings, path, wanted)
+    if caveat := over_limits(path, requests):
+        tell(caveat)
+    if as_json:
+        print_json({"file": str(path), "requests": requests})
+    else:
+        say(f"Wrote {requests} requests to {path}.")
+
+
+def _ask(pack: Pack, wanted: "Wanted", settings: "Settings", concurrency: int) -> "Progress":
+    from emoeval.live.progress_bar import answered
+    from emoeval.live.runner import run_pack
+
+    with progress_bar(answered) as report:
         ended = run_pack(
-            workspace, opened, settings, limit=limit, concurrency=concurrency, report=report
+            Workspace(), pack, settings, wanted, concurrency=concurrency, report=report
         )
-    if opened.kind.needs_judge and ended.done:
-        tell(f"To score the replies: emoeval judge {opened.name} --model JUDGE")
-    if opened.name == EXPERTS_PACK and ended.done:
+    if pack.kind.needs_judge and ended.done:
+        tell(f"To score the replies: emoeval judge {pack.name} --model JUDGE")
+    if pack.name == EXPERTS_PACK and ended.done:
         from emoeval.cli.experts import tell_agreement
 
-        tell_agreement(open_results(opened.name), [ended.run])
-    if unasked := min(limit or len(opened.items), len(opened.items)) - ended.total // samples:
+        tell_agreement(open_results(pack.name), [ended.run])
+    if unasked := len(wanted.of(pack, lambda item: True)) - ended.total // settings.samples:
         tell(f"Left out {unasked} of the items, for having none of these channels.")
-    if ended.warning:
-        tell(ended.warning)
+    tell(*filter(None, (ended.remark, ended.warning)))
     if ended.failed:
         tell(f"{ended.failed} failed, and the same command asks them again. {ended.error}")
-    conclude(ended, _figures, as_json, run=ended.run, answered=ended.done)
-
-
-def _figures(progress: "Progress") -> str:
-    return (
-        f"{progress.done}/{progress.total} answered, {progress.failed} failed, "
-        f"score {figure(progress.score, 2)}"
-    )
+    return ended

@@ -10,14 +10,15 @@ from dataclasses import replace
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.exports import board, report, tables
+from emoeval.exports.text_tables import as_latex, as_markdown
 from emoeval.pages.selection import Selection, select
 from emoeval.pages.view import View
 
 EXPORTS: dict[str, Callable[[Selection], str]] = {
     "scores.csv": lambda chosen: tables.as_csv(tables.SCORE_COLUMNS, tables.score_rows(chosen)),
     "scores.jsonl": lambda chosen: tables.as_json_lines(tables.score_rows(chosen)),
-    "leaderboard.md": board.as_markdown,
-    "leaderboard.tex": board.as_latex,
+    "leaderboard.md": lambda chosen: as_markdown(board.board_table(chosen)),
+    "leaderboard.tex": lambda chosen: as_latex(board.board_table(chosen)),
     "report.html": report.as_html,
     "notes.csv": lambda chosen: tables.as_csv(tables.NOTE_COLUMNS, tables.note_rows(chosen)),
     "notes.jsonl": lambda chosen: tables.as_json_lines(tables.note_rows(chosen)),

@@ -15,6 +15,7 @@ from emoeval.errors import EmoevalError
 from emoeval.kinds import Item
 from emoeval.media.playable import playable
 from emoeval.pages.explore import item_parts
+from emoeval.pages.figures.figure import Figure
 from emoeval.pages.figures.notes import error_types
 from emoeval.pages.figures.standings import board_for_display, scores
 from emoeval.pages.figures.two_runs import compared
@@ -66,17 +67,26 @@ def _style(badges: Iterable[int]) -> str:
 def as_html(selection: Selection) -> str:
     items = selection.report_items
     selection = _with_tagged_runs(selection, items)
-    media = selection.library.media(selection.pack.name)
-    embedded = [_embedded(selection, item, media) for item in items]
     board = board_for_display(selection)
     shown = board["run"].isin(selection.badges) | (board["origin"] == "baseline")
-    figures = [scores(board[shown], "These runs on the whole pack")] if shown.any() else []
+    figures = (
+        [scores(selection, board[shown], "These runs on the whole pack")] if shown.any() else []
+    )
     if len(selection.runs) > 1:
         first, second, *_ = selection.badges
         with suppress(EmoevalError):  # they may have no item in common
             figures += compared(selection, first, second, selection.badges)
     figures += error_types(selection)
-    pictures = iter(as_svg([figure.chart for figure in figures if figure.chart]))
+    return items_as_html(selection, items, figures)
+
+
+def items_as_html(
+    selection: Selection, items: Sequence[Item], figures: Sequence[Figure] = ()
+) -> str:
+    media = selection.library.media(selection.pack.name)
+    embedded = [_embedded(selection, item, media) for item in items]
+    charts = [figure.chart for figure in figures if figure.chart]
+    pictures = iter(as_svg(charts) if charts else ())
     return render(
         "report.html",
         selection=selection,

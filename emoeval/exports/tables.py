@@ -1,52 +1,123 @@
-"""The score table and the notes, as CSV or JSON Lines."""
+"""Items, answers and notes as rows, for a DataFrame, CSV or JSON Lines."""
 
 import csv
 import io
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from emoeval.analysis.results import Results
 from emoeval.imports.formulas import guarded
+from emoeval.kinds import Item, Pack
 from emoeval.pages.selection import Selection
+from emoeval.records import Answer, Run
 from emoeval.scoring.protocol import in_pass
+from emoeval.scoring.score import Score
 
 Rows = Iterable[dict[str, Any]]
 
 SCORE_COLUMNS = (
     *("pack", "item", "model", "run", "origin", "sample", "reply", "order", "finish_reason"),
     *("error", "pass", "parsed", "score", "counted", "problem", "error_types", "signature"),
-    *("earlier", "verdict", "variant", "channels", "warning", "asked"),
+    *("earlier", "verdict", "variant", "channels", "warning", "asked", "reference", "source_id"),
 )
+RESULT_COLUMNS = (
+    *("run", "model", "origin", "item", "sample", "reply", "parsed", "predicted", "score"),
+    *("counted", "problem"),
+)
+# A tag may take none of our names, nor one that an import would read as an answer's detail.
+_TAKEN = {
+    *(*SCORE_COLUMNS, *RESULT_COLUMNS, "text", "media", "question", "options", "reasoning"),
+    *("seconds", "input_tokens", "output_tokens"),
+}
 NOTE_COLUMNS = ("pack", "item", "kind", "run", "text")
+
+
+def _plainly(reading: Mapping[str, Any] | None) -> Any:
+    """One option or rating as itself, several options as "a | b", and several names as a dict."""
+    if not reading:
+        return None
+    values = {k: " | ".join(v) if isinstance(v, list) else v for k, v in reading.items()}
+    return values if len(values) > 1 else next(iter(values.values()))
+
+
+def _tags(pack: Pack) -> dict[str, str]:
+    """The column of each tag."""
+    tags = dict.fromkeys(tag for item in pack.items for tag in item.tags)
+    plain = {tag: tag.lower().replace(" ", "_") for tag in tags}
+    clashes = {tag for tag, name in plain.items() if name in _TAKEN or name.startswith("p_")}
+    return {tag: f"tag_{tag}" if tag in clashes else tag for tag in tags}
+
+
+def item_rows(pack: Pack, media: Mapping[str, Path]) -> dict[str, dict[str, Any]]:
+    tags = _tags(pack)
+    return {
+        item.id: {
+            "item": item.id,
+            "source_id": item.source_id or item.id,
+            "text": item.scene,
+            "question": item.question,
+            "media": item.media and str(media[item.media.file]),
+            "options": _plainly({n: [o.label for o in x] for n, x in item.options.items()}),
+            "reference": _plainly(item.reference) if item.reference else item.expected,
+        }
+        | {column: item.tags.get(tag) for tag, column in tags.items()}
+        for item in pack.items
+    }
+
+
+def _answers(
+    results: Results, runs: Iterable[Run], items: Sequence[Item]
+) -> Iterator[tuple[Run, Answer, Score, float | None]]:
+    """Each answer with its score and what that counts, run by run in the order of the items."""
+    for run in runs:
+        samples = defaultdict(list)
+        for answer, passes in results.answers(run.id, *(item.id for item in items)):
+            found = in_pass(passes, results.scored_pass[run.id])
+            samples[answer.item].append((run, answer, found, results.counted(run.id, passes)))
+        yield from (each for item in items for each in samples[item.id])
+
+
+def _probabilities(answer: Answer) -> dict[str, float]:
+    return {f"p_{label}": probability for label, probability in answer.probabilities.items()}
+
+
+def result_rows(results: Results) -> Iterator[dict[str, Any]]:
+    for run, answer, found, counted in _answers(results, results.runs.values(), results.pack.items):
+        values = (
+            *(run.id, run.model, run.origin, answer.item, answer.sample, answer.reply),
+            *(found.parsed, _plainly(found.parsed), found.score, counted, found.problem),
+        )
+        yield dict(zip(RESULT_COLUMNS, values, strict=True)) | _probabilities(answer)
 
 
 def score_rows(selection: Selection) -> Iterator[dict[str, Any]]:
     """The items in the list, for the runs that the view names, or else for all."""
-    results = selection.results
+    results, pack = selection.results, selection.pack
     errors = defaultdict(list)
     for note in selection.notes:
         errors[note.run, note.item].append(note.text)
-    for run in map(results.run, selection.named_runs or results.runs):
-        which = results.scored_pass[run.id]
-        samples = defaultdict(list)
-        for answer, passes in results.answers(run.id, *(item.id for item in selection.items)):
-            samples[answer.item].append((answer, passes))
-        for item in selection.items:
-            for answer, passes in samples[item.id]:
-                found = in_pass(passes, which)
-                # As JSON text, because an importer joins a list of strings into one cell.
-                earlier = _cell(answer.earlier) if answer.earlier else None
-                values = (
-                    *(results.pack.name, item.id, run.model, run.id, run.origin, answer.sample),
-                    *(answer.reply, answer.order or None, answer.finish_reason, answer.error),
-                    *(which, found.parsed, found.score, results.counted(run.id, passes)),
-                    *(found.problem, errors.get((run.id, item.id)), results.signature),
-                    *(earlier, found.verdict and found.verdict.reply),
-                    *(run.variant, "+".join(run.channels), answer.warning),
-                    f"#{item.digest}",  # with a sign, or a spreadsheet may take it for a number
-                )
-                yield dict(zip(SCORE_COLUMNS, values, strict=True))
+    items, tags = item_rows(pack, selection.library.media(pack.name)), _tags(pack).values()
+    runs = map(results.run, selection.named_runs or results.runs)
+    for run, answer, found, counted in _answers(results, runs, selection.items):
+        item = items[answer.item]
+        # As JSON text, because an importer joins a list of strings into one cell.
+        earlier = _cell(answer.earlier) if answer.earlier else None
+        values = (
+            *(pack.name, answer.item, run.model, run.id, run.origin, answer.sample),
+            *(answer.reply, answer.order or None, answer.finish_reason, answer.error),
+            *(results.scored_pass[run.id], found.parsed, found.score, counted),
+            *(found.problem, errors.get((run.id, answer.item)), results.signature),
+            *(earlier, found.verdict and found.verdict.reply),
+            *(run.shown_variant, "+".join(run.channels), answer.warning),
+            # With a sign, or a spreadsheet may take it for a number.
+            f"#{pack.by_id[answer.item].digest}",
+            *(item["reference"], item["source_id"]),
+        )
+        row = dict(zip(SCORE_COLUMNS, values, strict=True)) | {tag: item[tag] for tag in tags}
+        yield row | _probabilities(answer)
 
 
 def note_rows(selection: Selection) -> Iterator[dict[str, Any]]:
@@ -61,11 +132,14 @@ def _cell(value: Any) -> Any:
 
 
 def as_csv(columns: Sequence[str], rows: Rows) -> str:
+    """`columns` come first, and then any others that a row has."""
+    rows = list(rows)
+    columns = list(dict.fromkeys([*columns, *(column for row in rows for column in row)]))
     text = io.StringIO()
     text.write("\ufeff")  # without it, Excel takes UTF-8 for a local encoding
     writer = csv.writer(text)
-    writer.writerow(columns)
-    writer.writerows([_cell(row[column]) for column in columns] for row in rows)
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
     return text.getvalue()
 
 

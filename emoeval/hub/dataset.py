@@ -62,7 +62,7 @@ def fetch(repo: Repo, there: RepoListing, paths: Collection[str], workspace: Wor
     """Check and download some of a dataset's files. Returns the folder that stands for its root."""
     check_files(repo, {path: there.sizes[path] for path in paths})
     disable_progress_bars()  # there would be one for each clip
-    download = partial(repo.download, commit=there.commit, cache=workspace.cache / "hub")
+    download = partial(repo.download, commit=there.commit, cache_dir=workspace.cache / "hub")
     with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
         [(path, local), *_] = zip(paths, pool.map(download, paths), strict=True)
     return local.parents[path.count("/")]

@@ -18,7 +18,13 @@ _FOLDERS = re.compile(r"(?<![\w.])(?:~|\.\.?|[A-Za-z]:)?[\\/]{1,2}(?:[^\s\\/][^\
 # The phrase in a recorded run's variant.
 _AT_HOST = re.compile(r"(?:^|(?<=, ))at (?!Hugging Face$)\S+$")
 # Other tools' settings may hold headers, keys and paths, so text goes only under these names.
-_PLAIN_SETTINGS = ("reasoning_effort", "instruction_template", "bitsandbytes_quant")
+_PLAIN_SETTINGS = (
+    "reasoning_effort",
+    "instruction_template",
+    "bitsandbytes_quant",
+    "prompt",
+    "system",
+)
 
 
 def public_header(header: Header) -> Header:
@@ -28,6 +34,7 @@ def public_header(header: Header) -> Header:
     changed = [old for old, new in ((header.model, model), (header.variant, variant)) if old != new]
     renamed = model != header.model or any(slug(old) in header.id for old in changed)
     digest = sha256(header.id.encode()).hexdigest()[:6]
+    variant = variant * bool(header.shown_variant)
     return header.model_copy(  # type: ignore[return-value]
         update={
             "id": f"{slug(model)}-{digest}" if renamed else header.id,
@@ -59,7 +66,7 @@ def _text(text: str) -> str:
 
 def _settings(settings: dict[str, Any]) -> dict[str, Any]:
     return {
-        name: value
+        name: _KEY.sub("[hidden]", value) if isinstance(value, str) else value
         for name, value in settings.items()
         if isinstance(value, int | float | None)
         or (isinstance(value, str) and (value in _HOSTED or name in _PLAIN_SETTINGS))

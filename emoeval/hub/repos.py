@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import httpx
 import httpx2
@@ -36,6 +36,7 @@ class RepoListing(NamedTuple):
     commit: str
     private: bool
     sizes: dict[str, int]  # by path
+    licence: str = ""  # as its card states it
 
 
 class Repo:
@@ -68,7 +69,9 @@ class Repo:
             self.name, repo_type=self.kind, revision=info.sha, recursive=True
         )
         sizes = {file.path: file.size for file in tree if isinstance(file, RepoFile)}
-        return RepoListing(str(info.sha), bool(info.private), sizes)
+        stated = (getattr(info, "card_data", None) or {}).get("license")
+        licence = ", ".join([stated] if isinstance(stated, str) else stated or ())
+        return RepoListing(str(info.sha), bool(info.private), sizes, licence)
 
     def listing_unless_new(self) -> RepoListing | None:
         """None where there is no such repository, and the user could create it."""
@@ -118,11 +121,12 @@ class Repo:
             )
         return done.pr_url or self.url
 
-    def download(self, path: str, commit: str, cache: Path) -> Path:
+    def download(self, path: str, commit: str, **place: Any) -> Path:
+        """`place` is `cache_dir` or `local_dir`."""
         with self._explained():
             return Path(
                 self._api.hf_hub_download(
-                    self.name, path, repo_type=self.kind, revision=commit, cache_dir=cache
+                    self.name, path, repo_type=self.kind, revision=commit, **place
                 )
             )
 

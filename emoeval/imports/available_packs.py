@@ -106,7 +106,7 @@ class AvailablePacks:
 
     def _add_log(self, name: str | None, run: FoundRun) -> str:
         items = _with_new_items((), run.entries)
-        pack = new_pack(name, run.task, items, _FROM_A_LOG.format(run.task))
+        pack = new_pack(name, run.task, items, description=_FROM_A_LOG.format(run.task))
         if not (old := self._own(pack.name)):
             self._put(None, FoundPack(pack, {}))
         elif old.description != pack.description:

@@ -1,10 +1,12 @@
 """The files of one import, with folders and zips opened out."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +14,7 @@ from emoeval.errors import EmoevalError, cause
 from emoeval.imports import limits
 from emoeval.imports.archives import is_zip, open_zip, unpack
 from emoeval.imports.json_records import Records, looks_like_json, parse_records
+from emoeval.imports.layout import AS_NAMED, Layout
 from emoeval.store.disk import is_full
 
 WORKBOOK = "xl/workbook.xml"
@@ -27,6 +30,8 @@ class File:
     name: str  # as messages give it
     chosen: bool = True  # named by the user, not just met in a folder or a zip
     unpacked: bool = False  # from a zip, and so gone after the import
+    scratch: Path = Path()  # for the media that is embedded in it
+    frame: Any = None  # a DataFrame that stands in for a file, whose paths may lead anywhere
 
     @property
     def stem(self) -> str:
@@ -49,9 +54,18 @@ class File:
             raise self.fault(error.strerror or str(error), place) from error
 
     @cached_property
+    def is_parquet(self) -> bool:
+        with self.path.open("rb") as stream:
+            return stream.read(4) == b"PAR1"
+
+    @property
+    def is_binary_table(self) -> bool:
+        return self.frame is not None or self.is_parquet
+
+    @cached_property
     def members(self) -> frozenset[str]:
         """The names in it, if it is a zip."""
-        if not is_zip(self.path):
+        if self.is_binary_table or not is_zip(self.path):
             return frozenset()
         with open_zip(self.path) as archive:
             return frozenset(archive.namelist())
@@ -69,7 +83,8 @@ class File:
     @cached_property
     def records(self) -> Records:
         """Its values, if it is JSON or JSON Lines."""
-        return parse_records(self.text) if not self.members and looks_like_json(self.text) else []
+        is_text = not (self.members or self.is_binary_table)
+        return parse_records(self.text) if is_text and looks_like_json(self.text) else []
 
     @property
     def first(self) -> dict[str, Any]:
@@ -83,13 +98,22 @@ class ImportContext(NamedTuple):
 
     files: Sequence[File]
     pack: str | None
+    layout: Layout = AS_NAMED
 
 
-def gather(paths: Iterable[Path], scratch: Path) -> list[File]:
+def gather(sources: Iterable[Any], scratch: Path) -> list[File]:
+    """Each source is a path or a DataFrame."""
     files: dict[Path, File] = {}
-    for number, path in enumerate(paths):
+    for number, source in enumerate(sources):
+        if not isinstance(source, str | PathLike):
+            path = Path(f"table {number}").absolute()
+            files[path] = File(path, "the table", frame=source)
+            continue
+        path = Path(source).expanduser()
         file = File(path.absolute(), path.absolute().name)
         with file.at():
+            if not path.exists() and re.fullmatch(r"[\w-]+/[\w-]+", str(source)):
+                raise ValueError(f"no such file or folder; for a Hub dataset, write hf:{source}")
             if path.is_dir():
                 inside = _files_in(file.path, file.name)
             elif path.exists() and not path.is_file():
@@ -101,6 +125,8 @@ def gather(paths: Iterable[Path], scratch: Path) -> list[File]:
             else:
                 inside = [file]
         files |= {each.path: each for each in inside if each.chosen or each.path not in files}
+    for number, file in enumerate(files.values()):
+        file.scratch = scratch / "embedded" / str(number)
     return list(files.values())
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from emoeval.errors import EmoevalError, cause
 from emoeval.formatting import listed
 from emoeval.imports.available_packs import AvailablePacks
 from emoeval.imports.files import File, ImportContext, gather
 from emoeval.imports.formats import FORMATS
-from emoeval.imports.formats.table import COLUMNS_NEEDED
+from emoeval.imports.formats.table import COLUMNS_NEEDED, read_class_folders
 from emoeval.imports.found import Found, FoundRun, Skip
+from emoeval.imports.layout import AS_NAMED, Layout
 from emoeval.imports.media import is_media
 from emoeval.imports.merging import Merger
 from emoeval.imports.naming import name_models
@@ -24,7 +24,7 @@ from emoeval.store.changes import Change, change
 from emoeval.store.workspace import Workspace
 
 # In a folder or a zip, only these are opened.
-_DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".eval")
+DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".eval", ".parquet")
 _UNKNOWN = f"it is in none of the known formats ({', '.join(FORMATS)}); {COLUMNS_NEEDED}"
 _EMPTY = "it is empty"
 
@@ -37,20 +37,23 @@ class _Matched(NamedTuple):
 
 def import_files(
     workspace: Workspace,
-    paths: Iterable[str | Path],
+    sources: Iterable[Any],
     pack: str | None = None,
     model: str | None = None,
     approve: Callable[[Report], bool] | None = None,
+    layout: Layout = AS_NAMED,
 ) -> Report:
-    """Import all of the files, or raise an EmoevalError and change nothing.
+    """Import all of the paths and DataFrames, or raise an EmoevalError and change nothing.
 
     With `approve`, the user sees the report first, and nothing changes unless they agree to it.
     """
     pack, model = ((name or "").strip() or None for name in (pack, model))
     report = Report()
     with change(workspace.home) as made:
-        context = ImportContext(gather(map(Path, paths), made.staging / "unpacked"), pack)
+        context = ImportContext(gather(sources, made.staging / "unpacked"), pack, layout)
         read = [(file, _read(file, context)) for file in context.files if not is_media(file.path)]
+        if not any(found.format for _, found in read):
+            read += filter(None, [read_class_folders(context)])
         available = AvailablePacks(workspace, pack, report, previewed=bool(approve))
         for file, found in read:
             with file.at():
@@ -79,10 +82,10 @@ def import_files(
 
 
 def _read(file: File, context: ImportContext) -> Found:
-    if not file.chosen and file.path.suffix.lower() not in _DATA_SUFFIXES:
+    if not file.chosen and file.path.suffix.lower() not in DATA_SUFFIXES:
         return Found(skipped=[Skip("", "it is neither a table, a log nor media")])
     with file.at():
-        if not file.members and not file.text.strip():
+        if not (file.is_binary_table or file.members or file.text.strip()):
             return Found(skipped=[Skip("", _EMPTY)])
         for name, read in FORMATS.items():
             if found := read(file, context):
@@ -104,9 +107,7 @@ def _runs(file: File, found: Found, available: AvailablePacks, report: Report) -
                 found.skipped += skipped
                 report.remarks += [f"{file.name}: {remark}." for remark in remarks]
                 if answers:
-                    header = _header(
-                        run, matcher.pack, f"{file.stem}{file.path.suffix} ({found.format})"
-                    )
+                    header = _header(run, matcher.pack, _described(file, found))
                     filled = header.model_copy(update={"answers": tuple(answers)})
                     runs.append(_Matched(matcher.pack.name, found.format, filled))
     groups: dict[str, Skipped] = {}
@@ -118,6 +119,11 @@ def _runs(file: File, found: Found, available: AvailablePacks, report: Report) -
         raise EmoevalError(str(next(iter(groups.values()))))
     report.skipped += groups.values()
     return runs
+
+
+def _described(file: File, found: Found) -> str:
+    named = f"{file.stem}{file.path.suffix} ({found.format})"
+    return named if file.frame is None else "a DataFrame"
 
 
 def _header(run: FoundRun, pack: Pack, source: str) -> Run:

@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from decimal import Decimal
 from functools import cached_property
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from emoeval.imports.found import Entry
+from emoeval.imports.media import is_media
 from emoeval.imports.options import arrangement
 from emoeval.imports.wording import folded, words
 from emoeval.kinds import Item, Pack
@@ -39,6 +41,13 @@ def _loose(item_id: str) -> str | Decimal:
     return number if number.is_finite() else folded(item_id)
 
 
+def _forms(source_id: str) -> list[str]:
+    """A file's path, and then less and less of it, without its ending."""
+    path = PureWindowsPath(folded(source_id))
+    tails = ["/".join(path.parts[start:]) for start in range(len(path.parts))]
+    return [tail.removesuffix(path.suffix if is_media(path) else "") for tail in tails]
+
+
 class Matcher:
     def __init__(self, pack: Pack) -> None:
         self.pack = pack
@@ -47,8 +56,13 @@ class Matcher:
     def by_id(self, item_id: str) -> Item | None:
         if item_id in self.pack.by_id:
             return self.pack.by_id[item_id]
-        items = self._loose_ids.get(_loose(item_id), [])
-        return items[0] if len(items) == 1 else None
+        for items in (
+            self._loose_ids.get(_loose(item_id), ()),
+            *(self._source_ids.get(form, ()) for form in _forms(item_id)),
+        ):
+            if len(items) == 1:
+                return items[0]
+        return None
 
     def by_text(self, entry: Entry) -> dict[str, Item]:
         """The items that fit best. Several do where only their media tells them apart."""
@@ -75,6 +89,14 @@ class Matcher:
         items = defaultdict(list)
         for item in self.pack.items:
             items[_loose(item.id)].append(item)
+        return items
+
+    @cached_property
+    def _source_ids(self) -> dict[str, list[Item]]:
+        items = defaultdict(list)
+        for item in self.pack.items:
+            for form in _forms(item.source_id):
+                items[form].append(item)
         return items
 
     @cached_property

@@ -31,26 +31,18 @@ def _parts(path: PurePath) -> tuple[str, ...]:
 
 
 class MediaFinder:
-    def __init__(self, table: File, files: Iterable[File]) -> None:
+    """For one pack, whose rows may come from several tables."""
+
+    def __init__(self, files: Iterable[File]) -> None:
         self.found: dict[str, Path] = {}  # by the name that it gets in the pack
         self.as_named: dict[str, Path] = {}  # by the name that the table gives
-        self._folder = table.path.parent
         self._given: dict[str, list[File]] = defaultdict(list)
         self._named: dict[Path, PureWindowsPath] = {}
         for file in files:
             self._given[folded(file.path.name)].append(file)
 
-    def find(self, cell: str) -> Media:
-        wanted = PureWindowsPath(cell)
-        if leaves_folder(cell):
-            raise ValueError(f"the media {cell!r} is outside the table's folder; move it there")
-        if not is_media(wanted):
-            raise ValueError(f"the media {cell!r} is none of {', '.join(KINDS)}; convert it")
-        paths = self._beside(wanted, "") or self._among_given(wanted) or self._beside(wanted, "*/")
-        if not paths:
-            raise ValueError(
-                f"the media {cell!r} is not beside the table, nor among the files given with it"
-            )
+    def find(self, table: File, cell: str, embedded: Path | None = None) -> Media:
+        paths = [embedded] if embedded else self._paths(table, cell)
         names = {_opaque_name(path) for path in paths}
         if len(names) > 1:
             raise ValueError(f"{len(names)} different files are named {cell!r}; add its folder")
@@ -58,11 +50,20 @@ class MediaFinder:
         self.found[name] = self.as_named[cell] = paths[0]
         return Media(kind=_kind(paths[0]), file=name)
 
-    def _beside(self, wanted: PureWindowsPath, under: str) -> list[Path]:
-        paths = [p for p in self._folder.glob(under + escape(wanted.as_posix())) if p.is_file()]
-        if not all(path.resolve().is_relative_to(self._folder.resolve()) for path in paths):
+    def _paths(self, table: File, cell: str) -> list[Path]:
+        wanted, folder = PureWindowsPath(cell), table.path.parent
+        if leaves_folder(cell) and table.frame is None:
+            raise ValueError(f"the media {cell!r} is outside the table's folder; move it there")
+        if not is_media(wanted):
+            raise ValueError(f"the media {cell!r} is none of {', '.join(KINDS)}; convert it")
+        if table.frame is not None:
+            if not (path := Path(cell).expanduser()).is_file():
+                raise ValueError(f"there is no file {cell!r}")
+            return [path]
+        paths = _beside(folder, wanted, "") or self._among_given(wanted)
+        if not (paths := paths or _beside(folder, wanted, "*/")):
             raise ValueError(
-                f"the media {wanted.as_posix()!r} links outside the table's folder; copy it there"
+                f"the media {cell!r} is not beside the table, nor among the files given with it"
             )
         return paths
 
@@ -78,6 +79,24 @@ class MediaFinder:
                 f"several media files are named {wanted.name!r}; zip them with their folders"
             )
         return loose
+
+
+def _beside(folder: Path, wanted: PureWindowsPath, under: str) -> list[Path]:
+    paths = [path for path in folder.glob(under + escape(wanted.as_posix())) if path.is_file()]
+    if not all(path.resolve().is_relative_to(folder.resolve()) for path in paths):
+        raise ValueError(
+            f"the media {wanted.as_posix()!r} links outside the table's folder; copy it there"
+        )
+    return paths
+
+
+def suffix_of(content: bytes) -> str:
+    """For media that was embedded without a name."""
+    import filetype
+
+    if (suffix := f".{filetype.guess_extension(content)}") not in KINDS:
+        raise ValueError(f"its embedded media is none of {', '.join(KINDS)}")
+    return suffix
 
 
 def damage_remarks(clips: Mapping[str, Path]) -> list[str]:

@@ -1,8 +1,10 @@
 """The user's own packs: what they may be named, and what an edit does to their runs."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from hashlib import sha256
+from typing import Any
 
 from emoeval import resources
 from emoeval.errors import EmoevalError
@@ -15,6 +17,8 @@ from emoeval.sources.catalogue import SOURCES
 from emoeval.store.pack_files import pack_bytes
 
 _LONGEST_NAME = 120  # in bytes, which is what file systems count
+_CLUSTER = re.compile(r"(speaker|actor|dialogue|conversation|session|participant)( id)?")
+_ENOUGH_ITEMS = 20  # to tell whether a tag predicts the reference
 
 
 def file_name(name: str) -> str:
@@ -32,15 +36,15 @@ def checked_name(name: str | None, title: str) -> str:
     return name or pack_name(title)
 
 
-def new_pack(name: str | None, title: str, items: Sequence[Item], description: str = "") -> Pack:
-    return Pack(
-        name=checked_name(name, title),
-        title=name or title,
-        description=description,
-        metric=kind_of(items[0]).scoring_rules[0],
-        spoilers=_spoilers(items),
-        items=tuple(items),
-    )
+def new_pack(name: str | None, title: str, items: Sequence[Item], **header: Any) -> Pack:
+    tags = dict.fromkeys(tag for item in items for tag in item.tags)
+    usual = {
+        "title": name or title,
+        "metric": kind_of(items[0]).scoring_rules[0],
+        "spoilers": _spoilers(items),
+        "cluster": next(filter(_CLUSTER.fullmatch, tags), ""),
+    }
+    return Pack(name=checked_name(name, title), items=tuple(items), **usual | header)
 
 
 def is_reserved(name: str) -> bool:
@@ -54,7 +58,18 @@ def _spoilers(items: Sequence[Item]) -> tuple[str, ...]:
     for item in items:
         for tag in item.tags:
             tagged[tag].append(any(words(key) in words(item.tags[tag]) for key in item.giveaways))
-    return tuple(tag for tag, gives in tagged.items() if 2 * sum(gives) > len(gives))
+    telling = (tag for tag, gives in tagged.items() if 2 * sum(gives) > len(gives))
+    return tuple(dict.fromkeys([*telling, *(tag for tag in tagged if _predicts(tag, items))]))
+
+
+def _predicts(tag: str, items: Sequence[Item]) -> bool:
+    """Whether guessing by the tag would mend a third of the mistakes of always guessing alike."""
+    by_value: dict[str | None, Counter[Hashable]] = defaultdict(Counter)
+    for item in items:
+        by_value[item.tags.get(tag)][item.stratum] += 1
+    blind = max(Counter(item.stratum for item in items).values())
+    informed = sum(max(counts.values()) for counts in by_value.values())
+    return len(items) >= _ENOUGH_ITEMS and 3 * (informed - blind) > len(items) - blind
 
 
 def edited(old: Pack, new: Pack) -> Pack:
@@ -62,9 +77,11 @@ def edited(old: Pack, new: Pack) -> Pack:
     if old.kind != new.kind:
         return new
     spoilers = tuple(dict.fromkeys((*old.spoilers, *new.spoilers)))
-    return Pack.model_validate(
-        old.model_dump(exclude={"items"}) | {"spoilers": spoilers, "items": new.items}
-    )
+    header = old.model_dump(exclude={"items"}) | {"spoilers": spoilers, "items": new.items}
+    header |= {name: getattr(old, name) or getattr(new, name) for name in ("voters", "cluster")}
+    if "scale" in new.model_fields_set:
+        header |= {"scale": new.scale, "metric": new.metric}
+    return Pack.model_validate(header)
 
 
 def replacement(old: Pack | None, new: Pack, runs: int) -> Replacement:

@@ -7,9 +7,10 @@ from emoeval.errors import cause
 from emoeval.imports.found import Entry, Skip
 from emoeval.imports.matching import Matcher
 from emoeval.imports.options import lettered_lists, shown_order
-from emoeval.kinds import Item
+from emoeval.kinds import Item, Pack
 from emoeval.live.faults import server_message
 from emoeval.records import Answer
+from emoeval.sources.catalogue import is_outdated
 
 _LONGEST_ID_SHOWN = 40
 
@@ -29,6 +30,8 @@ def place(matcher: Matcher, entries: list[Entry], pack_named: bool) -> Placed:
             item = _item(matcher, entry, pack_named)
             order = entry.answer.order or shown_order(item, _option_lists(entry))
             answer = _changed(entry.answer, item=item.id, order=order, error=_reason(entry.answer))
+            if answer.probabilities:
+                answer = _with_probabilities(matcher.pack, item, answer)
             item.check_answer(answer)
             if answer.asked not in ("", item.digest):
                 raise ValueError("its item has changed since it was asked")
@@ -51,6 +54,14 @@ def _changed(answer: Answer, **fields: object) -> Answer:
     return Answer.model_validate(vars(answer) | fields)
 
 
+def _with_probabilities(pack: Pack, item: Item, answer: Answer) -> Answer:
+    """Where there is no reply, the probabilities make one."""
+    if not pack.kind.takes_probabilities:
+        raise ValueError(f"it has probabilities, and {pack.name} asks for {pack.kind.asks_for}")
+    reply, probabilities = item.reply_for(answer.probabilities)
+    return _changed(answer, reply=answer.reply or reply, probabilities=probabilities)
+
+
 def _reason(answer: Answer) -> str:
     """Other tools log a failed request's whole body, of which a person needs one sentence."""
     return server_message(answer.error) if "{" in answer.error else answer.error
@@ -69,7 +80,9 @@ def _item(matcher: Matcher, entry: Entry, pack_named: bool) -> Item:
         raise ValueError(f"several items of {name} have its words, and none has its id")
     if (pack_named or not entry.prompt) and (item := matcher.by_trusted_id(entry)):
         return item
-    raise ValueError(f"{name} has no item with that {'prompt' if entry.prompt else 'id'}")
+    update = f"; to match file names, update it first; run: emoeval get {name}"
+    advice = update * (not entry.prompt and is_outdated(matcher.pack))
+    raise ValueError(f"{name} has no item with that {'prompt' if entry.prompt else 'id'}{advice}")
 
 
 def _option_lists(entry: Entry) -> list[list[str]]:

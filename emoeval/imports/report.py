@@ -1,7 +1,7 @@
 """What an import does, in records for a page and in sentences for a person."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from emoeval.formatting import counted, listed
 from emoeval.store.trash import Receipt
@@ -97,6 +97,21 @@ class Report:
     @property
     def answers(self) -> int:
         return sum(run.added for run in self.runs)
+
+    def summary(self) -> dict[str, Any]:
+        """What the command's JSON and the Python functions give."""
+        parts: dict[str, list[Any]] = {
+            "skipped": self.skipped,
+            "packs": self.packs,
+            "by_run": self.runs,
+        }
+        return {
+            "pack": self.pack,
+            "runs": [each.run for each in self.runs],
+            "answers": self.answers,
+            "remarks": self.remarks,
+            **{name: [vars(each) for each in listing] for name, listing in parts.items()},
+        }
 
     def sentences(self) -> list[str]:
         done = map(str, (*self.packs, *self.runs))

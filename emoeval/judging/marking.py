@@ -45,7 +45,8 @@ LEAST_REASONING_LETTERS = 80
 
 
 def rubric_for(pack: Pack, item: Item) -> Rubric:
-    return Rubric(item.criteria, pack.scale) if item.criteria else REASONING
+    low, high = map(int, pack.scale)
+    return Rubric(item.criteria, (low, high)) if item.criteria else REASONING
 
 
 def digest(pack: Pack, item: Item, answer: Answer) -> str:

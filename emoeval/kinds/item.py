@@ -1,13 +1,14 @@
 """What every item has, and the methods in which kinds differ."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from hashlib import sha256
 from statistics import mode
 from typing import Any, NamedTuple, Self
 
 from pydantic import model_validator
 
+from emoeval.kinds.templates import fill
 from emoeval.records import (
     Answer,
     Criterion,
@@ -40,6 +41,7 @@ class Asking(NamedTuple):
 
 class Item(Record):
     id: Name
+    source_id: str = ""  # its id or file name at its source, which may give the answer away
     title: str = ""
     text: str = ""
     turns: tuple[Turn, ...] = ()  # a dialogue, or the words spoken in the media
@@ -64,14 +66,22 @@ class Item(Record):
         """The fields of this kind that affect a score."""
 
     @abstractmethod
-    def ask(self, pack: PackHeader, asking: Asking) -> str:
-        """The prompt. The reference, the tags and the file names are never in it."""
+    def template(self, pack: PackHeader, asking: Asking) -> str:
+        """Our prompt, with a placeholder for whatever differs between items."""
 
     @abstractmethod
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
         """Read a reply that has text, and score each of its passes."""
 
     # Optional: override the ones that the kind uses.
+
+    def placeholders(self, pack: PackHeader, asking: Asking) -> dict[str, str]:
+        """All that a prompt can show. The reference, the tags and the file names are not here."""
+        return {"text": self.scene, "question": self.question}
+
+    def ask(self, pack: PackHeader, asking: Asking) -> str:
+        """The prompt, unless the user has one."""
+        return self.prompt or self.our_prompt(pack, asking)
 
     @property
     def reference(self) -> dict[str, Any]:
@@ -109,11 +119,16 @@ class Item(Record):
         return ()
 
     @property
+    def stratum(self) -> Hashable:
+        """A subset keeps the proportions of these."""
+        return tuple(self.giveaways)
+
+    @property
     def digest_fields(self) -> tuple[Any, ...]:
         """The fields of this kind that a respondent is shown."""
         return list(self.rated_labels), []  # removing the empty list would change saved digests
 
-    def check_scale(self, low: int, high: int) -> None:
+    def check_scale(self, low: float, high: float) -> None:
         """Raise if the reference does not fit the pack's scale."""
 
     def encode(self, reading: Reading) -> list[float]:
@@ -128,6 +143,10 @@ class Item(Record):
     def as_reply(reading: Reading) -> str:
         """Format a reading as a reply that reads back the same."""
         return "\n".join(f"{name}: {value:g}" for name, value in reading.items())
+
+    def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
+        """The reply that a model's ratings or probabilities amount to, and those probabilities."""
+        raise ValueError("it gave numbers, where the item asks for words")
 
     def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
         """Every plain reply to the prompt, for guided answering to choose among."""
@@ -168,6 +187,9 @@ class Item(Record):
     def scene(self) -> str:
         dialogue = "\n".join(f"{turn.speaker}: {turn.text}" for turn in self.turns)
         return "\n\n".join(filter(None, (self.text, dialogue)))
+
+    def our_prompt(self, pack: PackHeader, asking: Asking) -> str:
+        return fill(self.template(pack, asking), self.placeholders(pack, asking))
 
     @property
     def option_labels(self) -> list[tuple[str, ...]]:

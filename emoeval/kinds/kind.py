@@ -33,6 +33,8 @@ class Kind:
     right_or_wrong: bool = False  # a reply scores 100 or 0
     has_passes: bool = False  # a reply may revise itself
     can_be_shuffled: bool = False
+    can_be_guided: bool = False  # its items have `valid_lines`
+    takes_probabilities: bool = False
     can_be_read_again: bool = False  # a person or a model can say what an unreadable reply chose
     vote_rule: str = ""  # how votes make a class's answer; without one it cannot be played
 

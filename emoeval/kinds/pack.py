@@ -16,7 +16,7 @@ from emoeval.scoring.replies import screen
 from emoeval.scoring.score import Passes, Score, lone_pass
 from emoeval.version import __version__
 
-FOLDERS = ("intensity", "choice", "open")
+FOLDERS = ("intensity", "choice", "labels", "open")
 
 KINDS: list[Kind] = [import_module(f"emoeval.kinds.{name}").KIND for name in FOLDERS]
 _BY_METRIC = {metric: kind for kind in KINDS for metric in kind.scoring_rules}

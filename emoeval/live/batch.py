@@ -9,6 +9,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.live.request import build_request, planned
 from emoeval.live.runner import media_for
 from emoeval.live.settings import Settings
+from emoeval.live.subsets import EVERY_ITEM, Wanted
 from emoeval.store.batch_ids import BatchId, encode
 from emoeval.store.disk import replacing
 from emoeval.store.pack_media import PackMedia
@@ -20,13 +21,13 @@ MOST_BYTES = 200_000_000
 
 
 def write_batch(
-    workspace: Workspace, pack: Pack, settings: Settings, path: Path, limit: int | None = None
+    workspace: Workspace, pack: Pack, settings: Settings, path: Path, wanted: Wanted = EVERY_ITEM
 ) -> int:
     """Ask nothing, and return the number of requests written."""
-    if settings.local:
+    if settings.in_process:
         raise EmoevalError("A Batch file is for a server. Name the model without `local:`.")
     media = media_for(workspace, pack, settings)
-    plan = list(planned(pack, media, settings, limit))
+    plan = planned(pack, media, settings, wanted)
     if any(item.later_turns for item, _ in plan):
         raise EmoevalError(
             f"{pack.name} has role-plays, where each turn waits for the last reply. A Batch file "

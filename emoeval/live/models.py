@@ -6,6 +6,7 @@ from contextlib import aclosing
 from importlib.util import find_spec
 
 from emoeval.errors import EmoevalError
+from emoeval.kinds import Pack
 from emoeval.live.addresses import checked_url
 from emoeval.live.request import Model, Request
 from emoeval.live.role_play import play
@@ -26,14 +27,33 @@ def need_local_extra(purpose: str) -> None:
 
 
 def open_model(settings: Settings, key: str | None) -> Model:
+    if settings.is_function:
+        raise EmoevalError("A function is run from Python, with `emoeval.run(pack, function)`.")
     if not settings.local:
         from emoeval.live.endpoint import Endpoint
 
         return Endpoint(settings.base_url, key)
     need_local_extra("Running a model in this process")
+    from emoeval.live.classifier import Classifier, classes_of
     from emoeval.live.local import LocalModel
 
-    return LocalModel(settings.name)
+    classes = classes_of(settings.name)
+    return Classifier(classes) if classes else LocalModel(settings.name)
+
+
+def fitted(pack: Pack, settings: Settings) -> tuple[Settings, str]:
+    """The settings with the channels that the model takes, and what its run's note should add."""
+    if not settings.local or not can_run_locally():
+        return settings, ""
+    from emoeval.live.classifier import classes_of
+
+    if not (classes := classes_of(settings.name)):
+        return settings, ""
+    if settings.channels not in ((), (classes.channel,)):
+        raise EmoevalError(
+            f"{settings.name} is a classifier, and takes only the {classes.channel}."
+        )
+    return settings.model_copy(update={"channels": (classes.channel,)}), classes.remark(pack.items)
 
 
 async def list_models(base_url: str, key: str | None = None) -> list[str]:

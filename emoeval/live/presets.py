@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 LOCAL = "local:"  # before a repo id: run the model in this process
+FUNCTION = "python:"  # before the name that `emoeval.run` gives a function
 
 
 class Preset(NamedTuple):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 from emoeval.kinds import Pack
 from emoeval.records import Answer, Pass
@@ -25,6 +26,13 @@ class Progress:
     error: str  # why the latest failed request failed
     warning: str
     unreadable: int = 0  # of those done, how many have no score
+    resumed: int = 0  # of those done, how many were there already
+    remark: str = ""  # what the user should know of how the model was asked
+
+    def outcome(self, **fields: Any) -> dict[str, Any]:
+        """What a command's JSON holds, after its own `fields`."""
+        names = "failed", "total", "score", "input_tokens", "output_tokens"
+        return fields | {name: getattr(self, name) for name in names}
 
 
 class Tally:
@@ -41,10 +49,11 @@ class Tally:
         self._scored: list[tuple[str, Passes]] = []
         self._failed = self._input_tokens = self._output_tokens = 0
         self._warning = ""
-        self.error = ""
+        self.error = self.remark = ""
         self.failed_in_a_row = 0
         for answer in earlier:
             self.add(answer)
+        self._resumed = len(self._scored)
 
     def add(self, answer: Answer) -> None:
         if answer.error:
@@ -75,6 +84,8 @@ class Tally:
             error=self.error,
             warning=self._warning,
             unreadable=sum(passes["first"].score is None for _, passes in self._scored),
+            resumed=self._resumed,
+            remark=self.remark,
         )
 
     def _totals(self, which: Pass) -> tuple[int, list[float]]:

@@ -4,7 +4,6 @@ from base64 import b64encode
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Any, Protocol
@@ -12,8 +11,10 @@ from typing import Any, Protocol
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.item import Asking, ValidLines
+from emoeval.kinds.templates import fill, placeholders
 from emoeval.live.channels import CHANNELS, channels_held, channels_of, chosen_channels, lacking
 from emoeval.live.settings import Settings
+from emoeval.live.subsets import Wanted
 from emoeval.media.contents import media_kind
 from emoeval.media.decoding import BadMedia
 from emoeval.media.pictures import pictures
@@ -46,6 +47,14 @@ class Request:
     valid_lines: ValidLines = field(default_factory=list)  # what a guided reply chooses among
     follow_ups: tuple[str, ...] = ()
     earlier: tuple[str, ...] = ()  # the replies so far in a role-play
+    # For a model in this process that takes more than the prompt and its attachments.
+    given: Item | None = field(default=None, repr=False)
+    clip: Path | None = field(default=None, repr=False)
+
+    def messages(self, content: Any) -> list[dict[str, Any]]:
+        """The whole chat, where `content` is the prompt with its attachments."""
+        system = [{"role": "system", "content": self.settings.system}] * bool(self.settings.system)
+        return [*system, {"role": "user", "content": content}, *self.later_messages()]
 
     def later_messages(self) -> list[dict[str, str]]:
         """What has been said since the prompt. A model is not sent its own thinking again."""
@@ -70,7 +79,7 @@ class Request:
         content = [*parts, {"type": "text", "text": self.prompt}] if parts else self.prompt
         return {
             "model": self.settings.name,
-            "messages": [{"role": "user", "content": content}, *self.later_messages()],
+            "messages": self.messages(content),
             "temperature": self.settings.temperature,
             "max_tokens": self.settings.max_tokens,
         }
@@ -81,7 +90,7 @@ class Request:
 
     def answer(self, reply: str | None, **fields: Any) -> Answer:
         asked = {"sample": self.sample, "order": self.order, "channels": self.channels}
-        return Answer(item=self.item, reply=reply, earlier=self.earlier, **asked, **fields)
+        return Answer(item=self.item, reply=reply, earlier=self.earlier, **asked | fields)
 
 
 class Model(Protocol):
@@ -92,23 +101,17 @@ class Model(Protocol):
 
 
 def build_request(
-    pack: Pack,
-    item: Item,
-    media_file: Path | None,
-    settings: Settings,
-    prompt: str | None = None,
-    sample: int = 0,
+    pack: Pack, item: Item, media_file: Path | None, settings: Settings, sample: int = 0
 ) -> Request:
-    """The item need not be one of the pack's. A `prompt` replaces ours."""
+    """The item need not be one of the pack's."""
     channels = _channels(pack, item, media_file, settings)
-    asking = _asking(item, settings, sample)
-    if prompt is None:
-        prompt = default_prompt(pack, item, media_file, settings, sample)
-    if not prompt.strip():
-        raise EmoevalError("The prompt is empty.")
+    asking, given = _asking(item, settings, sample), _as_given(item, channels)
+    prompt = prompt_for(pack, item, media_file, settings, sample)
+    clip = media_file if channels != ("words",) else None
+    to_send = () if settings.is_function else channels  # a function decodes what it wants
     with _naming(pack, item):
-        frames = pictures(media_file, settings.frames) if media_file and "face" in channels else ()
-        recording = sound(media_file) if media_file and "voice" in channels else b""
+        frames = pictures(clip, settings.frames) if clip and "face" in to_send else ()
+        recording = sound(clip) if clip and "voice" in to_send else b""
     return Request(
         settings=settings,
         item=item.id,
@@ -118,29 +121,57 @@ def build_request(
         prompt=prompt,
         frames=frames,
         sound=recording,
-        valid_lines=_as_given(item, channels).valid_lines(pack, asking) if settings.guided else [],
+        valid_lines=given.valid_lines(pack, asking) if settings.guided else [],
         follow_ups=item.later_turns,
+        given=given,
+        clip=clip,
     )
 
 
-def default_prompt(
+def prompt_for(
     pack: Pack, item: Item, media_file: Path | None, settings: Settings, sample: int = 0
 ) -> str:
-    """The prompt that `build_request` uses unless it is given another."""
     channels = _channels(pack, item, media_file, settings)
+    asking, given = _asking(item, settings, sample), _as_given(item, channels)
     kind = media_kind(media_file) if media_file and channels != ("words",) else ""
     attached = " ".join(_ATTACHED[kind, channel] for channel in channels if channel != "words")
-    asked = _as_given(item, channels).ask(pack, _asking(item, settings, sample))
-    return "\n\n".join(filter(None, (attached, asked)))
+    if settings.prompt:
+        prompt = fill(settings.prompt, given.placeholders(pack, asking) | {"attached": attached})
+    else:
+        prompt = "\n\n".join(filter(None, (attached, given.ask(pack, asking))))
+    if not prompt.strip():
+        raise EmoevalError("The prompt is empty.")
+    return prompt
+
+
+def our_template(pack: Pack, item: Item, settings: Settings) -> str:
+    """For the user to start from."""
+    return "{attached}\n\n" * bool(item.media) + item.template(pack, _asking(item, settings, 0))
+
+
+def check_template(pack: Pack, settings: Settings) -> None:
+    """Raise if the user's prompt could not ask this pack, before anything is spent on it."""
+    if not settings.prompt:
+        return
+    first, used = pack.items[0], placeholders(settings.prompt)
+    fill(settings.prompt, first.placeholders(pack, Asking()) | {"attached": ""})
+    worded = next((item for item in pack.items if "words" in channels_of([item])), None)
+    needed = "text" if worded and worded.scene else "question"
+    if worded and "words" in settings.header(pack).channels and needed not in used:
+        remedy = ", or leave out the words channel" * bool(worded.media)
+        raise EmoevalError(
+            f"The prompt never shows an item’s words. Put {{{needed}}} in it{remedy}."
+        )
 
 
 def planned(
-    pack: Pack, media: Mapping[str, Path], settings: Settings, limit: int | None
-) -> Iterator[tuple[Item, int]]:
+    pack: Pack, media: Mapping[str, Path], settings: Settings, wanted: Wanted
+) -> list[tuple[Item, int]]:
     """Each item and sample of a run. An item with none of its channels cannot be asked."""
+    check_template(pack, settings)
     channels = settings.header(pack).channels
-    items = islice((item for item in pack.items if _can_be_asked(item, media, channels)), limit)
-    return ((item, sample) for item in items for sample in range(settings.samples))
+    items = wanted.of(pack, lambda item: _can_be_asked(item, media, channels))
+    return [(item, sample) for item in items for sample in range(settings.samples)]
 
 
 def _can_be_asked(item: Item, media: Mapping[str, Path], channels: Sequence[Channel]) -> bool:

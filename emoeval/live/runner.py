@@ -11,14 +11,17 @@ from typing import Any
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
 from emoeval.live.faults import Failed
-from emoeval.live.models import open_model
+from emoeval.live.models import fitted, open_model
 from emoeval.live.progress import Progress, Tally
 from emoeval.live.request import Model, Request, build_request, planned
 from emoeval.live.role_play import play
 from emoeval.live.settings import Settings
-from emoeval.records import Answer
+from emoeval.live.subsets import EVERY_ITEM, Wanted
+from emoeval.records import Answer, Run
+from emoeval.store.edits import refuse_namesake, rename_run
 from emoeval.store.pack_media import PackMedia
 from emoeval.store.run_appender import RunAppender, appending
+from emoeval.store.run_files import read_run_header
 from emoeval.store.workspace import Workspace
 
 CONCURRENCY = 8
@@ -30,19 +33,36 @@ Job = Callable[[Model], Awaitable[Answer]]
 
 
 def run_pack(
-    workspace: Workspace, pack: Pack, settings: Settings, limit: int | None = None, **controls: Any
+    workspace: Workspace,
+    pack: Pack,
+    settings: Settings,
+    wanted: Wanted = EVERY_ITEM,
+    **controls: Any,
 ) -> Progress:
     """A fault such as a wrong key raises. `controls` are those of `record`."""
+    settings, remark = fitted(pack, settings)
     run, media = settings.header(pack), media_for(workspace, pack, settings)
-    plan = {(item.id, sample): item for item, sample in planned(pack, media, settings, limit)}
+    run = run.model_copy(update={"note": f"{run.note} {remark}".strip()})
+    plan = {(item.id, sample): item for item, sample in planned(pack, media, settings, wanted)}
+    _give_name(workspace, pack, settings, run)
     with appending(workspace.own_runs(pack.name), run, pack) as appender:
         earlier = {(a.item, a.sample): a for a in appender.earlier if (a.item, a.sample) in plan}
         tally = Tally(pack, run.id, len(plan), (a for a in earlier.values() if not a.error))
+        tally.remark = remark
         # Those that failed before go last, so that they cannot hold up the rest again.
         places = [place for place in plan if place not in earlier]
         places += [place for place, answer in earlier.items() if answer.error]
         jobs = [partial(_answer, pack, media, settings, plan[place], place[1]) for place in places]
         return record(jobs, settings, appender, tally, **controls)
+
+
+def _give_name(workspace: Workspace, pack: Pack, settings: Settings, run: Run) -> None:
+    """A name stands for one run. One that is resumed under a new name takes it."""
+    path = workspace.own_runs(pack.name) / f"{run.id}.jsonl"
+    if not path.exists() and (settings.run_name or settings.is_function):
+        refuse_namesake(workspace, pack.name, run)
+    elif settings.run_name and read_run_header(path).model != run.model:
+        rename_run(workspace, pack.name, run.id, run.model)
 
 
 def record(
@@ -54,12 +74,16 @@ def record(
     concurrency: int = CONCURRENCY,
     report: Callable[[Progress], object] = lambda progress: None,
     cancel: Event | None = None,
+    model: Model | None = None,
 ) -> Progress:
     """Do several jobs at a time, saving each result, until all are done or `cancel` is set."""
     report(tally.progress())
     if jobs:
         workers = 1 if settings.local else max(1, concurrency)
-        recording = _Recording(open_model(settings, key), deque(jobs), appender, tally, workers)
+        # A function that fails costs nothing, and may well manage the next item.
+        patience = len(jobs) if settings.is_function else PATIENCE + workers
+        model = model or open_model(settings, key)
+        recording = _Recording(model, deque(jobs), appender, tally, workers, patience)
         asyncio.run(recording.finish(report, cancel or Event()))
     return tally.progress()
 
@@ -78,6 +102,7 @@ class _Recording:
     appender: RunAppender
     tally: Tally
     workers: int
+    patience: int
 
     async def finish(self, report: Callable[[Progress], object], cancel: Event) -> None:
         workers = [asyncio.create_task(self._work(cancel)) for _ in range(self.workers)]
@@ -98,7 +123,7 @@ class _Recording:
 
     async def _work(self, cancel: Event) -> None:
         while self.waiting and not cancel.is_set():
-            if (failures := self.tally.failed_in_a_row) >= PATIENCE + self.workers:
+            if (failures := self.tally.failed_in_a_row) >= self.patience:
                 raise EmoevalError(
                     f"Stopped after {failures} failures in a row. {self.tally.error}"
                 )

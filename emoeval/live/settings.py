@@ -11,8 +11,8 @@ from emoeval.errors import EmoevalError, cause, unknown
 from emoeval.kinds import Pack
 from emoeval.live.addresses import checked_url, default_url, public_url
 from emoeval.live.channels import CHANNELS, channels_of, chosen_channels
-from emoeval.live.presets import LOCAL, PRESETS
-from emoeval.records import Channel, Judge, Name, Record, Run, slug
+from emoeval.live.presets import FUNCTION, LOCAL, PRESETS
+from emoeval.records import LONGEST_NAME, RENAMED_FROM, Channel, Judge, Name, Record, Run, slug
 
 MAX_TOKENS = 2048  # reasoning models spend most of it before they answer
 LOCAL_MAX_TOKENS = 512  # small models loop until the cap, at a few tokens a second
@@ -33,6 +33,9 @@ class Settings(Record):
     temperature: float = Field(0.0, ge=0, le=2)
     max_tokens: int = Field(MAX_TOKENS, ge=1)
     frames: int = Field(FRAMES, ge=1, le=64)
+    prompt: str = ""  # the user's template, in place of ours
+    system: str = ""
+    run_name: str = Field("", max_length=LONGEST_NAME)  # no part of the run's id
 
     @classmethod
     def of(cls, model: str, **options: Any) -> Self:
@@ -43,7 +46,7 @@ class Settings(Record):
         except ValidationError as error:
             raise EmoevalError(f"That setting cannot be used. {cause(error)}.") from None
         settings._refuse_conflicts()
-        url = "" if settings.local else checked_url(settings.base_url or default_url(model))
+        url = "" if settings.in_process else checked_url(settings.base_url or default_url(model))
         defaults = {name: value for name, value in settings._defaults.items() if name not in given}
         return settings.model_copy(update=defaults | {"base_url": url})
 
@@ -55,6 +58,16 @@ class Settings(Record):
                 raise unknown("channel", channel, CHANNELS)
         return tuple(channel for channel in CHANNELS if channel in channels)
 
+    @field_validator("prompt", "system")
+    @classmethod
+    def _as_any_system_saves_it(cls, text: str) -> str:
+        return "\n".join(text.removeprefix("\ufeff").splitlines()).strip()
+
+    @field_validator("run_name")
+    @classmethod
+    def _on_one_line(cls, name: str) -> str:
+        return " ".join(name.split())
+
     @field_serializer("base_url")
     def _without_credentials(self, url: str) -> str:
         return public_url(url)
@@ -62,8 +75,8 @@ class Settings(Record):
     def _refuse_conflicts(self) -> None:
         if not self.name:
             raise EmoevalError(f"Name a model after {LOCAL}, such as its Hugging Face repo id.")
-        if self.local and self.base_url:
-            raise EmoevalError(f"A {LOCAL} model runs in this process, so it takes no base URL.")
+        if self.in_process and self.base_url:
+            raise EmoevalError(f"{self.model} runs in this process, so it takes no base URL.")
         if self.guided and not self.local:
             raise EmoevalError(f"Guided answering needs a model in this process: {LOCAL}<repo id>.")
         if self.guided and (self.revise or self.reasoning):
@@ -83,8 +96,16 @@ class Settings(Record):
         return self.model.startswith(LOCAL)
 
     @property
+    def is_function(self) -> bool:
+        return self.model.startswith(FUNCTION)
+
+    @property
+    def in_process(self) -> bool:
+        return self.local or self.is_function
+
+    @property
     def name(self) -> str:
-        return self.model.removeprefix(LOCAL)
+        return self.model.removeprefix(LOCAL if self.local else FUNCTION)
 
     def check(self, pack: Pack) -> None:
         """Raise if an option means nothing for this kind of pack."""
@@ -92,7 +113,7 @@ class Settings(Record):
         refused = {
             "revision": self.revise and not kind.has_passes,
             "shuffling": self.shuffle and not kind.can_be_shuffled,
-            "guiding": self.guided and kind.needs_judge,
+            "guiding": self.guided and not kind.can_be_guided,
             "request for reasoning": self.reasoning and kind.needs_judge,
         }
         if names := " or ".join(name for name, applies in refused.items() if applies):
@@ -103,22 +124,27 @@ class Settings(Record):
         self.check(pack)
         offered = channels_of(pack.items)
         channels = chosen_channels(self.channels, offered, pack.name)
-        settings = self.model_dump(exclude={"model", "channels", "samples"})
+        unused = {"model", "channels", "samples", "run_name"}
+        unused |= {name for name in ("prompt", "system") if not getattr(self, name)}
         if "face" not in channels:
-            del settings["frames"]
+            unused.add("frames")
+        if self.is_function:
+            unused |= {"temperature", "max_tokens", "frames"}
+        settings = self.model_dump(exclude=unused)
         # Without the defaults, so that a setting added later leaves today's runs their ids.
         unusual = self.model_dump(include={"model", "samples", *settings}, exclude_defaults=True)
         asked = json.dumps([channels, unusual], sort_keys=True)
         only = [] if channels == offered else [f"{' and '.join(channels)} only"]
+        place = "Run in-process." if self.local else f"Asked at {public_url(self.base_url)}."
         return Run(
             id=f"{slug(self.name[-60:])}-{sha256(asked.encode()).hexdigest()[:6]}",
-            model=self.name,
+            model=self.run_name or self.name,
             variant=", ".join(only + self._unusual(settings)),
             origin="recorded",
             channels=channels,
-            note="Run in-process." if self.local else f"Asked at {public_url(self.base_url)}.",
+            note="A Python function." if self.is_function else place,
             samples=self.samples,
-            settings=settings,
+            settings=settings | ({RENAMED_FROM: self.name} if self.run_name else {}),
         )
 
     def judge(self) -> Judge:
@@ -138,7 +164,9 @@ class Settings(Record):
         hosted = {preset.base_url: preset.title for preset in PRESETS.values() if preset.key_name}
         place = hosted.get(url, urlsplit(url).netloc)
         changed = {n for n, usual in self._defaults.items() if settings.get(n, usual) != usual}
+        wording = sha256(json.dumps([self.prompt, self.system]).encode()).hexdigest()[:4]
         phrases = {
+            f"own prompt {wording}": settings.get("prompt") or settings.get("system"),
             "guided": self.guided,
             "revised": self.revise,
             "with reasoning": self.reasoning,

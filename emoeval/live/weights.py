@@ -35,22 +35,18 @@ class Weights:
 
     def inputs(self, request: Request) -> Any:
         chat = {"add_generation_prompt": True, "return_tensors": "pt"}
-        later = request.later_messages()
+        messages = request.messages(request.prompt)
         if self.processor:
-            parts = [{"type": "image", "image": Image.open(BytesIO(f))} for f in request.frames]
-            content = [*parts, {"type": "text", "text": request.prompt}]
-            typed = [m | {"content": [{"type": "text", "text": m["content"]}]} for m in later]
+            typed = [m | {"content": [{"type": "text", "text": m["content"]}]} for m in messages]
+            frames = [{"type": "image", "image": Image.open(BytesIO(f))} for f in request.frames]
+            typed[bool(request.settings.system)]["content"][:0] = frames
             inputs = self.processor.apply_chat_template(
-                [{"role": "user", "content": content}, *typed],
-                tokenize=True,
-                return_dict=True,
-                **chat,
+                typed, tokenize=True, return_dict=True, **chat
             )
         elif self.tokenizer.chat_template:
-            messages = [{"role": "user", "content": request.prompt}, *later]
             inputs = self.tokenizer.apply_chat_template(messages, **chat)
         else:
-            text = "\n\n".join([request.prompt, *(message["content"] for message in later)])
+            text = "\n\n".join(message["content"] for message in messages)
             inputs = self.tokenizer(text, return_tensors="pt")
         return inputs.to(self.model.device)
 

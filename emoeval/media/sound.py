@@ -11,11 +11,11 @@ from emoeval.media.decoding import BadMedia, opened
 SAMPLE_RATE = 16_000  # what speech models work at
 
 
-def samples(path: Path) -> Iterator[bytes]:
+def samples(path: Path, rate: int = SAMPLE_RATE) -> Iterator[bytes]:
     """The sound piece by piece, as 16-bit samples."""
     from av import AudioResampler
 
-    resampler = AudioResampler("s16", "mono", SAMPLE_RATE)
+    resampler = AudioResampler("s16", "mono", rate)
     with opened(path) as clip:
         for frame in chain(clip.decode(audio=0) if clip.streams.audio else (), [None]):
             yield from (piece.to_ndarray().tobytes() for piece in resampler.resample(frame))

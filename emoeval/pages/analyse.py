@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from emoeval.analysis.library import Library
-from emoeval.analysis.ranks import ranked_board
 from emoeval.errors import EmoevalError
 from emoeval.pages.figures.notes import notes
 from emoeval.pages.figures.one_run import one_run
@@ -25,7 +24,7 @@ def analyse_page(library: Library, view: View) -> str:
     except EmoevalError as error:
         selection.notices.append(str(error))
         figures = []
-    board = ranked_board(selection.results).set_index("run", drop=False)
+    board = selection.board.set_index("run", drop=False)
     return render(
         "analyse.html",
         selection=selection,

@@ -5,6 +5,9 @@ import re
 _ADVICE = (
     (r"\bwith --pack\b", "in the Pack box"),
     (r"\bwith --model\b", "under “Answered by”"),
+    (r"\bwith --(?:column|rate)\b", "in the list of columns"),
+    (r"\bwith --scale\b", "in the Scale box"),
+    (r"\bimport it with --kind labels\b", "choose “Several labels”"),
     (r"--model names\b", "“Answered by” names"),
     (r", or --pack \S+ to replace its items", ""),
     (r"with `emoeval run \S+ --model MODEL --reasoning`", "in the Data tab, under More settings"),

@@ -12,7 +12,7 @@ from emoeval.imports.report import Report
 from emoeval.pages.render import render
 from emoeval.pages.view import View
 from emoeval.records import Run, slug
-from emoeval.sources.catalogue import SOURCES, list_packs
+from emoeval.sources.catalogue import SOURCES, is_outdated, list_packs
 from emoeval.sources.install import download_size
 from emoeval.store.lines import logs_in
 from emoeval.store.pack_files import ITEMS, count_items
@@ -47,6 +47,7 @@ def packs_page(library: Library, getting: Collection[str]) -> str:
         own_runs={name: _own_runs(workspace.own_runs(name)) for name in folders},
         sizes={name: download_size(name) for name in SOURCES},
         getting=getting,
+        outdated=[] if library.public else [e.pack.name for e in listings if is_outdated(e.pack)],
         trash=[] if library.public else _trash(workspace.home),
         days=DAYS_KEPT,
         public=library.public,

@@ -1,5 +1,8 @@
 """The Leaderboard page."""
 
+import pandas as pd
+
+from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
 from emoeval.analysis.ranks import rank_moves
 from emoeval.analysis.slices import tag_table
@@ -12,7 +15,7 @@ from emoeval.pages.figures.standings import (
     ties,
 )
 from emoeval.pages.render import render
-from emoeval.pages.selection import select
+from emoeval.pages.selection import Selection, select
 from emoeval.pages.view import View
 
 
@@ -22,11 +25,11 @@ def leaderboard_page(library: Library, view: View) -> str:
     if not results.runs:
         return render("no_runs.html", selection=selection)
     board = board_for_display(selection)
-    by = view.by if view.by in tag_table(results) else ""
-    moves, findings = None, ties(selection, board) + beaten_blind(selection)
-    if results.protocol != pack.protocol:
+    by = view.by if view.by in tag_table(results) and not view.metric else ""
+    moves, findings = None, ties(selection, board) + beaten_blind(selection) * (not view.metric)
+    if results.protocol != pack.protocol or view.metric:
         usual = selection.library.results(pack.name, next(iter(results.judges), None))
-        moves = rank_moves(usual, results)
+        moves = rank_moves(standings(usual), board)
         findings.append(moved(selection, moves))
     return render(
         "leaderboard.html",
@@ -36,6 +39,14 @@ def leaderboard_page(library: Library, view: View) -> str:
         rows=board.to_dict("records"),
         names=dict(zip(board["run"], board["name"], strict=True)),
         findings=findings,
-        drawn=heat_map(selection, board, by) if by else scores(board),
+        drawn=heat_map(selection, board, by) if by else scores(selection, board),
         moves=moves,
+        columns=_columns(selection, board),
     )
+
+
+def _columns(selection: Selection, board: pd.DataFrame) -> dict[str, str]:
+    """The headings of the metrics that stand beside the score, where any run has them."""
+    titles = getattr(selection.pack.kind.views, "COLUMNS", {})
+    had = set().union(*board["metrics"]) - {selection.view.metric}
+    return {name: title for name, title in titles.items() if name in had}

@@ -6,17 +6,20 @@ from typing import Any
 
 from emoeval.analysis.four_metrics import four_metrics
 from emoeval.analysis.library import Library
+from emoeval.analysis.models_by_packs import models_by_packs
 from emoeval.analysis.profile import Profiles
 from emoeval.errors import EmoevalError
 from emoeval.pages.figures import claims
+from emoeval.pages.figures import models_by_packs as by_packs
 from emoeval.pages.figures.emobench_m import emobench_m_levels
+from emoeval.pages.figures.figure import Figure
 from emoeval.pages.figures.skills import shares, skills
 from emoeval.pages.render import render
 from emoeval.pages.selection import MOST_RUNS
 from emoeval.pages.view import View
 
 FIGURES = {"fusion": claims.fusion, "culture": claims.culture, "subtlety": claims.subtlety}
-SHOWS = ("skills", "metrics", *FIGURES)
+SHOWS = ("skills", "packs", "metrics", *FIGURES)
 
 
 def settled(profiles: Profiles, view: View) -> tuple[View, list[str]]:
@@ -42,10 +45,23 @@ def metric_rows(
                     }
 
 
+def _by_packs(profiles: Profiles, view: View, notices: list[str]) -> list[Figure]:
+    figures = []
+    try:
+        figures.append(by_packs.table(models_by_packs(profiles, view.models, view.metric)))
+        if all(by_packs.axes(profiles, view)[1:]):
+            figures.append(by_packs.plot(profiles, view))
+    except EmoevalError as error:
+        notices.append(str(error))
+    return figures
+
+
 def profile_page(library: Library, view: View) -> str:
     profiles = Profiles(library)
     view, notices = settled(profiles, view)
     figures = list(FIGURES[view.show](profiles, view.models)) if view.show in FIGURES else []
+    if view.show == "packs":
+        figures = _by_packs(profiles, view, notices)
     areas = profiles.areas(view.models) if view.show == "skills" else []
     if areas:
         figures = [*skills(profiles, view.models, areas), *emobench_m_levels(library)]

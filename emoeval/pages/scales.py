@@ -19,19 +19,17 @@ class Mark(NamedTuple):
 class Scale(NamedTuple):
     label: str
     marks: list[Mark]  # piled up where they meet
-    crowd: Counter[int]  # how many of the others fall on each spot
+    crowd: Counter[float]  # how many of the others fall on each spot
     votes: Counter[float]
 
 
 def scales(pack: Pack, item: Item, cards: Sequence[Card], crowd: Sequence[Row]) -> list[Scale]:
-    def spot(rating: float) -> int:
-        return round(min(max(rating, pack.scale[0]), pack.scale[1]))
-
+    spot = pack.nearest_point
     shown = [(c, as_counted(pack.metric, c.score.parsed)) for c in cards if c.score.parsed]
     others = [as_counted(pack.metric, row.parsed) for row in crowd if row.parsed]
     found = []
     for name in item.names:
-        marks, piles = [], Counter[int]()
+        marks, piles = [], Counter[float]()
         for card, ratings in shown:
             marks.append(Mark(card, ratings[name], piles[spot(ratings[name])]))
             piles[spot(ratings[name])] += 1

@@ -6,12 +6,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import pandas as pd
+
 from emoeval.analysis.browse import SORTS, find_items, tag_counts
 from emoeval.analysis.filters import Scope, apply, combine, parse, token
 from emoeval.analysis.judge_agreement import ExpertAgreement, expert_agreement
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
+from emoeval.analysis.metrics import MEAN, Metric, Statistic, metric_of, statistic_for
+from emoeval.analysis.ranks import ranked_board
 from emoeval.analysis.results import Results, cached_on_results
+from emoeval.analysis.slices import slicing_tags
 from emoeval.charts.badges import badges
 from emoeval.errors import EmoevalError
 from emoeval.formatting import short_name
@@ -44,6 +49,18 @@ class Selection:
     @property
     def pack(self) -> Pack:
         return self.results.pack
+
+    @property
+    def statistic(self) -> Statistic:
+        return Statistic(self.view.metric, self.view.cluster)
+
+    @property
+    def metric(self) -> Metric:
+        return metric_of(self.results, self.statistic)
+
+    @property
+    def board(self) -> pd.DataFrame:
+        return ranked_board(self.results, self.statistic)
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -102,7 +119,8 @@ class Selection:
             if note.kind == "error":
                 offered[token("error", note.text)] = f"error: {note.text}"
         for (tag, value), count in sorted(tag_counts(self.pack).items()):
-            offered[token("tag", tag, value)] = f"{tag}: {value} ({count})"
+            if tag in slicing_tags(self.results):
+                offered[token("tag", tag, value)] = f"{tag}: {value} ({count})"
         return self.filters | {
             text: words
             for text, words in offered.items()
@@ -229,6 +247,9 @@ def select(library: Library, view: View) -> Selection:
             with _noticing(missed):
                 described[text], found[text] = apply(Scope(results, notes), text)
 
+    statistic = MEAN
+    with _noticing(missed):
+        statistic = statistic_for(results, view.metric, view.cluster)
     runs = _run_ids(results, view.runs or (), missed)
     view = replace(
         view,
@@ -239,6 +260,8 @@ def select(library: Library, view: View) -> Selection:
         sort=view.sort if view.sort in SORTS else "",
         look=view.look if view.look in LOOKS else "",
         filters=tuple(described),
+        metric=view.metric if view.tab == "profile" else statistic.metric,  # it spans packs
+        cluster=statistic.cluster,
     )
     among, notices = combine(found), missed + faults
     return Selection(

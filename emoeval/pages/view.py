@@ -22,6 +22,9 @@ class View:
     pass_rule: str = ""
     judge: str = ""
     read_by: str = ""
+    metric: str = ""
+    cluster: str = ""
+    cells: str = ""
     blind: str = ""
     by: str = ""
     look: str = ""
@@ -29,6 +32,8 @@ class View:
     versus: str = ""
     show: str = ""
     models: tuple[str, ...] = ()
+    x: str = ""
+    y: str = ""
     round: str = ""
     said: str = ""
 

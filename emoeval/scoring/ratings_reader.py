@@ -26,17 +26,18 @@ _TOLERANT_RATING = re.compile(
     (?: ,?+ \s*+ {_MARKUP} (?:score|rating|intensity) {_MARKUP} )?+
     (?: (?P<colon>[:：=]) | (?: [-–—]++ >?+ (?=\s) | [|(→] ) )?+
     (?: [ \t*_`"'“”<\[(]*+ | \s*+ (?= {_NUMBER} [ \t\r]*+ $ ) )   # or alone on the next line
-    (?P<number> [-−]?+ {_NUMBER} )
+    (?P<number> [-−–+]?+ {_NUMBER} )
     (?: [ \t(]*+ (?: / | out[ ]of ) [ \t]*+ (?P<top> \d++ ) )?+
     (?P<hedge>
         (?: [-–—~e] | [ \t]*+ (?: -> | → ) [ \t]*+ ) {_NUMBER}
-        | [ \t]++ (?:to|or) [ \t]++ (?: [a-z]++ [ \t]++ )?+ {_NUMBER}
+        | [ \t]++ (?:to|or) [ \t]++ (?: [a-z]++ [ \t]++ )?+ [-−+]?+ {_NUMBER}
         | [ \t]++ [-–—] [ \t]++ {_NUMBER} (?! [ \t]++ [^\W\d] )   # not "7 - 2 lines show it"
     )?+
     (?P<prose> (?= [ \t]++ [^\W\d] ) )?
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_BARE_RATING = re.compile(rf"[\s*]*+([-−–+]?+{_NUMBER})[\s*.]*+")
 _CONFIDENCES = re.compile(r"confidence\w{,8}[\"*]{,2}:[ *]{,3}[{\n]", re.IGNORECASE)
 _LINE_OPENING = re.compile(r"^[\W\d_]*+\Z", re.MULTILINE)
 
@@ -94,12 +95,18 @@ def read_strict(reply: str, span: Span) -> dict[str, FoundRating]:
     return found
 
 
+def _value(number: str) -> float:
+    return float(number.replace(",", ".").replace("−", "-").replace("–", "-"))
+
+
 def read_tolerant(
-    reply: str, span: Span, labels: tuple[str, ...], top: int
+    reply: str, span: Span, labels: tuple[str, ...], top: float
 ) -> dict[str, FoundRating]:
     """The last rating given to each label. One set out as an answer outranks one in passing."""
     found: dict[str, FoundRating] = {}
     firmness: dict[str, tuple[bool, ...]] = {}
+    if len(labels) == 1 and (bare := _BARE_RATING.fullmatch(reply, *span)):
+        return {labels[0]: FoundRating(_value(bare[1]), bare.span(1))}
     confidences = _CONFIDENCES.search(reply, *span)
     aside = confidences.start() if confidences else span[1]
     for name in _tolerant(labels).finditer(reply, *span):
@@ -116,7 +123,7 @@ def read_tolerant(
         )
         if firm >= firmness.get(label, ()):
             hedged = match["hedge"] or (match["top"] and float(match["top"]) != top)
-            rating = float(match["number"].replace(",", ".").replace("−", "-"))
-            found[label] = FoundRating(None if hedged else rating, (name.start(), match.end()))
+            rating = None if hedged else _value(match["number"])
+            found[label] = FoundRating(rating, (name.start(), match.end()))
             firmness[label] = firm
     return found

@@ -11,9 +11,10 @@ from starlette.routing import BaseRoute
 
 from emoeval.errors import EmoevalError
 from emoeval.imports.drops import discard, discard_forgotten, dropped_path
+from emoeval.imports.layout import Layout
 from emoeval.imports.report import Report
 from emoeval.pages.data import consent, edit_notice, import_page, packs_page
-from emoeval.pages.render import ROOT
+from emoeval.pages.render import ROOT, render
 from emoeval.server.access import OwnersOnly, library_of, owners_library
 from emoeval.server.responses import refusal, respond, respond_to_owner
 from emoeval.sources.catalogue import SOURCES
@@ -27,6 +28,10 @@ class ImportRequest(BaseModel):
     dropped: list[str]
     pack: str = ""
     model: str = ""
+    columns: dict[str, str] = {}
+    rate: list[str] = []
+    scale: str = ""
+    kind: str = ""
     consent: str | None = None  # that of the preview which the user agreed to; None previews
 
 
@@ -41,14 +46,27 @@ def _as_owner(request: Request, act: Callable[[Workspace], str]) -> HTMLResponse
     return respond_to_owner(request, lambda library: act(library.workspace))
 
 
+def _sources(workspace: Workspace, asked: ImportRequest) -> tuple[list[Path], Layout]:
+    from emoeval.hub.dataset_files import fetched  # slow to import
+
+    named = [x if x.startswith("hf:") else dropped_path(workspace, x) for x in asked.dropped]
+    return fetched(workspace, named, Layout.of(asked.columns, asked.rate, asked.scale, asked.kind))
+
+
+def _columns(workspace: Workspace, asked: ImportRequest) -> str:
+    from emoeval.imports.first_rows import first_rows  # slow to import
+
+    return render("columns.html", table=first_rows(_sources(workspace, asked)[0]))
+
+
 def _import(workspace: Workspace, asked: ImportRequest) -> str:
     from emoeval.imports.importer import import_files  # slow to import
 
     def approve(report: Report) -> bool:
         return consent(report) == asked.consent
 
-    paths = [dropped_path(workspace, name) for name in asked.dropped]
-    report = import_files(workspace, paths, asked.pack, asked.model, approve)
+    paths, layout = _sources(workspace, asked)
+    report = import_files(workspace, paths, asked.pack, asked.model, approve, layout)
     return import_page(workspace, report, outdated=asked.consent is not None and not report.done)
 
 
@@ -84,12 +102,13 @@ def data_routes() -> list[BaseRoute]:
         def download(workspace: Workspace) -> str:
             if edit.pack not in public_packs([edit.pack]) or edit.pack in getting:
                 return ""
+            had = workspace.pack_folder(edit.pack)
             try:
                 advance(0)
                 install(workspace, edit.pack, advance)
             finally:
                 getting.pop(edit.pack, None)
-            return edit_notice(f"Added {SOURCES[edit.pack].pack.title}.")
+            return edit_notice(f"{'Updated' if had else 'Added'} {SOURCES[edit.pack].pack.title}.")
 
         return _as_owner(request, download)
 
@@ -114,6 +133,10 @@ def data_routes() -> list[BaseRoute]:
             return ""
 
         return _as_owner(request, tidy)
+
+    @router.post("/columns")
+    def columns(asked: ImportRequest, request: Request) -> HTMLResponse:
+        return _as_owner(request, lambda workspace: _columns(workspace, asked))
 
     @router.post("/import")
     def import_(asked: ImportRequest, request: Request) -> HTMLResponse:

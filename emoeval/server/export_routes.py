@@ -6,8 +6,11 @@ from urllib.parse import quote
 from fastapi import HTTPException, Request
 from fastapi.responses import Response
 
+from emoeval.analysis.models_by_packs import models_by_packs
+from emoeval.analysis.profile import Profiles
 from emoeval.errors import EmoevalError
 from emoeval.exports.files import EXPORTS, exact_selection, warnings_about
+from emoeval.exports.models_by_packs import TABLE_EXPORTS
 from emoeval.pages.view import View
 from emoeval.server.access import library_of, without_paths
 from emoeval.server.responses import refusal
@@ -17,11 +20,14 @@ WARNINGS_SENT, LONGEST_WARNING = 3, 300
 
 
 def export(name: str, request: Request) -> Response:
-    if name not in EXPORTS:
+    if name not in (*EXPORTS, *TABLE_EXPORTS):
         raise HTTPException(404)
-    library = library_of(request)
+    library, view = library_of(request), View.parse(request.url.query)
     try:
-        selection = exact_selection(library, View.parse(request.url.query), name)
+        if name in TABLE_EXPORTS:
+            found = models_by_packs(Profiles(library), view.models, view.metric)
+            return _download(TABLE_EXPORTS[name](found), f"emoeval-{name}", [])
+        selection = exact_selection(library, view, name)
         content = EXPORTS[name](selection)
     except EmoevalError as error:
         return refusal(request, error)
@@ -30,9 +36,12 @@ def export(name: str, request: Request) -> Response:
     ]
     if len(warnings) > WARNINGS_SENT:
         warnings[WARNINGS_SENT:] = [f"And {len(warnings) - WARNINGS_SENT:,} more."]
-    saved_as = quote(f"{selection.pack.name}-{name}")
+    return _download(content, f"{selection.pack.name}-{name}", warnings)
+
+
+def _download(content: str, name: str, warnings: list[str]) -> Response:
     headers = {
-        "Content-Disposition": f"attachment; filename*=UTF-8''{saved_as}",
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}",
         "Emoeval-Warnings": json.dumps(warnings),
     }
     return Response(content, media_type="application/octet-stream", headers=headers)

@@ -1,6 +1,6 @@
 """Routes beside Gradio's, for pages, media and scripts. They skip its queue, and so are quick.
 
-No handler reads a file or draws a page on the event loop: each waits for a worker thread.
+Only a page that is already cached is answered on the event loop. All else waits for a worker.
 """
 
 from collections.abc import Callable
@@ -29,7 +29,7 @@ from emoeval.pages.leaderboard import leaderboard_page
 from emoeval.pages.play import play_page
 from emoeval.pages.profile import profile_page
 from emoeval.pages.render import ROOT
-from emoeval.pages.selection import select
+from emoeval.pages.selection import FIRST_PACK, select
 from emoeval.pages.view import View
 from emoeval.server.access import library_of, owners_library
 from emoeval.server.export_routes import export
@@ -39,6 +39,7 @@ from emoeval.server.page_cache import PageCache
 from emoeval.server.responses import NO_STORE, refusal, respond, respond_to_owner
 from emoeval.store.disk import file_stamp
 from emoeval.store.notes import Note, NoteConflict, NoteKind
+from emoeval.store.workspace import Workspace
 
 LONGEST_NOTE = 100_000
 PAGES: dict[str, Callable[..., str]] = {
@@ -53,9 +54,9 @@ PAGES: dict[str, Callable[..., str]] = {
     "judge": judge_page,
     "offer": offer_page,
 }
-CACHED_PAGES = ("explore", "items", "leaderboard", "analyse", "profile")
+CACHED_PAGES = ("explore", "items", "leaderboard", "analyse")
 # Drawing holds the GIL, so more threads would only make each page slower.
-PAGE_WORKERS = 3
+PAGE_WORKERS = 2
 SCORING_PAGES: dict[str, Callable[[Library, View, Attempt], str]] = {
     "explore": item_page,
     "attempt": attempt_page,
@@ -74,12 +75,9 @@ def _view(request: Request) -> View:
     return View.parse(request.url.query)
 
 
-def _stamp(library: Library, name: str, view: View) -> int:
-    """Changes with anything that the page is drawn from."""
-    selection, workspace = select(library, view), library.workspace
-    packs = workspace.pack_folders() if name == "profile" else (selection.pack.name, EXPERTS_PACK)
-    stamps = file_stamp(workspace.notebook.path), *map(workspace.stamp, packs)
-    return hash((*selection.notices, *stamps))
+def _stamp(workspace: Workspace, pack: str) -> int:
+    """Changes with any file that the pack's pages are drawn from."""
+    return hash((file_stamp(workspace.notebook.path), *map(workspace.stamp, (pack, EXPERTS_PACK))))
 
 
 def routes(library: Library) -> list[BaseRoute]:
@@ -92,10 +90,11 @@ def routes(library: Library) -> list[BaseRoute]:
             raise HTTPException(404)
         view, seen = _view(request), library_of(request)
         draw = partial(run_sync, respond, request, partial(PAGES[name], view=view), limiter=workers)
-        if name not in CACHED_PAGES:
+        if not library.is_open(pack := view.pack or FIRST_PACK):
+            await run_sync(select, seen, view)  # which may take long, and so holds no page worker
+        if name not in CACHED_PAGES or not library.is_open(pack):
             return await draw()
-        # This opens the pack, so a request that waits for a large one holds no page worker.
-        key = (name, view, seen.public, await run_sync(_stamp, seen, name, view))
+        key = (name, view, seen.public, _stamp(library.workspace, pack))
         if cached := cache.get(key):
             return HTMLResponse(cached, headers=NO_STORE)
         if (response := await draw()).status_code == 200:

@@ -39,6 +39,7 @@ def acted_clips(
         items.append(
             ChoiceItem(
                 id=file.opaque_id,
+                source_id=file.name.name,
                 media=Media(kind=kind, file=name),
                 turns=(Turn(speaker="Actor", text=acted.words),) if acted.words else (),
                 question="Which emotion is the actor performing?",

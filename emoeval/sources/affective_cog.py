@@ -63,6 +63,7 @@ def _item(row: dict[str, Any], all_votes: dict[str, list[list[str]]]) -> Item:
     }
     return ChoiceItem(
         id=item_id(condition, place),
+        source_id=f"{condition}-{place}",
         text=row["story"],
         question=row["question"],
         parts=(Part(options=options, reference=reference, votes=votes),),
@@ -127,6 +128,7 @@ AFFECTIVE_COG = Source(
         labelled_by="the most common vote of 16 to 24 people",
         voters="people",
         metric="accuracy",
+        edition=2,
         spoilers=("people chose",),
     ),
     items=640,

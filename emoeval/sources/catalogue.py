@@ -30,6 +30,10 @@ class Listing(NamedTuple):
     installed: bool
 
 
+def is_outdated(pack: Pack) -> bool:
+    return pack.name in SOURCES and pack.edition < SOURCES[pack.name].pack.edition
+
+
 def list_packs(workspace: Workspace) -> tuple[list[Listing], list[str]]:
     """The packs, installed ones first, and a message for each that is too damaged to list."""
     listings, damage = {}, []

@@ -7,6 +7,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.intensity.item import IntensityItem, Rating
 from emoeval.records import Answer, Protocol, Run, Turn, slug
 from emoeval.skills import skill_tags
+from emoeval.sources import other_abilities
 from emoeval.sources.source import Contents, Files, Source, SourceFile
 
 REPOSITORY = "EQ-bench/EQ-Bench/d28c60c514fe6667dc5818114ed10088f91f09f3"
@@ -37,10 +38,11 @@ def _item(item_id: str, question: dict[str, Any], version: str) -> Item:
     )
 
 
-def _tagged(item: Item, language: str) -> Item:
+def _tagged(item: Item, language: str, dialogue: int) -> Item:
     turns = len(item.turns)
     tags = skill_tags("intensity") | {
         "language": language,
+        "dialogue": str(dialogue),
         "length": "up to 8 turns"
         if turns <= 8
         else "9 to 15 turns"
@@ -54,7 +56,10 @@ def _tagged(item: Item, language: str) -> Item:
 
 
 def read_items(file: SourceFile, version: str, language: str) -> list[Item]:
-    return [_tagged(_item(id_, asked, version), language) for id_, asked in file.json().items()]
+    """Several items stop one dialogue at different turns, and so share its opening."""
+    items = [_item(item_id, asked, version) for item_id, asked in file.json().items()]
+    openings = list(dict.fromkeys(item.turns[0].text for item in items))
+    return [_tagged(item, language, 1 + openings.index(item.turns[0].text)) for item in items]
 
 
 def run_settings(metadata: Mapping[str, Any]) -> dict[str, Any]:
@@ -84,7 +89,10 @@ def _run(results: dict[str, Any], items: list[Item]) -> Run:
 
 def _build(files: Files) -> Contents:
     items = read_items(files.one(QUESTIONS), "v2", "English")
-    return Contents(items, [_run(f.json(), items) for f in files.matching(RESULTS)])
+    runs = [_run(file.json(), items) for file in files.matching(RESULTS)]
+    return Contents(
+        items, runs, other_scores=other_abilities.scores(files, [r.model for r in runs])
+    )
 
 
 EQ_BENCH = Source(
@@ -99,9 +107,11 @@ EQ_BENCH = Source(
         metric="eq-bench-v2",
         protocol=Protocol(reader="strict", unreadable="drop", pass_rule="best"),
         spoilers=("strongest emotion", "absent emotions"),
+        cluster="dialogue",
+        edition=2,
     ),
     items=171,
     published_runs=86,
-    files=(f"{REPOSITORY}/{QUESTIONS}", f"{REPOSITORY}/{RESULTS}"),
+    files=(f"{REPOSITORY}/{QUESTIONS}", f"{REPOSITORY}/{RESULTS}", *other_abilities.FILES),
     build=_build,
 )

@@ -34,7 +34,8 @@ def install(workspace: Workspace, name: str, advance: Callable[[int], None]) -> 
         with FileLock(f"{folder}.lock"):
             try:
                 contents = source.build(Files(download(read_pins(name), folder, advance)))
-                pack = source.pack.model_copy(update={"items": tuple(contents.items)})
+                built = {"items": tuple(contents.items), "other_scores": contents.other_scores}
+                pack = source.pack.model_copy(update=built)
                 workspace.install(pack, contents.runs, contents.media)
             except Exception as error:
                 # Downloads wait for the next try, unless they are what fills the disk.

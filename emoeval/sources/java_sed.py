@@ -29,6 +29,8 @@ JAVA_SED = Source(
         url="https://github.com/2black0/video-emotion-recognition-javanese",
         labelled_by="what each actor was asked to perform",
         metric="accuracy",
+        cluster="actor",
+        edition=2,
         spoilers=("emotion",),
     ),
     items=240,

@@ -36,18 +36,20 @@ def _id(row: dict[str, str]) -> str:
 
 
 def _items(file: SourceFile) -> Iterator[Item]:
-    for _, scene in groupby(file.rows(), itemgetter("Dialogue_ID")):
+    for dialogue, scene in groupby(file.rows(), itemgetter("Dialogue_ID")):
         turns: tuple[Turn, ...] = ()
         for row in scene:
             speaker, emotion = row["Speaker"], row["Emotion"]
             turns += (Turn(speaker=speaker, text=row["Utterance"]),)
             yield ChoiceItem(
                 id=_id(row),
+                source_id=f"dia{dialogue}_utt{row['Utterance_ID']}.mp4",
                 turns=turns,
                 question=f"Which emotion does {speaker}’s last line show?",
                 subject=speaker,
                 parts=(Part(name="emotion", options=OPTIONS, reference=(emotion,)),),
-                tags=skill_tags("text") | {"language": "English", "emotion": emotion},
+                tags=skill_tags("text")
+                | {"language": "English", "emotion": emotion, "dialogue": dialogue},
             )
 
 
@@ -72,6 +74,8 @@ MELD = Source(
         url="https://github.com/declare-lab/MELD",
         labelled_by="its authors' annotators",
         metric="accuracy",
+        cluster="dialogue",
+        edition=2,
         spoilers=("emotion",),
     ),
     items=2610,

@@ -42,6 +42,8 @@ NEMO = Source(
         url="https://github.com/amu-cai/nEMO",
         labelled_by="what each actor was asked to perform",
         metric="accuracy",
+        cluster="actor",
+        edition=2,
         spoilers=("emotion",),
     ),
     items=106,

@@ -39,6 +39,8 @@ RAVDESS = Source(
         url="https://github.com/ZenvilleErasmus/RAVDESS-emotions-speech-audio-only",
         labelled_by="what each actor was asked to perform",
         metric="accuracy",
+        cluster="actor",
+        edition=2,
         # Neutral is never strong.
         spoilers=("emotion", "intensity"),
     ),

@@ -66,6 +66,7 @@ class Contents:
     items: Sequence[Item]
     runs: Sequence[Run] = ()
     media: Mapping[str, Path] = field(default_factory=dict)
+    other_scores: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from emoeval.errors import EmoevalError, unknown
-from emoeval.records import RENAMED_FROM, Run
+from emoeval.records import LONGEST_NAME, RENAMED_FROM, Run
 from emoeval.store.changes import change
 from emoeval.store.editions import amend_run
 from emoeval.store.lines import logs_in
 from emoeval.store.run_files import read_run_header
 from emoeval.store.trash import DAYS_KEPT, Receipt, restorable
 from emoeval.store.workspace import Workspace
-
-LONGEST_NAME = 200
 
 
 def rename_run(workspace: Workspace, pack: str, run: str, name: str) -> Run:
@@ -27,11 +25,17 @@ def rename_run(workspace: Workspace, pack: str, run: str, name: str) -> Run:
         if old.asked_as != name:
             settings[RENAMED_FROM] = old.asked_as
         header = old.model_copy(update={"model": name, "settings": settings})
-        for other in map(_header, workspace.run_files(pack)):
-            if other and other.id != header.id and other.label == header.label:
-                raise EmoevalError(f"The run {other.id} is already called {header.label}.")
+        refuse_namesake(workspace, pack, header)
         amend_run(made, path, header)
     return header
+
+
+def refuse_namesake(workspace: Workspace, pack: str, run: Run) -> None:
+    for other in map(_header, workspace.run_files(pack)):
+        if other and other.id != run.id and other.label == run.label:
+            raise EmoevalError(
+                f"The run {other.id} is already called {run.label}. Give another name."
+            )
 
 
 def remove(workspace: Workspace, pack: str, run: str | None = None) -> Receipt:

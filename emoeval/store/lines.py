@@ -12,7 +12,7 @@ from pydantic_core import from_json
 from emoeval.errors import EmoevalError, NewerFormat, cause
 from emoeval.records import Judge, Record, Run, slug
 
-FORMAT = 1
+FORMAT = 2
 LINES_NAMED = 3
 
 Header = TypeVar("Header", bound=Record)

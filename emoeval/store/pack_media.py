@@ -43,6 +43,7 @@ class PackMedia(Mapping[str, Path]):
     def __init__(self, folder: Path, pack: Pack) -> None:
         self._folder = folder
         self._links = read_links(folder)
+        self.is_linked = self._links is not None
         self._names = dict.fromkeys(item.media.file for item in pack.items if item.media)
 
     @property

@@ -3,7 +3,16 @@
 import gradio as gr
 
 from emoeval.pages.selection import LOOKS, Selection
-from emoeval.ui.panel import Control, Settings, pack_picker, panel, run_choices, switch
+from emoeval.ui.panel import (
+    Control,
+    Settings,
+    pack_picker,
+    panel,
+    run_choices,
+    statistic_pickers,
+    statistic_settings,
+    switch,
+)
 
 
 def analyse_tab(tab: gr.Tab) -> None:
@@ -13,6 +22,7 @@ def analyse_tab(tab: gr.Tab) -> None:
             "look": switch("Look at", [(label, key) for key, label in LOOKS.items()]),
             "run": gr.Dropdown(label="Run", interactive=True, scale=2),
             "versus": gr.Dropdown(label="Against", interactive=True, scale=2),
+            **statistic_pickers(),
         }
     panel("analyse", controls, _settings)
 
@@ -20,7 +30,9 @@ def analyse_tab(tab: gr.Tab) -> None:
 def _settings(selection: Selection) -> Settings:
     look, runs = selection.view.look or "run", run_choices(selection)
     focus, rival = (selection.focus.id, selection.rival.id) if runs else (None, None)
-    return {
+    return statistic_settings(
+        selection, shown=look == "pair" or selection.statistic.is_resampled
+    ) | {
         "look": {"value": look},
         "run": {"choices": runs, "value": focus, "visible": look in ("run", "pair")},
         "versus": {"choices": runs, "value": rival, "visible": look == "pair"},

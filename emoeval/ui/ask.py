@@ -14,7 +14,8 @@ from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.live.allowance import Allowance, check_size
 from emoeval.live.channels import channels_of
-from emoeval.live.request import Request, build_request, default_prompt
+from emoeval.live.request import Request, build_request, our_template, prompt_for
+from emoeval.live.settings import Settings
 from emoeval.pages.own_item import Subject, own_subject
 from emoeval.pages.render import render
 from emoeval.pages.view import View
@@ -25,9 +26,9 @@ from emoeval.ui.messages import message_area, notice
 from emoeval.ui.model_form import ModelForm, Values, token_of
 from emoeval.ui.panel import switch
 from emoeval.ui.scripts import html, in_browser, script
+from emoeval.ui.trials import WITH_ADDRESS, trial_section
 
 AT_ONCE = 30  # of the 40 jobs that Gradio runs, so that slow models cannot hold up the rest
-WITH_ADDRESS = "(_, ...others) => [location.search, ...others]"
 
 
 class OwnItemForm:
@@ -94,19 +95,15 @@ class AskDrawer:
         if self._allowance:
             _terms(self._allowance)
         self._form = ModelForm(several=True, allowance=self._allowance)
-        with gr.Accordion("Prompt and request", open=False):
-            self._prompt = gr.Textbox(
-                label="Your prompt",
-                placeholder="Empty for ours.",
-                lines=2,
-                max_lines=12,
-                elem_id="prompt",
-            )
+        with self._form.prompt_section:
             with gr.Row():
                 edit = gr.Button("Start from ours", elem_id="our-prompt", size="sm", min_width=120)
                 show = gr.Button(
                     "Show the request", elem_id="show-request", size="sm", min_width=120
                 )
+            preview = gr.Textbox(
+                label="On this item", elem_id="preview", interactive=False, max_lines=12
+            )
             request = gr.Textbox(
                 label="The request",
                 elem_id="request",
@@ -114,6 +111,10 @@ class AskDrawer:
                 max_lines=16,
                 visible=False,
             )
+            # The page presses this when the item or the prompt has changed.
+            refresh = gr.Button(elem_id="refresh-preview", elem_classes="unseen")
+        self._address = gr.Textbox(label="Address", visible="hidden")
+        trial_section(self._form, self._address)
         with gr.Column(elem_classes="send"):
             said = message_area()
             ask = gr.Button("Ask", variant="primary", size="md", elem_id="send")
@@ -122,8 +123,7 @@ class AskDrawer:
             js_on_load="watch('value', () => window.emoeval.showAsked(props.value))",
             elem_classes="unseen",
         )
-        self._address = gr.Textbox(label="Address", visible="hidden")
-        inputs = [self._address, self._about, self._prompt, *self._own.inputs, *self._form.inputs]
+        inputs: list[Any] = [self._address, self._about, *self._own.inputs, *self._form.inputs]
         self._inputs = inputs
 
         quiet: dict[str, Any] = {
@@ -131,9 +131,8 @@ class AskDrawer:
             "show_progress": "hidden",
             "api_visibility": "private",
         }
-        edit.click(self._our_prompt, inputs, [self._prompt, said], **quiet).then(
-            None, js=script("asked", "forgetLatePrompt")
-        )
+        edit.click(self._our_prompt, inputs, [self._form.prompt, said], **quiet)
+        refresh.click(self._preview, inputs, preview, trigger_mode="always_last", **quiet)
         show.click(self._shown_request, inputs, [request, said], **quiet)
         ask.click(
             self._ask,
@@ -144,15 +143,12 @@ class AskDrawer:
             **quiet,
         ).then(None, js=script("asked", "allowAsking"))
         self._about.change(None, self._about, js=in_browser("askAbout"))
-        # An edited prompt is cleared when the item or the channels that it describes change.
-        in_prompt = (self._about, *self._own.inputs, self._form.channels, self._form.options)
-        gr.on([each.change for each in in_prompt], None, js=in_browser("forgetPrompt"))
-        in_request = (self._prompt, *self._form.inputs)
-        gr.on([each.change for each in in_request], None, js=script("asked", "requestChanged"))
+        changes = [each.change for each in inputs[1:]] + [self._form.prompt_section.expand]
+        gr.on(changes, None, js=script("asked", "requestChanged"))
 
-    def _requests(
-        self, library: Library, given: tuple[Any, ...], named: bool = True
-    ) -> tuple[Subject, list[Request]]:
+    def _asked(
+        self, library: Library, given: tuple[Any, ...], named: bool
+    ) -> tuple[Subject, list[Settings]]:
         values = dict(zip(self._inputs, given, strict=True))
         if not named:
             values[self._form.models] = values[self._form.models] or ["model"]
@@ -160,19 +156,32 @@ class AskDrawer:
             subject = self._own.subject(values)
         else:
             subject = subject_in_view(library, View.parse(values[self._address]))
-        prompt = values[self._prompt] if (values[self._prompt] or "").strip() else None
         settings = self._form.settings(library, values, channels_of([subject.item]))
         if library.public:
             check_size(settings, subject.clip if values[self._about] == "own" else None)
-        return subject, [build_request(*subject[:3], each, prompt) for each in settings]
+        return subject, settings
+
+    def _requests(
+        self, library: Library, given: tuple[Any, ...], named: bool = True
+    ) -> tuple[Subject, list[Request]]:
+        subject, settings = self._asked(library, given, named)
+        return subject, [build_request(*subject[:3], each) for each in settings]
 
     def _our_prompt(self, visit: gr.Request, *given: Any) -> tuple[Any, str]:
         library = library_of(visit)
         try:
-            subject, [request, *_] = self._requests(library, given, named=False)
+            subject, [settings, *_] = self._asked(library, given, named=False)
         except EmoevalError as error:
             return gr.skip(), notice(without_paths(library, error))
-        return default_prompt(*subject[:3], request.settings), ""
+        return our_template(subject.pack, subject.item, settings), ""
+
+    def _preview(self, visit: gr.Request, *given: Any) -> str:
+        library = library_of(visit)
+        try:
+            subject, [settings, *_] = self._asked(library, given, named=False)
+            return prompt_for(*subject[:3], settings)
+        except EmoevalError as error:
+            return without_paths(library, error)
 
     def _shown_request(self, visit: gr.Request, *given: Any) -> tuple[Any, str]:
         library = library_of(visit)
@@ -200,7 +209,6 @@ class AskDrawer:
         except EmoevalError as error:
             yield gr.skip(), notice(without_paths(library, error))
             return
-        edited = requests[0].prompt != default_prompt(*subject[:3], requests[0].settings)
         clip_url = f"gradio_api/file={quote(str(subject.clip))}"
-        async for cards in asked_cards(subject, requests, keys, edited, clip_url):
+        async for cards in asked_cards(subject, requests, keys, clip_url):
             yield cards, ""

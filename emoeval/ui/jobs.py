@@ -36,8 +36,13 @@ async def _follow(job: Job, cancel: Event) -> AsyncIterator[str]:
 
 
 def wire_jobs(
-    starts: Mapping[gr.Button, Plan], stop: gr.Button, inputs: set[Any], said: gr.HTML
+    starts: Mapping[gr.Button, Plan],
+    stop: gr.Button,
+    inputs: set[Any],
+    said: gr.HTML,
+    address: gr.Textbox | None = None,
 ) -> None:
+    """`address` is an input that is given the page's address before each start."""
     cancels: dict[str | None, Event] = {}
 
     def buttons(busy: bool) -> list[Any]:
@@ -70,7 +75,12 @@ def wire_jobs(
 
     quiet: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
     for start, plan in starts.items():
-        start.click(
+        pressed = start.click
+        if address:
+            pressed = start.click(
+                lambda query: query, address, address, js="() => location.search", **quiet
+            ).then
+        pressed(
             listener(plan), inputs, [said, *starts, stop], concurrency_limit=None, **quiet
         ).then(None, said, js=script("forms", "showOutcome"))
     stop.click(cancel, queue=False, **quiet)

@@ -14,6 +14,8 @@ from emoeval.ui.panel import (
     judge_settings,
     pack_picker,
     panel,
+    statistic_pickers,
+    statistic_settings,
     switch,
     unfold_button,
 )
@@ -23,6 +25,7 @@ def leaderboard_tab(tab: gr.Tab) -> None:
     with gr.Row(elem_classes="controls folding"):
         controls: dict[str, Control] = {
             "pack": pack_picker(),
+            **statistic_pickers(),
             "reader": switch("Reader", get_args(Reader)),
             "unreadable": switch("Unreadable replies", get_args(Unreadable)),
             "pass": switch("Pass", get_args(PassRule)),
@@ -39,13 +42,14 @@ def _settings(selection: Selection) -> Settings:
     protocol = selection.results.protocol
     judges = list(selection.results.judges.values()) if selection.pack.kind.needs_judge else []
     tags = {tag: tag for tag in tag_table(selection.results)}
-    return {
+    return statistic_settings(selection) | {
         "by": {
             "choices": [("nothing", ""), *tags.items()],
             "value": tags.get(selection.view.by, ""),
+            "visible": not selection.view.metric,
         },
         "judge": judge_settings(judges),
         "reader": {"value": protocol.reader},
         "unreadable": {"value": protocol.unreadable},
-        "pass": {"value": protocol.pass_rule, "interactive": selection.pack.kind.has_passes},
+        "pass": {"value": protocol.pass_rule, "visible": selection.pack.kind.has_passes},
     }

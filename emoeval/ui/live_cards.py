@@ -27,13 +27,12 @@ def subject_in_view(library: Library, view: View) -> Subject:
     return Subject(pack, item, clip)
 
 
-def _card(subject: Subject, request: Request, answer: Answer, edited: bool) -> Card:
+def _card(subject: Subject, request: Request, answer: Answer) -> Card:
     whole = subject.pack.model_copy(update={"items": subject.pack.items or (subject.item,)})
     header = request.settings.header(whole)
     run = Run(
-        **header.model_dump(exclude={"channels", "variant", "note"}),
+        **header.model_dump(exclude={"channels", "note"}),
         channels=request.channels,
-        variant=", ".join(filter(None, (header.variant, "your prompt" * edited))),
         note=f"{header.note} This answer is not saved; a whole run is.",
     )
     return lone_card(subject.pack, subject.item, answer, "best", run, badge="live")
@@ -43,7 +42,6 @@ async def asked_cards(
     subject: Subject,
     requests: Sequence[Request],
     keys: Sequence[str | None],
-    edited: bool,
     clip_url: str,
 ) -> AsyncIterator[str]:
     answers = [request.answer("") for request in requests]
@@ -60,7 +58,7 @@ async def asked_cards(
     try:
         while True:
             done = [task.done() for task in tasks]
-            cards = [_card(subject, *each, edited) for each in zip(requests, answers, strict=True)]
+            cards = [_card(subject, *each) for each in zip(requests, answers, strict=True)]
             yield render(
                 "asked.html",
                 subject=subject,

@@ -17,7 +17,7 @@ from emoeval.live.models import list_models
 from emoeval.live.presets import LOCAL, PRESETS, Preset
 from emoeval.live.settings import Settings
 from emoeval.pages.selection import MOST_RUNS
-from emoeval.records import Channel
+from emoeval.records import Channel, Run
 from emoeval.server.access import library_of
 from emoeval.ui.messages import message_area, notice, remark
 from emoeval.ui.scripts import script
@@ -141,7 +141,17 @@ class ModelForm:
                     )
                     for name, label in NUMBERS.items()
                 }
+        with gr.Accordion("Prompt", open=False, visible=not as_judge) as self.prompt_section:
+            self.prompt = gr.Textbox(
+                label="Your prompt",
+                info="Empty for ours. Each item fills in {text}, {question} and {options}.",
+                lines=3,
+                max_lines=12,
+                elem_classes="prompt",
+            )
+            self.system = gr.Textbox(label="System message", max_lines=6)
         self.inputs: list[Any] = [
+            *(self.prompt, self.system),
             *(self.provider, self.api_key, self.url, self.models, self.channels, self.options),
             *self.numbers.values(),
         ]
@@ -209,6 +219,20 @@ class ModelForm:
             }
         )
 
+    def as_for(self, run: Run) -> dict[Any, Any]:
+        """The values that ask for more of this run. The endpoint stays as it is."""
+        usual = Settings.of(run.asked_as if run.settings["base_url"] else LOCAL + run.asked_as)
+        numbers = {name: run.settings.get(name, getattr(usual, name)) for name in NUMBERS}
+        return {
+            self.models: [run.asked_as],
+            self.prompt: run.settings.get("prompt", ""),
+            self.system: run.settings.get("system", ""),
+            self.channels: list(run.channels),
+            self.options: [name for name in OPTIONS if run.settings.get(name)],
+        } | {
+            self.numbers[n]: "" if x == getattr(usual, n) else f"{x:g}" for n, x in numbers.items()
+        }
+
     def key(self, values: Values) -> str | None:
         return typed_key(values[self.url].strip(), values[self.api_key] or "")
 
@@ -232,6 +256,8 @@ class ModelForm:
                 LOCAL + name.removeprefix(LOCAL) if local else name,
                 base_url=None if local else meant_url(values[self.url]),
                 channels=None if len(channels) == len(offered) else channels,
+                prompt=values[self.prompt],
+                system=values[self.system],
                 **numbers,
                 **dict.fromkeys(values[self.options], True),
                 **more,

@@ -7,6 +7,7 @@ import gradio as gr
 
 from emoeval.analysis.browse import SORTS
 from emoeval.analysis.library import Library
+from emoeval.analysis.metrics import offered_metrics
 from emoeval.formatting import short_name
 from emoeval.pages.render import render
 from emoeval.pages.selection import Selection, ranking, select
@@ -82,6 +83,29 @@ def pack_choices(library: Library) -> list[tuple[str, str]]:
 
 def switch(label: str, choices: Sequence[Any], value: str | None = None) -> gr.Radio:
     return gr.Radio(choices, value=value, label=label, interactive=True, elem_classes="switch")
+
+
+def statistic_pickers() -> dict[str, Control]:
+    look: dict[str, Any] = {"interactive": True, "filterable": False, "min_width": 130}
+    return {
+        "metric": gr.Dropdown(label="Metric", elem_classes="narrow", **look),
+        "cluster": gr.Dropdown(label="Resample", elem_classes="narrow", **look),
+    }
+
+
+def statistic_settings(selection: Selection, shown: bool = True) -> Settings:
+    pack, view = selection.pack, selection.view
+    metrics = [(each.title, name) for name, each in offered_metrics(selection.results).items()]
+    clusters = [(f"Each {tag}", tag) for tag in {pack.cluster: 0, view.cluster: 0} if tag]
+    choices = {"metric": ("Mean score", metrics), "cluster": ("Items", clusters)}
+    return {
+        key: {
+            "choices": [(usual, ""), *others],
+            "value": getattr(view, key),
+            "visible": shown and bool(others),
+        }
+        for key, (usual, others) in choices.items()
+    }
 
 
 def judge_picker() -> gr.Dropdown:

@@ -16,9 +16,11 @@ from emoeval.live.channels import channels_of
 from emoeval.live.progress import Progress
 from emoeval.live.runner import CONCURRENCY, run_pack
 from emoeval.live.settings import Settings
+from emoeval.live.subsets import Wanted
 from emoeval.pages.render import render
 from emoeval.pages.view import View
 from emoeval.server.access import owners_library
+from emoeval.store.lines import logs_in
 from emoeval.ui.jobs import Job, wire_jobs
 from emoeval.ui.messages import message_area, notice, remark
 from emoeval.ui.model_form import ModelForm, Values, at_least
@@ -27,7 +29,10 @@ from emoeval.ui.model_form import ModelForm, Values, at_least
 def run_section(pack: gr.Dropdown) -> None:
     form = ModelForm(several=False)
     with gr.Row():
-        limit = gr.Number(0, label="First items (0 for all)", min_width=130)
+        name = gr.Textbox(
+            label="Name the run", placeholder="The model’s", max_lines=1, min_width=130
+        )
+        subset = gr.Number(0, label="Subset (0 for all)", min_width=120)
         samples = gr.Number(1, label="Samples", min_width=90)
         concurrency = gr.Number(CONCURRENCY, label="At a time", min_width=90)
     with gr.Row():
@@ -36,32 +41,32 @@ def run_section(pack: gr.Dropdown) -> None:
         batch = gr.Button("Write a Batch file", size="md", min_width=150)
     said = message_area(elem_id="run-progress")
     written = gr.File(label="Batch requests", visible=False, interactive=False)
-    inputs = {pack, limit, samples, concurrency, *form.inputs}
+    inputs = {pack, name, subset, samples, concurrency, *form.inputs}
 
-    def chosen(library: Library, values: Values) -> tuple[Pack, Settings, int | None]:
+    def chosen(library: Library, values: Values) -> tuple[Pack, Settings, Wanted]:
         opened = library.pack(values[pack] or "")
         channels, each = channels_of(opened.items), at_least(1, samples, values)
-        [settings] = form.settings(library, values, channels, samples=each)
-        return opened, settings, at_least(0, limit, values) or None
+        [settings] = form.settings(library, values, channels, samples=each, run_name=values[name])
+        return opened, settings, Wanted(subset=at_least(0, subset, values) or None)
 
     def plan(library: Library, values: Values) -> Job:
-        opened, settings, first = chosen(library, values)
+        opened, settings, wanted = chosen(library, values)
         work = partial(
             run_pack,
             *(library.workspace, opened, settings),
             key=form.key(values),
-            limit=first,
+            wanted=wanted,
             concurrency=at_least(1, concurrency, values),
         )
-        return Job(work, partial(draw_run, opened, settings))
+        return Job(work, partial(draw_run, library, opened, settings))
 
     def write(values: Values, request: gr.Request) -> tuple[Any, str]:
         try:
             library = owners_library(request)
-            opened, settings, first = chosen(library, values)
+            opened, settings, wanted = chosen(library, values)
             with TemporaryDirectory() as folder:
                 path = Path(folder, f"{opened.name}-requests.jsonl")
-                count = write_batch(library.workspace, opened, settings, path, first)
+                count = write_batch(library.workspace, opened, settings, path, wanted)
                 kept, warning = written.move_resource_to_block_cache(path), over_limits(path, count)
         except EmoevalError as error:
             return gr.skip(), notice(error)
@@ -75,7 +80,16 @@ def run_section(pack: gr.Dropdown) -> None:
     batch.click(write, inputs, [written, said], show_progress="hidden", api_visibility="private")
 
 
-def draw_run(pack: Pack, settings: Settings, progress: Progress, ended: bool) -> str:
-    link = View(pack=pack.name, run=progress.run, tab="analyse").link()
-    shown = {"pack": pack, "run": settings.header(pack), "link": link if ended else ""}
+def draw_run(
+    library: Library, pack: Pack, settings: Settings, progress: Progress, ended: bool
+) -> str:
+    view, links = View(pack=pack.name, run=progress.run, tab="analyse"), {}
+    if ended and progress.done:
+        links["Analyse this run"] = view.link()
+        files = logs_in(library.workspace.own_runs(pack.name))
+        latest = sorted(files, key=lambda path: -path.stat().st_mtime)
+        runs = library.results(pack.name).runs
+        for other in [path.stem for path in latest if path.stem in runs.keys() - {view.run}][:1]:
+            links[f"Compare with {runs[other].label}"] = view.link(look="pair", versus=other)
+    shown = {"pack": pack, "run": settings.header(pack), "ended": ended, "links": links}
     return render("progress.html", progress=progress, **shown)

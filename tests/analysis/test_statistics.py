@@ -130,7 +130,7 @@ def test_plausible_ranks_span_the_runs_that_cannot_be_told_apart(home):
 def test_switching_the_protocol_shows_which_ranks_move(home):
     runs = [run_of("shy", marks("1" * 17 + "???")), run_of("bold", marks("1" * 18 + "00"))]
     zero, drop = (choice_results(home, 20, *runs, unreadable=rule) for rule in ("zero", "drop"))
-    assert rank_moves(zero, drop) == {"shy": (2, 1), "bold": (1, 2)}
+    assert rank_moves(ranked_board(zero), ranked_board(drop)) == {"shy": (2, 1), "bold": (1, 2)}
 
 
 def test_a_planted_weakness_is_found_and_luck_is_not(home):

@@ -119,7 +119,12 @@ def test_a_replacement_waits_for_a_yes_and_can_be_undone(
     import_files(workspace, [folder])
     report = open_data(page, server)
     drop(page, unrelated)
-    for words in ("would replace moods", "1 item would go, with the id 2", "1 clip would go", "its 2 runs"):
+    for words in (
+        "would replace moods",
+        "1 item would go, with the id 2",
+        "1 clip would go",
+        "its 2 runs",
+    ):
         expect(report).to_contain_text(words)
     assert texts(workspace) == ["Hi", "Ho"]
     button(report, "Replace moods").dblclick()

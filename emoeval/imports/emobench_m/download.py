@@ -118,6 +118,7 @@ def _item(scenario: Scenario, row: _Row, references: list[list[str]]) -> Item:
     laughter = partial(OpenItem, rubric=LAUGHTER_RUBRIC, expected=row.reference[0])
     return (item if parts else laughter)(
         id=clip_id(str(row.video)),
+        source_id=row.video.as_posix(),
         text=context,
         turns=(Turn(speaker="Speaker", text=said),) if said else (),
         media=_media(row),

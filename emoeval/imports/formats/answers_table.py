@@ -1,6 +1,7 @@
 """A table with a row for each answer, such as `emoeval export` writes."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -24,26 +25,39 @@ _JSON_CELLS = {"order": "[[2, 0, 1]]", "earlier": '["First reply", "Next reply"]
 _RUN_COLUMNS = ("pack", "model", "run", "variant", "channels")
 
 
+def _probability_columns(table: FileTable) -> dict[str, str]:
+    """The option of each column such as p_sad."""
+    named = (column for column in table.columns if column.startswith("p ") and column != "p value")
+    return {column: table.headings.get(column, column)[2:].strip() for column in named}
+
+
+def has_answers(table: FileTable) -> bool:
+    is_keyed = "reply" in table.columns or "reference" not in table.columns
+    says = "reply" in table.columns or len(_probability_columns(table)) > 1
+    return "item" in table.columns and says and is_keyed
+
+
 def read_answers(file: File, table: FileTable, name: str, found: Found) -> None:
     exported = EXPORTED.issubset(table.columns)
     names_models = any(row.get("model") for row in table.rows)
+    options = _probability_columns(table)
     runs: dict[tuple[str, ...], FoundRun] = {}
     for row in table.rows:
-        if reason := _unusable(row, names_models):
+        if reason := _unusable(row, names_models, bool(options)):
             found.skipped.append(Skip(row.place, reason))
             continue
         with file.at(row.place):
             key = tuple(map(row.get, _RUN_COLUMNS))
             if key not in runs:
                 runs[key] = _run(row, name, exported)
-            runs[key].entries.append(Entry(row.place, _answer(row)))
+            runs[key].entries.append(Entry(row.place, _answer(row, options)))
     found.runs += runs.values()
 
 
-def _unusable(row: FileRow, names_models: bool) -> str:
+def _unusable(row: FileRow, names_models: bool, has_probabilities: bool) -> str:
     if not row.get("item"):
         return "it names no item"
-    if "reply" not in row.cells:
+    if "reply" not in row.cells and not has_probabilities:
         return "it has no reply cell"
     if names_models and not row.get("model"):
         return "it names no model, though other rows do"
@@ -66,11 +80,13 @@ def _run(row: FileRow, name: str, exported: bool) -> FoundRun:
     )
 
 
-def _answer(row: FileRow) -> Answer:
+def _answer(row: FileRow, options: dict[str, str]) -> Answer:
     fields: dict[str, Any] = {
         name.replace(" ", "_"): row.get(name) for name in _DETAILS if row.get(name)
     }
-    reply = row.cells["reply"]
+    reply = row.cells.get("reply", "")
+    given = {option: row.get(column) for column, option in options.items()}
+    fields["probabilities"] = {name: _probability(name, x) for name, x in given.items() if x}
     for name, form in _JSON_CELLS.items():
         if cell := row.get(name):
             try:
@@ -88,3 +104,11 @@ def _answer(row: FileRow) -> Answer:
         fields["asked"] = digest[1]
     reasoning = row.cells.get("reasoning") or ""
     return Answer(item=row.get("item"), reply=reply, reasoning=reasoning, **fields)
+
+
+def _probability(option: str, cell: str) -> float:
+    with suppress(ValueError):
+        number = float(cell.removesuffix("%").replace(",", ".")) / (100 if "%" in cell else 1)
+        if 0 <= number <= 1:
+            return number
+    raise ValueError(f"the probability of {option} is {cell!r}, not a number from 0 to 1")

@@ -1,34 +1,103 @@
-"""A table in CSV, TSV, xlsx, JSON or JSON Lines. Its columns say whether of answers or of items."""
+"""A table in any of its forms. Its columns say whether it is of answers or of items."""
+
+import re
+from pathlib import Path
 
 from emoeval.formatting import listed
 from emoeval.imports.files import File, ImportContext
-from emoeval.imports.formats.answers_table import read_answers
+from emoeval.imports.formats.answers_table import has_answers, read_answers
 from emoeval.imports.formats.items_table import has_items, read_items
 from emoeval.imports.found import Found, Skip
+from emoeval.imports.layout import Layout
+from emoeval.imports.media import is_media
 from emoeval.imports.tables import read_tables
+from emoeval.imports.tables.columns import renamed, sources_for
+from emoeval.imports.tables.grid import FileRow, FileTable
 
 COLUMNS_NEEDED = (
-    "a table of answers needs the columns item and reply, "
-    "and a table of items needs id, reference and either options or labels"
+    "a table of answers needs the columns item and reply, and a table of items needs reference, "
+    "and text or media; say which is which with --column"
 )
+_SPLIT = re.compile(r"(?<![a-z])(train|test|validation|valid|val|dev)(?![a-z])")
+_SHARD = re.compile(rf"(?:{_SPLIT.pattern}|.*-\d+-of-\d+|\d+).*")
 
 
 def read(file: File, context: ImportContext) -> Found | None:
-    tables = read_tables(file)
-    if not any(table.columns for table in tables):
+    pieces = [each for each in context.files if _is_piece(each)] if _is_piece(file) else [file]
+    if pieces[0] is not file:
+        return Found()  # it was read with the first
+    tables = [(each, table) for each in pieces for table in read_tables(each)]
+    if not any(table.columns for _, table in tables):
         return None
-    found = Found()
-    several = sum(bool(table.columns) for table in tables) > 1
-    for table in tables:
-        name = table.sheet if several else file.stem
-        place = table.sheet and f"sheet {table.sheet}"
+    found, items = Found(), []
+    several = len(pieces) == 1 and sum(bool(table.columns) for _, table in tables) > 1
+    for source, as_given in tables:
+        name = as_given.sheet if several else source.stem
+        place = as_given.sheet and f"sheet {as_given.sheet}"
+        with source.at(place):
+            table = _under_our_names(source, as_given, context.layout, len(pieces) > 1)
         if table.columns and not table.rows:
             found.skipped.append(Skip(place, "it has no rows below its header"))
-        elif {"item", "reply"} <= set(table.columns):
-            read_answers(file, table, name, found)
-        elif has_items(table):
-            found.packs.append(read_items(file, table, name, context))
-        else:
-            has = f"it has the columns {listed(table.columns)}" if table.columns else "no header"
+        elif has_answers(table):
+            read_answers(source, table, name, found)
+        elif context.layout.only_answers or not has_items(table, context.layout):
+            names = list(as_given.headings.values()) or as_given.columns
+            has = f"it has the columns {listed(names)}" if names else "no header"
             found.skipped.append(Skip(place, f"{has}; {COLUMNS_NEEDED}"))
+        elif _is_piece(source):
+            items.append((source, table))
+        else:
+            found.packs.append(read_items([(source, table)], name, context))
+    if len({frozenset(table.columns) for _, table in items}) > 1:
+        raise ValueError("the tables beside it have other columns; import each set apart")
+    if items:
+        found.packs.append(read_items(items, _dataset_name(file), context))
     return found
+
+
+def _is_piece(file: File) -> bool:
+    """One of a dataset's shards or splits, which together make one pack."""
+    is_shard = file.path.suffix == ".parquet" and _SHARD.fullmatch(file.stem)
+    return bool(is_shard) or (file.stem == "metadata" and not file.chosen)
+
+
+def _dataset_name(file: File) -> str:
+    if file.chosen:
+        return re.sub(r"-\d+-of-\d+.*", "", file.stem)
+    return Path(file.name.partition("/")[0]).stem
+
+
+def _under_our_names(file: File, table: FileTable, layout: Layout, is_split: bool) -> FileTable:
+    if not table.columns:
+        return table
+    if is_split and "split" not in table.columns:
+        split = _SPLIT.findall(file.name.lower().partition("/")[2] or file.name.lower())
+        table = _with_column(table, "split", ["".join(split[-1:])] * len(table.rows))
+    table = renamed(table, sources_for(table, layout))
+    if file.stem == "metadata" and "media" in table.columns and not has_items(table, layout):
+        folders = [Path(row.get("media")).parent.name for row in table.rows]
+        table = _with_column(table, "reference", folders) if all(folders) else table
+    return table
+
+
+def _with_column(table: FileTable, name: str, cells: list[str]) -> FileTable:
+    pairs = zip(table.rows, cells, strict=True)
+    rows = [row._replace(cells=row.cells | {name: cell}) for row, cell in pairs]
+    return table._replace(columns=[*table.columns, name], rows=rows)
+
+
+def read_class_folders(context: ImportContext) -> tuple[File, Found] | None:
+    """Media with no table, in a folder for each class, as in an `audiofolder`."""
+    clips = [file for file in context.files if is_media(file.path) and not file.chosen]
+    classes = {file.path.parent.name for file in clips}
+    if len(classes) < 2 or any(_SPLIT.fullmatch(name.lower()) for name in classes):
+        return None
+    rows = []
+    for clip in clips:
+        inside = clip.name.partition("/")[2]
+        split = "".join(filter(_SPLIT.fullmatch, Path(inside.lower()).parts[:-2]))
+        cells = {"media": inside, "reference": clip.path.parent.name, "split": split}
+        rows.append(FileRow(inside, dict(cells), {"media": clip.path}))
+    folder = File(clips[0].path.parent, clips[0].name.partition("/")[0])
+    table = FileTable("", list(rows[0].cells), rows)
+    return folder, Found(packs=[read_items([(folder, table)], _dataset_name(clips[0]), context)])

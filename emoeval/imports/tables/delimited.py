@@ -27,7 +27,8 @@ def text_table(file: File) -> FileTable:
     tops = {separator: _top(file.text, separator) for separator in _SEPARATORS}
     separator = max(tops, key=lambda separator: find_header(tops[separator])[0])
     likeness, start = find_header(tops[separator])
-    if not likeness:
+    # Any text has commas, so an unknown table needs the name of one.
+    if not likeness or (likeness < 1 and file.path.suffix.lower() not in (".csv", ".tsv")):
         return FileTable("", [], [])
     header = tops[separator][start]
     # A space that opens a reply is part of it, unless the header shows it to be padding.

@@ -2,7 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from pathlib import Path
+from statistics import multimode
+from types import MappingProxyType
 from typing import NamedTuple
 
 from emoeval.imports import limits
@@ -11,12 +14,14 @@ from emoeval.imports.wording import plain
 
 # The columns by which a header is told from a title, and the other names that they go by.
 _KNOWN = re.compile(
-    r"item|reply|model|text|dialogue|question|media|(?:option|label|reference)(?: \d+| [a-z])?"
+    r"item|reply|model|text|dialogue|question|media|file name|source id|expected|rubric|p .+"
+    r"|(?:option|label|reference)(?: \d+| [a-z])?"
 )
 _ALIASES = {
     "item id": "item",
     "id": "item",
     "response": "reply",
+    "prediction": "reply",
     "options": "option",
     "choices": "option",
     "labels": "label",
@@ -31,6 +36,7 @@ EXPORTED = frozenset(("item", "model", "run", "sample", "reply", "score"))
 class FileRow(NamedTuple):
     place: str
     cells: dict[str, str | None]  # None is JSON's null; a row that ends early lacks the rest
+    embedded: Mapping[str, Path] = MappingProxyType({})  # where a cell's media has been written
 
     def get(self, column: str) -> str:
         return plain(self.cells.get(column) or "")
@@ -40,6 +46,9 @@ class FileTable(NamedTuple):
     sheet: str
     columns: list[str]  # empty where no header was found
     rows: list[FileRow]
+    headings: Mapping[str, str] = MappingProxyType({})  # each column's name as the file has it
+    classes: Mapping[str, Sequence[str]] = MappingProxyType({})  # a column's possible values
+    sets: Set[str] = frozenset()  # the columns whose cells the file holds as lists
 
 
 def column_names(header: Iterable[str]) -> list[str]:
@@ -51,16 +60,31 @@ def column_names(header: Iterable[str]) -> list[str]:
     return names
 
 
+def headings(columns: Iterable[str], written: Iterable[str]) -> dict[str, str]:
+    return {name: plain(heading) for name, heading in zip(columns, written, strict=True) if name}
+
+
 def header_likeness(cells: Iterable[str]) -> int:
     """How many known columns a row names. One alone may be a title."""
     count = len({name for name in column_names(cells) if _KNOWN.fullmatch(name)})
     return count if count > 1 else 0
 
 
-def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
-    """The likeness and the index of the row that is most like a header."""
-    scored = [(header_likeness(row), index) for index, row in enumerate(rows[:ROWS_ABOVE_HEADER])]
-    return max(scored, key=lambda pair: pair[0], default=(0, 0))
+def find_header(rows: Sequence[Sequence[str]]) -> tuple[float, int]:
+    """The likeness and the index of the row that is most like a header.
+
+    Where none names our columns, it is the first of the widest rows, and its likeness is below 1.
+    """
+    top = rows[:ROWS_ABOVE_HEADER]
+    widths = [sum(map(bool, map(str.strip, row))) for row in top]
+    usual = max(multimode(filter(None, widths)), default=0)
+    # A frame's index has no heading, so the header may be one cell short.
+    first = next((at for at, width in enumerate(widths) if width >= max(usual - 1, 2)), None)
+    known = [(header_likeness(row), index) for index, row in enumerate(top)]
+    likeness, index = max(known, key=lambda pair: pair[0], default=(0, 0))
+    if likeness or first is None:
+        return likeness, index
+    return widths.count(usual) * (1 - 1 / usual) / (len(top) + 1), first
 
 
 def table_below(file: File, sheet: str, lines: Iterator[tuple[str, list[str]]]) -> FileTable:
@@ -81,7 +105,7 @@ def table_below(file: File, sheet: str, lines: Iterator[tuple[str, list[str]]]) 
         if any(map(str.strip, cells)) and cells != header:
             rows.append(FileRow(place, dict(zip(columns, cells, strict=False))))
             limits.check_count("rows", len(rows), limits.ROWS)
-    return FileTable(sheet, list(filter(None, columns)), rows)
+    return FileTable(sheet, list(filter(None, columns)), rows, headings(columns, header))
 
 
 def with_lf(cell: str) -> str:

@@ -5,18 +5,22 @@ from typing import Any
 
 from emoeval.imports.files import File
 from emoeval.imports.json_records import Records, numbered
-from emoeval.imports.tables.grid import FileRow, FileTable, column_names, header_likeness
+from emoeval.imports.tables.grid import FileRow, FileTable, column_names, header_likeness, headings
 
 
 def json_table(file: File) -> FileTable:
     records, shared = _unwrapped(file)
-    rows = []
+    rows, written, sets = [], dict[str, str](), set()
     for place, record in records:
         if not isinstance(record, dict):
             raise file.fault("a row must be a JSON object, with a key for each column", place)
-        cells = shared | dict(zip(column_names(record), map(_cell, record.values()), strict=True))
+        values = dict(zip(columns := column_names(record), record.values(), strict=True))
+        written |= headings(columns, record)
+        sets |= {name for name, value in values.items() if isinstance(value, list)}
+        cells = shared | {name: as_cell(value) for name, value in values.items()}
         rows.append(FileRow(place, cells))
-    return FileTable("", list(dict.fromkeys(name for row in rows for name in row.cells)), rows)
+    columns = list(dict.fromkeys(name for row in rows for name in row.cells))
+    return FileTable("", columns, rows, written, sets=sets)
 
 
 def _unwrapped(file: File) -> tuple[Records, dict[str, str | None]]:
@@ -27,10 +31,10 @@ def _unwrapped(file: File) -> tuple[Records, dict[str, str | None]]:
     ]
     if len(file.records) > 1 or len(wrapped) != 1:
         return file.records, {}
-    return numbered(wrapped[0]), {k: _cell(v) for k, v in file.first.items() if k == "model"}
+    return numbered(wrapped[0]), {k: as_cell(v) for k, v in file.first.items() if k == "model"}
 
 
-def _cell(value: Any) -> str | None:
+def as_cell(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, list) and all(isinstance(each, str | int | float) for each in value):

@@ -13,6 +13,8 @@ KIND = Kind(
     baselines=BASELINES,
     right_or_wrong=True,
     can_be_shuffled=True,
+    can_be_guided=True,
+    takes_probabilities=True,
     can_be_read_again=True,
     vote_rule="plurality",
 )

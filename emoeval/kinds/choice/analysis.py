@@ -8,12 +8,15 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
+from emoeval.analysis import classes
 from emoeval.analysis.codebook import distinct
 from emoeval.analysis.disagreement import chance_of_differing
 from emoeval.analysis.filters import Filter, Scope
+from emoeval.analysis.metrics import Metric, Terms
 from emoeval.analysis.mistakes import items_where
-from emoeval.analysis.results import Results, Table, cached_on_results
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.kinds import Pack
+from emoeval.kinds.choice import calibration
 from emoeval.kinds.choice.item import ChoiceItem
 from emoeval.kinds.item import Reading
 
@@ -28,8 +31,8 @@ def _items(results: Results) -> Sequence[ChoiceItem]:
 
 
 @cached_on_results
-def _label_numbers(results: Results) -> tuple[np.ndarray, np.ndarray]:
-    """Label ids indexed by [item, part, option], and reference ids indexed by [item, part]."""
+def _label_numbers(results: Results) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Label ids indexed by [item, part, option]; reference ids by [item, part]; and the labels."""
     numbers: dict[str, int] = {}
     shape = len(results.pack.items), results.codebook.width
     # The place past the last option stands for no pick.
@@ -39,39 +42,61 @@ def _label_numbers(results: Results) -> tuple[np.ndarray, np.ndarray]:
             own = [numbers.setdefault(label, len(numbers)) for label in part.labels]
             labels[row, column, : len(own)] = own
             references[row, column] = numbers[part.reference[0]]
-    return labels, references
+    return labels, references, list(numbers)
 
 
-def _classes(results: Results, table: Table) -> list[np.ndarray]:
-    """Each row's right class and picked class. Where references tie, the one picked is right."""
-    labels, references = _label_numbers(results)
-    places = np.nan_to_num(table.reading, nan=-1).astype(int)
-    picked = labels[table.item[:, np.newaxis], np.arange(places.shape[1]), places]
-    right = np.where((table.score > 0)[:, np.newaxis], picked, references[table.item])
-    return np.split(distinct(*np.concatenate([right, picked]).T), 2)
-
-
-def metrics(results: Results, run_id: str) -> dict[str, float]:
-    """Precision, recall and F1 are weighted by support. Several parts make one class."""
+def _all_terms(results: Results, run_id: str) -> Terms:
+    """Several parts make one class. Where references tie, the one that was picked is right."""
     table = results.table_of(run_id)
     table = table.only(~np.isnan(table.counted))
-    if not len(table.item):
-        return {}
-    samples = np.bincount(table.item)
-    items = np.count_nonzero(samples)
-    weights = 1 / samples[table.item]  # the samples of an item count as one
-    reference, picked = _classes(results, table)
-    classes = max(reference.max(), picked.max()) + 1
-    hits = np.bincount(reference, weights * (picked == reference), classes)
-    support, picks = (np.bincount(of, weights, classes)[hits > 0] for of in (reference, picked))
-    hits = hits[hits > 0]
-    accuracy = float(hits.sum() / items)
-    return {
-        "accuracy": accuracy,
-        "precision": float((support * hits / picks).sum() / items),
-        "recall": accuracy,  # weighted by support, the two are one figure
-        "f1": float((support * 2 * hits / (support + picks)).sum() / items),
+    labels, references, names = _label_numbers(results)
+    places = np.nan_to_num(table.reading, nan=-1).astype(int)
+    picked = labels[table.item[:, np.newaxis], np.arange(places.shape[1]), places]
+    hit, read = table.score > 0, table.has(None)
+    right = np.where(hit[:, np.newaxis], picked, references[table.item])
+    both = np.concatenate([right, picked[read]])
+    groups = distinct(*both.T)
+    weights = 1 / np.bincount(table.item)[table.item]  # the samples of an item count as one
+    values = np.zeros((len(both), 3))
+    values[: len(right), 0], values[: len(right), 1] = weights * hit, weights
+    values[len(right) :, 2] = weights[read]
+    firsts = both[np.unique(groups, return_index=True)[1]].tolist()
+    named = [", ".join(names[label] for label in each if label >= 0) for each in firsts]
+    return Terms(np.concatenate([table.item, table.item[read]]), groups, values, named)
+
+
+@cached_on_results
+def _has_classes(results: Results) -> bool:
+    """Options that are written for each item are no classes."""
+    labels = _label_numbers(results)[0].swapaxes(0, 1)
+    return all(len(np.unique(part[part >= 0])) <= len(ascii_uppercase) for part in labels)
+
+
+def class_terms(results: Results, run_id: str) -> Terms | None:
+    return _all_terms(results, run_id) if _has_classes(results) else None
+
+
+METRICS = {
+    "uar": Metric("UAR", class_terms, classes.uar),
+    "macro_f1": Metric("Macro-F1", class_terms, classes.macro_f1),
+    "f1": Metric("Weighted F1", class_terms, classes.weighted_f1),
+    "ece": Metric("Calibration error", calibration.terms, calibration.ece, lower_is_better=True),
+    "brier": Metric("Brier score", calibration.terms, calibration.brier, lower_is_better=True),
+}
+
+
+def other_metrics(results: Results, run_id: str) -> dict[str, float]:
+    """Weighted by support, recall is accuracy."""
+    terms = _all_terms(results, run_id)
+    weighted = {
+        "accuracy": classes.accuracy,
+        "precision": classes.weighted_precision,
+        "recall": classes.accuracy,
+        "f1": classes.weighted_f1,
     }
+    with np.errstate(invalid="ignore"):
+        totals = terms.totals()
+        return {name: float(of(*totals)) for name, of in weighted.items() if len(terms.item)}
 
 
 def against_votes(pack: Pack, item: ChoiceItem, reading: Reading) -> Iterator[Sequence[float]]:
@@ -105,4 +130,21 @@ def _picked(scope: Scope, run: str, part: str, reference: str, picked: str) -> l
     return items_where(picks(scope.results, run), part=part, reference=reference, picked=picked)
 
 
-FILTERS = {"picked": Filter("{0} picked {3} where the reference is {2}", _picked)}
+def _of_class(scope: Scope, run: str, outcome: str, name: str) -> list[str]:
+    terms, ids = _all_terms(scope.results, run), scope.results.codebook.ids
+    return [ids[item] for item in class_items(terms, name, outcome)]
+
+
+def class_items(terms: Terms, name: str, outcome: str) -> np.ndarray:
+    """The items on which a class was "found", "missed", or "added" where it is wrong."""
+    inside = terms.group == terms.names.index(name)
+    hits, support, picked = (np.bincount(terms.item[inside], v) for v in terms.values[inside].T)
+    amount = {"found": hits, "missed": support - hits, "added": picked - hits}[outcome]
+    return np.flatnonzero(amount > 1e-9)
+
+
+FILTERS = {
+    "picked": Filter("{0} picked {3} where the reference is {2}", _picked),
+    "class": Filter("{0} {1} {2}", _of_class),
+    "confidence": Filter("{0} was sure from {1}% to {2}%", calibration.in_bin),
+}

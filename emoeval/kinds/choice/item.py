@@ -1,6 +1,6 @@
 """An item's parts, and whether a reply picks the right option in each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from statistics import multimode
@@ -8,10 +8,11 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from emoeval.kinds.choice.prompt import prompt, valid_lines
+from emoeval.kinds.choice import prompt
 from emoeval.kinds.item import Asking, Item, Reading, ValidLines
 from emoeval.records import Answer, Name, Option, PackHeader, Reader, Record, refuse_repeats
 from emoeval.scoring.options.decision import Chosen, read_part, read_strict, read_tolerant
+from emoeval.scoring.options.naming import by_option
 from emoeval.scoring.replies import unread
 from emoeval.scoring.score import Passes, Score
 
@@ -70,11 +71,26 @@ class ChoiceItem(Item):
     def giveaways(self) -> list[str]:
         return [label for part in self.parts for label in part.reference]
 
+    def template(self, pack: PackHeader, asking: Asking) -> str:
+        return prompt.template(self, asking)
+
+    def placeholders(self, pack: PackHeader, asking: Asking) -> dict[str, str]:
+        own = prompt.placeholders(self, [part.question for part in self.parts], asking)
+        return super().placeholders(pack, asking) | own
+
     def ask(self, pack: PackHeader, asking: Asking) -> str:
-        return prompt(self, [part.question for part in self.parts], asking)
+        theirs = prompt.in_publishers_words(self, asking)
+        return self.prompt if theirs else self.our_prompt(pack, asking)
 
     def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
-        return valid_lines(self, asking)
+        return prompt.valid_lines(self, asking)
+
+    def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
+        if len(self.parts) > 1:
+            raise ValueError("probabilities need an item with one list of options")
+        probabilities = by_option(numbers, self.parts[0].options)
+        offered = [label for label in self.parts[0].labels if label in probabilities]
+        return max(offered, key=probabilities.__getitem__), probabilities
 
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
         picks = self._read(answer, reader)

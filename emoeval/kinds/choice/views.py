@@ -1,46 +1,29 @@
 """Who picked each option of an item, and what a run mistakes for what."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from emoeval.analysis.metrics import metric_values
 from emoeval.analysis.results import Row
-from emoeval.charts.planes import Axis, grid
-from emoeval.formatting import counted
+from emoeval.charts.planes import Axis, grid, scatter
+from emoeval.charts.style import ACCENT
+from emoeval.formatting import counted, figure
 from emoeval.kinds import Pack
-from emoeval.kinds.choice import analysis
+from emoeval.kinds.choice import analysis, calibration
 from emoeval.kinds.choice.item import ChoiceItem
 from emoeval.pages.cards import Card
-from emoeval.pages.figures.figure import Figure, Finding
+from emoeval.pages.figures.class_table import class_table
+from emoeval.pages.figures.figure import Cell, Figure, Finding
 from emoeval.pages.figures.item_counts import item_counts
+from emoeval.pages.option_lines import OptionLine, option_lines
 from emoeval.pages.selection import Selection
 
-COLUMNS = {"f1": "F1"}
-
-
-class OptionLine(NamedTuple):
-    label: str
-    right: bool
-    votes: int
-    cards: list[Card]
-    crowd: int
+COLUMNS = {"uar": "UAR", "macro_f1": "Macro-F1", "f1": "F1"}
 
 
 def spread(
     pack: Pack, item: ChoiceItem, cards: Sequence[Card], crowd: Sequence[Row]
 ) -> list[list[OptionLine]]:
-    return [
-        [
-            OptionLine(
-                label,
-                label in part.reference,
-                part.votes.count(label),
-                [card for card in cards if (card.score.parsed or {}).get(part.name) == label],
-                sum(row.parsed[part.name] == label for row in crowd if row.parsed),
-            )
-            for label in part.labels
-        ]
-        for part in item.parts
-    ]
+    return [option_lines(p.name, p.labels, p.reference, p.votes, cards, crowd) for p in item.parts]
 
 
 def _confusions(selection: Selection, run: str) -> Iterator[Figure]:
@@ -53,9 +36,17 @@ def _confusions(selection: Selection, run: str) -> Iterator[Figure]:
             outlined=table["reference"] == table["picked"],
             link=[selection.worst_where(run, "picked", run, part, *cell) for cell in cells],
         )
+        if as_shares := selection.view.cells == "shares":
+            share = 100 * table[weight] / table.groupby("reference")[weight].transform("sum")
+            table = table.assign(share=share, text=share.map("{:.0f}%".format))
+        views = {
+            "Counts": selection.view.link(cells="") * as_shares,
+            "Shares of a row": selection.view.link(cells="shares") * (not as_shares),
+        }
         said = {*table["reference"], *table["picked"]}
         options = sorted(said - {analysis.NO_ANSWER})
         across = Axis("picked", "It picked", [*options, *said & {analysis.NO_ANSWER}])
+        down = Axis("reference", "Reference", options)
         findings = [
             Finding(
                 f"Most often it mistakes “{row['reference']}” for “{row['picked']}”, "
@@ -66,10 +57,47 @@ def _confusions(selection: Selection, run: str) -> Iterator[Figure]:
         ]
         yield Figure(
             "Confusion matrix" + (f": {part}" if len(parts) > 1 else ""),
-            f"Outlined cells are right.{remark}",
+            "Outlined cells are right." + remark * (not as_shares),
             findings,
-            grid(table, across, Axis("reference", "Reference", options), weight),
+            grid(table, across, down, "share" if as_shares else weight),
+            views=views,
         )
 
 
-FIGURES = (_confusions,)
+def _classes(selection: Selection, run: str) -> Iterator[Figure]:
+    terms = analysis.class_terms(selection.results, run)
+
+    def cell(name: str, outcome: str) -> Cell:
+        count = len(analysis.class_items(terms, name, outcome)) if terms else 0
+        link = selection.worst_where(run, "class", run, outcome, name)
+        return Cell(f"{count:,}", link if count else "")
+
+    yield from class_table(selection, run, cell)
+
+
+def _calibration(selection: Selection, run: str) -> Iterator[Figure]:
+    values = metric_values(selection.results, run)
+    if "ece" not in values:
+        return
+    bins = calibration.reliability(selection.results, run)
+    edges = [(low, low + calibration.BIN_POINTS) for low in bins.pop("low")]
+    links = [selection.worst_where(run, "confidence", run, *each) for each in edges]
+    gap = ((bins["confidence"] - bins["right"]) * bins["count"]).sum() / bins["count"].sum()
+    text = (
+        f"It is {figure(abs(gap))} points {'more' if gap > 0 else 'less'} sure than it is right. "
+        f"Its calibration error is {figure(values['ece'], 3)}, and its Brier score "
+        f"{figure(values['brier'], 3)}."
+    )
+    chart = scatter(
+        bins.assign(group="Answers", link=links),
+        Axis("confidence", "Its probability for its answer, %", [0, 100]),
+        Axis("right", "How often it was right, %", [0, 100]),
+        {"Answers": (ACCENT, "circle")},
+        (0, 0, 100, 100),
+        size="count",
+    )
+    about = "Ten bins, larger where they hold more items. Below the dashed line, it is too sure."
+    yield Figure("Is it right as often as it says?", about, [Finding(text)], chart)
+
+
+FIGURES = (_confusions, _classes, _calibration)

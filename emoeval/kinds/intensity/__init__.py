@@ -12,5 +12,6 @@ KIND = Kind(
     score_name="Closeness to the reference",
     baselines=BASELINES,
     has_passes=True,
+    can_be_guided=True,
     vote_rule="median",
 )

@@ -9,6 +9,7 @@ import pandas as pd
 from emoeval.analysis.disagreement import standard_deviation
 from emoeval.analysis.filters import Filter
 from emoeval.analysis.intervals import t_interval
+from emoeval.analysis.metrics import Metric, Numbers, Terms
 from emoeval.analysis.mistakes import items_where
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.kinds import Pack
@@ -27,15 +28,68 @@ def _references(results: Results) -> np.ndarray:
     return np.array([encode(item, item.reference) for item in results.pack.items])
 
 
-def metrics(results: Results, run_id: str) -> dict[str, float]:
+def _as_counted(results: Results, ratings: np.ndarray) -> np.ndarray:
+    if results.pack.metric != "eq-bench-v1":
+        return ratings
+    totals = np.nansum(ratings, axis=1, keepdims=True)
+    return np.asarray(np.divide(ratings * V1_TOTAL, totals, out=ratings.copy(), where=totals != 0))
+
+
+def other_metrics(results: Results, run_id: str) -> dict[str, float]:
     table = results.table_of(run_id)
-    ratings = table.reading
-    if results.pack.metric == "eq-bench-v1":
-        totals = np.nansum(ratings, axis=1, keepdims=True)
-        ratings = np.divide(ratings * V1_TOTAL, totals, out=ratings.copy(), where=totals != 0)
-    gaps = np.abs(ratings - _references(results)[table.item])
+    gaps = np.abs(_as_counted(results, table.reading) - _references(results)[table.item])
     gaps = gaps[~np.isnan(gaps)]
     return {"mean_gap": float(gaps.mean())} if len(gaps) else {}
+
+
+@cached_on_results
+def _label_groups(results: Results) -> tuple[np.ndarray, list[str]]:
+    """By [item, rating]: its label's number if every item has the same labels, and otherwise 0."""
+    items = results.pack.items
+    names = list(items[0].names)
+    if any(set(item.names) != set(names) for item in items):
+        return np.zeros((len(items), results.codebook.width), int), ["all"]
+    return np.array([list(map(names.index, item.names)) for item in items]), names
+
+
+def mean_ratings(results: Results, run_id: str) -> np.ndarray:
+    """By [item, rating], over an item's readable samples."""
+    table = results.table_of(run_id)
+    means = pd.DataFrame(_as_counted(results, table.reading)).groupby(table.item).mean()
+    return np.asarray(means.reindex(range(len(results.pack.items))))
+
+
+def _moments(results: Results, run_id: str) -> Terms:
+    said, (groups, names) = mean_ratings(results, run_id), _label_groups(results)
+    items, places = np.nonzero(~np.isnan(said))
+    middle = sum(results.pack.scale) / 2  # taken off, so that large squares do not cancel
+    x, y = said[items, places] - middle, _references(results)[items, places] - middle
+    values = np.column_stack([np.ones_like(x), x, y, x * x, y * y, x * y])
+    return Terms(items, groups[items, places], values, names)
+
+
+def _spreads(n: Numbers, *sums: Numbers) -> tuple[Numbers, ...]:
+    """The two variances, the covariance, and the gap between the means."""
+    x, y, xx, yy, xy = (each / n for each in sums)
+    variances = (np.where(each > 1e-10, each, 0) for each in (xx - x * x, yy - y * y))
+    return *variances, xy - x * y, x - y
+
+
+def _pearson(*totals: Numbers) -> Numbers:
+    own, theirs, shared, _ = _spreads(*totals)
+    return np.asarray(np.where(own * theirs > 0, shared / np.sqrt(own * theirs), np.nan).mean(-1))
+
+
+def _ccc(*totals: Numbers) -> Numbers:
+    """Lin's concordance correlation, which also charges for a shift or another spread."""
+    own, theirs, shared, gap = _spreads(*totals)
+    return np.asarray(np.where(theirs > 0, 2 * shared / (own + theirs + gap**2), np.nan).mean(-1))
+
+
+METRICS = {
+    "pearson": Metric("Pearson’s r", _moments, _pearson),
+    "ccc": Metric("CCC", _moments, _ccc),
+}
 
 
 def against_votes(pack: Pack, item: IntensityItem, reading: Reading) -> Iterator[Sequence[float]]:
@@ -48,13 +102,12 @@ def against_votes(pack: Pack, item: IntensityItem, reading: Reading) -> Iterator
 
 @cached_on_results
 def ratings(results: Results, run_id: str) -> pd.DataFrame:
-    """Each rating given: its error, and the whole numbers nearest to it and to its reference."""
+    """Each rating given: its error, and the scale's points nearest to it and to its reference."""
     pack = results.pack
-    low, high = pack.scale
     given = [
         (
             *(row.item, gap.label, gap.rating - gap.reference),
-            *(round(gap.reference), round(min(max(gap.rating, low), high))),
+            *(pack.nearest_point(gap.reference), pack.nearest_point(gap.rating)),
         )
         for row in results.rows_of(run_id)
         if row.parsed

@@ -13,7 +13,7 @@ from emoeval.scoring.distance import penalty
 
 
 def _random_ratings(pack: PackHeader, items: Sequence[IntensityItem]) -> Guesses:
-    scale = range(pack.scale[0], pack.scale[1] + 1)
+    scale = pack.points
     shuffler = Random(0)
     for item in items:
         columns = [shuffler.sample(scale, len(scale)) for _ in item.ratings]
@@ -23,14 +23,13 @@ def _random_ratings(pack: PackHeader, items: Sequence[IntensityItem]) -> Guesses
 def _best_constant(pack: PackHeader, items: Sequence[IntensityItem]) -> Guesses:
     references = Counter((r.reference, len(item.ratings)) for item in items for r in item.ratings)
 
-    def lost(constant: int) -> float:
+    def lost(constant: float) -> float:
         return sum(
             n * penalty(pack, abs(constant - r), among) for (r, among), n in references.items()
         )
 
-    low, high = pack.scale
     # Version 1 rescales, so every constant but 0 is the same answer.
-    best = 1 if pack.metric == "eq-bench-v1" else min(range(low, high + 1), key=lost)
+    best = 1 if pack.metric == "eq-bench-v1" else min(pack.points, key=lost)
     for item in items:
         yield [{rating.label: best for rating in item.ratings}]
 

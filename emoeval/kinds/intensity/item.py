@@ -1,12 +1,13 @@
 """An item's ratings, and how far a reply is from them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from math import ceil, floor
 from statistics import median
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from emoeval.kinds.intensity.prompt import prompt
+from emoeval.kinds.intensity import prompt
 from emoeval.kinds.intensity.reading import read_passes
 from emoeval.kinds.item import Asking, Item, Reading, ValidLines
 from emoeval.records import Answer, Name, PackHeader, Reader, Record
@@ -55,17 +56,30 @@ class IntensityItem(Item):
     def giveaways(self) -> list[str]:
         return [max(self.ratings, key=lambda rating: rating.reference).label]
 
-    def check_scale(self, low: int, high: int) -> None:
+    @property
+    def stratum(self) -> Hashable:
+        return tuple(round(rating.reference) for rating in self.ratings[:2])
+
+    def check_scale(self, low: float, high: float) -> None:
         for label, value in self.reference.items():
             if not low <= value <= high:
                 raise ValueError(f"the reference for {label} is {value:g}, outside {low} to {high}")
 
     def ask(self, pack: PackHeader, asking: Asking) -> str:
-        return prompt(pack, self, asking)
+        return prompt.prompt(pack, self, asking)
+
+    def template(self, pack: PackHeader, asking: Asking) -> str:
+        return prompt.template(pack, asking)
+
+    def placeholders(self, pack: PackHeader, asking: Asking) -> dict[str, str]:
+        return super().placeholders(pack, asking) | prompt.placeholders(pack, self, asking)
+
+    def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
+        # Rounded, since the reader takes no exponent.
+        return self.as_reply({name: round(rating, 4) for name, rating in numbers.items()}), {}
 
     def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
-        scales = zip(self.names, self.ballot_ranges(pack), strict=True)
-        return [{self.as_reply({name: value}): () for value in scale} for name, scale in scales]
+        return [{self.as_reply({name: point}): () for point in pack.points} for name in self.names]
 
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
         passes = read_passes(pack, self, answer, reader)
@@ -94,7 +108,7 @@ class IntensityItem(Item):
         return 100 - sum(self.penalty(pack, abs(own[name] - theirs[name])) for name in own)
 
     def ballot_ranges(self, pack: PackHeader) -> list[range]:
-        return [range(pack.scale[0], pack.scale[1] + 1)] * len(self.ratings)
+        return [range(ceil(pack.scale[0]), floor(pack.scale[1]) + 1)] * len(self.ratings)
 
     def winners(self, ballots: Sequence[Sequence[int]]) -> list[Sequence[float]]:
         return [[median(values) for values in zip(*ballots, strict=True)]]

@@ -5,6 +5,8 @@ import re
 from emoeval.kinds.item import Asking, Item
 from emoeval.records import Headings, PackHeader
 
+_REASONS = "\n\nBefore that form, weigh the evidence in a few sentences."
+
 
 def prompt(pack: PackHeader, item: Item, asking: Asking) -> str:
     if item.prompt and not asking.revise:
@@ -12,25 +14,29 @@ def prompt(pack: PackHeader, item: Item, asking: Asking) -> str:
     elif any(f"{heading}:" in item.prompt for heading in pack.headings.all_revised):
         text = item.prompt
     else:
-        text = _our_prompt(pack, item, asking.revise).lstrip()
-    if asking.reasoning:
-        return f"{text.rstrip()}\n\nBefore that form, weigh the evidence in a few sentences."
-    return text
+        text = item.our_prompt(pack, asking._replace(reasoning=False))
+    return text.rstrip() + _REASONS if asking.reasoning else text
 
 
-def _our_prompt(pack: PackHeader, item: Item, revise: bool) -> str:
-    low, high = pack.scale
-    names = ", ".join(item.names)
-    form = "\n".join(f"{name}: <rating>" for name in item.names)
-    task = f"Rate {names} with a number from {low} (not at all) to {high} (extremely)."
-    if revise:
+def template(pack: PackHeader, asking: Asking) -> str:
+    ends = ("lowest", "highest") if pack.scale[0] < 0 else ("not at all", "extremely")
+    task = "Rate {{labels}} with a number from {{low}} ({}) to {{high}} ({}).".format(*ends)
+    if asking.revise:
         task += " Then check your ratings against the evidence, and rate again."
+    text = "{text}\n\n{question}\n\n" + task + " Reply in exactly this form:\n\n{form}"
+    return text + _REASONS * asking.reasoning
+
+
+def placeholders(pack: PackHeader, item: Item, asking: Asking) -> dict[str, str]:
+    form = "\n".join(f"{name}: <rating>" for name in item.names)
+    if asking.revise:
         form = (
             f"{pack.headings.first}:\n{form}\n\n"
             f"{pack.headings.critique}: <a few sentences>\n\n"
             f"{pack.headings.revised}:\n{form}"
         )
-    return f"{item.scene}\n\n{item.question}\n\n{task} Reply in exactly this form:\n\n{form}"
+    low, high = (f"{end:g}" for end in pack.scale)
+    return {"labels": ", ".join(item.names), "low": low, "high": high, "form": form}
 
 
 def without_revision(item: Item, headings: Headings) -> str:

@@ -15,6 +15,7 @@ from emoeval.pages.scales import scales
 from emoeval.pages.selection import Selection
 
 LABELS_EACH_WAY = 7
+COLUMNS = {"pearson": "r", "ccc": "CCC"}
 
 spread = scales
 
@@ -58,7 +59,7 @@ def _calibration(selection: Selection, run: str) -> Iterator[Figure]:
         outlined=table["reference"] == table["rating"],
         link=[selection.worst_where(run, "rated", run, *cell) for cell in cells],
     )
-    scale = list(range(selection.pack.scale[0], selection.pack.scale[1] + 1))
+    scale = list(selection.pack.points)
     across, down = Axis("reference", "Reference", scale), Axis("rating", "Its rating", scale[::-1])
     about = f"Outlined cells agree; those above are over-rated.{remark}"
     chart = grid(table, across, down, weight)

@@ -9,7 +9,7 @@ from emoeval.analysis.results import Results
 disagreement = standard_deviation
 
 
-def metrics(results: Results, run_id: str) -> dict[str, float]:
+def other_metrics(results: Results, run_id: str) -> dict[str, float]:
     """The mean mark for each criterion, on the pack's scale, and any overlap with a reference."""
     marks = pd.DataFrame(row.parsed for row in results.rows_of(run_id) if row.parsed)
     overlap = word_overlap(results, run_id) if results.pack.reference_texts else {}

@@ -30,8 +30,8 @@ class OpenItem(Item):
     def later_turns(self) -> tuple[str, ...]:
         return self.follow_ups
 
-    def ask(self, pack: PackHeader, asking: Asking) -> str:
-        return self.prompt or "\n\n".join(filter(None, (self.scene, self.question)))
+    def template(self, pack: PackHeader, asking: Asking) -> str:
+        return "{text}\n\n{question}"
 
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
         played, turns = len(answer.earlier) + 1, len(self.follow_ups) + 1

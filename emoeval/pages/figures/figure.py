@@ -1,6 +1,6 @@
 """One titled block of a page: a chart, some sentences, or both."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +15,13 @@ class Finding(NamedTuple):
     firm: bool = False  # highlighted, because a significance test supports it
 
 
+class Cell(NamedTuple):
+    text: str
+    link: str = ""
+    aside: str = ""
+    firm: bool = False
+
+
 @dataclass(frozen=True)
 class Figure:
     title: str
@@ -22,3 +29,5 @@ class Figure:
     findings: Sequence[Finding] = ()
     chart: Chart | None = None
     least_width: int = 0  # in pixels; on a narrower screen the chart scrolls
+    table: Sequence[Sequence[Cell]] = ()  # its first row is the headings
+    views: Mapping[str, str] | None = None  # ways to draw it; the one in view has no link

@@ -88,7 +88,8 @@ def _channels(selection: Selection, run: str) -> Iterator[Figure]:
             board = board[board["run"].isin(given) | (board["run"] == "baseline-random")]
             names = (board["run"].map(given) + ": " + board["name"]).fillna(board["name"])
             whose = "its model" if group is kin else "each run"
-            yield scores(board.assign(name=names), f"Score by the channels {whose} was given")
+            title = f"Score by the channels {whose} was given"
+            yield scores(selection, board.assign(name=names), title)
             return
 
 

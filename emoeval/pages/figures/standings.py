@@ -7,7 +7,6 @@ import pandas as pd
 from emoeval.analysis.audit import blind_baselines
 from emoeval.analysis.browse import tag_counts
 from emoeval.analysis.filters import scored_by, token
-from emoeval.analysis.ranks import ranked_board
 from emoeval.analysis.slices import FEW_ITEMS, breakdown
 from emoeval.charts.badges import badge_colour, badge_shape
 from emoeval.charts.planes import Axis, grid
@@ -24,7 +23,7 @@ NAMES_WIDTH, COLUMN_WIDTH = 190, 44
 
 def board_for_display(selection: Selection) -> pd.DataFrame:
     """The leaderboard with each run's name, badge and link."""
-    board = ranked_board(selection.results)
+    board = selection.board
     runs = [selection.results.runs[run_id] for run_id in board["run"]]
     badges = [selection.badges.get(run.id) for run in runs]
     judge = selection.results.judge if selection.pack.kind.needs_judge else None
@@ -43,7 +42,7 @@ def board_for_display(selection: Selection) -> pd.DataFrame:
     )
 
 
-def scores(board: pd.DataFrame, title: str = "Scores, best first") -> Figure:
+def scores(selection: Selection, board: pd.DataFrame, title: str = "Scores, best first") -> Figure:
     board = board[board["score"].notna()]
     baselines = board[board["origin"] == "baseline"]
     named = [f"{row.name.lower()} {figure(row.score)}" for row in baselines.itertuples()]
@@ -51,7 +50,8 @@ def scores(board: pd.DataFrame, title: str = "Scores, best first") -> Figure:
     if named:
         about += f" Dashed lines are baselines: {', '.join(named)}."
     drawn = board[["name", "score", "low", "high", "note", "colour", "shape", "hollow", "link"]]
-    chart = intervals(drawn, "score", "Score, with its 95% interval", baselines["score"], (0, 100))
+    axis = f"{selection.metric.title}, with its 95% interval"
+    chart = intervals(drawn, "score", axis, baselines["score"], (0, 100))
     return Figure(title, about, chart=chart)
 
 
@@ -86,7 +86,8 @@ def beaten_blind(selection: Selection) -> list[Finding]:
 
 
 def moved(selection: Selection, moves: dict[str, tuple[int | None, int | None]]) -> Finding:
-    text = f"Against the pack’s own protocol, {counted(len(moves), 'rank')} moved."
+    usual = "score" if selection.view.metric else "protocol"
+    text = f"Against the pack’s own {usual}, {counted(len(moves), 'rank')} moved."
     steps = [(abs(old - new), run, old, new) for run, (old, new) in moves.items() if old and new]
     if steps:
         _, run, old, new = max(steps)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from emoeval.analysis.compare import CLEAR_LEAD, FAILING, compare
+from emoeval.analysis.compare import CLEAR_LEAD, FAILING, compare, right_and_wrong
 from emoeval.analysis.filters import scored_by, token
 from emoeval.analysis.slices import slice_differences
 from emoeval.charts.badges import SALTIRE, badge_colour, badge_shape
@@ -12,12 +12,10 @@ from emoeval.charts.planes import Axis, scatter
 from emoeval.charts.rows import intervals
 from emoeval.charts.style import ACCENT, INK, MUTED
 from emoeval.formatting import chance, counted, figure, signed
-from emoeval.pages.figures.figure import Figure, Finding
+from emoeval.pages.figures.figure import Cell, Figure, Finding
 from emoeval.pages.selection import Selection
 from emoeval.pages.view import link_ending
 
-# Right and wrong answers would otherwise pile up on four points.
-SCATTERING = 16
 SLICES_SHOWN = 8
 
 
@@ -30,8 +28,9 @@ def compared(
     selection: Selection, first: str, second: str, badges: Mapping[str, int]
 ) -> Iterator[Figure]:
     one, other = selection.name(first), selection.name(second)
-    found = compare(selection.results, first, second)
-    ahead, behind = (one, other) if found.difference > 0 else (other, one)
+    found = compare(selection.results, first, second, selection.statistic)
+    leads = (found.difference > 0) != selection.metric.lower_is_better
+    ahead, behind = (one, other) if leads else (other, one)
     verdict = f"{one} and {other} cannot be told apart on these items."
     if found.real:
         verdict = f"{ahead} really is ahead of {behind}."
@@ -50,38 +49,43 @@ def compared(
         for outcome, (_, chosen, runs) in groups.items()
     }
     sizes = {outcome: len(found.items(outcome)) for outcome in groups}
-    yield Figure(
-        "Is the difference real?",
-        f"First less second, by {found.test} over the {counted(len(found.pairs), 'item')} that "
-        f"both have a score for. They average {figure(found.pairs['first'].mean(), 2)} and "
-        f"{figure(found.pairs['second'].mean(), 2)} there. A win is a lead of {CLEAR_LEAD} points "
-        f"or more, unless both score under {FAILING} and so fail.",
-        [
-            Finding(verdict, firm=True),
-            Finding(size),
-            *(
-                Finding(
-                    f"{name} on {counted(sizes[key], 'item')}.", links[key] if sizes[key] else ""
-                )
-                for key, (name, _, _) in groups.items()
-            ),
-        ],
+    theirs = f"Their {selection.metric.title} is" if selection.view.metric else "They average"
+    about = (
+        f"First less second, by {found.test}, on the {counted(len(found.pairs), 'item')} that "
+        f"both have a score for. {theirs} {figure(found.scores[0], 2)} and "
+        f"{figure(found.scores[1], 2)} there."
     )
-    yield from _by_slice(selection, first, second, found.difference)
+    findings = [Finding(verdict, firm=True), Finding(size)]
+    by_slice = _by_slice(
+        selection, first, second, (found.pairs["first"] - found.pairs["second"]).mean()
+    )
+    if selection.pack.kind.right_or_wrong:
+        yield Figure("Is the difference real?", about, findings)
+        yield _two_by_two(selection, first, second)
+        yield from by_slice
+        return
+    about += (
+        f" A win is a lead of {CLEAR_LEAD} points or more, unless both score under {FAILING} and "
+        "so fail."
+    )
+    findings += [
+        Finding(f"{name} on {counted(sizes[key], 'item')}.", links[key] if sizes[key] else "")
+        for key, (name, _, _) in groups.items()
+    ]
+    yield Figure("Is the difference real?", about, findings)
+    yield from by_slice
 
     pairs = found.pairs
-    spread = SCATTERING if selection.pack.kind.right_or_wrong else 0
-    nudge = np.random.default_rng(0).uniform(-spread, spread, (2, len(pairs)))
     table = pairs[["item", "first", "second"]].assign(
-        x=pairs["first"] + nudge[0],
-        y=pairs["second"] + nudge[1],
+        x=pairs["first"],
+        y=pairs["second"],
         group=pairs["outcome"].map(lambda outcome: groups[outcome][0]),
         link=pairs["outcome"].map(links)
         + pairs["item"].map(lambda item: link_ending("item", item)),
     )
     looks = [(badge_colour(badges[run]), badge_shape(badges[run])) for run in (first, second)]
     looks += [(INK, SALTIRE), (MUTED, "circle")]
-    low, high = min(0, table[["x", "y"]].min().min()), 100 + spread
+    low, high = min(0, table[["x", "y"]].min().min()), 100
     chart = scatter(
         table,
         Axis("x", one, [low, high]),
@@ -90,8 +94,28 @@ def compared(
         (low, low, high, high),
     )
     about = f"Below the dashed line, {one} did better."
-    about += " The marks are scattered a little, so that each can be seen." if spread else ""
     yield Figure("Each item’s two scores", about, chart=chart)
+
+
+def _two_by_two(selection: Selection, first: str, second: str) -> Figure:
+    one, other = selection.name(first), selection.name(second)
+
+    def cell(*rights: str) -> Cell:
+        count = len(right_and_wrong(selection.results, first, second, *rights))
+        runs = (second, first) if rights == ("right", "wrong") else (first, second)
+        chosen = token("pair", first, second, *rights)
+        link = selection.opening(chosen, runs=runs, sort="worst", alone=True)
+        return Cell(f"{count:,}", link if count else "", firm=rights[0] != rights[1])
+
+    outcomes = ("right", "wrong")
+    table = [
+        [Cell(""), *(Cell(f"{other} is {theirs}") for theirs in outcomes)],
+        *([Cell(f"{one} is {own}"), *(cell(own, x) for x in outcomes)] for own in outcomes),
+    ]
+    about = "Only the two bold counts tell the runs apart. Each count opens its items."
+    if any(selection.results.runs[run].samples > 1 for run in (first, second)):
+        about += " A run is right where half of its samples or more are."
+    return Figure("Who got each item right", about, table=table)
 
 
 def _by_slice(selection: Selection, first: str, second: str, overall: float) -> Iterator[Figure]:

@@ -72,7 +72,7 @@ def _is_letter(text: str, start: int) -> bool:
     )
 
 
-def _single_mentions(text: str, names: Names) -> Iterator[Mention]:
+def single_mentions(text: str, names: Names) -> Iterator[Mention]:
     tokens = list(_WORD.finditer(text))
     words: Sequence[str] = [token[0].casefold() for token in tokens]
     spellings = _spellings(names)
@@ -113,7 +113,7 @@ def find_mentions(text: str, names: Names) -> list[Mention]:
     """In order. Those that are joined, as in "B or C" and "sad (C)", become one."""
     found: list[Mention] = []
     joined: set[int | None] = set()
-    for mention in _single_mentions(text, names):
+    for mention in single_mentions(text, names):
         # In "Between B and C, C fits", the second C starts afresh.
         repeats = len(joined) > 1 and mention.option in joined
         if found and not repeats and wording.JOINS.fullmatch(text, found[-1].end, mention.start):

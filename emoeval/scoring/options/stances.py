@@ -33,13 +33,13 @@ def lead(text: str, start: int) -> str:
     return _SENTENCE_BREAK.split(text[max(0, start - REACH) : start])[-1]
 
 
-def _is_withdrawn(before: str) -> bool:
+def is_withdrawn(before: str) -> bool:
     """Whether what follows these words is negated, supposed, or an answer to something else."""
     clause = wording.CLAUSE_BREAK.split(before)[-1]
     return bool(wording.NEGATES.search(clause) or wording.SIDE_ANSWER.search(clause))
 
 
-def _stance(text: str, mention: Mention) -> Stance:
+def stance_of(text: str, mention: Mention) -> Stance:
     before, after = lead(text, mention.start), text[mention.end : mention.end + REACH]
     is_question = re.match(r"[^.!?,\n]*+\?", after)
     if wording.DENIED.match(after) or (is_question and not mention.unmistakable):
@@ -50,11 +50,11 @@ def _stance(text: str, mention: Mention) -> Stance:
         return Stance.ANNOUNCED
     is_whole = mention.unmistakable or wording.ENDS_PHRASE.match(after)
     if is_whole and (cue := wording.ANNOUNCES.search(before)):
-        if _is_withdrawn(before[: cue.start()]):
+        if is_withdrawn(before[: cue.start()]):
             return Stance.PASSING
         # "If I must choose, the answer is B" chooses, but yields to a plain answer.
         return Stance.CONCLUDED if wording.SUPPOSES.search(before) else Stance.ANNOUNCED
-    if _is_withdrawn(before):
+    if is_withdrawn(before):
         return Stance.PASSING
     if wording.PRAISED.match(after) or (starts_sentence and wording.ENDS_SENTENCE.match(after)):
         return Stance.ANNOUNCED
@@ -94,6 +94,6 @@ def _listed(text: str, mentions: Sequence[Mention]) -> set[Mention]:
 
 
 def find_candidates(text: str, mentions: Sequence[Mention]) -> list[Candidate]:
-    weighed = [Candidate(mention, _stance(text, mention)) for mention in mentions]
+    weighed = [Candidate(mention, stance_of(text, mention)) for mention in mentions]
     listed = _listed(text, mentions)
     return [each for each in weighed if each.stance and each.mention not in listed]

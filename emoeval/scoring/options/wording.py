@@ -143,3 +143,24 @@ ENDS_PHRASE = _pattern(
 TAKES_BACK = _pattern(rf"[.\n][ *]*+(?:final )?{_ANSWER}[ *]*+:[\s*]*+\w[^\n]{{,40}}+\s*+\Z")
 # Arabic, Devanagari and Ethiopic, where a verb may follow its object or be left out.
 NEEDS_NO_VERB = _pattern(r"[\u0600-\u06ff\u0900-\u097f\u1200-\u137f]")
+
+# Where a reply may list several options.
+OPENS_ANSWER = _pattern(
+    rf"(?:^|[.*] ?)[ *]*+(?:final )?(?:{_ANSWER}|{_FEELING}|labels|answers|feelings)"
+    r"(?: present| shown)?[ *]*+[:=]|\n[ *]*+(?:final )?(?:answers?|labels|emotions)[ *]*+[:=]"
+)
+NONE_APPLIES = _pattern(
+    r"[\s*]*+(?:none(?: of (?:these|them|the \w+))?(?: \w+)?[ *]*+(?:[.\n]|\Z)|(?<=\*\*)\Z)"
+)
+LISTS = _pattern(rf"(?:[ *,;/|&+]|{_AND_OR}|{_any('also plus as~well~as some with')}){{1,24}}")
+EITHER = _pattern(_any("or maybe perhaps possibly oder o", "或 还是"))
+# An entry in a list, beside others that may be no option; or one that opens a line.
+BEFORE_ENTRY = _pattern(
+    r"(?:\A|[:\n])(?:[\s*•+-]|\d\d?[.*])*+(?:\w++(?: \w++)?[ *]*+,[ *]*+)*+(?:and )?\Z"
+    rf"|(?:{_IS}|{_SEEMS}) (?:both|\w++ and)[ *]++\Z|{_any('mix mixture blend combination')} of \Z"
+)
+AFTER_ENTRY = _pattern(r"[ *]*+(?:[,.;:!\n-]|and\b|\Z)| ?\*")
+AFFIRMED = _pattern(r"[ *]*+[:=][ *]*+(?:yes|true|present|1)[ *]*+(?:[.,;\n-](?!\d)|\Z)")
+ABSENT = _pattern(r"[ *]*+(?:[:=-]|is|are)[ *]*+(?:absent|no\b|not\b|none\b|missing)")
+# A sentence's end, or a new line that is no entry of a list.
+ENDS_LIST = _pattern(r"[.!?] |\n(?![ *]*+(?:[•+-]|\d\d?[.*])|[ *]*+\w++[ *]*+(?:\n|\Z))")

@@ -1,19 +1,14 @@
-"""The public functions. Everything else in the package may change."""
+"""Score one reply."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
-from warnings import warn
 
 from emoeval.errors import EmoevalError, cause
 from emoeval.kinds import Pack
-from emoeval.records import PassRule, Protocol, Reader, Unreadable
+from emoeval.records import Protocol, Reader
 from emoeval.scoring.score import Score
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
 from emoeval.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _LAST_PASS = Protocol(pass_rule="best")
 
@@ -54,27 +49,3 @@ def score_item(reply: str, pack: str, item: str, *, reader: Reader = "tolerant")
     """Score a reply to an item of an installed pack."""
     opened = read_pack(pack_folder(Workspace(), pack))
     return opened.score_reply(opened.item(str(item)), reply, reader)
-
-
-def leaderboard(
-    pack: str,
-    *,
-    reader: Reader | None = None,
-    unreadable: Unreadable | None = None,
-    pass_rule: PassRule | None = None,
-    judge: str | None = None,
-    read_by: str | None = None,
-) -> "pd.DataFrame":
-    """An installed pack's runs, best first. The signature is in `attrs["signature"]`."""
-    from emoeval.analysis.library import Library
-    from emoeval.analysis.ranks import ranked_board
-
-    library = Library(Workspace())
-    results = library.results(
-        pack, judge, reader=reader, unreadable=unreadable, pass_rule=pass_rule, read_by=read_by
-    )
-    for message in results.damage:
-        warn(message, stacklevel=2)
-    board = ranked_board(results)
-    board.attrs["signature"] = results.signature
-    return board

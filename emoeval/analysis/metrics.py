@@ -1,0 +1,192 @@
+"""Metrics that are no mean over items, and their bootstrap.
+
+Each is a function of totals to which every answer adds, so a resample only reweighs the items.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy
+from numpy.typing import NDArray
+
+from emoeval.analysis.results import Results, cached_on_results
+from emoeval.errors import EmoevalError, unknown
+
+RESAMPLES = 2000
+_AT_ONCE = 100
+_BATCHES = RESAMPLES // _AT_ONCE
+
+Numbers = NDArray[Any]
+
+
+class Terms(NamedTuple):
+    """What a run's answers add to the totals. Each array has a row for each term."""
+
+    item: Numbers
+    group: Numbers  # a class, a label or a bin
+    values: Numbers
+    names: Sequence[Any]  # of the groups
+
+    def totals(self) -> Numbers:
+        """Indexed by [value, group]."""
+        return np.array([np.bincount(self.group, each, len(self.names)) for each in self.values.T])
+
+
+class Metric(NamedTuple):
+    title: str
+    terms: Callable[[Results, str], Terms | None]  # None where the run has no such figure
+    of_totals: Callable[..., Numbers]  # takes each value's totals, with the groups on the last axis
+    lower_is_better: bool = False
+
+    def value(self, totals: Numbers) -> Numbers:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.of_totals(*totals)
+
+
+def _scores(results: Results, run_id: str) -> Terms:
+    scores = results.item_scores[run_id].to_numpy()
+    items = np.flatnonzero(~np.isnan(scores))
+    values = np.column_stack([scores[items] / 100, np.ones(len(items))])
+    return Terms(items, np.zeros_like(items), values, ["all"])
+
+
+MEAN_SCORE = Metric("Score", _scores, lambda total, items: (total / items)[..., 0])
+
+
+class Statistic(NamedTuple):
+    """What runs are ranked and compared by. With neither, it is the mean score over items."""
+
+    metric: str = ""
+    cluster: str = ""  # a tag, whose values are resampled in place of the items
+
+    @property
+    def is_resampled(self) -> bool:
+        return any(self)
+
+    def signature(self, results: Results) -> str:
+        signature, own = results.signature, results.pack.metric
+        if self.metric:
+            signature = signature.replace(f"|metric:{own}|", f"|metric:{self.metric}|")
+        more = f"|cluster:{self.cluster}" * bool(self.cluster)
+        return signature + (f"{more}|resamples:{RESAMPLES}" if self.is_resampled else "")
+
+
+MEAN = Statistic()
+
+
+def metrics_of(results: Results) -> dict[str, Metric]:
+    return dict(getattr(results.pack.kind.analysis, "METRICS", {}))
+
+
+def metric_of(results: Results, statistic: Statistic) -> Metric:
+    return metrics_of(results).get(statistic.metric, MEAN_SCORE)
+
+
+@cached_on_results
+def offered_metrics(results: Results) -> dict[str, Metric]:
+    """Those that some run has."""
+    return {
+        name: metric
+        for name, metric in metrics_of(results).items()
+        if any(name in metric_values(results, run) for run in results.runs)
+    }
+
+
+def statistic_for(results: Results, metric: str | None, cluster: str | None) -> Statistic:
+    """Checks the names that a user gave."""
+    pack = results.pack
+    metric = (metric or "").lower().replace("-", "_")
+    if metric == pack.metric.replace("-", "_"):
+        metric = ""
+    if metric and metric not in metrics_of(results):
+        offered = ", ".join([pack.metric, *metrics_of(results)])
+        raise EmoevalError(f"{pack.name} has no metric {metric!r}. It has {offered}.")
+    # Importing writes the column speaker_id as the tag "speaker id".
+    tags = {tag.lower().replace("_", " "): tag for tag in (_tag_names(results) if cluster else ())}
+    if cluster and (wanted := cluster.lower().replace("_", " ")) not in tags:
+        raise unknown(f"{pack.name} tag", cluster, tags.values())
+    return Statistic(metric, tags[wanted] if cluster else "")
+
+
+@cached_on_results
+def _tag_names(results: Results) -> set[str]:
+    return {tag for item in results.pack.items for tag in item.tags}
+
+
+@cached_on_results
+def metric_values(results: Results, run_id: str) -> dict[str, float]:
+    """Each metric that can be computed for the run, on its usual scale."""
+    metrics = metrics_of(results)
+    terms = {make: make(results, run_id) for make in {each.terms for each in metrics.values()}}
+    values = {
+        name: float(metric.value(found.totals()))
+        for name, metric in metrics.items()
+        if (found := terms[metric.terms]) is not None and len(found.item)
+    }
+    return {name: value for name, value in values.items() if math.isfinite(value)}
+
+
+def values_on(
+    results: Results, statistic: Statistic, runs: Sequence[str], among: Numbers
+) -> list[float]:
+    """Each run's metric times 100, over the items that `among` marks."""
+    metric, values = metric_of(results, statistic), []
+    for terms in (metric.terms(results, run) for run in runs):
+        kept = terms and terms._replace(values=terms.values * among[terms.item, np.newaxis])
+        values.append(100 * float(metric.value(kept.totals())) if kept else math.nan)
+    return values
+
+
+class Resampled(NamedTuple):
+    """A metric times 100, with a row for each run."""
+
+    values: Numbers
+    draws: Numbers  # the same resamples for every run, so that differences are paired
+    units: int  # how many items or clusters were resampled
+
+
+def resampled(
+    results: Results, statistic: Statistic, runs: Sequence[str], among: Numbers | None = None
+) -> Resampled:
+    """`among` says which of the pack's items take part."""
+    metric, units = metric_of(results, statistic), _units(results, statistic.cluster, among)
+    count = int(units.max()) + 1
+    sums = {
+        place: (_by_unit(terms, units, count), terms.values.shape[1])
+        for place, run in enumerate(runs)
+        if (terms := metric.terms(results, run)) is not None and len(terms.item)
+    }
+
+    def weighed(weights: Numbers) -> Numbers:
+        found = np.full((len(runs), len(weights)), np.nan)
+        for place, (matrix, values) in sums.items():
+            totals = (weights @ matrix).reshape(len(weights), values, -1)
+            found[place] = 100 * metric.value(totals.swapaxes(0, 1))
+        return found
+
+    dice = np.random.default_rng(0)
+    draws = [
+        weighed(np.array([np.bincount(row, minlength=count) for row in picks], float))
+        for picks in (dice.integers(count, size=(_AT_ONCE, count)) for _ in range(_BATCHES))
+    ]
+    return Resampled(weighed(np.ones((1, count)))[:, 0], np.hstack(draws), count)
+
+
+def _units(results: Results, cluster: str, among: Numbers | None) -> Numbers:
+    """Each item's cluster, or -1. An item without the tag is a cluster of its own."""
+    keys = [item.tags.get(cluster) or (item.id,) for item in results.pack.items]
+    chosen = pd.Series(keys, dtype=object)
+    return np.asarray(pd.factorize(chosen if among is None else chosen.where(among))[0])
+
+
+def _by_unit(terms: Terms, units: Numbers, count: int) -> Any:
+    """A sparse table with a row for each unit, and a column for each value and group."""
+    inside, groups = units[terms.item] >= 0, len(terms.names)
+    width = terms.values.shape[1]
+    rows = np.repeat(units[terms.item][inside], width)
+    columns = terms.group[inside, np.newaxis] + groups * np.arange(width)
+    cells = terms.values[inside].ravel(), (rows, columns.ravel())
+    return scipy.sparse.csr_array(cells, shape=(count, width * groups))

@@ -1,0 +1,118 @@
+"""Models side by side over every installed pack, and any two measures against each other."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from emoeval.analysis.compare import Comparison, compare
+from emoeval.analysis.leaderboard import standings
+from emoeval.analysis.metrics import Statistic, metric_of, metrics_of, values_on
+from emoeval.analysis.profile import Profiles, standing_runs
+from emoeval.analysis.results import Results
+from emoeval.errors import EmoevalError, unknown
+
+FURTHEST = 4
+
+
+class PackRow(NamedTuple):
+    results: Results
+    runs: dict[str, str]  # by model; one that is absent has no score here
+    items: int  # that those runs share
+    scores: dict[str, float | None]
+    comparison: Comparison | None
+    signature: str
+
+    def summary(self) -> dict[str, Any]:
+        row = {"pack": self.results.pack.name, "items": self.items, "scores": self.scores}
+        tested = {key: getattr(self.comparison, key, None) for key in ("difference", "p_value")}
+        return row | tested if len(self.scores) == 2 else row
+
+
+class ModelsByPacks(NamedTuple):
+    models: list[str]
+    rows: list[PackRow]
+    title: str  # of the metric
+
+
+def _runs_named(results: Results) -> dict[str, str]:
+    """A model's name stands for its fullest run. A run's id or label names that very run."""
+    runs = [results.runs[run] for run in results.respondents]
+    exact = {name: run.id for run in runs for name in (run.label, run.id)}
+    return exact | {model: run.id for model, run in standing_runs(results).items()}
+
+
+def models_by_packs(profiles: Profiles, names: Sequence[str], metric: str = "") -> ModelsByPacks:
+    named = {pack: _runs_named(results) for pack, results in profiles.results.items()}
+    models = list(dict.fromkeys(names)) or profiles.chosen([])
+    for model in models:
+        if not any(model in runs for runs in named.values()):
+            raise unknown("model", model, profiles.models)
+    statistic = Statistic(metric.lower().replace("-", "_"))
+    packs = [x for x in profiles.results.values() if statistic.metric in ("", *metrics_of(x))]
+    if not packs:
+        known = {name for results in profiles.results.values() for name in metrics_of(results)}
+        raise unknown("metric", metric, known)
+    rows = (_row(results, named[results.pack.name], models, statistic) for results in packs)
+    title = metric_of(packs[0], statistic).title
+    return ModelsByPacks(models, [row for row in rows if row.runs], title)
+
+
+def _row(
+    results: Results, named: dict[str, str], models: list[str], statistic: Statistic
+) -> PackRow:
+    # As in a profile, a model that shares no item with those before it spoils nothing for them.
+    shared, runs = np.ones(len(results.pack.items), bool), {}
+    for model in filter(named.__contains__, models):
+        if (both := shared & results.item_scores[named[model]].notna().to_numpy()).any():
+            shared, runs[model] = both, named[model]
+    values = zip(runs, values_on(results, statistic, list(runs.values()), shared), strict=True)
+    scores = {model: value for model, value in values if not math.isnan(value)}
+    runs = {model: runs[model] for model in scores}
+    tested = compare(results, *runs.values(), statistic) if len(runs) == len(models) == 2 else None
+    every = {model: scores.get(model) for model in models}
+    return PackRow(results, runs, int(shared.sum()), every, tested, statistic.signature(results))
+
+
+def measures(profiles: Profiles) -> pd.DataFrame:
+    """Models down. Across, each pack's whole runs, and other people's figures such as MMLU."""
+    columns: dict[str, dict[str, float]] = {}
+    for name, results in profiles.results.items():
+        board = standings(results).set_index("run")
+        runs = standing_runs(results).items()
+        columns[name] = {m: board["score"][run.id] for m, run in runs if board["ranked"][run.id]}
+        columns |= results.pack.other_scores
+    return pd.DataFrame({name: column for name, column in columns.items() if len(column) > 2})
+
+
+class Line(NamedTuple):
+    """The least-squares line of one measure on another."""
+
+    points: pd.DataFrame  # model, x, y, and how far `above` the line; the furthest first
+    r: float
+    slope: float
+    intercept: float
+
+
+def fitted_line(table: pd.DataFrame, x: str, y: str) -> Line:
+    columns = {name.casefold(): name for name in table}
+    for name in (each for each in (x, y) if each.casefold() not in columns):
+        raise unknown("column with three models or more called", name, table.columns)
+    points = pd.DataFrame({"x": table[columns[x.casefold()]], "y": table[columns[y.casefold()]]})
+    points = points.dropna().rename_axis("model").reset_index()
+    if len(points) < 3 or points[["x", "y"]].nunique().min() < 2:
+        raise EmoevalError(f"It takes three models that have both {x} and {y}, and differ in them.")
+    slope, intercept = np.polyfit(points["x"], points["y"], 1)
+    points["above"] = points["y"] - (slope * points["x"] + intercept)
+    points = points.sort_values("above", key=abs, ascending=False, ignore_index=True)
+    return Line(points, points["x"].corr(points["y"]), slope, intercept)
+
+
+def usual_pair(table: pd.DataFrame, outside: Sequence[str]) -> tuple[str, str]:
+    """The two columns that most models share; one of `outside` against a pack, if there is any."""
+    shared = table.notna().T.astype(int) @ table.notna().astype(int)
+    pairs = [(x, y) for x in table for y in table if x != y and y not in outside]
+    usable = [pair for pair in pairs if shared.at[pair] > 2]
+    return max(usable, key=lambda p: (p[0] in outside[:1], shared.at[p]), default=("", ""))

@@ -1,0 +1,140 @@
+"""Add packs and runs to the workspace."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from os import PathLike
+from threading import Event
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from emoeval.api.reading import library_at
+from emoeval.errors import EmoevalError
+from emoeval.live.question import Question
+from emoeval.records import Channel
+from emoeval.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from emoeval.imports.layout import Layout
+    from emoeval.live.progress import Progress
+
+Source: TypeAlias = "pd.DataFrame | str | PathLike[str]"
+
+
+def add_pack(
+    name: str,
+    table: Source,
+    *,
+    columns: Mapping[str, str] | None = None,
+    rate: Sequence[str] = (),
+    scale: tuple[float, float] | None = None,
+    kind: str | None = None,
+) -> dict[str, Any]:
+    """Make a pack of a DataFrame, a file, a folder or "hf:OWNER/NAME", as `emoeval import` does.
+
+    `columns` maps our column names to the table's, as in `{"reference": "Emotion"}`.
+    """
+    from emoeval.imports.layout import Layout
+
+    return _imported(table, name, None, Layout.of(columns, rate, scale, kind))
+
+
+def add_run(
+    pack: str, table: Source, model: str | None = None, *, columns: Mapping[str, str] | None = None
+) -> dict[str, Any]:
+    """Import answers: `item` (or a source id), and `reply` or a `p_<option>` for each option."""
+    from emoeval.imports.layout import Layout
+
+    return _imported(table, pack, model, Layout.of(columns)._replace(only_answers=True))
+
+
+def _imported(table: Source, pack: str, model: str | None, layout: "Layout") -> dict[str, Any]:
+    import pandas as pd
+
+    from emoeval.hub.dataset_files import fetched
+    from emoeval.imports.importer import import_files
+
+    if not isinstance(table, str | PathLike | pd.DataFrame):
+        raise EmoevalError(f"A table is a DataFrame or a path, not a {type(table).__name__}.")
+    sources, layout = fetched(Workspace(), [table], layout)
+    report = import_files(Workspace(), sources, pack, model, layout=layout)
+    print(*report.sentences(), sep="\n", file=sys.stderr)
+    return report.summary()
+
+
+def run(
+    pack: str,
+    model: str | Callable[[Question], Any],
+    name: str | None = None,
+    *,
+    subset: int | None = None,
+    limit: int | None = None,
+    filters: Sequence[str] = (),
+    prompt: str | None = None,
+    system: str | None = None,
+    channels: Sequence[Channel] | None = None,
+    samples: int = 1,
+    shuffle: bool = False,
+    reasoning: bool = False,
+    revise: bool = False,
+    guided: bool = False,
+    temperature: float | None = None,
+    max_tokens: int | None = None,
+    frames: int | None = None,
+    base_url: str | None = None,
+    concurrency: int | None = None,
+) -> dict[str, Any]:
+    """Ask a model, named as for `emoeval run`, or a function. The same call again resumes.
+
+    A function gets a `Question`, and returns a reply, or a dict of probabilities or ratings. Its
+    run is known by `name`. An exception fails that item, and the next call asks it again.
+    """
+    from emoeval.analysis.filters import matching
+    from emoeval.live.function import FunctionModel
+    from emoeval.live.presets import FUNCTION
+    from emoeval.live.progress_bar import answered, progress_bar
+    from emoeval.live.runner import CONCURRENCY, run_pack
+    from emoeval.live.settings import Settings
+    from emoeval.live.subsets import Wanted
+
+    workspace, function = Workspace(), None
+    concurrency = concurrency or (1 if callable(model) else CONCURRENCY)
+    if callable(model):
+        if not (name := name or getattr(model, "__name__", "").removeprefix("<lambda>")):
+            raise EmoevalError('Give the function\'s run a name, as in name="mine".')
+        function, model, name = FunctionModel(model, concurrency), FUNCTION + name, None
+    settings = Settings.of(
+        model,
+        run_name=name,
+        prompt=prompt,
+        system=system,
+        channels=[channels] if isinstance(channels, str) else channels,
+        samples=samples,
+        shuffle=shuffle,
+        reasoning=reasoning,
+        revise=revise,
+        guided=guided,
+        temperature=temperature,
+        max_tokens=max_tokens,
+        frames=frames,
+        base_url=base_url,
+    )
+    library, cancel = library_at(workspace), Event()
+    among = matching(library, pack, [filters] if isinstance(filters, str) else filters)
+    job = workspace, library.pack(pack), settings, Wanted(limit, subset, among)
+    # In a thread, because a notebook's own event loop is already running in this one.
+    with progress_bar(answered) as report, ThreadPoolExecutor(1) as thread, ExitStack() as ending:
+        ending.callback(cancel.set)
+        controls: dict[str, Any] = {"concurrency": concurrency, "model": function, "cancel": cancel}
+        ended = thread.submit(run_pack, *job, report=report, **controls).result()
+    print(f"{ended.run}: {answered(ended)}", *_remarks(ended), sep="\n", file=sys.stderr)
+    return ended.outcome(run=ended.run, answered=ended.done)
+
+
+def _remarks(ended: "Progress") -> list[str]:
+    kept = f"{ended.resumed} of these answers were already there. For a fresh run, use a new name."
+    failed = f"The same call asks the failed items again. The last failed with {ended.error}"
+    remarks = ended.remark, ended.warning, kept * bool(ended.resumed), failed * bool(ended.failed)
+    return list(filter(None, remarks))

@@ -1,0 +1,64 @@
+"""Fetch any dataset on the Hub for an import, which names it as hf:OWNER/NAME."""
+
+import re
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from emoeval.errors import EmoevalError
+from emoeval.imports import limits
+from emoeval.imports.importer import DATA_SUFFIXES
+from emoeval.imports.layout import Layout
+from emoeval.imports.media import is_media
+from emoeval.records import leaves_folder, slug
+from emoeval.store.workspace import Workspace
+
+_NAMED = re.compile(r"hf:(?://datasets/)?(?P<repo>[^/]*(?:/[^/]*)?)/?(?P<part>.*)")
+_PARALLEL_DOWNLOADS = 6
+
+
+def fetched(
+    workspace: Workspace, sources: Iterable[Any], layout: Layout
+) -> tuple[list[Any], Layout]:
+    """The sources with each dataset downloaded, and the layout with its address and licence."""
+    paths = []
+    for source in sources:
+        if isinstance(source, str) and (named := _NAMED.fullmatch(source.strip())):
+            source, header = _download(workspace, named["repo"], named["part"])
+            layout = layout._replace(header=header)
+        paths.append(source)
+    return paths, layout
+
+
+def _download(workspace: Workspace, name: str, part: str) -> tuple[Path, dict[str, str]]:
+    from emoeval.hub.repos import Repo  # slow to import
+
+    repo = Repo(name, "dataset")
+    there = repo.listing()
+    files = [path for path in there.sizes if _is_wanted(path, part)]
+    if not files:
+        raise EmoevalError(
+            f"The {repo.title} has no table or media{f' under {part}' * bool(part)}."
+        )
+    if (size := sum(map(there.sizes.__getitem__, files))) > limits.ARCHIVE_BYTES:
+        raise EmoevalError(
+            f"That is {size / 1e9:.1f} GB of the {repo.title}, which is over the limit. "
+            f"Name a part of it, as in hf:{name}/{files[-1]}"
+        )
+    # A folder for each part, since an import takes all that is in it.
+    folder = (
+        workspace.cache / "datasets" / slug(f"{name} {there.commit} {part}") / name.split("/")[1]
+    )
+    with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
+        list(pool.map(lambda path: repo.download(path, there.commit, local_dir=folder), files))
+    return folder, {"url": repo.url, "licence": there.licence, "credit": f"{name} on the Hub"}
+
+
+def _is_wanted(path: str, part: str) -> bool:
+    """`part` is the start of a path, or a pattern."""
+    pure = PurePosixPath(path)
+    is_data = is_media(pure) or pure.suffix in (*DATA_SUFFIXES, ".zip")
+    is_about = pure.name in ("dataset_infos.json", "dataset_info.json", "state.json")
+    return is_data and not is_about and not leaves_folder(path) and fnmatchcase(path, f"{part}*")

@@ -1,0 +1,242 @@
+"""What a table's items ask, and how each row's options, ratings or rubric are read."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import fmean, multimode
+from typing import Any, NamedTuple
+
+from emoeval.formatting import listed
+from emoeval.imports.layout import Layout
+from emoeval.imports.options import named_option
+from emoeval.imports.tables.columns import needed_column
+from emoeval.imports.tables.grid import FileRow, FileTable
+from emoeval.imports.wording import folded, plain
+from emoeval.kinds import Item
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.kinds.intensity.item import IntensityItem, Rating
+from emoeval.kinds.labels.item import MOST_LABELS, LabelsItem
+from emoeval.kinds.open.item import OpenItem
+from emoeval.records import Criterion, Option
+
+EQ_BENCH_SCALE = (0, 10)
+RUBRIC_SCALE = (1, 5)
+MOST_OPTIONS = 26
+
+_LIST_COLUMN = re.compile(r"(option|label|reference)(?: (\d+|[a-z]))?")
+_LIST_SEPARATORS = "\n|;,"
+_USUAL_RUBRIC = "Quality: How well does the reply do what a good reply should?"
+
+
+class Asked(NamedTuple):
+    item: Callable[..., Item]  # takes a row, and the fields that every item has
+    columns: Sequence[str]  # those that it reads
+    question: str = ""  # for a row that has none
+    header: dict[str, Any] = {}
+    remarks: Sequence[str] = ()
+
+
+def list_columns(table: FileTable, name: str) -> list[str]:
+    """The columns of a list: one for all of it, or one for each member."""
+    named = [c for c in table.columns if (m := _LIST_COLUMN.fullmatch(c)) and m[1] == name]
+    return sorted(named, key=lambda column: (len(column), column))
+
+
+def _split(cell: str | None, separators: str = _LIST_SEPARATORS) -> list[str]:
+    cell = cell or ""
+    # The last separator is tried only without the others, so that a member may hold a comma.
+    separator = next((each for each in separators if each in cell.strip()), "\n")
+    return [plain(member) for member in cell.split(separator) if member.strip()]
+
+
+def _members(row: FileRow, columns: Sequence[str], separators: str = _LIST_SEPARATORS) -> list[str]:
+    if len(columns) > 1 or any(" " in column for column in columns):
+        return list(map(row.get, columns))
+    return [each for column in columns for each in _split(row.cells.get(column), separators)]
+
+
+def asked_in(table: FileTable, layout: Layout) -> Asked:
+    options, labels = list_columns(table, "option"), list_columns(table, "label")
+    references = list_columns(table, "reference")
+    kind = layout.kind
+    if not kind and (layout.rate or (not options and (labels or (layout.scale and references)))):
+        kind = "intensity"
+    elif not kind and not options and not references and "votes" not in table.columns:
+        kind = "open"
+    elif not kind and not options and "reference" in table.sets:
+        kind = "labels"
+    reader = {"intensity": _rated, "open": _open}.get(kind)
+    return reader(table, layout) if reader else _chosen(table, several=kind == "labels")
+
+
+def _chosen(table: FileTable, several: bool) -> Asked:
+    options, references = list_columns(table, "option"), list_columns(table, "reference")
+    options = options or list_columns(table, "label")
+    # A bare count of votes is a tag.
+    counts = all(row.get("votes").isdecimal() or not row.get("votes") for row in table.rows)
+    votes = ["votes"] * ("votes" in table.columns and not several and not (counts and references))
+    # Where the options are not given, only a bar or a line can be trusted to part two references.
+    separators = _LIST_SEPARATORS if options or several else "\n|"
+    shared, question, remarks = list[str](), "", []
+    if not options:
+        named = (x for row in table.rows for x in _members(row, references, separators))
+        voted = (x for row in table.rows for x in _members(row, votes, separators))
+        shared = list(table.classes.get("reference") or _distinct([*named, *voted]))
+        shared = [name for name in shared if not several or folded(name) != "none"]
+        if not 2 <= len(shared) <= (most := MOST_LABELS if several else MOST_OPTIONS):
+            raise ValueError(
+                f"its references have {len(shared):,} different values ({listed(shared)}), and "
+                f"options need 2 to {most}; give the options, or name ratings with --rate"
+            )
+        noun = table.headings.get("reference", "").lower().replace("_", " ")
+        noun = "label" if noun in ("", "reference", "label", "labels") else noun
+        question = "Which of these apply?" if several else f"Which {noun} fits best?"
+        remarks.append(f"Its options are those among its references: {', '.join(shared)}.")
+        if not several and any(len(_members(r, references, separators)) > 1 for r in table.rows):
+            remarks.append(
+                "Where a row has several references, any one counts as right. "
+                "To ask for all of them, import it with --kind labels."
+            )
+
+    def item(row: FileRow, **fields: Any) -> Item:
+        cells = _members(row, options) if options else shared
+        offered = _with_aliases(list(filter(None, cells)), row.cells.get("aliases"))
+        if len(offered) < 2:
+            raise ValueError("it needs at least two options, one a column or separated by |")
+        find = partial(_option, cells, offered)
+        whole = row.get(references[0]) if len(references) == 1 else ""
+        is_whole = whole and named_option(whole, cells)
+        names = [whole] if is_whole else list(filter(None, _members(row, references, separators)))
+        if several and not is_whole and folded(whole) == "none":
+            names = []
+        right = tuple(dict.fromkeys(find(name, "reference") for name in names))
+        if several:
+            return LabelsItem(offered=offered, present=right, **fields)
+        cast = tuple(find(name, "vote") for name in _members(row, votes, separators))
+        if not right and not cast:
+            raise ValueError("it has no reference")
+        part = Part(options=offered, reference=right or tuple(multimode(cast)), votes=cast)
+        return ChoiceItem(parts=(part,), **fields)
+
+    header = {"voters": "people"} if votes else {}
+    return Asked(item, [*options, *references, *votes, "aliases"], question, header, remarks)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """Under their first spellings, in order of the alphabet, or of number."""
+    firsts = {folded(name): name for name in reversed(names) if name}
+    return [
+        firsts[key] for key in sorted(firsts, key=lambda key: (key.isdecimal() and len(key), key))
+    ]
+
+
+def _with_aliases(labels: Sequence[str], cell: str | None) -> tuple[Option, ...]:
+    """The cell is written "sad: sadness, down | happy: glad"."""
+    aliases = {}
+    for entry in _split(cell, "\n|;"):
+        label, colon, others = entry.partition(":")
+        if not colon or folded(label) not in map(folded, labels):
+            raise ValueError(f"the aliases {entry!r} do not start with an option and a colon")
+        aliases[folded(label)] = tuple(_split(others, ","))
+    return tuple(Option(label=label, aliases=aliases.get(folded(label), ())) for label in labels)
+
+
+def _option(cells: Sequence[str], offered: Sequence[Option], name: str, what: str) -> str:
+    """Empty cells count, so that a letter is that of the column."""
+    aliased = (each.label for each in offered if folded(name) in map(folded, each.aliases))
+    if not (option := named_option(name, cells) or next(aliased, None)):
+        labels = ", ".join(each.label for each in offered)
+        raise ValueError(
+            f"the {what} {name!r} is neither one of the options ({labels}) nor its letter"
+        )
+    return option
+
+
+def _rated(table: FileTable, layout: Layout) -> Asked:
+    labels, references = list_columns(table, "label"), list_columns(table, "reference")
+    rate = [needed_column(table, source) for source in layout.rate]
+    rate = rate or ([] if labels else references)
+    votes = [column for column in table.columns if re.fullmatch("votes(?: .+)?", column)]
+
+    def pairs(row: FileRow) -> list[tuple[str, str]]:
+        if rate:
+            return [(_label(table.headings.get(c, c)), row.get(c)) for c in rate]
+        names, cells = _members(row, labels), _members(row, references)
+        if len(names) == len(references) == 1:
+            cells = [row.get(references[0])]  # so that 7,5 is one number
+        if len(names) != len(cells) or not any(names):
+            raise ValueError("it needs labels to rate, and one reference for each")
+        return list(zip(names, cells, strict=True))
+
+    scale, remarks = layout.scale or EQ_BENCH_SCALE, []
+    if rate and not layout.scale:
+        given = [n for row in table.rows for _, x in pairs(row) if not math.isnan(n := _number(x))]
+        scale = (
+            low := math.floor(min(given, default=0)),
+            max(math.ceil(max(given, default=0)), low + 1),
+        )
+        remarks.append(
+            f"Its scale is taken to be {scale[0]} to {scale[1]}, as far as its references go. "
+            "If it is wider, say so with --scale."
+        )
+
+    def item(row: FileRow, **fields: Any) -> Item:
+        ratings, named = [], pairs(row)
+        for label, cell in named:
+            if cell and not label:
+                raise ValueError(f"the reference {cell!r} has no label")
+            own = f"votes {folded(label.replace('_', ' '))}"
+            column = "votes" if len(named) == 1 and own not in votes else own
+            number = partial(_rating, scale, label)
+            cast = tuple(number("a vote", x) for x in _split(row.cells.get(column), "\n|;"))
+            if label:
+                reference = fmean(cast) if cast and not cell else number("the reference", cell)
+                ratings.append(Rating(label=label, reference=reference, votes=cast))
+        return IntensityItem(ratings=tuple(ratings), **fields)
+
+    header: dict[str, Any] = {"voters": "people"} if votes else {}
+    if rate or layout.scale:
+        header |= {"metric": "mean-gap", "scale": scale}
+    columns = [*rate, *votes] if layout.rate else [*labels, *references, *votes]
+    return Asked(item, columns, "How would you rate it?" * bool(rate), header, remarks)
+
+
+def _label(heading: str) -> str:
+    return "rating" if folded(heading) in ("reference", "label") else heading
+
+
+def _number(cell: str) -> float:
+    """On a scale of ratings, a comma can only be a decimal one."""
+    try:
+        number = float(folded(cell).replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return math.nan
+    return number if math.isfinite(number) else math.nan
+
+
+def _rating(scale: tuple[float, float], label: str, what: str, cell: str) -> float:
+    low, high = scale
+    if not low <= (rating := _number(cell)) <= high:
+        raise ValueError(f"{what} for {label} is {cell!r}, not a number from {low} to {high}")
+    return rating
+
+
+def _open(table: FileTable, layout: Layout) -> Asked:
+    scale = layout.scale or RUBRIC_SCALE
+    if not all(isinstance(end, int) for end in scale):
+        raise ValueError("a judge gives whole marks, so the scale needs whole numbers")
+
+    def item(row: FileRow, **fields: Any) -> Item:
+        written = _split(row.cells.get("rubric"), "\n|") or [_USUAL_RUBRIC]
+        if any(":" not in each for each in written):
+            raise ValueError("write each criterion of its rubric as “Name: question”")
+        pairs = (map(str.strip, each.split(":", 1)) for each in written)
+        return OpenItem(
+            rubric=tuple(Criterion(name=name, question=question) for name, question in pairs),
+            expected=row.get("expected") or row.get("reference"),
+            follow_ups=tuple(_split(row.cells.get("follow ups"), "\n|")),
+            **fields,
+        )
+
+    return Asked(item, ["rubric", "expected", "reference", "follow ups"], header={"scale": scale})

@@ -1,0 +1,41 @@
+"""What sets score when they are given without reading the item."""
+
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+
+from emoeval.kinds.kind import Baseline, Guesses
+from emoeval.kinds.labels.item import MOST_LABELS, NAME, LabelsItem, set_f1
+from emoeval.records import PackHeader
+
+RANDOM_SETS = 8
+
+
+def _random_sets(pack: PackHeader, items: Sequence[LabelsItem]) -> Guesses:
+    shuffler = Random(0)
+    for item in items:
+        yield [item.decode([shuffler.getrandbits(len(item.labels))]) for _ in range(RANDOM_SETS)]
+
+
+def _commonest(pack: PackHeader, items: Sequence[LabelsItem]) -> Guesses:
+    counts = Counter(label for item in items for label in item.present)
+    ranked = [label for label, count in counts.most_common() if count > 1]
+    references = Counter(item.present for item in items)
+    best = max(
+        (ranked[:size] for size in range(min(len(ranked), MOST_LABELS) + 1)),
+        key=lambda said: sum(n * set_f1(said, right) for right, n in references.items()),
+    )
+    for item in items:
+        yield [{NAME: [label for label in item.labels if label in best]}]
+
+
+BASELINES = {
+    "baseline-random": Baseline(
+        "Random labels", f"Tosses a coin for each label, {RANDOM_SETS} times over.", _random_sets
+    ),
+    "baseline-majority": Baseline(
+        "Commonest labels",
+        "Always gives the labels that are most often right, as many as score best.",
+        _commonest,
+    ),
+}

@@ -1,0 +1,40 @@
+"""Who gave each label of an item, and which labels a run misses and adds."""
+
+from collections.abc import Iterator, Sequence
+
+from emoeval.analysis.mistakes import count_by
+from emoeval.analysis.results import Row
+from emoeval.kinds import Pack
+from emoeval.kinds.labels import analysis
+from emoeval.kinds.labels.item import NAME, LabelsItem
+from emoeval.pages.cards import Card
+from emoeval.pages.figures.class_table import class_table
+from emoeval.pages.figures.figure import Cell, Figure
+from emoeval.pages.option_lines import OptionLine, option_lines
+from emoeval.pages.selection import Selection
+
+COLUMNS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}
+MOST_LINES = 10
+
+
+def spread(
+    pack: Pack, item: LabelsItem, cards: Sequence[Card], crowd: Sequence[Row]
+) -> list[OptionLine]:
+    """A long list is cut to the labels that are present, or that somebody gave."""
+    lines = option_lines(NAME, item.labels, item.present, (), cards, crowd)
+    return [x for x in lines if len(lines) <= MOST_LINES or x.right or x.cards or x.crowd]
+
+
+def _labels(selection: Selection, run: str) -> Iterator[Figure]:
+    counts = count_by(analysis.outcomes(selection.results, run), "label", "outcome")
+    items = counts.set_index(["label", "outcome"])["count"]
+
+    def cell(label: str, outcome: str) -> Cell:
+        count = items.get((label, outcome), 0)
+        link = selection.worst_where(run, "label", run, outcome, label)
+        return Cell(f"{count:,}", link if count else "")
+
+    yield from class_table(selection, run, cell)
+
+
+FIGURES = (_labels,)

@@ -1,0 +1,31 @@
+"""Prompts with placeholders, such as {text}: ours, and the user's own."""
+
+import re
+from collections.abc import Mapping
+
+from emoeval.errors import EmoevalError
+
+# Other braces stay as they are, so that a prompt can show JSON.
+_PLACEHOLDER = re.compile(r"\{\{ ?(?P<doubled>[\w.]+) ?\}\}|\{(?P<name>[^\W\d][\w.\[\]]*)\}")
+
+
+def placeholders(template: str) -> set[str]:
+    return {found["name"] or found["doubled"] for found in _PLACEHOLDER.finditer(template)}
+
+
+def fill(template: str, fields: Mapping[str, str]) -> str:
+    """Only these fields can be reached. A paragraph that comes out empty is left out."""
+
+    def value(found: re.Match[str]) -> str:
+        if found["doubled"]:
+            return fields.get(found["doubled"], f"{{{found['doubled']}}}")
+        if found["name"] not in fields:
+            offered = ", ".join(f"{{{name}}}" for name in fields)
+            raise EmoevalError(
+                f"A prompt cannot use {found[0]}. It can use {offered}. "
+                f"For the braces themselves, write {{{found[0]}}}."
+            )
+        return fields[found["name"]]
+
+    paragraphs = ((each, _PLACEHOLDER.sub(value, each)) for each in template.split("\n\n"))
+    return "\n\n".join(filled for written, filled in paragraphs if filled or not written)

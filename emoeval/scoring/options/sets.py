@@ -1,0 +1,74 @@
+"""Read which of the options a reply lists, where it may name any number of them."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from emoeval.scoring.options import wording
+from emoeval.scoring.options.decision import MOST_MENTIONS, Chosen
+from emoeval.scoring.options.markup import plain
+from emoeval.scoring.options.mentions import Mention, Names, single_mentions
+from emoeval.scoring.options.stances import REACH, is_withdrawn, lead, stance_of
+
+
+class _List(NamedTuple):
+    """Options that are named in one breath, as in "anger, fear and sadness"."""
+
+    members: list[Mention]
+    whole: Mention
+
+
+def read_exact_set(reply: str, names: Names) -> list[Chosen] | None:
+    """The whole reply is options with commas between them, or "none"."""
+    labels = {name.lower(): own[0] for own in names for name in own}
+    chosen = []
+    for piece in re.finditer(r"[^,|\s](?:[^,|\n]*[^,|\s])?", reply):
+        if piece[0].lower() not in labels:
+            return [] if reply.strip().lower() == "none" else None
+        chosen.append(Chosen(labels[piece[0].lower()], piece.span()))
+    return chosen or None
+
+
+def read_set(reply: str, names: Names) -> list[Chosen] | None:
+    """The last announced answer, or else every option that is stated. None if it cannot be read."""
+    if (exact := read_exact_set(reply, names)) is not None:
+        return exact
+    text = plain(reply)
+    start = max((cue.end() for cue in wording.OPENS_ANSWER.finditer(text)), default=0)
+    if wording.NONE_APPLIES.match(text, start):
+        return []
+    mentions = [each for each in single_mentions(text, names) if each.start >= start]
+    chosen = [each for each in _lists(text, mentions[-MOST_MENTIONS:]) if _is_chosen(text, each)]
+    if start and chosen:  # what follows an announced answer only explains it
+        end = wording.ENDS_LIST.search(text, chosen[0].whole.end)
+        chosen = [each for each in chosen if not end or each.whole.start <= end.start()]
+    found = []
+    for members, _ in chosen:
+        if any(wording.EITHER.search(text, a.end, b.start) for a, b in pairwise(members)):
+            return None
+        for member in members:
+            if member.option is None:
+                return None
+            found.append(Chosen(names[member.option][0], (member.start, member.end)))
+    return found or None
+
+
+def _lists(text: str, mentions: list[Mention]) -> Iterator[_List]:
+    members: list[Mention] = []
+    for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
+        members.append(mention)
+        if not (following and wording.LISTS.fullmatch(text, mention.end, following.start)):
+            yield _List(members, members[0]._replace(end=mention.end))
+            members = []
+
+
+def _is_chosen(text: str, listed: _List) -> bool:
+    whole = listed.whole
+    before, after = lead(text, whole.start), text[whole.end : whole.end + REACH]
+    if wording.AFFIRMED.match(after):
+        return True
+    if wording.DENIED.match(after) or wording.ABSENT.match(after) or is_withdrawn(before):
+        return False
+    is_entry = wording.BEFORE_ENTRY.search(before) and wording.AFTER_ENTRY.match(after)
+    return bool(is_entry or stance_of(text, whole))
