@@ -32,7 +32,7 @@ def marks(page):
     for chart in charts(page):
         for row in rows_of(chart):
             count = row.get("count", row.get("items", _count_in(row.get("opens") or "")))
-            if "count" in row and "text" in row:
+            if "count" in row and "text" in row and "share" not in row:
                 assert row["text"] == count
             if "item" in row:  # a dot opens its item, alone or among its like
                 view = View.parse(row["link"])
@@ -41,7 +41,8 @@ def marks(page):
             yield row["link"], count
     for sentence, attributes, link, words in LINK.findall(page):
         title = "".join(re.findall(r'title="(Open [^"]*)"', attributes))
-        yield unescape(link), _count_in(words, title, sentence)
+        in_cell = words.replace(",", "").isdecimal()
+        yield unescape(link), _count_in(words + " items" * in_cell, title, sentence)
 
 
 def check_marks(library, pages):

@@ -23,7 +23,12 @@ def test_packs_lists_what_is_installed_and_what_can_be():
 
 
 def test_show_lists_items_and_gives_one_with_its_answers():
-    assert emoeval_json("show", "toy")[0] == {"id": "1", "media": None, "tags": {"age": "teen"}}
+    assert emoeval_json("show", "toy")[0] == {
+        "id": "1",
+        "source_id": "1",
+        "media": None,
+        "tags": {"age": "teen"},
+    }
     best = emoeval_json("show", "toy", "1")["answers"][0]
     keys = ("run", "origin", "reply", "score", "problem")
     assert [best[key] for key in keys] == ["m", "imported", BASE, 100, None]

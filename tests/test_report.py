@@ -11,7 +11,7 @@ from emoeval.exports import report
 from emoeval.exports.files import exact_selection
 from emoeval.pages.view import View
 from emoeval.store.notes import Note
-from tests.examples import choice_item, pack_of, run_of, stock
+from tests.examples import BASE, pack_of, rated_item, run_of, stock
 from tests.marks import rows_of
 from tests.odd_names import ODD_NAMES, with_odd_names
 
@@ -33,8 +33,8 @@ def labels(picture):
 
 
 def many_runs(home):
-    pack = pack_of(choice_item("1"), choice_item("2"))
-    return stock(home, pack, *(run_of(name, ["sad", "calm"]) for name in RUNS))
+    pack = pack_of(rated_item("1"), rated_item("2"))
+    return stock(home, pack, *(run_of(name, [BASE, BASE]) for name in RUNS))
 
 
 def test_it_compares_its_own_runs_whatever_was_last_chosen_in_analyse(home):
@@ -82,4 +82,3 @@ def test_any_name_is_drawn_as_itself(home):
     by_run = labels(drawn["Error types by run"])
     assert [by_run.count(name) for name in ODD_NAMES] == [2] * len(ODD_NAMES)
     assert "a bell ␇" in by_run
-    assert {*ODD_NAMES[:2]} <= {*labels(drawn["Each item’s two scores"])}

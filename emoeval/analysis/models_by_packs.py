@@ -81,8 +81,9 @@ def measures(profiles: Profiles) -> pd.DataFrame:
     columns: dict[str, dict[str, float]] = {}
     for name, results in profiles.results.items():
         board = standings(results).set_index("run")
+        whole = board["score"][board["answered"] == len(results.pack.items)].dropna()
         runs = standing_runs(results).items()
-        columns[name] = {m: board["score"][run.id] for m, run in runs if board["ranked"][run.id]}
+        columns[name] = {model: whole[run.id] for model, run in runs if run.id in whole}
         columns |= results.pack.other_scores
     return pd.DataFrame({name: column for name, column in columns.items() if len(column) > 2})
 

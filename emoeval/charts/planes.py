@@ -91,7 +91,7 @@ def scatter(
     x, y = (
         channel(
             f"{axis.column}:Q",
-            scale=alt.Scale(domain=axis.domain, nice=False, padding=10),
+            scale=alt.Scale(domain=axis.domain, nice=False, zero=False, padding=10),
             axis=alt.Axis(title=axis.title and as_text(axis.title), tickCount=5, titleLimit=330),
         )
         for channel, axis in ((alt.X, across), (alt.Y, up))
@@ -102,8 +102,9 @@ def scatter(
     dots = alt.Chart().mark_point(filled=True, opacity=0.8, size=55, cursor="pointer")
     if size:
         dots = dots.encode(size=alt.Size(f"{size}:Q", scale={"range": [20, 500]}, legend=None))
-    # A name stands on the side of its mark that has more room.
-    side = f"datum.{across.column} > {sum(across.domain) / 2}"
+    # A name stands on the side of its mark that is away from a rising line.
+    slope = (rule[3] - rule[1]) / ((rule[2] - rule[0]) or 1)
+    side = f"datum.{up.column} > {rule[1]} + {slope} * (datum.{across.column} - {rule[0]})"
     labels = alt.Chart().mark_text(
         align={"expr": f"{side} ? 'right' : 'left'"},
         dx={"expr": f"{side} ? -8 : 8"},

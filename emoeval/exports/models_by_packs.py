@@ -1,6 +1,7 @@
 """The table of models by packs, as a file."""
 
 from collections.abc import Callable
+from typing import Any
 
 from emoeval.analysis.models_by_packs import ModelsByPacks
 from emoeval.exports.tables import as_csv
@@ -15,7 +16,9 @@ def text_table(found: ModelsByPacks) -> TextTable:
 
 
 def _csv(found: ModelsByPacks) -> str:
-    rows = (dict(row.summary(), signature=row.signature) for row in found.rows)
+    rows: list[dict[str, Any]] = [
+        row.summary() | {"signature": row.signature} for row in found.rows
+    ]
     return as_csv(["pack", "items", *found.models], ({**row.pop("scores"), **row} for row in rows))
 
 

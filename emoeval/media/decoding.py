@@ -34,6 +34,8 @@ def opened(path: Path) -> Iterator["InputContainer"]:
     import av
 
     options = {"format_whitelist": _CONTAINERS}
+    if path.suffix == ".wav":  # FFmpeg would spend 20 ms looking for other codecs inside it
+        options["max_probe_packets"] = "1"
     with (
         _explaining(path),
         av.open(str(path.absolute()), container_options=options, metadata_errors="ignore") as clip,

@@ -40,7 +40,7 @@ def leaderboard_page(library: Library, view: View) -> str:
         names=dict(zip(board["run"], board["name"], strict=True)),
         findings=findings,
         drawn=heat_map(selection, board, by) if by else scores(selection, board),
-        moves=moves,
+        moves=moves or None,
         columns=_columns(selection, board),
     )
 

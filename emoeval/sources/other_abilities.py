@@ -15,14 +15,12 @@ FILES = (f"{BENCHBENCH}/{COLLECTED}", f"{SLOTH}/{OPEN_LLM}")
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[^a-z\d]", "", name.rpartition("/")[2].lower())
+    """Without the owner, the punctuation, or the format that the weights were saved in."""
+    return re.sub(r"-(?:gguf|awq|hf)$|[^a-z\d]", "", name.rpartition("/")[2].lower())
 
 
 def scores(files: Files, models: Sequence[str]) -> dict[str, dict[str, float]]:
-    """The two MMLU columns come from different harnesses, so they are kept apart.
-
-    A quantised copy has another name, and so takes no figure of its original's.
-    """
+    """The two MMLU columns come from different harnesses, so they are kept apart."""
     collected = {(_key(r["model"]), r["scenario"]): r["score"] for r in files.one(COLLECTED).rows()}
     found = {
         title: {

@@ -28,8 +28,8 @@ def data_tab(tab: gr.Tab) -> None:
         with gr.Column(elem_classes="controls fields", min_width=320):
             _heading(
                 "Import",
-                "Answers from EQ-Bench, lm-evaluation-harness, Inspect or a Batch; a table with "
-                "the columns item and reply; or a table of your own items, dropped with its media.",
+                "Your own items, as any table, a Parquet file or a folder of clips. Or answers, as "
+                "a table or from EQ-Bench, lm-evaluation-harness, Inspect or a Batch.",
             )
             scripted(render("import_form.html"), "importing")
     packs = scripted("", "data")

@@ -86,9 +86,9 @@ def test_choice_figures_match_scipy_and_scikit_learn(home, seed):
         references, replies, average="weighted", zero_division=0
     )
     accuracy = sklearn.accuracy_score(references, replies)
-    assert row.metrics == pytest.approx(
-        {"accuracy": accuracy, "precision": precision, "recall": recall, "f1": f1}
-    )
+    assert {
+        name: row.metrics[name] for name in ("accuracy", "precision", "recall", "f1")
+    } == pytest.approx({"accuracy": accuracy, "precision": precision, "recall": recall, "f1": f1})
     wilson = stats.binomtest(round(40 * accuracy), 40).proportion_ci(method="wilson")
     assert (row.low / 100, row.high / 100) == pytest.approx(wilson)
 

@@ -147,7 +147,7 @@ def concordance(x, y):
 def test_samples_are_averaged_and_shared_labels_correlated_one_by_one(home, shared):
     dice = np.random.default_rng(0)
     right = dice.uniform(2, 8, (40, 2)).round(1)
-    said = (right + [1, -1] + dice.uniform(-1, 1, (3, 40, 2))).round(1)
+    said = (right + np.array([1, -1]) + dice.uniform(-1, 1, (3, 40, 2))).round(1)
     labels = [("Joy", "Fear" if shared or n % 2 else "Awe") for n in range(40)]
     items = [rated_item(str(n), dict(zip(labels[n], right[n], strict=True))) for n in range(40)]
     answers = [

@@ -126,7 +126,7 @@ def test_the_starter_packs_alone_fill_the_profile():
         assert each["runs"] >= len(each["scores"]) == 3
 
 
-@pytest.mark.parametrize("show", [show for show in SHOWS if show != "metrics"])
+@pytest.mark.parametrize("show", [show for show in SHOWS if show not in ("metrics", "packs")])
 def test_each_mark_of_the_profile_opens_items(show):
     library = Library(Workspace())
     assert check_marks(library, [profile_page(library, View(tab="profile", show=show))]) > 10

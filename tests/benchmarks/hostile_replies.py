@@ -50,7 +50,7 @@ def show_to_judge(pack, reply):
 
 def draw(pack, reply):
     card = lone_card(pack, pack.items[0], Answer(item="1", reply=reply), "first")
-    render("attempt.html", pack=pack, attempt={"card": card, "rivals": 0, "curve": []})
+    render("attempt.html", pack=pack, attempt={"card": card, "rivals": 0, "read_as": ""})
 
 
 CASES = {

@@ -119,3 +119,18 @@ def test_a_mark_of_the_profile_opens_its_items(page, app):
     page.go_back()
     page.locator(".switch label", has_text="Metrics").click()
     expect(page.locator(".metrics")).to_contain_text("Judged by Claude")
+
+
+def test_the_leaderboard_and_a_comparison_follow_the_metric_and_the_cluster(page, app):
+    page.goto(f"{app}/?tab=leaderboard&pack=java-sed")
+    choose(page, "Metric", "Brier score")
+    choose(page, "Resample", "Each actor")
+    expect(page.locator(".leaderboard")).to_contain_text("metric:brier")
+    expect(page.locator(".leaderboard")).to_contain_text("cluster:actor")
+    page.get_by_role("link", name="Compare the top two").click()
+    expect(page.locator(".analyse")).to_contain_text("over the 10 values of “actor”")
+    cell = page.locator(".cells .firm a").first
+    count = cell.inner_text()
+    cell.click()
+    expect(page.locator(".place")).to_have_text(f"1 of {count}")
+    expect(page.locator(".probabilities").first).to_contain_text("%")

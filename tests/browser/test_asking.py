@@ -105,10 +105,11 @@ def test_two_models_are_asked_at_once_streamed_and_scored(page, fresh):
 def test_the_request_that_is_shown_is_the_one_that_is_sent(page, fresh):
     with MockEndpoint(lambda asked: error(401, f"Bad key {KEY}")) as mock:
         drawer = open_drawer(page, fresh, mock, "m")
-        drawer.get_by_role("button", name="Prompt and request").click()
+        drawer.get_by_role("button", name="Prompt").click()
         drawer.get_by_role("button", name="Start from ours").click()
         prompt = drawer.get_by_label("Your prompt")
-        expect(prompt).to_have_value(re.compile(re.escape(VIDEO.question)))
+        expect(prompt).to_have_value(re.compile("{question}"))
+        expect(drawer.get_by_label("On this item")).to_have_value(re.compile(VIDEO.turns[0].text))
         prompt.fill("In one word?")
         drawer.get_by_role("button", name="Show the request").click()
         expect(drawer.get_by_label("The request")).to_have_value(re.compile("In one word"))
@@ -120,8 +121,34 @@ def test_the_request_that_is_shown_is_the_one_that_is_sent(page, fresh):
         part["type"] for part in mock.asked[0].parts
     ]
     assert mock.asked[0].prompt == "In one word?"
-    page.get_by_label("Next item").click()
-    expect(prompt).to_have_value("")
+
+
+def test_two_prompts_are_tried_on_a_subset_and_the_better_one_extended(page, fresh):
+    with MockEndpoint(lambda asked: "happy" if "Kindly" in asked.prompt else "Hmm") as mock:
+        drawer = open_drawer(page, fresh, mock, "base")
+        drawer.get_by_role("button", name="Prompt").click()
+        prompt, progress = drawer.get_by_label("Your prompt"), page.locator("#trial-progress")
+        drawer.get_by_label("Items (0 for all)").fill("4")
+        for name in ("Kindly", "Curtly"):
+            prompt.fill(f"{name}: {{text}} {{options}}")
+            drawer.get_by_label("Name the run").fill(name)
+            page.get_by_label("Next item").click()
+            words = page.locator(".clip figcaption")
+            expect(drawer.get_by_label("On this item")).to_have_value(re.compile(f"^{name}: "))
+            expect(words).not_to_contain_text(VIDEO.turns[0].text)
+            drawer.get_by_role("button", name="Run it on the list").dblclick()
+            expect(progress).to_contain_text(re.compile(f"{name}.*4 of 4.*Finished", re.DOTALL))
+        expect(progress.get_by_role("link", name="Compare with Kindly")).to_be_visible()
+        choose(page, "Go on with a run", "Kindly")
+        expect(prompt).to_have_value(re.compile("^Kindly"))
+        drawer.get_by_label("Items (0 for all)").fill("6")
+        drawer.get_by_role("button", name="Run it on the list").click()
+        expect(progress).to_contain_text(re.compile("Kindly.*6 of 6.*Finished", re.DOTALL))
+    assert [asked.prompt[:6] for asked in mock.asked] == ["Kindly"] * 4 + ["Curtly"] * 4 + [
+        "Kindly"
+    ] * 2
+    progress.get_by_role("link", name="Compare with Curtly").click()
+    expect(page.locator(".analyse")).to_contain_text("on the 4 items that both have")
 
 
 @pytest.mark.parametrize("source", ["upload", "voice", "video"])

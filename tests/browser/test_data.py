@@ -227,3 +227,25 @@ def test_a_template_downloads_and_imports_as_it_is(page, server, workspace, tmp_
     saved.value.save_as(path := tmp_path / saved.value.suggested_filename)
     drop(page, path)
     expect(report).to_contain_text("my-ratings: a new pack, with 2 items")
+
+
+def test_an_unknown_table_has_its_columns_picked_and_labels_show_what_was_missed(
+    page, server, workspace, tmp_path
+):
+    (path := tmp_path / "lines.csv").write_text(
+        "Line,Moods,Who\nGo away,anger | sadness,Ada\nYay,joy,Bo\n"
+    )
+    report = open_data(page, server)
+    drop(page, path)
+    page.get_by_label("What Line is").select_option("Text")
+    page.get_by_label("What Moods is").select_option("Right answer")
+    expect(report).to_contain_text("choose “Several labels”")
+    page.get_by_label("It asks for").select_option("Several labels")
+    expect(report).not_to_contain_text("Several labels")
+    report.get_by_role("button", name="Import", exact=True).click()
+    report.get_by_role("link", name="Open in Explore").click()
+    expect(page.locator(".tags")).to_contain_text("who Ada")
+    for label in ("anger", "joy"):
+        page.locator(".live").get_by_label(label).check()
+    expect(page.locator(".yours .score")).to_have_text("50.0")
+    expect(page.locator(".yours dd")).to_have_text(["anger", "sadness", "joy"])

@@ -98,10 +98,10 @@ def test_a_run_uses_what_its_form_shows(page, own, mock):
         expect(model).not_to_be_focused()
         expect(model).to_have_value(taken)
 
-    form.get_by_label("First items").fill("-3")
+    form.get_by_label("Subset").fill("-3")
     start.click()
-    expect(progress).to_contain_text("“First items (0 for all)” needs a whole number")
-    form.get_by_label("First items").fill("3")
+    expect(progress).to_contain_text("“Subset (0 for all)” needs a whole number")
+    form.get_by_label("Subset").fill("3")
     form.get_by_role("button", name="More settings").click()
     form.get_by_label("Token cap").fill("lots")
     start.click()
@@ -130,24 +130,14 @@ def test_ones_own_item_is_asked_once_and_as_it_now_reads(page, own, mock):
     expect(drawer.locator(".token")).to_have_text(["m", "m"])
     drawer.locator("label", has_text="My own item").click()
     drawer.get_by_label("Scene").fill("Ada: Leave me alone.")
-    drawer.get_by_role("button", name="Prompt and request").click()
-    prompt, ours = drawer.get_by_label("Your prompt"), drawer.get_by_text("Start from ours")
+    drawer.get_by_role("button", name="Prompt").click()
     slow_down(page)
-    for label, text in [("Scene", "Ada: Hooray!"), ("Question", "Why?"), ("Answers", "joy*, woe")]:
-        ours.click()
-        expect(prompt).to_have_value(re.compile("Ada"))
+    drawer.get_by_text("Start from ours").click()
+    for label, text in [("Scene", "Ada: We won!"), ("Question", "Why?"), ("Answers", "joy*, woe")]:
         drawer.get_by_label(label).fill(text)
-        expect(prompt).to_have_value("")
-
-    held = []
-    page.route("**/queue/join*", lambda route: held.append(route), times=1)
-    with page.expect_request("**/queue/join*"):
-        ours.click()
-    drawer.get_by_label("Scene").fill("Ada: We won!")
-    prompt.evaluate("box => box.addEventListener('input', () => (window.cleared = true))")
-    held.pop().continue_()
-    page.wait_for_function("window.cleared")
-    expect(prompt).to_have_value("")
+    expect(drawer.get_by_label("On this item")).to_have_value(
+        re.compile("We won.*Why.*woe", re.DOTALL)
+    )
 
     ask = drawer.get_by_role("button", name="Ask", exact=True)
     press_twice(page, ask)

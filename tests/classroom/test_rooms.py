@@ -258,7 +258,7 @@ def test_a_visitors_room_writes_only_the_rooms_file(home, library, visitor):
         ({"pack": "starter-dialogues", "items": [str(n) for n in range(1, 32)]}, "not 31"),
         ({"pack": "toy", "items": ["9"]}, "no toy item '9'"),
         ({"pack": "../toy", "items": ["1"]}, "no pack"),
-        ({"pack": "talk", "items": ["1"]}, "cannot vote on free text"),
+        ({"pack": "talk", "items": ["1"]}, "cannot vote on free replies"),
         ({"lesson": "distanse"}, "Nearest: distance"),
     ],
 )

@@ -14,6 +14,10 @@ def standing(library, pack, run="ada"):
     return leaderboard(library.results(pack)).set_index("run").loc[run]
 
 
+def weighted(row):
+    return {name: row["metrics"][name] for name in ("accuracy", "precision", "recall", "f1")}
+
+
 def by_sklearn(references, predictions):
     pairs = [(a, b.strip().lower()) for a, b in zip(references, predictions, strict=True) if b]
     both = list(zip(*pairs, strict=True))
@@ -27,7 +31,7 @@ def test_labels_score_as_in_scikit_learn_with_empty_ones_dropped(installed, impo
     said = [" Positive", "negative", "positive", ""]
     report = import_results(result_rows("MELD", said), pack)
     assert (report.pack, report.answers, report.skipped) == (pack or "results", 4, [])
-    assert standing(installed, report.pack)["metrics"] == by_sklearn(LABELS, said)
+    assert weighted(standing(installed, report.pack)) == by_sklearn(LABELS, said)
 
 
 @pytest.mark.parametrize("pack", ["emobench-m-mc-eiu", None])
@@ -35,7 +39,7 @@ def test_emotion_and_intent_count_as_one_class(installed, import_results, pack):
     report = import_results({"examples": result_rows("MC-EIU", SAID_PAIRS)}, pack)
     joined = [[f"{a.strip()}_{b}" for a, b in pairs] for pairs in (PAIRS, SAID_PAIRS)]
     found = standing(installed, report.pack)
-    assert (found["score"], found["metrics"]) == (50, by_sklearn(*joined))
+    assert (found["score"], weighted(found)) == (50, by_sklearn(*joined))
 
 
 @pytest.mark.parametrize("pack", ["emobench-m-smile", None])

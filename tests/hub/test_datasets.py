@@ -90,9 +90,9 @@ def test_a_pack_that_differs_is_replaced_only_when_asked(pushed, command, home):
 
 def test_a_run_of_a_newer_format_is_never_overwritten(pushed, command, home):
     path = write_run(Workspace(home).own_runs("kitchen"), run_of(PULLED, []))
-    path.write_text('{"format": 2}')
+    path.write_text('{"format": 3}')
     assert "newer format" in command("pull ada/data", fails=True).fault
-    assert path.read_text() == '{"format": 2}'
+    assert path.read_text() == '{"format": 3}'
 
 
 def test_a_run_of_your_own_is_never_overwritten(pushed, command, home):
@@ -142,11 +142,11 @@ def test_a_member_writes_to_an_organisations_dataset_and_keeps_what_is_there(hub
 @pytest.mark.parametrize(
     ("path", "content", "message"),
     [
-        (RUN, HEADER.replace(b"1", b"2"), f"ada/data/{RUN}, line 1: format 2 needs a newer"),
+        (RUN, HEADER.replace(b"1", b"3"), f"ada/data/{RUN}, line 1: format 3 needs a newer"),
         (RUN, HEADER + b'{"item": "7", "reply": "sad"}', "has no answers to kitchen"),
         ("runs/mustard/m.jsonl", HEADER, "Run: emoeval get mustard"),
         ("runs/unheard/m.jsonl", HEADER, "There is no pack 'unheard'"),
-        ("packs/kitchen/pack.json", b'{"format": 2}', "needs a newer emoeval"),
+        ("packs/kitchen/pack.json", b'{"format": 3}', "needs a newer emoeval"),
         ("packs/kitchen/items.jsonl", b'{"id": "1"}', "items.jsonl, line 1"),
         ("packs/kitchen/media/a.wav", None, "a.wav is missing"),
         ("packs/kitchen/media/../../../a.wav", b"", "is not a path"),

@@ -10,6 +10,7 @@ from emoeval.live.models import stream_answer
 from emoeval.live.request import build_request
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
+from emoeval.live.subsets import Wanted
 from tests.command import emoeval_json
 from tests.examples import choice_item, open_item, open_pack, pack_of, run_of
 from tests.judging.material import CURT, GENTLE, GOOD, PACK, POOR, library_of
@@ -64,7 +65,7 @@ def test_a_batch_file_refuses_a_role_play(home, mock, tmp_path):
     workspace, settings = library_of(home).workspace, Settings.of("m", base_url=mock.url)
     with pytest.raises(EmoevalError, match="has role-plays"):
         write_batch(workspace, PACK, settings, tmp_path / "batch.jsonl")
-    assert write_batch(workspace, PACK, settings, tmp_path / "batch.jsonl", limit=2) == 2
+    assert write_batch(workspace, PACK, settings, tmp_path / "batch.jsonl", Wanted(2)) == 2
 
 
 def test_the_judge_command_marks_blind_and_resumes(home, mock):

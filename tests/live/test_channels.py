@@ -8,7 +8,7 @@ from emoeval.analysis.leaderboard import leaderboard
 from emoeval.analysis.library import Library
 from emoeval.imports.importer import import_files
 from emoeval.live.batch import write_batch
-from emoeval.live.request import build_request, default_prompt
+from emoeval.live.request import build_request, prompt_for
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
 from emoeval.records import Media
@@ -69,8 +69,8 @@ def test_a_prompt_speaks_only_of_what_is_attached(mixed, videos):
         "sound": "Listen to the recording.",
     }.items():
         asking = (mixed, mixed.item(name), videos[name], settings)
-        assert default_prompt(*asking).startswith(f"{opening}\n\n")
-        assert build_request(*asking).prompt == default_prompt(*asking)
+        assert prompt_for(*asking).startswith(f"{opening}\n\n")
+        assert build_request(*asking).prompt == prompt_for(*asking)
 
 
 def test_a_batch_file_gives_each_item_what_it_has_and_its_output_says_so(

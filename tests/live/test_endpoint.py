@@ -9,6 +9,7 @@ from emoeval.live.models import list_models
 from emoeval.live.request import build_request
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
+from emoeval.live.subsets import Wanted
 from tests.live.material import lines_of, streamed
 from tests.mock_endpoint import Raw, Reply, error
 
@@ -31,7 +32,7 @@ def final_answer(request, workspace, waits, settings, request_):
     def ask(key=None):
         if request.param == "streamed":
             return streamed(request_, key)[-1]
-        run_pack(workspace, waits, settings, limit=1, key=key)
+        run_pack(workspace, waits, settings, Wanted(1), key=key)
         return lines_of(workspace, "waits")[-1]
 
     return ask
@@ -143,7 +144,7 @@ def test_a_run_adapts_once_to_refused_parameters_and_records_it(mock, workspace,
         return "sad"
 
     mock.script = reasoning_model
-    assert run_pack(workspace, waits, settings, limit=5, concurrency=1).done == 5
+    assert run_pack(workspace, waits, settings, Wanted(5), concurrency=1).done == 5
     assert len(mock.asked) == 5 + 2
     sent = [answer.parameters for answer in lines_of(workspace, "waits")]
     assert sent == [{"max_completion_tokens": 2048}] * 5
@@ -202,7 +203,7 @@ def test_a_refused_channel_is_named_and_never_dropped(
 ):
     mock.script = lambda asked: error(status, message) if len(asked.parts) > 1 else "sad"
     with pytest.raises(EmoevalError, match=f"mock cannot take the {channel} channel"):
-        run_pack(workspace, clips, settings, limit=1)
+        run_pack(workspace, clips, settings, Wanted(1))
     assert all(len(asked.parts) == 6 for asked in mock.asked)
 
 
@@ -211,7 +212,7 @@ def test_frames_that_cost_no_tokens_raise_a_warning(
     mock, workspace, clips, settings, input_tokens, doubted
 ):
     mock.script = lambda asked: Reply("sad", input_tokens=input_tokens)
-    warning = run_pack(workspace, clips, settings, limit=1).warning
+    warning = run_pack(workspace, clips, settings, Wanted(1)).warning
     assert ("may have ignored the pictures" in warning) == doubted
 
 
@@ -225,7 +226,7 @@ def test_credentials_in_a_url_are_sent_but_never_kept(mock, workspace, waits):
     url = mock.url.replace("//", "//ana:hunter22@") + "?token=opensesame"
     settings = Settings.of("mock", base_url=url)
     mock.script = lambda asked: error(400, f"{asked.path} {asked.headers['authorization']}")
-    run_pack(workspace, waits, settings, limit=1)
+    run_pack(workspace, waits, settings, Wanted(1))
     assert mock.asked[0].path == "/v1/chat/completions?token=opensesame"
     assert mock.asked[0].headers["authorization"] == "Basic YW5hOmh1bnRlcjIy"
     kept = workspace.run_files("waits")[0].read_text() + repr(settings) + settings.model_dump_json()

@@ -11,15 +11,20 @@ from math import log
 
 import pytest
 
+import emoeval as api
 from emoeval import EmoevalError
+from emoeval.analysis.library import Library
 from emoeval.live.guided import choose_lines
 from emoeval.live.models import can_run_locally, stream_answer
 from emoeval.live.request import build_request
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
+from emoeval.live.subsets import Wanted
 from emoeval.records import Turn
 from emoeval.store.run_files import read_run
-from tests.examples import open_item, open_pack
+from emoeval.store.workspace import Workspace
+from tests.command import emoeval
+from tests.examples import choice_item, open_item, open_pack, pack_of, stock
 from tests.live.material import lines_of, streamed
 
 pytestmark = pytest.mark.slow
@@ -112,7 +117,7 @@ def test_a_local_model_that_is_left_mid_reply_answers_the_next_question(waits):
 
 @needs_extra
 def test_guided_ratings_are_all_readable_and_the_run_says_so(workspace, dialogues):
-    ended = run_pack(workspace, dialogues, Settings.of(f"local:{SMOL}", guided=True), limit=2)
+    ended = run_pack(workspace, dialogues, Settings.of(f"local:{SMOL}", guided=True), Wanted(2))
     run, _ = read_run(workspace.own_runs(dialogues.name) / f"{ended.run}.jsonl", dialogues)
     assert (run.label, run.settings["guided"]) == (f"{SMOL} (guided)", True)
     scores = [dialogues.score(dialogues.item(a.item), a, "strict") for a in run.answers]
@@ -133,7 +138,9 @@ def test_a_vision_model_is_shown_the_picture(workspace, clips, files):
     model = "local:HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
     settings = Settings.of(model, channels=["face"], max_tokens=3)
     prompt = "What colour is the picture? Answer in one word."
-    request = build_request(clips, clips.items[2], files["image"], settings, prompt)
+    request = build_request(
+        clips, clips.items[2], files["image"], settings.model_copy(update={"prompt": prompt})
+    )
     assert "red" in streamed(request)[-1].reply.lower()
     assert (
         streamed(replace(request, valid_lines=[{"blue": (), "red": (), "dark green": ()}]))[
@@ -189,7 +196,7 @@ def _listens(port):
 @needs_extra
 def test_a_real_server_gives_the_reply_that_the_same_model_gives_here(workspace, waits, served):
     settings = Settings.of(SMOL, base_url=served, max_tokens=5)
-    ended = run_pack(workspace, waits, settings, limit=2, concurrency=1)
+    ended = run_pack(workspace, waits, settings, Wanted(2), concurrency=1)
     assert (ended.done, ended.failed) == (2, 0)
     there, here = (
         streamed(build_request(waits, waits.items[0], None, each))[-1]
@@ -209,7 +216,9 @@ def test_a_real_server_refuses_a_wrong_model_name(workspace, waits, served):
 @needs_extra
 def test_a_real_server_that_drops_the_frames_is_found_out(workspace, clips, served):
     settings = Settings.of(SMOL, base_url=served, channels=["face"], max_tokens=1)
-    assert "may have ignored the pictures" in run_pack(workspace, clips, settings, limit=1).warning
+    assert (
+        "may have ignored the pictures" in run_pack(workspace, clips, settings, Wanted(1)).warning
+    )
 
 
 @needs_extra
@@ -221,3 +230,42 @@ def test_a_local_model_is_given_the_whole_role_play_so_far():
     weights = load(SMOL)
     given = weights.inputs(replace(request, earlier=("Oh no.",)))["input_ids"][0]
     assert "Oh no.<|im_end|>\n<|im_start|>user\nAnd my rent?" in weights.tokenizer.decode(given)
+
+
+def test_a_text_classifier_from_the_hub_answers_with_its_probabilities(home):
+    texts = {"positive": "What a wonderful day!", "negative": "I hate this awful rain."}
+    items = [choice_item(x, x, [*texts, "neutral"], text=text) for x, text in texts.items()]
+    stock(home, pack_of(*items))
+    name = "local:distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+    done = emoeval("run", "toy", "--model", name)
+    assert ("score 100.00" in done.stdout, "It has no label for neutral." in done.stderr) == (
+        True,
+        True,
+    )
+    assert api.results("toy").query("origin == 'recorded'")["p_positive"].round().tolist() == [1, 0]
+    refusal = emoeval("run", "starter-voices", "--model", name).stderr
+    assert "labels (NEGATIVE and POSITIVE) is one of the options" in refusal
+
+
+@pytest.mark.parametrize(
+    ("channel", "pack"), [("voice", "starter-voices"), ("face", "starter-clips")]
+)
+def test_a_classifier_of_clips_is_given_its_one_channel(tmp_path, channel, pack):
+    """The models are untrained, so only the way in and out is checked."""
+    import transformers as tf
+
+    tiny = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    tiny |= {"intermediate_size": 16, "id2label": dict(enumerate(["hap", "sadness", "bored"]))}
+    if channel == "voice":
+        config = tf.Wav2Vec2Config(conv_dim=[8] * 7, **tiny)
+        parts = tf.Wav2Vec2ForSequenceClassification(config), tf.Wav2Vec2FeatureExtractor()
+    else:
+        config = tf.ViTConfig(patch_size=56, **tiny)
+        parts = tf.ViTForImageClassification(config), tf.ViTImageProcessorPil()
+    for part in parts:
+        part.save_pretrained(tmp_path / "tiny")
+    assert api.run(pack, f"local:{tmp_path / 'tiny'}", "mine", limit=2)["answered"] == 2
+    run = Library(Workspace()).results(pack).run("mine")
+    assert (run.channels, "No option matches its bored." in run.note) == ((channel,), True)
+    assert list(run.answers[0].probabilities) == ["happy", "sad", "bored"]
+    assert sum(run.answers[0].probabilities.values()) == pytest.approx(1, abs=1e-4)

@@ -9,7 +9,7 @@ from PIL import Image
 from emoeval import EmoevalError
 from emoeval.kinds.choice.item import Part
 from emoeval.kinds.intensity.item import IntensityItem, Rating
-from emoeval.live.request import build_request, default_prompt
+from emoeval.live.request import build_request, prompt_for
 from emoeval.live.settings import Settings
 from emoeval.media.contents import media_kind
 from emoeval.records import Media, Option, Turn
@@ -22,7 +22,7 @@ def own_request(pack, path, **options):
 
 
 def test_a_choice_is_asked_with_lettered_options(waits):
-    assert default_prompt(waits, waits.items[3], None, Settings.of("m")) == (
+    assert prompt_for(waits, waits.items[3], None, Settings.of("m")) == (
         "Ana: I have waited 3 days.\n\nWhat does the speaker feel?\n\n"
         "A. calm\nB. angry\nC. sad\nD. afraid\n\n"
         "Choose one option. Reply with its words or its letter, and nothing else."
@@ -30,7 +30,7 @@ def test_a_choice_is_asked_with_lettered_options(waits):
 
 
 def test_ratings_are_asked_in_the_words_that_the_shipped_runs_saw(dialogues):
-    assert default_prompt(dialogues, dialogues.items[0], None, Settings.of("m")).endswith(
+    assert prompt_for(dialogues, dialogues.items[0], None, Settings.of("m")).endswith(
         "How does Bogna feel at the end of this dialogue?\n\nRate Sympathetic, Worried, Excited, "
         "Resentful with a number from 0 (not at all) to 10 (extremely). Reply in exactly this form:"
         "\n\nSympathetic: <rating>\nWorried: <rating>\nExcited: <rating>\nResentful: <rating>"
@@ -47,9 +47,9 @@ def test_a_publishers_prompt_loses_its_revision_unless_that_is_asked_for(dialogu
         prompt=f"{story} Next, critique that. Mark again.\n\nFirst pass scores:\nHurt: ?\n\n"
         "Critique: ?\n\nRevised scores:\nHurt: ??\n\nThanks.",
     )
-    plain = default_prompt(dialogues, item, None, Settings.of("m"))
+    plain = prompt_for(dialogues, item, None, Settings.of("m"))
     assert plain == f"{story}\n\nHurt: ?\n\nThanks."
-    assert default_prompt(dialogues, item, None, Settings.of("m", revise=True)) == item.prompt
+    assert prompt_for(dialogues, item, None, Settings.of("m", revise=True)) == item.prompt
 
 
 def test_a_shuffle_is_repeatable_and_its_letters_score_as_they_were_shown(waits):

@@ -13,6 +13,7 @@ from emoeval.live.batch import over_limits, write_batch
 from emoeval.live.keys import typed_key
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
+from emoeval.live.subsets import Wanted
 from emoeval.store.batch_ids import BatchId, decode, encode
 from tests.live.material import EMOEVAL, lines_of
 from tests.mock_endpoint import error
@@ -100,10 +101,10 @@ def test_a_second_process_on_one_run_is_refused(mock, command, emoeval):
 
 @pytest.mark.parametrize(("kept", "asked_again"), [(-1, 0), (-9, 1)])
 def test_a_torn_last_line_is_mended(mock, workspace, waits, settings, kept, asked_again):
-    run_pack(workspace, waits, settings, limit=3)
+    run_pack(workspace, waits, settings, Wanted(3))
     (path,) = workspace.run_files("waits")
     path.write_bytes(path.read_bytes()[:kept])
-    run_pack(workspace, waits, settings, limit=5)
+    run_pack(workspace, waits, settings, Wanted(5))
     assert answered_items(workspace) == list(range(5))
     assert len(mock.asked) == 5 + asked_again
 
@@ -152,7 +153,7 @@ def test_requests_are_in_flight_together(mock, workspace, waits, settings):
 def test_each_sample_is_kept_with_the_order_that_it_saw(mock, workspace, waits):
     mock.script = lambda asked: asked.prompt.partition(". sad")[0][-1]
     settings = Settings.of("mock", base_url=mock.url, samples=3, shuffle=True)
-    assert run_pack(workspace, waits, settings, limit=2).score == 100
+    assert run_pack(workspace, waits, settings, Wanted(2)).score == 100
     lines = lines_of(workspace, "waits")
     assert sorted((a.item, a.sample) for a in lines) == [(i, n) for i in "01" for n in range(3)]
     assert len({answer.reply for answer in lines}) > 1
@@ -240,7 +241,7 @@ def test_each_batch_comes_back_as_one_run_of_its_own(workspace, tmp_path):
     pack = Library(workspace).pack("starter-clips")
     for limit, temperature in ((20, 0), (None, 1)):
         settings = Settings.of("m", channels=["face", "words"], frames=1, temperature=temperature)
-        write_batch(workspace, pack, settings, tmp_path / "requests.jsonl", limit)
+        write_batch(workspace, pack, settings, tmp_path / "requests.jsonl", Wanted(limit))
         body = {"model": "m", "choices": [{"message": {"content": "sad"}}]}
         lines = (
             {

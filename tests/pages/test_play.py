@@ -53,7 +53,7 @@ def test_a_rounds_links_show_the_answers_to_someone_who_was_guessing_in_explore(
 
 
 def test_a_pack_with_nothing_to_guess_gives_way_to_another(library):
-    assert "no answer to guess" in play_page(library, View(pack="starter-replies"))
+    assert "cannot be played" in play_page(library, View(pack="starter-replies"))
 
 
 def findings(library):

@@ -1,13 +1,22 @@
 from collections import defaultdict
 
+import pandas as pd
 import pytest
 
+import emoeval as api
+from emoeval.analysis.compare import compare
+from emoeval.analysis.metrics import Statistic
+from emoeval.analysis.models_by_packs import fitted_line, measures
+from emoeval.analysis.profile import Profiles
 from emoeval.kinds.item import Asking
 from emoeval.pages.explore import item_page
 from emoeval.pages.view import View
 from emoeval.records import Answer
 from emoeval.skills import DIMENSIONS, LEVELS, skill_tags
 from emoeval.sources.catalogue import SOURCES
+from emoeval.store.notes import Note
+from emoeval.store.workspace import Workspace
+from tests.command import emoeval
 
 pytestmark = pytest.mark.slow
 
@@ -106,3 +115,41 @@ def test_votes_are_drawn_with_who_cast_them_but_not_while_guessing(
     assert legend in page
     assert drawn in page
     assert drawn not in item_page(library, View(pack=name, item=item, blind="1"))
+
+
+def test_gpt_4os_two_runs_on_meld_differ_in_accuracy_and_hardly_in_macro_f1(library):
+    results = library.results("meld")
+    runs = sorted(results.respondents, reverse=True)
+    assert compare(results, *runs).difference == pytest.approx(1.6, abs=0.05)
+    by_f1 = compare(results, *runs, Statistic("macro_f1", "dialogue"))
+    assert (abs(by_f1.difference), by_f1.real) == (pytest.approx(0.1, abs=0.06), False)
+
+
+@pytest.mark.parametrize(
+    ("measure", "models", "r"),
+    [("MMLU", 24, 0.855), ("Arena", 27, 0.806), ("MMLU (Open LLM Leaderboard)", 33, 0.825)],
+)
+def test_eq_bench_follows_general_ability_as_others_measured_it(library, measure, models, r):
+    line = fitted_line(measures(Profiles(library)), measure, "eq-bench")
+    assert (len(line.points), line.r) == (models, pytest.approx(r, abs=0.001))
+
+
+def test_an_update_brings_file_names_and_keeps_the_fingerprint_runs_and_notes(library, home):
+    new = library.pack("ravdess")
+    items = tuple(item.model_copy(update={"source_id": ""}) for item in new.items)
+    workspace, item = Workspace(home), new.items[0]
+    workspace.install(new.model_copy(update={"items": items, "edition": 1}), [], {})
+    workspace.notebook.write("ravdess", note := Note(item.id, "star"))
+    api.run("ravdess", lambda question: "calm", name="before", limit=2, channels=["words"])
+    by_file = pd.DataFrame({"item": [item.source_id], "reply": ["sad"]})
+    with pytest.raises(api.EmoevalError, match="emoeval get ravdess"):
+        api.add_run("ravdess", by_file, model="m")
+    assert "emoeval get ravdess" in emoeval("packs").stderr
+    signature = api.leaderboard("ravdess").attrs["signature"]
+
+    emoeval("get", "ravdess")
+    api.add_run("ravdess", by_file, model="m")
+    board = api.leaderboard("ravdess").set_index("model")
+    assert list(board["answered"][["before", "m"]]) == [2, 1]
+    assert (board.attrs["signature"], workspace.notebook.read("ravdess")) == (signature, [note])
+    assert emoeval("packs").stderr == ""

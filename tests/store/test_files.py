@@ -71,7 +71,7 @@ def test_a_damaged_line_is_named_and_the_rest_still_opens(workspace, line, cause
         (b"[]", "format"),
         pytest.param(b"[" * 3000, "not valid JSON", id="deep"),
         (rb'{"format": 1, "model": "m", "origin": "human", "note": "\ud83d"}', "not valid JSON"),
-        (b'{"format": 2, "new": true}', "needs a newer emoeval"),
+        (b'{"format": 3, "new": true}', "needs a newer emoeval"),
         (b'{"format": 1, "model": "m", "origin": "dreamt"}', "origin"),
     ],
 )

@@ -26,6 +26,7 @@ MOST_OPTIONS = 26
 
 _LIST_COLUMN = re.compile(r"(option|label|reference)(?: (\d+|[a-z]))?")
 _LIST_SEPARATORS = "\n|;,"
+_BARE_HEADINGS = ("", "reference", "label", "labels")
 _USUAL_RUBRIC = "Quality: How well does the reply do what a good reply should?"
 
 
@@ -66,11 +67,16 @@ def asked_in(table: FileTable, layout: Layout) -> Asked:
         kind = "open"
     elif not kind and not options and "reference" in table.sets:
         kind = "labels"
-    reader = {"intensity": _rated, "open": _open}.get(kind)
-    return reader(table, layout) if reader else _chosen(table, several=kind == "labels")
+    readers: dict[str, Callable[..., Asked]] = {
+        "intensity": _rated,
+        "open": _open,
+        "choice": _chosen,
+        "labels": partial(_chosen, several=True),
+    }
+    return readers[kind or "choice"](table, layout)
 
 
-def _chosen(table: FileTable, several: bool) -> Asked:
+def _chosen(table: FileTable, layout: Layout, several: bool = False) -> Asked:
     options, references = list_columns(table, "option"), list_columns(table, "reference")
     options = options or list_columns(table, "label")
     # A bare count of votes is a tag.
@@ -90,7 +96,7 @@ def _chosen(table: FileTable, several: bool) -> Asked:
                 f"options need 2 to {most}; give the options, or name ratings with --rate"
             )
         noun = table.headings.get("reference", "").lower().replace("_", " ")
-        noun = "label" if noun in ("", "reference", "label", "labels") else noun
+        noun = "label" if noun in _BARE_HEADINGS else noun
         question = "Which of these apply?" if several else f"Which {noun} fits best?"
         remarks.append(f"Its options are those among its references: {', '.join(shared)}.")
         if not several and any(len(_members(r, references, separators)) > 1 for r in table.rows):
@@ -203,7 +209,7 @@ def _rated(table: FileTable, layout: Layout) -> Asked:
 
 
 def _label(heading: str) -> str:
-    return "rating" if folded(heading) in ("reference", "label") else heading
+    return "rating" if folded(heading) in _BARE_HEADINGS else heading
 
 
 def _number(cell: str) -> float:

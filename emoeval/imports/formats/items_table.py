@@ -24,7 +24,7 @@ _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 def has_items(table: FileTable, layout: Layout) -> bool:
     keyed = list_columns(table, "reference") or {"votes", "expected", "rubric"} & {*table.columns}
     shows = {"item", *_SHOWN} & {*table.columns}
-    return bool(shows and (keyed or layout.rate or layout.kind == "open"))
+    return bool(shows and (keyed or layout.rate or layout.kind))
 
 
 def read_items(

@@ -108,5 +108,6 @@ def plot(profiles: Profiles, view: View) -> Figure:
     )
     about = "Every model that has both, with the least-squares line."
     if {x, y} - set(profiles.results):
-        about += " The outside figures are from IBM’s BenchBench and the Open LLM Leaderboard."
+        about += " The outside figures are from IBM’s BenchBench and the Open LLM Leaderboard; "
+        about += "a quantised copy stands at its original’s."
     return Figure(f"{titles[y]} against {titles[x]}", about, findings, chart)
