@@ -134,7 +134,7 @@ def test_ones_own_item_is_asked_once_and_as_it_now_reads(page, own, mock):
     slow_down(page)
     drawer.get_by_text("Start from ours").click()
     for label, text in [("Scene", "Ada: We won!"), ("Question", "Why?"), ("Answers", "joy*, woe")]:
-        drawer.get_by_label(label).fill(text)
+        drawer.get_by_role("textbox", name=re.compile(f"^{label}")).fill(text)
     expect(drawer.get_by_label("On this item")).to_have_value(
         re.compile("We won.*Why.*woe", re.DOTALL)
     )
