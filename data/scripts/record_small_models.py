@@ -14,10 +14,12 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 import transformers
 
 from emoeval import resources
 from emoeval.kinds import Item, Pack
+from emoeval.live import weights
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
 from emoeval.media.sound import sound
@@ -28,6 +30,7 @@ from emoeval.store.workspace import Workspace
 
 SMALL, LARGER = "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
+RECENT = "HuggingFaceTB/SmolLM3-3B"
 T5, VISION = "google/flan-t5-base", "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 LISTENER = "openai/whisper-base"
 WAV_HEADER_BYTES = 44
@@ -44,16 +47,18 @@ class Plan(NamedTuple):
 GUIDED = {"guided": True}
 WATCHING = Plan(VISION, GUIDED | {"channels": ["face"], "frames": 1})
 LISTENING = Plan(T5, GUIDED, listens=True)
+UNTHINKING = {"system": "/no_think", "channels": ["words"], "max_tokens": 120}
 SAMPLED = [Plan(model, GUIDED, sample=40) for model in (T5, SMALL)]
 PLANS = {
     "starter-dialogues": [
         *(Plan(model, GUIDED) for model in (T5, SMALL)),
         *(Plan(model, {"max_tokens": 120}) for model in (SMALL, LARGER)),
+        Plan(RECENT, UNTHINKING),
     ],
     "starter-clips": [WATCHING, LISTENING],
     "starter-voices": [LISTENING],
-    "starter-situations": [Plan(model, GUIDED | {"channels": ["words"]}) for model in (T5, SMALL)],
-    "starter-replies": [Plan(model, {"max_tokens": 120}) for model in (SMALLEST, SMALL)],
+    "starter-situations": [*(Plan(model, GUIDED | {"channels": ["words"]}) for model in (T5, SMALL)), Plan(RECENT, UNTHINKING)],
+    "starter-replies": [*(Plan(model, {"max_tokens": 120}) for model in (SMALLEST, SMALL)), Plan(RECENT, UNTHINKING)],
     "tombench": SAMPLED,
     "emobench-text": SAMPLED,
     "ravdess": [LISTENING],
@@ -130,8 +135,13 @@ def in_letters(run: Run, asked: Pack) -> Run:
 def record(folder: Path, plan: Plan) -> Run:
     scratch = as_asked(read_pack(folder), folder, plan)
     asked = read_pack(scratch.pack_folders()["asked"])
+    # At full precision, three billion weights would take 12 GB and twice the time.
+    weights.CPU_DTYPE = torch.bfloat16 if plan.model == RECENT else torch.float32
     ended = run_pack(scratch, asked, Settings.of(f"local:{plan.model}", **plan.options))
     run, _ = read_run(scratch.own_runs("asked") / f"{ended.run}.jsonl", asked)
+    if plan.model == RECENT:
+        note = f"{run.note} In bfloat16, with its reasoning mode off, and up to 120 tokens."
+        run = run.model_copy(update={"note": note, "variant": "words only" * ("only" in run.variant)})
     if plan.listens:
         run = as_heard(run, asked)
     if plan.sample:
@@ -145,5 +155,7 @@ def record(folder: Path, plan: Plan) -> Run:
 if __name__ == "__main__":
     for pack_name in sys.argv[1:]:
         for each in PLANS[pack_name]:
-            recorded = record(Workspace().pack_folders()[pack_name], each)
-            print(write_run(resources.RUNS / pack_name, recorded), flush=True)
+            name = slug(each.model.partition("/")[2] + " guided" * ("guided" in each.options))
+            if not any((resources.RUNS / pack_name).glob(f"*{name}.jsonl")):  # a run is never redone
+                recorded = record(Workspace().pack_folders()[pack_name], each)
+                print(write_run(resources.RUNS / pack_name, recorded), flush=True)
