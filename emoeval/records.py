@@ -76,6 +76,14 @@ def lettered(options: Sequence[Option]) -> str:
     return "\n".join(f"{ascii_uppercase[n]}. {option.label}" for n, option in enumerate(options))
 
 
+class Survey(Record):
+    """How people who were given some channels answered the pack's `survey_question`."""
+
+    channels: tuple[Channel, ...]
+    votes: dict[str, int]
+    right: str
+
+
 class Criterion(Record):
     """One thing to mark in a reply to an open item, on the pack's scale."""
 
@@ -124,6 +132,7 @@ class PackHeader(Record):
     url: str = Field("", pattern=r"^(https?://.*)?$")
     labelled_by: str = ""
     voters: str = ""  # who cast the items' votes, in the plural: "people", "model passes"
+    survey_question: str = ""  # another question about the same clips, which people answered
     synthetic: bool = False  # the media was generated, and must say so where shown
     canary: str = ""
     metric: str  # which also decides the kind of its items
@@ -165,6 +174,7 @@ class Answer(Record):
     item: Name
     # None when the request failed, or when a publisher discarded a reply it could not read.
     reply: str | None
+    replies: dict[str, str] = {}  # in place of `reply`, by name, where each part was asked alone
     earlier: tuple[str, ...] = ()  # in a role-play, the replies before the last
     sample: int = Field(0, ge=0, lt=2**31)
     asked: str = ""  # the item's digest at the time, where it is known

@@ -22,6 +22,7 @@ SKILLS = {
     "face": (RECOGNITION, EMOTION),
     "voice": (RECOGNITION, EMOTION),
     "text": (RECOGNITION, EMOTION),
+    "picture": (RECOGNITION, EMOTION),
     "fusion": (RECOGNITION, EMOTION),
     "complex states": (UNDERSTANDING, EMOTION),
     "cause": (UNDERSTANDING, ""),

@@ -57,8 +57,14 @@ PLANS = {
     ],
     "starter-clips": [WATCHING, LISTENING],
     "starter-voices": [LISTENING],
-    "starter-situations": [*(Plan(model, GUIDED | {"channels": ["words"]}) for model in (T5, SMALL)), Plan(RECENT, UNTHINKING)],
-    "starter-replies": [*(Plan(model, {"max_tokens": 120}) for model in (SMALLEST, SMALL)), Plan(RECENT, UNTHINKING)],
+    "starter-situations": [
+        *(Plan(model, GUIDED | {"channels": ["words"]}) for model in (T5, SMALL)),
+        Plan(RECENT, UNTHINKING),
+    ],
+    "starter-replies": [
+        *(Plan(model, {"max_tokens": 120}) for model in (SMALLEST, SMALL)),
+        Plan(RECENT, UNTHINKING),
+    ],
     "tombench": SAMPLED,
     "emobench-text": SAMPLED,
     "ravdess": [LISTENING],
@@ -141,7 +147,9 @@ def record(folder: Path, plan: Plan) -> Run:
     run, _ = read_run(scratch.own_runs("asked") / f"{ended.run}.jsonl", asked)
     if plan.model == RECENT:
         note = f"{run.note} In bfloat16, with its reasoning mode off, and up to 120 tokens."
-        run = run.model_copy(update={"note": note, "variant": "words only" * ("only" in run.variant)})
+        run = run.model_copy(
+            update={"note": note, "variant": "words only" * ("only" in run.variant)}
+        )
     if plan.listens:
         run = as_heard(run, asked)
     if plan.sample:
@@ -156,6 +164,8 @@ if __name__ == "__main__":
     for pack_name in sys.argv[1:]:
         for each in PLANS[pack_name]:
             name = slug(each.model.partition("/")[2] + " guided" * ("guided" in each.options))
-            if not any((resources.RUNS / pack_name).glob(f"*{name}.jsonl")):  # a run is never redone
+            if not any(
+                (resources.RUNS / pack_name).glob(f"*{name}.jsonl")
+            ):  # a run is never redone
                 recorded = record(Workspace().pack_folders()[pack_name], each)
                 print(write_run(resources.RUNS / pack_name, recorded), flush=True)

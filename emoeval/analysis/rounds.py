@@ -28,7 +28,7 @@ def draw(results: Results, seed: str) -> list[Item]:
     items = (results.pack.by_id[each] for each in Random(seed).sample(ids, len(ids)))
     drawn: dict[str, Item] = {}
     for item in items:
-        drawn.setdefault(item.group or item.id, item)
+        drawn.setdefault(item.family, item)
         if len(drawn) == LENGTH:
             break
     return list(drawn.values())

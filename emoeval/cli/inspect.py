@@ -77,7 +77,7 @@ def show(
     if as_json:
         described = [
             {"run": run.id, "model": run.model, "origin": run.origin, "sample": answer.sample}
-            | {"reply": answer.reply or "", "parsed": found.parsed}
+            | {"reply": answer.reply or "", "replies": answer.replies, "parsed": found.parsed}
             | {"score": found.score, "problem": found.problem}
             | {"earlier": answer.earlier, "verdict": found.verdict and found.verdict.reply}
             for run, answer, found in answers

@@ -21,7 +21,17 @@ Rows = Iterable[dict[str, Any]]
 SCORE_COLUMNS = (
     *("pack", "item", "model", "run", "origin", "sample", "reply", "order", "finish_reason"),
     *("error", "pass", "parsed", "score", "counted", "problem", "error_types", "signature"),
-    *("earlier", "verdict", "variant", "channels", "warning", "asked", "reference", "source_id"),
+    *(
+        "earlier",
+        "verdict",
+        "variant",
+        "channels",
+        "warning",
+        "asked",
+        "reference",
+        "source_id",
+        "replies",
+    ),
 )
 RESULT_COLUMNS = (
     *("run", "model", "origin", "item", "sample", "reply", "parsed", "predicted", "score"),
@@ -87,7 +97,14 @@ def _probabilities(answer: Answer) -> dict[str, float]:
 def result_rows(results: Results) -> Iterator[dict[str, Any]]:
     for run, answer, found, counted in _answers(results, results.runs.values(), results.pack.items):
         values = (
-            *(run.id, run.model, run.origin, answer.item, answer.sample, answer.reply),
+            *(
+                run.id,
+                run.model,
+                run.origin,
+                answer.item,
+                answer.sample,
+                answer.replies or answer.reply,
+            ),
             *(found.parsed, _plainly(found.parsed), found.score, counted, found.problem),
         )
         yield dict(zip(RESULT_COLUMNS, values, strict=True)) | _probabilities(answer)
@@ -114,7 +131,7 @@ def score_rows(selection: Selection) -> Iterator[dict[str, Any]]:
             *(run.shown_variant, "+".join(run.channels), answer.warning),
             # With a sign, or a spreadsheet may take it for a number.
             f"#{pack.by_id[answer.item].digest}",
-            *(item["reference"], item["source_id"]),
+            *(item["reference"], item["source_id"], answer.replies or None),
         )
         row = dict(zip(SCORE_COLUMNS, values, strict=True)) | {tag: item[tag] for tag in tags}
         yield row | _probabilities(answer)

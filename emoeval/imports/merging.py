@@ -66,7 +66,7 @@ class _Target:
 
 def _same(old: Answer, new: Answer) -> bool:
     # Under another order, the same letter is another answer.
-    return (old.reply, old.order) == (new.reply, new.order)
+    return (old.reply, old.replies, old.order) == (new.reply, new.replies, new.order)
 
 
 class Merger:
@@ -159,4 +159,6 @@ class Merger:
         told.added += len(new)
         told.present += len(run.answers) - len(new)
         told.failed += sum(bool(answer.error) for answer in new)
-        told.discarded += sum(answer.reply is None and not answer.error for answer in new)
+        told.discarded += sum(
+            answer.reply is None and not (answer.error or answer.replies) for answer in new
+        )

@@ -53,13 +53,18 @@ def digest(pack: Pack, item: Item, answer: Answer) -> str:
     """Ties a verdict to what it marked, so that a changed item, reply or rubric loses it."""
     criteria = [(criterion.name, criterion.question) for criterion in item.criteria]
     marked = [answer.earlier, answer.reply, answer.reasoning, criteria, pack.scale]
+    marked += [answer.replies] if answer.replies else []
     return sha256(json.dumps([*marked, item.digest, item.expected]).encode()).hexdigest()[:12]
 
 
 def replies_to_mark(item: Item, answer: Answer) -> list[str]:
     """One text for each turn. What an open reply thought to itself is no part of what it said."""
     if not item.criteria:
-        return ["\n\n".join(filter(None, (answer.reasoning, answer.reply))).strip()]
+        return [
+            "\n\n".join(
+                filter(None, (answer.reasoning, answer.reply, *answer.replies.values()))
+            ).strip()
+        ]
     return [spoken(reply or "") for reply in (*answer.earlier, answer.reply)]
 
 

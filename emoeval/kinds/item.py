@@ -19,6 +19,7 @@ from emoeval.records import (
     PackHeader,
     Reader,
     Record,
+    Survey,
     Turn,
     refuse_repeats,
 )
@@ -50,6 +51,7 @@ class Item(Record):
     subject: str = ""  # the speaker whom the question is about
     expected: str = ""  # what a good reply says or does; only a judge sees it
     tags: dict[str, str] = {}
+    surveys: tuple[Survey, ...] = ()
     group: str = ""  # joins rewordings of one item
     prompt: str = ""  # the publisher's own wording, where there is one
 
@@ -144,6 +146,10 @@ class Item(Record):
         """Format a reading as a reply that reads back the same."""
         return "\n".join(f"{name}: {value:g}" for name, value in reading.items())
 
+    def only(self, name: str) -> "Item":
+        """The item as it is when one of its `names` is asked alone."""
+        raise ValueError("its parts cannot be asked alone")
+
     def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
         """The reply that a model's ratings or probabilities amount to, and those probabilities."""
         raise ValueError("it gave numbers, where the item asks for words")
@@ -188,6 +194,21 @@ class Item(Record):
         dialogue = "\n".join(f"{turn.speaker}: {turn.text}" for turn in self.turns)
         return "\n\n".join(filter(None, (self.text, dialogue)))
 
+    @property
+    def family(self) -> str:
+        """Items that share this would give each other away."""
+        return self.group or (self.media.file if self.media else self.id)
+
+    def asked_apart(self, answer: Answer) -> dict[str, tuple["Item", Answer]]:
+        """Each part of an answer that has a reply for each, as an item and an answer of its own."""
+        orders = dict(zip(self.options, answer.order, strict=False))
+        parts = {}
+        for name in self.names:
+            order = (orders[name],) if orders else ()
+            own = {"reply": answer.replies.get(name), "replies": {}, "order": order}
+            parts[name] = self.only(name), answer.model_copy(update=own)
+        return parts
+
     def our_prompt(self, pack: PackHeader, asking: Asking) -> str:
         return fill(self.template(pack, asking), self.placeholders(pack, asking))
 
@@ -224,5 +245,9 @@ class Item(Record):
             expected = [list(range(len(each))) for each in self.options.values()]
             if [sorted(indexes) for indexes in answer.order] != expected:
                 raise ValueError("order does not list each option once")
+        for name in answer.replies:
+            if name not in self.names:
+                raise ValueError(f"it has a reply for {name!r}, which the item does not ask")
+            self.only(name)
         if len(answer.earlier) > len(self.later_turns):
             raise ValueError("it has more replies than the item has turns")

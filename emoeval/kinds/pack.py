@@ -1,5 +1,7 @@
 """A pack: a header, and items of one kind. It is the one way in to scoring an answer."""
 
+import re
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from importlib import import_module
@@ -20,6 +22,8 @@ FOLDERS = ("intensity", "choice", "labels", "open")
 
 KINDS: list[Kind] = [import_module(f"emoeval.kinds.{name}").KIND for name in FOLDERS]
 _BY_METRIC = {metric: kind for kind in KINDS for metric in kind.scoring_rules}
+_NOUNS = {"video": "Video", "audio": "Voice", "image": "Picture"}
+_DIGEST = re.compile(r"[0-9a-f]{8,}")
 
 
 def kind_of(item: Item) -> Kind:
@@ -88,9 +92,33 @@ class Pack(PackHeader):
         return "|".join(f"{name}:{value}" for name, value in fields.items() if value)
 
     def score(self, item: Item, answer: Answer, reader: Reader) -> Passes:
+        if answer.replies and not answer.error:
+            return {"first": self._score_apart(item, answer, reader)}
         if problem := screen(answer, reader):
             return {"first": problem}
         return item.score(self, answer, reader)
+
+    def _score_apart(self, item: Item, answer: Answer, reader: Reader) -> Score:
+        reading: dict[str, Any] = {}
+        for name, part in item.asked_apart(answer).items():
+            if (found := self.score(*part, reader)["first"]).problem:
+                return Score(problem=found.problem, reason=f"for {name}, {found.reason}")
+            reading |= found.parsed or {}
+        whole = Answer(item=item.id, reply=item.as_reply(reading))
+        return replace(item.score(self, whole, "tolerant")["first"], spans=())
+
+    def heading(self, item: Item, blind: bool = False) -> str:
+        """Words for an item, since many ids are digests. A pack's order may hint at the answer."""
+        noun = _NOUNS[item.media.kind] if item.media else "Item"
+        if item.title or not (item.media or _DIGEST.fullmatch(item.id)):
+            return item.title or f"Item {item.id}"
+        who = item.tags.get(self.cluster) if self.cluster not in self.spoilers else ""
+        number = "" if blind else f" {self._places[item.id]}"
+        return noun + number + (f", {self.cluster} {who}" if who and item.media else "")
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {item.id: place for place, item in enumerate(self.items, start=1)}
 
     def score_reply(self, item: Item, reply: str, reader: str = "tolerant") -> Score:
         """One score for a reply that belongs to no run."""

@@ -105,7 +105,7 @@ def _to_guess(selection: Selection, seen: Item) -> str:
         items = select(selection.library, view).items
         after = next((place + 1 for place, each in enumerate(items) if each.id == seen.id), 0)
         for item in chain(islice(items, after, None), items):
-            if (item.group or item.id) != (seen.group or seen.id):
+            if item.family != seen.family:
                 return view.link(item=item.id)
     return ""
 

@@ -37,7 +37,14 @@ _TOLERANT_RATING = re.compile(
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_BARE_RATING = re.compile(rf"[\s*]*+([-−–+]?+{_NUMBER})[\s*.]*+")
+# Where only one thing is rated, it need not be named. A reply may have lost its first characters.
+_LONE_RATING = re.compile(
+    rf"""
+    (?: \b(?:rating|score|answer)["*]*+ [ ]?[:=] | \A (?:[a-z]{{,6}}+ "[ ]?:|:)?+ ) [\s*"]{{,9}}+
+    (?P<number> [-−–+]?+ {_NUMBER} ) (?= [*".]*+ [ ]*+ (?: ,\s*+" | [}}\n] | \Z ) )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _CONFIDENCES = re.compile(r"confidence\w{,8}[\"*]{,2}:[ *]{,3}[{\n]", re.IGNORECASE)
 _LINE_OPENING = re.compile(r"^[\W\d_]*+\Z", re.MULTILINE)
 
@@ -105,8 +112,6 @@ def read_tolerant(
     """The last rating given to each label. One set out as an answer outranks one in passing."""
     found: dict[str, FoundRating] = {}
     firmness: dict[str, tuple[bool, ...]] = {}
-    if len(labels) == 1 and (bare := _BARE_RATING.fullmatch(reply, *span)):
-        return {labels[0]: FoundRating(_value(bare[1]), bare.span(1))}
     confidences = _CONFIDENCES.search(reply, *span)
     aside = confidences.start() if confidences else span[1]
     for name in _tolerant(labels).finditer(reply, *span):
@@ -126,4 +131,8 @@ def read_tolerant(
             rating = None if hedged else _value(match["number"])
             found[label] = FoundRating(rating, (name.start(), match.end()))
             firmness[label] = firm
+    is_named = any(colon for _, colon, *_ in firmness.values())
+    if len(labels) == 1 and not is_named:
+        for lone in _LONE_RATING.finditer(reply, *span):
+            found[labels[0]] = FoundRating(_value(lone["number"]), lone.span("number"))
     return found

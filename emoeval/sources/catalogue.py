@@ -13,7 +13,8 @@ from emoeval.store.workspace import Workspace
 
 # Each module holds its `Source` under its own name, in capitals.
 _MODULES = (
-    *("eq_bench", "mustard", "java_sed", "ravdess", "eq_bench_de", "eq_bench_v1", "nemo", "meld"),
+    *("eq_bench", "mustard", "java_sed", "sakura", "oasis", "ravdess", "eq_bench_de"),
+    *("eq_bench_v1", "nemo", "meld"),
     *("emobench_text", "tombench", "affective_cog", "culemo", "moral_dilemmas", "taarof"),
     "lend_an_ear",
 )

@@ -7,6 +7,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Option
 from emoeval.skills import skill_tags
+from emoeval.sources import emobench_text_runs as runs
 from emoeval.sources.source import Contents, Files, Source
 
 REPOSITORY = "Sahandfer/EmoBench/3b4f84312541f8469e909965e1fff3691ef85c62"
@@ -94,7 +95,8 @@ def _items(task: str, rows: list[dict[str, Any]]) -> Iterator[Item]:
 
 def _build(files: Files) -> Contents:
     tasks = {"understanding": UNDERSTANDING, "application": APPLICATION}
-    return Contents([i for t, f in tasks.items() for i in _items(t, files.one(f).json_lines())])
+    items = [i for t, f in tasks.items() for i in _items(t, files.one(f).json_lines())]
+    return Contents(items, runs.published_runs(files, items))
 
 
 EMOBENCH_TEXT = Source(
@@ -108,9 +110,10 @@ EMOBENCH_TEXT = Source(
         labelled_by="its authors and their annotators",
         metric="accuracy",
         spoilers=("category", "feeling"),
+        edition=2,
     ),
     items=800,
-    published_runs=0,
-    files=(f"{REPOSITORY}/{UNDERSTANDING}", f"{REPOSITORY}/{APPLICATION}"),
+    published_runs=runs.RUNS,
+    files=(f"{REPOSITORY}/{UNDERSTANDING}", f"{REPOSITORY}/{APPLICATION}", runs.FILES),
     build=_build,
 )

@@ -31,6 +31,7 @@ JAVA_SED = Source(
         metric="accuracy",
         cluster="actor",
         edition=2,
+        featured=("claude", "face-and-voice-classifier", "face-classifier", "voice-classifier"),
         spoilers=("emotion",),
     ),
     items=240,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from emoeval.records import Answer, Run, slug
+from emoeval.records import Answer, Channel, Run, slug
 
 CLAUDE_2 = "Claude 2"
 CLAUDE_2_1 = "Claude 2.1"
@@ -23,16 +23,21 @@ REASONING = "with reasoning"
 
 
 def published_run(
-    model: str, variant: str, note: str, answers: Iterable[Answer], **settings: Any
+    model: str,
+    variant: str,
+    note: str,
+    answers: Iterable[Answer],
+    channel: Channel = "words",
+    **settings: Any,
 ) -> Run:
-    """A run of a model that was given the words alone."""
+    """A run of a model that was given one channel."""
     answers = tuple(answers)
     return Run(
         id=slug(f"{model} {variant}"),
         model=model,
         variant=variant,
         origin="published",
-        channels=("words",),
+        channels=(channel,),
         note=note,
         samples=1 + max(answer.sample for answer in answers),
         settings=settings,

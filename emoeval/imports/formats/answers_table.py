@@ -21,7 +21,11 @@ _DETAILS = (
     "input tokens",
     "output tokens",
 )
-_JSON_CELLS = {"order": "[[2, 0, 1]]", "earlier": '["First reply", "Next reply"]'}
+_JSON_CELLS = {
+    "order": "[[2, 0, 1]]",
+    "earlier": '["First reply", "Next reply"]',
+    "replies": '{"emotion": "B", "cause": "A"}',
+}
 _RUN_COLUMNS = ("pack", "model", "run", "variant", "channels")
 
 
@@ -98,7 +102,9 @@ def _answer(row: FileRow, options: dict[str, str]) -> Answer:
     # A spreadsheet has no null, so the problem tells an empty reply from one that never came.
     if not reply and row.get("problem") == "failed":
         fields.setdefault("error", "no reason was given")
-    if not reply and ("error" in fields or row.get("problem") == "unreadable"):
+    if not reply and (
+        "error" in fields or "replies" in fields or row.get("problem") == "unreadable"
+    ):
         reply = None
     if digest := re.fullmatch("#([0-9a-f]{8})", row.get("asked")):
         fields["asked"] = digest[1]

@@ -85,6 +85,9 @@ class ChoiceItem(Item):
     def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
         return prompt.valid_lines(self, asking)
 
+    def only(self, name: str) -> Item:
+        return self.model_copy(update={"parts": (self.parts[self.names.index(name)],)})
+
     def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
         if len(self.parts) > 1:
             raise ValueError("probabilities need an item with one list of options")

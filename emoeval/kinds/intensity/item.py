@@ -19,6 +19,7 @@ class Rating(Record):
     label: Name
     reference: float
     votes: tuple[float, ...] = ()
+    deviation: float | None = None  # of people's ratings, where only that is published
 
 
 class Gap(NamedTuple):
@@ -73,6 +74,9 @@ class IntensityItem(Item):
 
     def placeholders(self, pack: PackHeader, asking: Asking) -> dict[str, str]:
         return super().placeholders(pack, asking) | prompt.placeholders(pack, self, asking)
+
+    def only(self, name: str) -> Item:
+        return self.model_copy(update={"ratings": (self.ratings[self.names.index(name)],)})
 
     def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
         # Rounded, since the reader takes no exponent.

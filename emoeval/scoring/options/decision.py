@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ def read_strict(reply: str, names: Names) -> Chosen | None:
     return Chosen(labels[0], span) if labels else None
 
 
+@lru_cache(maxsize=64)  # the samples of an item are often alike
 def read_tolerant(reply: str, names: Names) -> Chosen | None:
     return read_strict(reply, names) or _decide(plain(reply), names)
 

@@ -1,0 +1,92 @@
+"""OASIS: how pleasant and how arousing a photograph is, by people and by five models of 2026."""
+
+from collections import defaultdict
+
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.intensity.item import IntensityItem, Rating
+from emoeval.records import Answer, Media, Protocol, Run
+from emoeval.skills import skill_tags
+from emoeval.sources.published import published_run
+from emoeval.sources.source import Contents, Files, Source, SourceFile
+
+REPOSITORY = "bkurdi/shiny-server/1a3bcada01115bbe651bf0e69f7410c8ef63cc94"
+ANSWERS = "DCPMA/OASIS-LLM/5743b4e656bbc83b7e03f606eb4e3e1344a8ed37"
+NORMS, PICTURES = "OASIS.csv", "images/*.jpg"
+TRIALS = "results/llm_vs_human_uniform40/raw/trials.csv"
+
+LABELS = ("Valence", "Arousal")
+QUESTION = (
+    "What feeling does this picture evoke? Valence runs from very negative to very positive, and "
+    "arousal from very calm to very exciting."
+)
+NOTE = "Published in DCPMA/OASIS-LLM in April 2026. Each of the two ratings was asked alone."
+
+
+def _item(picture: SourceFile, norms: dict[str, str]) -> Item:
+    ratings = (
+        Rating(
+            label=label,
+            reference=round(float(norms[f"{label}_mean"]), 4),
+            deviation=round(float(norms[f"{label}_SD"]), 4),
+        )
+        for label in LABELS
+    )
+    return IntensityItem(
+        id=picture.opaque_id,
+        source_id=picture.name.name,
+        media=Media(kind="image", file=f"{picture.opaque_id}.jpg"),
+        question=QUESTION,
+        ratings=tuple(ratings),
+        tags=skill_tags("picture") | {"language": "English", "category": norms["Category"].lower()},
+    )
+
+
+def _answer(item: Item, sample: int, trials: list[dict[str, str]]) -> Answer:
+    replies = {t["dimension"].title(): t["raw_response"] for t in trials if t["status"] == "done"}
+    error = "" if len(replies) == len(LABELS) else "it failed at the source"
+    return Answer(item=item.id, sample=sample, reply=None, replies=replies, error=error)
+
+
+def _runs(file: SourceFile, items: dict[str, Item]) -> list[Run]:
+    trials: dict[str, dict[tuple[str, int], list[dict[str, str]]]] = {}
+    for row in (row for row in file.rows() if row["image_id"].strip() in items):
+        place = row["image_id"].strip(), int(row["sample_idx"])
+        trials.setdefault(row["model"], defaultdict(list))[place].append(row)
+    return [
+        published_run(
+            *(model, "", NOTE),
+            (_answer(items[title], n, rows) for (title, n), rows in sorted(own.items())),
+            channel="face",
+        )
+        for model, own in trials.items()
+    ]
+
+
+def _build(files: Files) -> Contents:
+    norms = {row["Theme"].strip(): row for row in files.one(NORMS).rows()}
+    pictures = sorted(files.matching(PICTURES), key=lambda file: file.opaque_id)
+    items = {each.name.stem: _item(each, norms[each.name.stem]) for each in pictures}
+    media = {f"{each.opaque_id}.jpg": each.path for each in pictures}
+    return Contents(list(items.values()), _runs(files.one(TRIALS), items), media)
+
+
+OASIS = Source(
+    Pack(
+        name="oasis",
+        title="OASIS",
+        description="34 of its 900 photographs. Rate the feeling that each evokes.",
+        licence="CC BY-NC-SA 4.0; MIT for the answers",
+        credit="Kurdi, Lozano and Banaji 2017",
+        url="https://github.com/DCPMA/OASIS-LLM",
+        labelled_by="the mean of about 100 people",
+        metric="mean-gap",
+        scale=(1, 7),
+        # Some replies lost their rating at the source, which is no fault of the model's.
+        protocol=Protocol(unreadable="drop"),
+        featured=("claude-sonnet-4.6", "gpt-5.4", "gemma-4-31b-it", "grok-4.20"),
+    ),
+    items=34,
+    published_runs=5,
+    files=(f"{REPOSITORY}/{NORMS}", f"{REPOSITORY}/{PICTURES}", f"{ANSWERS}/{TRIALS}"),
+    build=_build,
+)

@@ -1,0 +1,152 @@
+"""SAKURA's emotion track: name the feeling in a real voice, and then reason from it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.choice.item import ChoiceItem, Part
+from emoeval.records import Answer, Channel, Media, Option, Run, Survey
+from emoeval.skills import skill_tags
+from emoeval.sources.published import REASONING, published_run
+from emoeval.sources.source import Contents, Files, Source, SourceFile, opaque_id
+
+REPOSITORY = "b08202033/SAKURA/a1fdb146f638fe4740c20a31ba6da868f2cb2313"
+ANSWERS = (
+    "lovenya/Measuring-Faithfulness-of-CoT-Reasoning-LALMs/e4cee03cb8106d7b000330687db35363ee7dbe6b"
+)
+CREMA_D = "CheyneyComputerScience/CREMA-D/1658cd342dff90010aa843eaeebd53610a08b1dc"
+METADATA, CLIPS = "data/Emotion/metadata.json", "data/Emotion/audio/*.wav"
+QUESTIONS = "data/sakura/emotion/sakura_emotion_test_standardized.jsonl"
+VOTES = "processedResults/tabulatedVotes.csv"
+
+# The source's name for each question, our tag for it, and its skill.
+HOPS = {"single": ("name the feeling", "voice"), "multi": ("reason from it", "social simulation")}
+FLAMINGO, QWEN = "Audio Flamingo 3", "Qwen2.5-Omni"
+RUNS = {
+    "af3/emotion/baseline_emotion_NO_REAS.jsonl": (FLAMINGO, ""),
+    "af3/emotion/baseline_emotion_REAS.jsonl": (FLAMINGO, REASONING),
+    "qwen2.5/emotion/baseline_emotion_No_REAS.jsonl": (QWEN, ""),
+    "qwen2.5/emotion/baseline_emotion_REAS.jsonl": (QWEN, REASONING),
+}
+NOTE = (
+    "Published in lovenya/Measuring-Faithfulness-of-CoT-Reasoning-LALMs, which states no licence."
+)
+NO_AUDIO = (
+    " In about 147 replies it says that it was given no audio, which may be that source's set-up."
+)
+# CREMA-D's letters for its feelings, and what the first digit of a row's id says was shown.
+FEELINGS = {"A": "anger", "D": "disgust", "F": "fear", "H": "happy", "N": "neutral", "S": "sad"}
+SHOWN: dict[str, tuple[Channel, ...]] = {"1": ("voice",), "2": ("face",), "3": ("face", "voice")}
+
+
+def _letters(*texts: str) -> str:
+    """The two sources differ in spaces and punctuation."""
+    return re.sub(r"[^a-z]", "", re.sub(r"\([a-d]\)", "", "".join(texts).lower()))
+
+
+def _surveys(file: SourceFile) -> dict[str, list[Survey]]:
+    surveys = defaultdict(list)
+    for row in file.rows():
+        votes = {feeling: int(row[letter]) for letter, feeling in FEELINGS.items()}
+        acted = FEELINGS[row["fileName"].split("_")[2][0]]
+        surveys[row["fileName"]].append(
+            Survey(channels=SHOWN[row[""][0]], votes=votes, right=acted)
+        )
+    return surveys
+
+
+def _items(files: Files, clips: dict[str, SourceFile]) -> Iterator[tuple[str, Item]]:
+    """By the answers' ids, whose numbers are not the clips' places, so the questions join them."""
+    named = {
+        _letters(*(row[f"{hop}_{field}"] for hop in HOPS for field in ("instruction", "answer"))): (
+            path.rpartition("/")[2]
+        )
+        for path, row in files.one(METADATA).json().items()
+    }
+    pairs: dict[str, dict[str, Any]] = defaultdict(dict)
+    for row in files.one(QUESTIONS).json_lines():
+        pairs[row["audio_path"]][row["hop_type"]] = row
+    surveys = _surveys(files.one(VOTES))
+    for rows in pairs.values():
+        asked = (
+            x
+            for hop in HOPS
+            for x in (rows[hop]["question"], *rows[hop]["choices"], rows[hop]["answer"])
+        )
+        clip = clips[named[_letters(*asked)]]
+        for hop in HOPS:
+            yield rows[hop]["id"], _item(rows[hop], rows["single"]["answer"], clip, surveys)
+
+
+def _item(
+    row: dict[str, Any], feeling: str, clip: SourceFile, surveys: dict[str, list[Survey]]
+) -> Item:
+    name, (asks, skill) = clip.name.name, HOPS[row["hop_type"]]
+    labels = [" ".join(choice.split()) for choice in row["choices"]]
+    acted = name[0].isdigit()
+    tags = {
+        "language": "English",
+        "asks to": asks,
+        "emotion": feeling,
+        "corpus": "CREMA-D" if acted else "MELD",
+        # MELD's file names tell only the dialogue.
+        "speaker": name.partition("_")[0].replace("dia", "in scene "),
+    }
+    options = tuple(Option(label=label) for label in labels)
+    return ChoiceItem(
+        id=f"{opaque_id(name)}-{row['hop_type']}",
+        source_id=f"{name}#{row['hop_type']}",
+        media=Media(kind="audio", file=f"{opaque_id(name)}.wav"),
+        question=" ".join(row["question"].split()).replace(" ?", "?"),
+        parts=(Part(options=options, reference=(labels[row["answer_key"]],)),),
+        tags=skill_tags(skill) | tags,
+        surveys=tuple(surveys.get(clip.name.stem, ())),
+    )
+
+
+def _run(file: SourceFile, model: str, variant: str, items: dict[str, Item]) -> Run:
+    rows = file.json_lines()
+    answers = (Answer(item=items[row["id"]].id, reply=row["raw_model_outputs"][0]) for row in rows)
+    note = NOTE + NO_AUDIO * ((model, variant) == (QWEN, ""))
+    return published_run(model, variant, note, answers, channel="voice")
+
+
+def _build(files: Files) -> Contents:
+    clips = {file.name.name: file for file in files.matching(CLIPS)}
+    items = dict(_items(files, clips))
+    return Contents(
+        sorted(items.values(), key=lambda item: (item.family, item.id.endswith("multi"))),
+        [_run(files.one(name), *run, items) for name, run in RUNS.items()],
+        {f"{opaque_id(name)}.wav": file.path for name, file in clips.items()},
+    )
+
+
+SAKURA = Source(
+    Pack(
+        name="sakura",
+        title="SAKURA",
+        description="500 real voices, 300 from CREMA-D and 200 from MELD, with two questions each.",
+        licence="None stated; CREMA-D is ODbL, and MELD’s sound is from a TV series",
+        credit="Yang et al. 2025; Cao et al. 2014; Poria et al. 2019",
+        url="https://github.com/b08202033/SAKURA",
+        labelled_by="what each actor was asked to perform, or MELD’s annotators",
+        survey_question="CREMA-D’s raters chose among six feelings, neutral among them",
+        metric="accuracy",
+        spoilers=("emotion",),
+        cluster="speaker",
+        featured=(
+            *("Audio-Flamingo-3-with-reasoning", "Qwen2.5-Omni-with-reasoning"),
+            *("Audio-Flamingo-3", "Qwen2.5-Omni"),
+        ),
+    ),
+    items=1000,
+    published_runs=len(RUNS),
+    files=(
+        *(f"{REPOSITORY}/{METADATA}", f"{REPOSITORY}/{CLIPS}", f"{ANSWERS}/{QUESTIONS}"),
+        *(f"{ANSWERS}/pooneh_version/result/baseline/{name}" for name in RUNS),
+        f"{CREMA_D}/{VOTES}",
+    ),
+    build=_build,
+)
