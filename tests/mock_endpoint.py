@@ -32,6 +32,11 @@ class Asked:
         return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
     @property
+    def is_trial(self) -> bool:
+        """One of the short requests that check whether media arrives."""
+        return self.body.get("max_tokens") == 16
+
+    @property
     def prompt(self) -> str:
         return self.parts[-1]["text"]
 
@@ -43,7 +48,7 @@ class Reply:
     content: Any
     finish_reason: str | None = "stop"
     beside: dict[str, str] = field(default_factory=dict)  # such as reasoning or refusal
-    input_tokens: int = 1000
+    input_tokens: int | None = None  # or else 1,000, and 100 for each attachment
     output_tokens: int = 10
     pause: float = 0  # seconds before each streamed word
 
@@ -131,7 +136,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             message = {"role": "assistant", "content": scripted.content, **scripted.beside}
             choice = {"index": 0, "message": message, "finish_reason": scripted.finish_reason}
-            self._send(Raw(_envelope(asked, "chat.completion", [choice]) | _usage(scripted)))
+            self._send(Raw(_envelope(asked, "chat.completion", [choice]) | _usage(asked, scripted)))
 
     def _send(self, raw: Raw) -> None:
         is_text = isinstance(raw.body, str)
@@ -169,7 +174,7 @@ def _chunks(asked: Asked, reply: Reply) -> Iterator[dict[str, Any]]:
     if reply.finish_reason:
         yield chunk({}, reply.finish_reason)
         if "stream_options" in asked.body:
-            yield _envelope(asked, "chat.completion.chunk", []) | _usage(reply)
+            yield _envelope(asked, "chat.completion.chunk", []) | _usage(asked, reply)
 
 
 def _envelope(asked: Asked, kind: str, choices: list[Any]) -> dict[str, Any]:
@@ -177,6 +182,8 @@ def _envelope(asked: Asked, kind: str, choices: list[Any]) -> dict[str, Any]:
     return identity | {"choices": choices}
 
 
-def _usage(reply: Reply) -> dict[str, Any]:
-    counts = {"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens}
+def _usage(asked: Asked, reply: Reply) -> dict[str, Any]:
+    given = reply.input_tokens
+    counted = 900 + 100 * len(asked.parts) if given is None else given
+    counts = {"prompt_tokens": counted, "completion_tokens": reply.output_tokens}
     return {"usage": counts | {"total_tokens": sum(counts.values())}}

@@ -3,16 +3,19 @@
     python data/scripts/record_claude.py write FOLDER PACK...
     python data/scripts/record_claude.py collect FOLDER PACK...
 
-`write` makes a folder for each context, with `requests.txt` and any pictures. They are the product's
-own requests, under numbers that say nothing of the item. Whoever answers sees one folder and nothing
-else, and writes `replies.txt` in the same form. `collect` keeps those replies as they are.
+`write` makes a folder for each context, with `requests.txt` and any pictures as PNG. They are the
+product's own requests, under numbers that say nothing of the item. Whoever answers sees one folder
+and nothing else, and writes `replies.txt` in the same form. `collect` keeps those as they are.
 """
 
 import re
 import sys
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
+
+from PIL import Image
 
 from emoeval import resources
 from emoeval.kinds import Item, Pack
@@ -67,11 +70,10 @@ def write(root: Path, pack: Pack, media: PackMedia) -> None:
         folder.mkdir(parents=True)
         text = ""
         for number, item in enumerate(items, start=1):
-            clip = media[item.media.file] if item.media else None
-            request = build_request(pack, item, clip, settings_for(plan))
-            names = [f"{number}-{n}.jpg" for n in range(1, len(request.frames) + 1)]
+            request = build_request(pack, item, media.of(item), settings_for(plan))
+            names = [f"{number}-{n}.png" for n in range(1, len(request.frames) + 1)]
             for name, frame in zip(names, request.frames, strict=True):
-                (folder / name).write_bytes(frame)
+                Image.open(BytesIO(frame)).save(folder / name)
             attached = f"[{', '.join(names)}]\n" * bool(names)
             text += f"=== {number} ===\n{attached}{request.prompt}\n\n"
         (folder / "requests.txt").write_text(text, "utf-8")

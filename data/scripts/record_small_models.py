@@ -14,12 +14,10 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 import transformers
 
 from emoeval import resources
 from emoeval.kinds import Item, Pack
-from emoeval.live import weights
 from emoeval.live.runner import run_pack
 from emoeval.live.settings import Settings
 from emoeval.media.sound import sound
@@ -53,13 +51,13 @@ PLANS = {
     "starter-dialogues": [
         *(Plan(model, GUIDED) for model in (T5, SMALL)),
         *(Plan(model, {"max_tokens": 120}) for model in (SMALL, LARGER)),
-        Plan(RECENT, UNTHINKING),
+        Plan(RECENT, UNTHINKING | GUIDED),
     ],
     "starter-clips": [WATCHING, LISTENING],
     "starter-voices": [LISTENING],
     "starter-situations": [
         *(Plan(model, GUIDED | {"channels": ["words"]}) for model in (T5, SMALL)),
-        Plan(RECENT, UNTHINKING),
+        Plan(RECENT, UNTHINKING | GUIDED),
     ],
     "starter-replies": [
         *(Plan(model, {"max_tokens": 120}) for model in (SMALLEST, SMALL)),
@@ -141,15 +139,12 @@ def in_letters(run: Run, asked: Pack) -> Run:
 def record(folder: Path, plan: Plan) -> Run:
     scratch = as_asked(read_pack(folder), folder, plan)
     asked = read_pack(scratch.pack_folders()["asked"])
-    # At full precision, three billion weights would take 12 GB and twice the time.
-    weights.CPU_DTYPE = torch.bfloat16 if plan.model == RECENT else torch.float32
     ended = run_pack(scratch, asked, Settings.of(f"local:{plan.model}", **plan.options))
     run, _ = read_run(scratch.own_runs("asked") / f"{ended.run}.jsonl", asked)
     if plan.model == RECENT:
-        note = f"{run.note} In bfloat16, with its reasoning mode off, and up to 120 tokens."
-        run = run.model_copy(
-            update={"note": note, "variant": "words only" * ("only" in run.variant)}
-        )
+        note = f"{run.note} Its reasoning mode was off."
+        kept = [each for each in run.variant.split(", ") if each in ("guided", "words only")]
+        run = run.model_copy(update={"note": note, "variant": ", ".join(kept)})
     if plan.listens:
         run = as_heard(run, asked)
     if plan.sample:

@@ -68,8 +68,10 @@ def _resampled(
     results: Results, statistic: Statistic, runs: list[str], pairs: pd.DataFrame
 ) -> Comparison:
     shared = results.item_scores.index.isin(pairs["item"])
-    values, draws, units = resampled(results, statistic, runs, shared)
-    for run in np.array(runs)[np.isnan(values)]:
+    values, draws, had = resampled(results, statistic, runs, shared)
+    units = min(had)
+    if np.isnan(values).any():
+        run = runs[np.isnan(values).argmax()]
         title = metric_of(results, statistic).title
         raise EmoevalError(
             f"{results.runs[run].label} has no {title} on the items that they share."
@@ -77,7 +79,7 @@ def _resampled(
     over = f" over the {units:,} values of “{statistic.cluster}”" if statistic.cluster else ""
     return Comparison(
         values[0] - values[1],
-        *percentile_interval(draws[0] - draws[1], units),
+        *percentile_interval(draws[0] - draws[1]),
         float(bootstrap_p(draws[0] - draws[1], units)),
         f"a paired bootstrap{over}",
         (values[0], values[1]),

@@ -143,7 +143,10 @@ def apply(scope: Scope, text: str) -> tuple[str, set[str]]:
         description = chosen.description.format(*arguments, all=listed(arguments))
         return description, set(chosen.select(scope, *arguments))
     except (LookupError, TypeError, ValueError) as error:
-        raise EmoevalError(f"{text!r} is not a filter of {scope.results.pack.name}.") from error
+        form = "" if name in FILTERS or ":" in text else " One looks like tag:sex:female."
+        raise EmoevalError(
+            f"{text!r} is not a filter of {scope.results.pack.name}.{form}"
+        ) from error
 
 
 def combine(found: dict[str, set[str]]) -> set[str] | None:

@@ -42,10 +42,9 @@ def score_interval(scores: Scores, choices: bool) -> tuple[float, float]:
     return low, min(high, 100)
 
 
-def percentile_interval(draws: Scores, units: int) -> tuple[float, float]:
-    """From a bootstrap of so many items or clusters."""
+def percentile_interval(draws: Scores) -> tuple[float, float]:
     draws = draws[np.isfinite(draws)]
-    if units < 2 or not len(draws):
+    if not len(draws):
         return math.nan, math.nan
     low, high = np.quantile(draws, [1 - UPPER_TAIL, UPPER_TAIL])
     return low, high

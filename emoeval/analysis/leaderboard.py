@@ -57,7 +57,8 @@ def leaderboard(results: Results, statistic: Statistic = MEAN) -> pd.DataFrame:
             board.loc[lacking, ["ranked", "caveat"]] = False, f"it has no {metric.title}"
             board = _in_order(board, metric.lower_is_better)
         draws = dict(zip(results.runs, found.draws, strict=True))
-        bounds = [percentile_interval(draws[run], found.units) for run in board["run"]]
+        ends = 100 * metric.least, 100 * metric.most
+        bounds = [percentile_interval(draws[run].clip(*ends)) for run in board["run"]]
     else:
         scores = (_scores(results, run) for run in board["run"])
         bounds = [score_interval(each, kind.right_or_wrong) for each in scores]

@@ -12,6 +12,7 @@ import pandas as pd
 import scipy
 from numpy.typing import NDArray
 
+from emoeval.analysis.intervals import UPPER_TAIL
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.errors import EmoevalError, unknown
 
@@ -40,6 +41,8 @@ class Metric(NamedTuple):
     terms: Callable[[Results, str], Terms | None]  # None where the run has no such figure
     of_totals: Callable[..., Numbers]  # takes each value's totals, with the groups on the last axis
     lower_is_better: bool = False
+    least: float = 0
+    most: float = 1
 
     def value(self, totals: Numbers) -> Numbers:
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -53,7 +56,7 @@ def _scores(results: Results, run_id: str) -> Terms:
     return Terms(items, np.zeros_like(items), values, ["all"])
 
 
-MEAN_SCORE = Metric("Score", _scores, lambda total, items: (total / items)[..., 0])
+MEAN_SCORE = Metric("Score", _scores, lambda total, items: (total / items)[..., 0], least=-math.inf)
 
 
 class Statistic(NamedTuple):
@@ -104,11 +107,15 @@ def statistic_for(results: Results, metric: str | None, cluster: str | None) -> 
     if metric and metric not in metrics_of(results):
         offered = ", ".join([pack.metric, *metrics_of(results)])
         raise EmoevalError(f"{pack.name} has no metric {metric!r}. It has {offered}.")
-    # Importing writes the column speaker_id as the tag "speaker id".
-    tags = {tag.lower().replace("_", " "): tag for tag in (_tag_names(results) if cluster else ())}
-    if cluster and (wanted := cluster.lower().replace("_", " ")) not in tags:
-        raise unknown(f"{pack.name} tag", cluster, tags.values())
-    return Statistic(metric, tags[wanted] if cluster else "")
+    if not (tag := tag_named(results, cluster or "")) and cluster:
+        raise unknown(f"{pack.name} tag", cluster, _tag_names(results))
+    return Statistic(metric, tag)
+
+
+def tag_named(results: Results, name: str) -> str:
+    """Importing writes the column speaker_id as the tag "speaker id"."""
+    tags = {tag.lower().replace("_", " "): tag for tag in (_tag_names(results) if name else ())}
+    return tags.get(name.lower().replace("_", " "), "")
 
 
 @cached_on_results
@@ -145,7 +152,7 @@ class Resampled(NamedTuple):
 
     values: Numbers
     draws: Numbers  # the same resamples for every run, so that differences are paired
-    units: int  # how many items or clusters were resampled
+    units: list[int]  # how many items or clusters each run has a part in
 
 
 def resampled(
@@ -160,19 +167,31 @@ def resampled(
         if (terms := metric.terms(results, run)) is not None and len(terms.item)
     }
 
-    def weighed(weights: Numbers) -> Numbers:
+    def for_weights(weights: Numbers) -> Numbers:
         found = np.full((len(runs), len(weights)), np.nan)
         for place, (matrix, values) in sums.items():
             totals = (weights @ matrix).reshape(len(weights), values, -1)
             found[place] = 100 * metric.value(totals.swapaxes(0, 1))
         return found
 
-    dice = np.random.default_rng(0)
-    draws = [
-        weighed(np.array([np.bincount(row, minlength=count) for row in picks], float))
-        for picks in (dice.integers(count, size=(_AT_ONCE, count)) for _ in range(_BATCHES))
+    rng = np.random.default_rng(0)
+    batches = (rng.integers(count, size=(_AT_ONCE, count)) for _ in range(_BATCHES))
+    counts = (np.array([np.bincount(row, minlength=count) for row in b], float) for b in batches)
+    values, draws = for_weights(np.ones((1, count))), np.hstack(list(map(for_weights, counts)))
+    had = [
+        int(np.count_nonzero(np.diff(sums[n][0].indptr))) if n in sums else 0
+        for n in range(len(runs))
     ]
-    return Resampled(weighed(np.ones((1, count)))[:, 0], np.hstack(draws), count)
+    stretch = np.array([[_stretch(each)] for each in had]).reshape(-1, 1)
+    return Resampled(values[:, 0], values + stretch * (draws - values), had)
+
+
+def _stretch(units: int) -> float:
+    """A bootstrap of few clusters spreads too little. This widens it as Student's t would."""
+    if units < 2:
+        return math.nan
+    t_over_z = scipy.special.stdtrit(units - 1, UPPER_TAIL) / scipy.special.ndtri(UPPER_TAIL)
+    return float(math.sqrt(units / (units - 1)) * t_over_z)
 
 
 def _units(results: Results, cluster: str, among: Numbers | None) -> Numbers:

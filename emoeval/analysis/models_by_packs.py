@@ -9,7 +9,7 @@ import pandas as pd
 
 from emoeval.analysis.compare import Comparison, compare
 from emoeval.analysis.leaderboard import standings
-from emoeval.analysis.metrics import Statistic, metric_of, metrics_of, values_on
+from emoeval.analysis.metrics import Statistic, metric_of, metrics_of, tag_named, values_on
 from emoeval.analysis.profile import Profiles, standing_runs
 from emoeval.analysis.results import Results
 from emoeval.errors import EmoevalError, unknown
@@ -23,10 +23,25 @@ class PackRow(NamedTuple):
     items: int  # that those runs share
     scores: dict[str, float | None]
     comparison: Comparison | None
-    signature: str
+    statistic: Statistic
+
+    @property
+    def signature(self) -> str:
+        return self.statistic.signature(self.results)
+
+    @property
+    def choices(self) -> list[str]:
+        """Which run stands for a model, where it has several."""
+        every, pack = self.results.runs, self.results.pack.shown_name
+        return [
+            f"On {pack}, {model} is {every[run].label}."
+            for model, run in self.runs.items()
+            if every[run].model == model and sum(x.model == model for x in every.values()) > 1
+        ]
 
     def summary(self) -> dict[str, Any]:
         row = {"pack": self.results.pack.name, "items": self.items, "scores": self.scores}
+        row["runs"] = self.runs
         tested = {key: getattr(self.comparison, key, None) for key in ("difference", "p_value")}
         return row | tested if len(self.scores) == 2 else row
 
@@ -40,22 +55,33 @@ class ModelsByPacks(NamedTuple):
 def _runs_named(results: Results) -> dict[str, str]:
     """A model's name stands for its fullest run. A run's id or label names that very run."""
     runs = [results.runs[run] for run in results.respondents]
-    exact = {name: run.id for run in runs for name in (run.label, run.id)}
+    exact = {name: run.id for run in runs for name in (run.asked_as, run.label, run.id)}
     return exact | {model: run.id for model, run in standing_runs(results).items()}
 
 
-def models_by_packs(profiles: Profiles, names: Sequence[str], metric: str = "") -> ModelsByPacks:
+def models_by_packs(
+    profiles: Profiles, names: Sequence[str], metric: str = "", cluster: str = ""
+) -> ModelsByPacks:
+    """`cluster` holds for the packs that have that tag."""
     named = {pack: _runs_named(results) for pack, results in profiles.results.items()}
     models = list(dict.fromkeys(names)) or profiles.chosen([])
     for model in models:
         if not any(model in runs for runs in named.values()):
             raise unknown("model", model, profiles.models)
-    statistic = Statistic(metric.lower().replace("-", "_"))
-    packs = [x for x in profiles.results.values() if statistic.metric in ("", *metrics_of(x))]
+    statistic, packs = Statistic(metric.lower().replace("-", "_")), list(profiles.results.values())
+    if own := [results for results in packs if results.pack.metric == metric]:
+        statistic, packs = Statistic(), own
+    packs = [results for results in packs if statistic.metric in ("", *metrics_of(results))]
     if not packs:
         known = {name for results in profiles.results.values() for name in metrics_of(results)}
         raise unknown("metric", metric, known)
-    rows = (_row(results, named[results.pack.name], models, statistic) for results in packs)
+    tags = [tag_named(results, cluster) for results in packs]
+    if cluster and not any(tags):
+        raise EmoevalError(f"No pack has the tag {cluster!r}.")
+    rows = (
+        _row(results, named[results.pack.name], models, statistic._replace(cluster=tag))
+        for results, tag in zip(packs, tags, strict=True)
+    )
     title = metric_of(packs[0], statistic).title
     return ModelsByPacks(models, [row for row in rows if row.runs], title)
 
@@ -73,7 +99,7 @@ def _row(
     runs = {model: runs[model] for model in scores}
     tested = compare(results, *runs.values(), statistic) if len(runs) == len(models) == 2 else None
     every = {model: scores.get(model) for model in models}
-    return PackRow(results, runs, int(shared.sum()), every, tested, statistic.signature(results))
+    return PackRow(results, runs, int(shared.sum()), every, tested, statistic)
 
 
 def measures(profiles: Profiles) -> pd.DataFrame:
@@ -99,8 +125,8 @@ class Line(NamedTuple):
 
 def fitted_line(table: pd.DataFrame, x: str, y: str) -> Line:
     columns = {name.casefold(): name for name in table}
-    for name in (each for each in (x, y) if each.casefold() not in columns):
-        raise unknown("column with three models or more called", name, table.columns)
+    if lacking := [name for name in (x, y) if name.casefold() not in columns]:
+        raise unknown("column with three models or more called", lacking[0], table.columns)
     points = pd.DataFrame({"x": table[columns[x.casefold()]], "y": table[columns[y.casefold()]]})
     points = points.dropna().rename_axis("model").reset_index()
     if len(points) < 3 or points[["x", "y"]].nunique().min() < 2:

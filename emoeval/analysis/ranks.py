@@ -44,7 +44,7 @@ def _pairs(results: Results, statistic: Statistic, runs: list[str]) -> Pairs:
     found, places = bootstrap(results, statistic), list(map(list(results.runs).index, runs))
     values, draws = found.values[places], found.draws[places]
     sign = -1 if metric_of(results, statistic).lower_is_better else 1
-    p_values = [bootstrap_p(own - draws, found.units) for own in draws]
+    p_values = [bootstrap_p(own - draws, min(found.units[at] for at in places)) for own in draws]
     return Pairs(sign * (values[:, np.newaxis] - values), np.array(p_values))
 
 

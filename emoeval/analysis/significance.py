@@ -56,7 +56,7 @@ def bootstrap_p(differences: Scores, units: int) -> Scores:
         tail = np.minimum(scipy.special.ndtr(-np.abs(mean / spread)), 1 / count)
         p_value = 2 * np.where(crossing, crossing / count, tail)
     # Even if every cluster agrees, so few could do so by chance.
-    return np.asarray(np.clip(p_value, 2.0 ** (1 - min(units, 1000)), 1))
+    return np.asarray(np.clip(np.nan_to_num(p_value, nan=1), 2.0 ** (1 - min(units, 1000)), 1))
 
 
 def lower_than_rest(scores: pd.Series, inside: pd.Series) -> float:

@@ -1,7 +1,7 @@
 """Add packs and runs to the workspace."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from os import PathLike
@@ -38,7 +38,9 @@ def add_pack(
     """
     from emoeval.imports.layout import Layout
 
-    return _imported(table, name, None, Layout.of(columns, rate, scale, kind))
+    return _imported(
+        table, name, None, Layout.of(columns, rate, scale, kind)._replace(holds="items")
+    )
 
 
 def add_run(
@@ -47,7 +49,7 @@ def add_run(
     """Import answers: `item` (or a source id), and `reply` or a `p_<option>` for each option."""
     from emoeval.imports.layout import Layout
 
-    return _imported(table, pack, model, Layout.of(columns)._replace(only_answers=True))
+    return _imported(table, pack, model, Layout.of(columns)._replace(holds="answers"))
 
 
 def _imported(table: Source, pack: str, model: str | None, layout: "Layout") -> dict[str, Any]:
@@ -57,7 +59,10 @@ def _imported(table: Source, pack: str, model: str | None, layout: "Layout") -> 
     from emoeval.imports.importer import import_files
 
     if not isinstance(table, str | PathLike | pd.DataFrame):
-        raise EmoevalError(f"A table is a DataFrame or a path, not a {type(table).__name__}.")
+        advice = " Save a dataset with its to_parquet(), which keeps its classes and clips."
+        raise EmoevalError(
+            f"A table is a DataFrame or a path, not a {type(table).__name__}.{advice}"
+        )
     sources, layout = fetched(Workspace(), [table], layout)
     report = import_files(Workspace(), sources, pack, model, layout=layout)
     print(*report.sentences(), sep="\n", file=sys.stderr)
@@ -83,6 +88,7 @@ def run(
     temperature: float | None = None,
     max_tokens: int | None = None,
     frames: int | None = None,
+    video: bool = False,
     base_url: str | None = None,
     concurrency: int | None = None,
 ) -> dict[str, Any]:
@@ -119,6 +125,7 @@ def run(
         temperature=temperature,
         max_tokens=max_tokens,
         frames=frames,
+        video=video,
         base_url=base_url,
     )
     library, cancel = library_at(workspace), Event()
@@ -133,8 +140,9 @@ def run(
     return ended.outcome(run=ended.run, answered=ended.done)
 
 
-def _remarks(ended: "Progress") -> list[str]:
-    kept = f"{ended.resumed} of these answers were already there. For a fresh run, use a new name."
-    failed = f"The same call asks the failed items again. The last failed with {ended.error}"
-    remarks = ended.remark, ended.warning, kept * bool(ended.resumed), failed * bool(ended.failed)
-    return list(filter(None, remarks))
+def _remarks(ended: "Progress") -> Iterator[str]:
+    yield from filter(None, (ended.remark, ended.warning))
+    if ended.resumed:
+        yield f"{ended.resumed} of these answers were there already. A new name starts afresh."
+    if ended.failed:
+        yield f"The same call asks the failed items again. The last error: {ended.error}"

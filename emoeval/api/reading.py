@@ -122,7 +122,9 @@ def compare(
     return summary(found, a, b, statistic_for(found, metric, cluster))
 
 
-def table(models: Sequence[str] = (), *, metric: str | None = None) -> "pd.DataFrame":
+def table(
+    models: Sequence[str] = (), *, metric: str | None = None, cluster: str | None = None
+) -> "pd.DataFrame":
     """Packs down and models across. For two models, also their `difference` and its `p_value`."""
     import pandas as pd
 
@@ -130,7 +132,7 @@ def table(models: Sequence[str] = (), *, metric: str | None = None) -> "pd.DataF
     from emoeval.analysis.profile import Profiles
 
     named = [models] if isinstance(models, str) else models
-    found = models_by_packs(Profiles(library_at(Workspace())), named, metric or "")
+    found = models_by_packs(Profiles(library_at(Workspace())), named, metric or "", cluster or "")
     rows = (row.summary() for row in found.rows)
     return pd.DataFrame(
         {"pack": row.pop("pack"), "items": row.pop("items"), **row.pop("scores"), **row}

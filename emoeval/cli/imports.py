@@ -39,8 +39,8 @@ def import_(
     from emoeval.imports.importer import import_files
     from emoeval.imports.layout import Layout
 
-    for pair in (each for each in column or () if "=" not in each):
-        raise EmoevalError(f"--column takes FIELD=SOURCE, such as reference=Emotion, not {pair!r}.")
+    if odd := [each for each in column or () if "=" not in each]:
+        raise EmoevalError(f"--column takes FIELD=SOURCE, as in text=Utterance, not {odd[0]!r}.")
     columns = dict(each.split("=", 1) for each in column or ())
     paths, layout = fetched(Workspace(), files, Layout.of(columns, rate, scale, kind))
     report = import_files(Workspace(), paths, pack, model, layout=layout)

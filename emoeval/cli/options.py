@@ -18,7 +18,7 @@ OnlyRuns = Annotated[
 ModelName = Annotated[str, Option(help="Its name at the endpoint, or local:<repo id>.")]
 BaseUrl = Annotated[
     str | None,
-    Option(help="Default: OPENAI_BASE_URL, else Hugging Face for owner/name, else OpenAI."),
+    Option(help="Default: OPENAI_BASE_URL, else the service that the name points to."),
 ]
 Concurrency = Annotated[int, Option(min=1, max=1000, help="Requests at a time.")]
 MaxTokens = Annotated[int | None, Option(help="Default: 2048, or 512 if local.")]

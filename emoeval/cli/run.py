@@ -27,7 +27,7 @@ def run(
     model: ModelName,
     base_url: BaseUrl = None,
     channels: Annotated[
-        str | None, Option(help="Any of face,voice,words. Default: all that the pack has.")
+        str | None, Option(help="Any of face,voice,words. Default: all that the model takes.")
     ] = None,
     limit: Annotated[int | None, Option(min=1, help="Ask only the first items.")] = None,
     subset: Annotated[
@@ -52,6 +52,7 @@ def run(
     ] = None,
     max_tokens: MaxTokens = None,
     frames: Annotated[int | None, Option(help="Frames of each video. Default: 4.")] = None,
+    video: Annotated[bool, Option("--video", help="Send each video whole, not frames.")] = False,
     batch_file: Annotated[
         Path | None, Option(help="Write the requests for a Batch API here, and ask nothing.")
     ] = None,
@@ -59,7 +60,7 @@ def run(
 ) -> None:
     """Ask a model the items of one or more packs. The same command again resumes.
 
-    The key comes from OPENAI_API_KEY or HF_TOKEN.
+    The key comes from the service's variable, such as OPENAI_API_KEY or HF_TOKEN.
     """
     from emoeval.live.progress_bar import answered
     from emoeval.live.request import check_template
@@ -80,6 +81,7 @@ def run(
         temperature=temperature,
         max_tokens=max_tokens,
         frames=frames,
+        video=video,
         prompt=prompt and _template(prompt),
         system=system,
         run_name=name,
@@ -98,8 +100,8 @@ def run(
     named = dict(zip((pack.name for pack in opened), ended, strict=True))
     if as_json:
         print_json([e.outcome(pack=pack, run=e.run, answered=e.done) for pack, e in named.items()])
-    for title, each in () if as_json else named.items():
-        say(f"{title}, {each.run}: {answered(each)}")
+    else:
+        say("\n".join(f"{pack}, {e.run}: {answered(e)}" for pack, e in named.items()))
     if not all(each.done for each in ended):
         raise Exit(1)
     return None
@@ -128,10 +130,11 @@ def _write_batch(
     pack: Pack, settings: "Settings", path: Path, wanted: "Wanted", as_json: bool
 ) -> None:
     from emoeval.live.batch import over_limits, write_batch
+    from emoeval.live.channels import channels_of
 
+    settings, remark = settings.fitted(channels_of(pack.items))
     requests = write_batch(Workspace(), pack, settings, path, wanted)
-    if caveat := over_limits(path, requests):
-        tell(caveat)
+    tell(*filter(None, (remark, over_limits(path, requests))))
     if as_json:
         print_json({"file": str(path), "requests": requests})
     else:

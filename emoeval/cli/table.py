@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from emoeval.cli.options import AsJson, MetricName
+from emoeval.cli.options import AsJson, Cluster, MetricName
 from emoeval.cli.output import figure, hyphened, print_json, print_table, say, signed, tell
 from emoeval.errors import EmoevalError
 from emoeval.store.disk import replacing
@@ -18,6 +18,7 @@ def table(
         list[str] | None, Option(metavar="M...", help="Models' names, or runs' ids.")
     ] = None,
     metric: MetricName = None,
+    cluster: Cluster = None,
     against: Annotated[
         tuple[str, str] | None,
         Option(metavar="Y X", help="Also fit one column on another, such as eq-bench MMLU."),
@@ -25,7 +26,7 @@ def table(
     out: Annotated[Path | None, Option(help="Write it as .csv, .md or .tex.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Set models side by side over every installed pack. Two models' differences are tested."""
+    """Set models side by side over the packs that they ran. Two models' differences are tested."""
     from emoeval.analysis.library import Library
     from emoeval.analysis.models_by_packs import FURTHEST, fitted_line, measures, models_by_packs
     from emoeval.analysis.profile import Profiles
@@ -35,7 +36,9 @@ def table(
         raise EmoevalError(f"{out}: the name must end in .csv, .md or .tex.")
     profiles = Profiles(Library(Workspace()))
     tell(*(f"Left out {message}" for message in profiles.damage))
-    found = models_by_packs(profiles, [*(model or ()), *(more or ())], metric or "")
+    found = models_by_packs(profiles, [*(model or ()), *(more or ())], metric or "", cluster or "")
+    if not (model or more):
+        tell("These are the models with most in common. Name others with --model.")
     line = against and fitted_line(measures(profiles), *against[::-1])
     if out:
         with replacing(out) as draft:
@@ -48,6 +51,7 @@ def table(
     (first, *others), *rows = text_table(found).rows
     figures = ([pack, *map(hyphened, cells)] for pack, *cells in rows)
     print_table((first, *(f">{heading}" for heading in others)), figures)
+    tell(*(each for row in found.rows for each in row.choices))
     if line:
         say(f"\nr = {figure(line.r, 3)} over {len(line.points)} models. Furthest from the line:")
         for point in line.points.head(FURTHEST).itertuples():

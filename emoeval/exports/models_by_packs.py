@@ -11,13 +11,15 @@ from emoeval.pages.figures.models_by_packs import cells
 
 def text_table(found: ModelsByPacks) -> TextTable:
     rows = [[cell.text for cell in row] for row in cells(found, linked=False)]
+    choices = [each for row in found.rows for each in row.choices]
     signatures = [row.signature for row in found.rows]
-    return TextTable(rows, "l" + "r" * (len(rows[0]) - 1), [], signatures)
+    return TextTable(rows, "l" + "r" * (len(rows[0]) - 1), choices, signatures)
 
 
 def _csv(found: ModelsByPacks) -> str:
     rows: list[dict[str, Any]] = [
-        row.summary() | {"signature": row.signature} for row in found.rows
+        row.summary() | {"runs": " ".join(row.runs.values()), "signature": row.signature}
+        for row in found.rows
     ]
     return as_csv(["pack", "items", *found.models], ({**row.pop("scores"), **row} for row in rows))
 

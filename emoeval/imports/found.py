@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     prompt: str = ""  # what the model was sent
     own_item: Item | None = None  # where the file has the question, its options and its target
     find: Callable[[Pack], Item] | None = None  # where the format has its own way to name an item
+    source_id: str = ""  # where it has no other id, an item here with the same is not meant
 
 
 @dataclass

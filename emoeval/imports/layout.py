@@ -4,11 +4,10 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from emoeval.errors import EmoevalError, unknown
-
-KINDS = ("choice", "labels", "intensity", "open")
+from emoeval.kinds.pack import FOLDERS
 
 
 class Layout(NamedTuple):
@@ -17,7 +16,7 @@ class Layout(NamedTuple):
     rate: Sequence[str] = ()  # columns of references to rate
     scale: tuple[float, float] | None = None
     kind: str = ""
-    only_answers: bool = False  # so that a table with a reference column cannot replace the pack
+    holds: Literal["items", "answers", ""] = ""  # where the caller says which it must be
     header: Mapping[str, str] = MappingProxyType({})  # what else is known of the pack
 
     @classmethod
@@ -28,12 +27,14 @@ class Layout(NamedTuple):
         scale: Sequence[float] | str | None = None,
         kind: str | None = None,
     ) -> Self:
-        if kind and kind not in KINDS:
-            raise unknown("kind", kind, KINDS)
+        if kind and kind not in FOLDERS:
+            raise unknown("kind", kind, FOLDERS)
         rated = [rate] if isinstance(rate, str) else list(rate or ())
-        if rated and kind and kind != KINDS[2]:
-            raise EmoevalError(f"Columns to rate make a pack of the kind intensity, not {kind}.")
         return cls(dict(columns or {}), rated, _scale(scale) if scale else None, kind or "")
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.columns or self.rate or self.scale or self.kind)
 
 
 AS_NAMED = Layout()

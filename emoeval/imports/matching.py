@@ -56,13 +56,12 @@ class Matcher:
     def by_id(self, item_id: str) -> Item | None:
         if item_id in self.pack.by_id:
             return self.pack.by_id[item_id]
-        for items in (
-            self._loose_ids.get(_loose(item_id), ()),
-            *(self._source_ids.get(form, ()) for form in _forms(item_id)),
-        ):
-            if len(items) == 1:
-                return items[0]
-        return None
+        items = self._loose_ids.get(_loose(item_id), [])
+        return items[0] if len(items) == 1 else self.by_source_id(item_id)
+
+    def by_source_id(self, source_id: str) -> Item | None:
+        found = (self._source_ids.get(form, ()) for form in _forms(source_id))
+        return next((items[0] for items in found if len(items) == 1), None)
 
     def by_text(self, entry: Entry) -> dict[str, Item]:
         """The items that fit best. Several do where only their media tells them apart."""
@@ -76,7 +75,8 @@ class Matcher:
 
     def by_trusted_id(self, entry: Entry) -> Item | None:
         """Most tools number any questions from 1, so an id counts only with the item's labels."""
-        item = self.by_id(entry.answer.item)
+        item = self.by_id(entry.answer.item) if entry.answer.item != entry.source_id else None
+        item = item or self.by_source_id(entry.source_id)
         if not item or not entry.prompt:
             return item
         if entry.own_item:
@@ -95,7 +95,7 @@ class Matcher:
     def _source_ids(self) -> dict[str, list[Item]]:
         items = defaultdict(list)
         for item in self.pack.items:
-            for form in _forms(item.source_id):
+            for form in _forms(item.source_id or item.id):
                 items[form].append(item)
         return items
 

@@ -66,10 +66,11 @@ def _predicts(tag: str, items: Sequence[Item]) -> bool:
     """Whether guessing by the tag would mend a third of the mistakes of always guessing alike."""
     by_value: dict[str | None, Counter[Hashable]] = defaultdict(Counter)
     for item in items:
-        by_value[item.tags.get(tag)][item.stratum] += 1
-    blind = max(Counter(item.stratum for item in items).values())
+        by_value[item.tags.get(tag)][tuple(item.giveaways)] += 1
+    blind = max(Counter(tuple(item.giveaways) for item in items).values())
     informed = sum(max(counts.values()) for counts in by_value.values())
-    return len(items) >= _ENOUGH_ITEMS and 3 * (informed - blind) > len(items) - blind
+    is_telling = len(items) >= min(_ENOUGH_ITEMS, 2 * len(by_value))
+    return is_telling and 3 * (informed - blind) > len(items) - blind
 
 
 def edited(old: Pack, new: Pack) -> Pack:

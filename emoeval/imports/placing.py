@@ -13,6 +13,7 @@ from emoeval.records import Answer
 from emoeval.sources.catalogue import is_outdated
 
 _LONGEST_ID_SHOWN = 40
+_REPLIES_TRIED = 20
 
 
 class Placed(NamedTuple):
@@ -46,7 +47,20 @@ def place(matcher: Matcher, entries: list[Entry], pack_named: bool) -> Placed:
             f"{by_id_only:,} of its prompts lack their item's words, and were matched by id alone"
         )
     _number_samples(matched, placed)
+    placed.remarks.extend(_mostly_unreadable(matcher.pack, placed.answers[:_REPLIES_TRIED]))
     return placed
+
+
+def _mostly_unreadable(pack: Pack, answers: list[Answer]) -> list[str]:
+    """As when a classifier's predictions are the numbers of its classes."""
+    scores = ((a, pack.score(pack.by_id[a.item], a, "tolerant")["first"]) for a in answers)
+    unread = [a.reply for a, score in scores if a.reply and score.problem == "unreadable"]
+    if 2 * len(unread) <= max(len(answers), _REPLIES_TRIED // 2):
+        return []
+    return [
+        f"most of its first replies cannot be read, such as {unread[0][:_LONGEST_ID_SHOWN]!r}. "
+        f"{pack.name} asks for {pack.kind.asks_for}, by name"
+    ]
 
 
 def _changed(answer: Answer, **fields: object) -> Answer:
@@ -56,9 +70,14 @@ def _changed(answer: Answer, **fields: object) -> Answer:
 
 def _with_probabilities(pack: Pack, item: Item, answer: Answer) -> Answer:
     """Where there is no reply, the probabilities make one."""
-    if not pack.kind.takes_probabilities:
-        raise ValueError(f"it has probabilities, and {pack.name} asks for {pack.kind.asks_for}")
-    reply, probabilities = item.reply_for(answer.probabilities)
+    try:
+        if not pack.kind.takes_probabilities:
+            raise ValueError(f"it has probabilities, and {pack.name} asks for {pack.kind.asks_for}")
+        reply, probabilities = item.reply_for(answer.probabilities)
+    except ValueError:
+        if not answer.reply:
+            raise
+        reply, probabilities = "", {}  # its p_ columns are about something else
     return _changed(answer, reply=answer.reply or reply, probabilities=probabilities)
 
 

@@ -52,7 +52,7 @@ def rubric_for(pack: Pack, item: Item) -> Rubric:
 def digest(pack: Pack, item: Item, answer: Answer) -> str:
     """Ties a verdict to what it marked, so that a changed item, reply or rubric loses it."""
     criteria = [(criterion.name, criterion.question) for criterion in item.criteria]
-    marked = [answer.earlier, answer.reply, answer.reasoning, criteria, pack.scale]
+    marked: list[object] = [answer.earlier, answer.reply, answer.reasoning, criteria, pack.scale]
     marked += [answer.replies] if answer.replies else []
     return sha256(json.dumps([*marked, item.digest, item.expected]).encode()).hexdigest()[:12]
 

@@ -120,8 +120,7 @@ class Item(Record):
         """Words that would tell someone who is guessing the answer."""
         return ()
 
-    @property
-    def stratum(self) -> Hashable:
+    def stratum(self, pack: PackHeader) -> Hashable:
         """A subset keeps the proportions of these."""
         return tuple(self.giveaways)
 
@@ -205,7 +204,7 @@ class Item(Record):
         parts = {}
         for name in self.names:
             order = (orders[name],) if orders else ()
-            own = {"reply": answer.replies.get(name), "replies": {}, "order": order}
+            own: dict[str, Any] = {"reply": answer.replies.get(name), "replies": {}, "order": order}
             parts[name] = self.only(name), answer.model_copy(update=own)
         return parts
 

@@ -1,10 +1,12 @@
 """Prompts with placeholders, such as {text}: ours, and the user's own."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from emoeval.errors import EmoevalError
 
+MOST_PLACEHOLDERS = 20  # each repeats an item's words
 # Other braces stay as they are, so that a prompt can show JSON.
 _PLACEHOLDER = re.compile(r"\{\{ ?(?P<doubled>[\w.]+) ?\}\}|\{(?P<name>[^\W\d][\w.\[\]]*)\}")
 
@@ -27,5 +29,8 @@ def fill(template: str, fields: Mapping[str, str]) -> str:
             )
         return fields[found["name"]]
 
+    uses = Counter(found["name"] or found["doubled"] for found in _PLACEHOLDER.finditer(template))
+    if sum(uses[name] for name in fields) > MOST_PLACEHOLDERS:
+        raise EmoevalError(f"A prompt cannot fill in placeholders over {MOST_PLACEHOLDERS} times.")
     paragraphs = ((each, _PLACEHOLDER.sub(value, each)) for each in template.split("\n\n"))
     return "\n\n".join(filled for written, filled in paragraphs if filled or not written)

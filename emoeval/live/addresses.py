@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from emoeval.errors import EmoevalError
 from emoeval.live.presets import PRESETS
+from emoeval.live.services import service_of
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -15,8 +16,8 @@ def own_url() -> str:
 
 
 def default_url(model: str) -> str:
-    """Only Hugging Face names its models `owner/name`."""
-    preset = PRESETS["hugging-face" if "/" in model else "openai"]
+    """A model that is named `owner/name` is taken to be Hugging Face's."""
+    preset = PRESETS["hugging-face" if "/" in model else service_of(model).preset or "openai"]
     return own_url() or preset.base_url
 
 

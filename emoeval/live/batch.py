@@ -52,8 +52,7 @@ def _lines(
 ) -> Iterator[bytes]:
     run = settings.header(pack)
     for item, sample in plan:
-        clip = media[item.media.file] if item.media else None
-        request = build_request(pack, item, clip, settings, sample=sample)
+        request = build_request(pack, item, media.of(item), settings, sample=sample)
         body = request.body()
         # A batch cannot adapt to a refusal. Both services take this name, for every model.
         body["max_completion_tokens"] = body.pop("max_tokens")

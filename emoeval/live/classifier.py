@@ -29,11 +29,13 @@ class Classes(NamedTuple):
     channel: Channel
     labels: list[str]
 
+    def check_fits(self, item: Item) -> None:
+        if not kind_of(item).takes_probabilities or len(item.names) > 1:
+            raise EmoevalError(f"{self.name} is a classifier, so it needs one list of options.")
+
     def remark(self, items: Sequence[Item]) -> str:
         """Which labels and options have no counterpart. Raises if none has one."""
-        kind = kind_of(items[0])
-        if not kind.takes_probabilities or len(items[0].names) > 1:
-            raise EmoevalError(f"{self.name} is a classifier, so it needs one list of options.")
+        self.check_fits(items[0])
         lists = {options for item in items for options in item.options.values()}
         named = {own: {option_named(own, each) for each in lists} - {None} for own in self.labels}
         offered = dict.fromkeys(label for item in items for label in item.option_labels[0])
@@ -43,10 +45,12 @@ class Classes(NamedTuple):
                 f"None of {self.name}’s labels ({listed(self.labels)}) is one of the options "
                 f"({listed(unnamed)}). Give the options aliases, or map them in a Python function."
             )
-        unused = listed([label for label, options in named.items() if not options])
-        remarks = {f"No option matches its {unused}.": unused}
-        remarks[f"It has no label for {listed(unnamed)}."] = listed(unnamed)
-        return " ".join(remark for remark, applies in remarks.items() if applies)
+        remarks = []
+        if unused := [label for label, options in named.items() if not options]:
+            remarks.append(f"No option matches its {listed(unused)}.")
+        if unnamed:
+            remarks.append(f"It has no label for {listed(unnamed)}.")
+        return " ".join(remarks)
 
 
 @lru_cache(maxsize=8)
@@ -82,8 +86,7 @@ class Classifier:
         name, channel, _ = self._classes
         if not request.given or channel not in request.channels:
             raise EmoevalError(f"{name} is a classifier, and takes only an item’s {channel}.")
-        if not kind_of(request.given).takes_probabilities:
-            self._classes.remark([request.given])
+        self._classes.check_fits(request.given)
         yield await asyncio.to_thread(self._answer, request, request.given)
 
     def _answer(self, request: Request, item: Item) -> Answer:

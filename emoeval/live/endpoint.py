@@ -1,5 +1,6 @@
 """A model behind an OpenAI-compatible URL."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncGenerator, Iterator
@@ -15,7 +16,7 @@ from socksio import SOCKSError
 from emoeval.errors import EmoevalError
 from emoeval.live.addresses import public_url
 from emoeval.live.completion import Completion
-from emoeval.live.faults import Failed, server_message, status_fault
+from emoeval.live.faults import Failed, server_message, stated_wait, status_fault
 from emoeval.live.keys import key_for, scrub, secrets, withheld_headers
 from emoeval.live.request import Request
 from emoeval.media.sound import SAMPLE_RATE
@@ -23,6 +24,7 @@ from emoeval.proxies import prepare_proxies, through_proxy
 from emoeval.records import Answer
 
 RETRIES = 3
+USUAL_WAIT, LONGEST_WAIT = 20, 130  # seconds, after a 429: each time, and in all
 LISTING_SECONDS = 15
 _LONGEST_ERROR = 500
 _UNREACHED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, SOCKSError)
@@ -80,7 +82,9 @@ class Endpoint:
         started = perf_counter()
         completion = Completion()
         with self._explained(request):
-            response, adapted = await self._send(request.body() | (_STREAMED if stream else {}))
+            streamed = stream or request.settings.service.only_streams
+            send = self._send if stream else self._send_patiently  # someone is watching a stream
+            response, adapted = await send(request.body() | (_STREAMED if streamed else {}))
             if isinstance(response, str):
                 await self._add_whole(completion, response)
             else:
@@ -99,6 +103,20 @@ class Endpoint:
         yield self._answer(
             request, completion, seconds=seconds, parameters=adapted, warning=warning
         )
+
+    async def _send_patiently(self, asked: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        """Wait out a limit for each minute. The client itself heeds only a Retry-After header."""
+        waited = 0.0
+        while True:
+            try:
+                return await self._send(asked)
+            except openai.RateLimitError as error:
+                waited += (wait := stated_wait(error.body) or USUAL_WAIT)
+                passes = isinstance(self._fault(error, None), Failed)
+                heeded = any(name.startswith("retry-after") for name in error.response.headers)
+                if waited > LONGEST_WAIT or heeded or not passes:
+                    raise
+                await asyncio.sleep(wait)
 
     async def _send(self, asked: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         """The response, and the parameters that were sent if they are not those asked for."""
@@ -179,7 +197,9 @@ class Endpoint:
         if isinstance(error, EmoevalError):
             return error
         if isinstance(error, openai.APIStatusError):
-            asked = (request.settings.name, request.channels) if request else ("", ())
+            asked: Any = ()
+            if request:
+                asked = request.settings.name, request.channels, bool(request.video)
             return status_fault(error.status_code, error.body, self._url, *asked)
         if isinstance(error, openai.APIConnectionError | SOCKSError):
             cause = error.__cause__ if isinstance(error, openai.APIError) else error

@@ -15,6 +15,10 @@ class Failed(EmoevalError):
     """Only this request failed. Any other EmoevalError stops the run."""
 
 
+class ChannelRefused(EmoevalError):
+    """The model takes no pictures, or no sound."""
+
+
 # OpenAI sends these as 429, like a rate limit, but waiting does not help.
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|(?:spend|usage)_limit_exceeded"
@@ -28,7 +32,10 @@ _NOT_TAKEN = re.compile(
     r"support|not a multi|only|not allowed|expected|unknown|must be|at most|invalid content",
     re.IGNORECASE,
 )
-_MEDIA_WORDS = {"face": "image|vision", "voice": "audio"}
+_MEDIA_WORDS = {"face": "image|vision|video", "voice": "audio"}
+_FLAGGED = re.compile(r"flagged|moderation", re.IGNORECASE)
+_PICTURE_LIMIT = re.compile(r"(?:at most|maximum of) ([1-9]\d*) image", re.IGNORECASE)
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 _WELCOME = re.compile(r"\btext\b.{0,10}image_url")
 _ANY_MEDIA = re.compile(r"multi-?modal|content.{0,30}\b(?:string|type)", re.IGNORECASE)
 _SENTENCE_KEYS = (
@@ -41,8 +48,8 @@ _LONGEST_QUOTE = 10_000
 
 def server_message(body: Any) -> str:
     """The sentence in an error's body, wherever this server keeps it."""
-    text = _sentence(body)
-    return "(a web page)" if text.startswith("<") else text or "(no reason given)"
+    text = _sentence(body)  # DashScope's starts with its status, as in <400>
+    return "(a web page)" if re.match(r"<\D", text) else text or "(no reason given)"
 
 
 def _sentence(body: Any) -> str:
@@ -71,8 +78,19 @@ def _unwrapped(text: str) -> str:
     return text
 
 
+def stated_wait(body: Any) -> float | None:
+    """Gemini gives its wait in the body, with no header."""
+    found = _RETRY_DELAY.search(str(body))
+    return float(found[1]) if found else None
+
+
 def status_fault(
-    status: int, body: Any, url: str, model: str = "", channels: Sequence[Channel] = ()
+    status: int,
+    body: Any,
+    url: str,
+    model: str = "",
+    channels: Sequence[Channel] = (),
+    whole_video: bool = False,
 ) -> EmoevalError:
     message = server_message(body)
     code = f"{body.get('code')} {body.get('type')}" if isinstance(body, dict) else ""
@@ -82,11 +100,17 @@ def status_fault(
         return EmoevalError(f"The account at {url} has no credit left, or is at its limit. {said}")
     if status == 407:
         return EmoevalError(f"The proxy on the way to {url} wants a user and a password. {said}")
+    if status == 403 and _FLAGGED.search(str(body)):  # as OpenRouter refuses one input
+        return Failed(f"The endpoint flagged this item. {said}")
     # OpenAI answers 403 for a model that a sound key's project may not use.
     if status in (401, 403) and "model_not_found" not in code:
         return EmoevalError(f"{url} did not accept the key. {said}")
+    if limit := _PICTURE_LIMIT.search(message):
+        return EmoevalError(f"{model} takes fewer pictures. Set --frames to {limit[1]}. {said}")
     if not busy and (refused := _refused_channels(message, channels)):
-        return EmoevalError(f"{model} cannot take the {refused} channel. Leave it out. {said}")
+        if whole_video and "face" in refused:
+            return EmoevalError(f"{model} takes no whole video. Leave out --video. {said}")
+        return ChannelRefused(f"{model} cannot take the {refused} channel. Leave it out. {said}")
     if not busy and model and _NO_SUCH_MODEL.search(f"{code} {message}"):
         return EmoevalError(f"{url} has no model {model!r}. {said}")
     if status in (404, 405, 501):
@@ -102,6 +126,7 @@ def _refused_channels(message: str, channels: Sequence[Channel]) -> str:
     if not _NOT_TAKEN.search(message):
         return ""
     # "Expected text or image_url" lists the parts that are welcome.
-    message = _WELCOME.sub("content type", message)
+    if _WELCOME.search(message):
+        return "voice" if "voice" in sent else "face" * ("video" in message)
     named = [channel for channel in sent if re.search(_MEDIA_WORDS[channel], message, re.I)]
     return " or ".join(named or (sent if _ANY_MEDIA.search(message) else ()))

@@ -20,6 +20,7 @@ from emoeval.records import Answer
 
 Function = Callable[[Question], Any]
 _LONGEST_ERROR = 500
+_PIPELINE_KEYS = {"label", "score"}  # as a transformers pipeline gives each class
 
 
 class FunctionModel:
@@ -74,6 +75,10 @@ def as_reply(item: Item, returned: Any) -> tuple[str, dict[str, float]]:
         return returned, {}
     if isinstance(returned, Real) and item.rated_labels:
         returned = dict(zip(item.rated_labels, [returned], strict=False))
+    if isinstance(returned, dict) and returned.keys() == _PIPELINE_KEYS:
+        returned = [returned]
+    if isinstance(returned, list) and returned and all(isinstance(x, dict) for x in returned):
+        returned = {each.get("label"): each.get("score") for each in returned}
     if hasattr(returned, "items"):
         given = {str(name): value for name, value in returned.items()}
         if given and all(isinstance(value, str) for value in given.values()):
@@ -84,7 +89,7 @@ def as_reply(item: Item, returned: Any) -> tuple[str, dict[str, float]]:
         return item.reply_for(numbers)
     if isinstance(returned, list | tuple | set) and all(isinstance(x, str) for x in returned):
         return ", ".join(sorted(returned) if isinstance(returned, set) else returned) or "none", {}
-    raise TypeError(f"it is a {type(returned).__name__}, not a reply or a dict of numbers")
+    raise TypeError(f"its type is {type(returned).__name__}, not text or a dict of numbers")
 
 
 def _as_text(text: str) -> str:

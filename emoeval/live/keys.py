@@ -1,6 +1,7 @@
 """Which key an endpoint gets, and how it is kept out of everything else."""
 
 import os
+import re
 from base64 import b64encode
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -9,14 +10,16 @@ from emoeval.live.addresses import LOOPBACK, own_url
 from emoeval.live.presets import PRESETS, Preset
 
 _OPENAI, _HUGGING_FACE = PRESETS["openai"], PRESETS["hugging-face"]
-_OWNERS = {".openai.com": _OPENAI, ".huggingface.co": _HUGGING_FACE}
-_OWNERS[".huggingface.cloud"] = _HUGGING_FACE  # dedicated endpoints
-_RIVAL_PREFIX = {_OPENAI: "hf_", _HUGGING_FACE: "sk-"}
+_HOSTED = [preset for preset in PRESETS.values() if preset.hosts]
 
 
 def owner(url: str) -> Preset | None:
     host = f".{urlsplit(url).hostname}".rstrip(".")
-    return next((preset for domain, preset in _OWNERS.items() if host.endswith(domain)), None)
+    return next((each for each in _HOSTED if re.search(rf"\.{each.hosts}\Z", host)), None)
+
+
+def _issuers(key: str) -> list[Preset]:
+    return [preset for preset in _HOSTED if re.match(preset.key_form, key)]
 
 
 def key_for(url: str, given: str | None = None) -> str:
@@ -30,7 +33,7 @@ def key_for(url: str, given: str | None = None) -> str:
                 f"{preset.title} needs a key: set {preset.key_name}. "
                 "For a model that is served elsewhere, give its base URL."
             )
-        if key.startswith(_RIVAL_PREFIX[preset]):
+        if _issuers(key) and preset not in _issuers(key):
             raise EmoevalError(f"That key is not for {preset.title}, so it was not sent.")
     return key
 
@@ -58,13 +61,17 @@ def _usual_host() -> str | None:
 
 
 def _from_environment(url: str) -> str:
-    if owner(url) is _HUGGING_FACE:
+    if (preset := owner(url)) is _HUGGING_FACE:
         from huggingface_hub import get_token
 
         return get_token() or ""
-    # Compatible services all take their key from OpenAI's variable. HF_TOKEN is usually set for
+    # People keep any compatible service's key in OpenAI's variable. HF_TOKEN is usually set for
     # downloads, so it goes to no other machine than Hugging Face's.
     key = os.environ.get(_OPENAI.key_name, "")
+    if preset and preset is not _OPENAI:
+        return os.environ.get(preset.key_name) or key * (
+            preset in _issuers(key) or not _issuers(key)
+        )
     if not key and urlsplit(url).hostname in LOOPBACK:
         return os.environ.get(_HUGGING_FACE.key_name, "")
     return key

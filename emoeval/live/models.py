@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Pack
 from emoeval.live.addresses import checked_url
+from emoeval.live.channels import channels_of
 from emoeval.live.request import Model, Request
 from emoeval.live.role_play import play
 from emoeval.live.settings import Settings
@@ -44,7 +45,7 @@ def open_model(settings: Settings, key: str | None) -> Model:
 def fitted(pack: Pack, settings: Settings) -> tuple[Settings, str]:
     """The settings with the channels that the model takes, and what its run's note should add."""
     if not settings.local or not can_run_locally():
-        return settings, ""
+        return settings.fitted(channels_of(pack.items))
     from emoeval.live.classifier import classes_of
 
     if not (classes := classes_of(settings.name)):

@@ -19,11 +19,14 @@ from emoeval.media.contents import media_kind
 from emoeval.media.decoding import BadMedia
 from emoeval.media.pictures import pictures
 from emoeval.media.sound import sound
+from emoeval.media.video import whole_video
 from emoeval.records import Answer, Channel, Order
 from emoeval.scoring.replies import spoken
 
 _ATTACHED = {
     ("video", "face"): "The pictures are frames of one video, in order.",
+    ("whole video", "face"): "Watch the video.",
+    ("whole video", "voice"): "Listen to its sound.",
     ("video", "voice"): "The recording is the video's sound.",
     ("audio", "voice"): "Listen to the recording.",
     ("image", "face"): "Look at the picture.",
@@ -44,6 +47,7 @@ class Request:
     channels: tuple[Channel, ...] = ()
     frames: tuple[bytes, ...] = field(default=(), repr=False)  # JPEG
     sound: bytes = field(default=b"", repr=False)  # WAV
+    video: bytes = field(default=b"", repr=False)  # MP4, in place of frames
     valid_lines: ValidLines = field(default_factory=list)  # what a guided reply chooses among
     follow_ups: tuple[str, ...] = ()
     earlier: tuple[str, ...] = ()  # the replies so far in a role-play
@@ -72,8 +76,12 @@ class Request:
             {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{encode(frame)}"}}
             for frame in self.frames
         ]
+        prefix = self.settings.service.data_prefix
+        if self.video:
+            url = (prefix or "data:video/mp4;base64,") + encode(self.video)
+            parts.append({"type": "video_url", "video_url": {"url": url}})
         if self.sound:
-            audio = {"data": encode(self.sound), "format": "wav"}
+            audio = {"data": prefix + encode(self.sound), "format": "wav"}
             parts.append({"type": "input_audio", "input_audio": audio})
         # Some text-only servers take nothing but a string.
         content = [*parts, {"type": "text", "text": self.prompt}] if parts else self.prompt
@@ -109,9 +117,18 @@ def build_request(
     prompt = prompt_for(pack, item, media_file, settings, sample)
     clip = media_file if channels != ("words",) else None
     to_send = () if settings.is_function else channels  # a function decodes what it wants
+    frames: tuple[bytes, ...] = ()
+    video = recording = b""
     with _naming(pack, item):
-        frames = pictures(clip, settings.frames) if clip and "face" in to_send else ()
-        recording = sound(clip) if clip and "voice" in to_send else b""
+        whole = clip and _goes_whole(clip, to_send, settings)
+        # Most servers take no sound from a video, so for them it goes beside it.
+        sound_inside = whole and settings.service.one_attachment
+        if clip and whole:
+            video = whole_video(clip, sound=bool(sound_inside) and "voice" in to_send)
+        elif clip and "face" in to_send:
+            frames = pictures(clip, settings.frames)
+        if clip and "voice" in to_send and not sound_inside:
+            recording = sound(clip)
     return Request(
         settings=settings,
         item=item.id,
@@ -121,6 +138,7 @@ def build_request(
         prompt=prompt,
         frames=frames,
         sound=recording,
+        video=video,
         valid_lines=given.valid_lines(pack, asking) if settings.guided else [],
         follow_ups=item.later_turns,
         given=given,
@@ -128,12 +146,19 @@ def build_request(
     )
 
 
+def _goes_whole(clip: Path, channels: Sequence[Channel], settings: Settings) -> bool:
+    return settings.video and "face" in channels and media_kind(clip) == "video"
+
+
 def prompt_for(
     pack: Pack, item: Item, media_file: Path | None, settings: Settings, sample: int = 0
 ) -> str:
     channels = _channels(pack, item, media_file, settings)
     asking, given = _asking(item, settings, sample), _as_given(item, channels)
-    kind = media_kind(media_file) if media_file and channels != ("words",) else ""
+    kind = ""
+    if media_file and channels != ("words",):
+        whole = _goes_whole(media_file, channels, settings)
+        kind = "whole video" if whole else media_kind(media_file)
     attached = " ".join(_ATTACHED[kind, channel] for channel in channels if channel != "words")
     if settings.prompt:
         prompt = fill(settings.prompt, given.placeholders(pack, asking) | {"attached": attached})
@@ -154,7 +179,10 @@ def check_template(pack: Pack, settings: Settings) -> None:
     if not settings.prompt:
         return
     first, used = pack.items[0], placeholders(settings.prompt)
-    fill(settings.prompt, first.placeholders(pack, Asking()) | {"attached": ""})
+    try:
+        fill(settings.prompt, first.placeholders(pack, Asking()) | {"attached": ""})
+    except EmoevalError as error:
+        raise EmoevalError(f"{pack.name}: {error}") from error
     worded = next((item for item in pack.items if "words" in channels_of([item])), None)
     needed = "text" if worded and worded.scene else "question"
     if worded and "words" in settings.header(pack).channels and needed not in used:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
@@ -10,6 +11,7 @@ from typing import Any
 
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
+from emoeval.live.arrival import check_arrival
 from emoeval.live.faults import Failed
 from emoeval.live.models import fitted, open_model
 from emoeval.live.progress import Progress, Tally
@@ -17,7 +19,7 @@ from emoeval.live.request import Model, Request, build_request, planned
 from emoeval.live.role_play import play
 from emoeval.live.settings import Settings
 from emoeval.live.subsets import EVERY_ITEM, Wanted
-from emoeval.records import Answer, Run
+from emoeval.records import RENAMED_FROM, Answer, Run
 from emoeval.store.edits import refuse_namesake, rename_run
 from emoeval.store.pack_media import PackMedia
 from emoeval.store.run_appender import RunAppender, appending
@@ -28,6 +30,8 @@ CONCURRENCY = 8
 REPORT_SECONDS = 0.25
 # An endpoint that fails this often in a row, beyond what is in flight, is down.
 PATIENCE = 10
+TRIAL_ITEMS = 3
+CANCEL_SECONDS = 30  # how long answers that are on their way are waited for
 
 Job = Callable[[Model], Awaitable[Answer]]
 
@@ -40,12 +44,20 @@ def run_pack(
     **controls: Any,
 ) -> Progress:
     """A fault such as a wrong key raises. `controls` are those of `record`."""
-    settings, remark = fitted(pack, settings)
+    folder, remark = workspace.own_runs(pack.name), ""
+    if settings.local or not (folder / f"{settings.header(pack).id}.jsonl").exists():
+        settings, remark = fitted(pack, settings)  # a run that was begun goes on as it was
     run, media = settings.header(pack), media_for(workspace, pack, settings)
-    run = run.model_copy(update={"note": f"{run.note} {remark}".strip()})
     plan = {(item.id, sample): item for item, sample in planned(pack, media, settings, wanted)}
+    with_media = [item for (_, sample), item in plan.items() if item.media and not sample]
+    is_new = not (folder / f"{run.id}.jsonl").exists()
+    if is_new and with_media and not settings.in_process and run.channels != ("words",):
+        trials = _with_most_channels(pack, media, settings, with_media[:TRIAL_ITEMS])
+        checked = asyncio.run(check_arrival(open_model(settings, controls.get("key")), trials))
+        remark = f"{remark} {checked}".strip()
+    run = run.model_copy(update={"note": f"{run.note} {remark}".strip()})
     _give_name(workspace, pack, settings, run)
-    with appending(workspace.own_runs(pack.name), run, pack) as appender:
+    with appending(folder, run, pack) as appender:
         earlier = {(a.item, a.sample): a for a in appender.earlier if (a.item, a.sample) in plan}
         tally = Tally(pack, run.id, len(plan), (a for a in earlier.values() if not a.error))
         tally.remark = remark
@@ -56,12 +68,27 @@ def run_pack(
         return record(jobs, settings, appender, tally, **controls)
 
 
+def _with_most_channels(
+    pack: Pack, media: PackMedia, settings: Settings, items: Sequence[Item]
+) -> list[Request]:
+    requests = []
+    for item in items:
+        with suppress(EmoevalError):  # the run reports a damaged clip
+            requests.append(build_request(pack, item, media.of(item), settings))
+    return sorted(requests, key=lambda request: -len(request.channels))
+
+
 def _give_name(workspace: Workspace, pack: Pack, settings: Settings, run: Run) -> None:
-    """A name stands for one run. One that is resumed under a new name takes it."""
+    """A name stands for one run. One that had no name of the user's takes it."""
     path = workspace.own_runs(pack.name) / f"{run.id}.jsonl"
     if not path.exists() and (settings.run_name or settings.is_function):
         refuse_namesake(workspace, pack.name, run)
-    elif settings.run_name and read_run_header(path).model != run.model:
+    elif settings.run_name and (old := read_run_header(path)).model != run.model:
+        if RENAMED_FROM in old.settings:
+            raise EmoevalError(
+                f"The run with these settings is called {old.model}. Use that name to add to it, "
+                "or rename it first."
+            )
         rename_run(workspace, pack.name, run.id, run.model)
 
 
@@ -116,6 +143,8 @@ class _Recording:
                 for worker in ended:
                     worker.result()
         finally:
+            self.waiting.clear()
+            await asyncio.wait(workers, timeout=CANCEL_SECONDS)
             for worker in workers:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
@@ -135,7 +164,7 @@ class _Recording:
 async def _answer(
     pack: Pack, media: PackMedia, settings: Settings, item: Item, sample: int, model: Model
 ) -> Answer:
-    clip = media[item.media.file] if item.media else None
+    clip = media.of(item)
     build = partial(build_request, pack, item, clip, settings, sample=sample)
     try:
         request = await asyncio.to_thread(build) if clip else build()

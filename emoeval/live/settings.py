@@ -1,6 +1,7 @@
 """Everything that decides what a model is asked. The same settings are the same run."""
 
 import json
+from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -12,6 +13,7 @@ from emoeval.kinds import Pack
 from emoeval.live.addresses import checked_url, default_url, public_url
 from emoeval.live.channels import CHANNELS, channels_of, chosen_channels
 from emoeval.live.presets import FUNCTION, LOCAL, PRESETS
+from emoeval.live.services import Service, service_of
 from emoeval.records import LONGEST_NAME, RENAMED_FROM, Channel, Judge, Name, Record, Run, slug
 
 MAX_TOKENS = 2048  # reasoning models spend most of it before they answer
@@ -33,6 +35,7 @@ class Settings(Record):
     temperature: float = Field(0.0, ge=0, le=2)
     max_tokens: int = Field(MAX_TOKENS, ge=1)
     frames: int = Field(FRAMES, ge=1, le=64)
+    video: bool = False  # whole, in place of frames
     prompt: str = ""  # the user's template, in place of ours
     system: str = ""
     run_name: str = Field("", max_length=LONGEST_NAME)  # no part of the run's id
@@ -48,7 +51,8 @@ class Settings(Record):
         settings._refuse_conflicts()
         url = "" if settings.in_process else checked_url(settings.base_url or default_url(model))
         defaults = {name: value for name, value in settings._defaults.items() if name not in given}
-        return settings.model_copy(update=defaults | {"base_url": url})
+        video = settings.video or settings.service.one_attachment
+        return settings.model_copy(update=defaults | {"base_url": url, "video": video})
 
     @field_validator("channels", mode="before")
     @classmethod
@@ -60,7 +64,7 @@ class Settings(Record):
 
     @field_validator("prompt", "system")
     @classmethod
-    def _as_any_system_saves_it(cls, text: str) -> str:
+    def _with_plain_newlines(cls, text: str) -> str:
         return "\n".join(text.removeprefix("\ufeff").splitlines()).strip()
 
     @field_validator("run_name")
@@ -77,6 +81,8 @@ class Settings(Record):
             raise EmoevalError(f"Name a model after {LOCAL}, such as its Hugging Face repo id.")
         if self.in_process and self.base_url:
             raise EmoevalError(f"{self.model} runs in this process, so it takes no base URL.")
+        if self.video and self.in_process:
+            raise EmoevalError("Only a model at an endpoint is sent whole video.")
         if self.guided and not self.local:
             raise EmoevalError(f"Guided answering needs a model in this process: {LOCAL}<repo id>.")
         if self.guided and (self.revise or self.reasoning):
@@ -107,6 +113,19 @@ class Settings(Record):
     def name(self) -> str:
         return self.model.removeprefix(LOCAL if self.local else FUNCTION)
 
+    @property
+    def service(self) -> Service:
+        return service_of(self.model)
+
+    def fitted(self, offered: Sequence[Channel]) -> tuple[Self, str]:
+        """Where no channels were chosen, those that the model takes, and a sentence to say so."""
+        taken = tuple(channel for channel in offered if channel in self.service.channels)
+        if self.channels or len(taken) in (0, len(offered)):
+            return self, ""
+        left = " or ".join(channel for channel in offered if channel not in taken)
+        said = f"{self.name} takes no {left}, so it is given the {' and the '.join(taken)}."
+        return self.model_copy(update={"channels": taken}), said
+
     def check(self, pack: Pack) -> None:
         """Raise if an option means nothing for this kind of pack."""
         kind = pack.kind
@@ -126,6 +145,9 @@ class Settings(Record):
         channels = chosen_channels(self.channels, offered, pack.name)
         unused = {"model", "channels", "samples", "run_name"}
         unused |= {name for name in ("prompt", "system") if not getattr(self, name)}
+        has_video = any(item.media and item.media.kind == "video" for item in pack.items)
+        whole = self.video and has_video and "face" in channels
+        unused |= {"frames" if whole else "video"}
         if "face" not in channels:
             unused.add("frames")
         if self.is_function:
@@ -167,6 +189,7 @@ class Settings(Record):
         wording = sha256(json.dumps([self.prompt, self.system]).encode()).hexdigest()[:4]
         phrases = {
             f"own prompt {wording}": settings.get("prompt") or settings.get("system"),
+            "whole video": settings.get("video"),
             "guided": self.guided,
             "revised": self.revise,
             "with reasoning": self.reasoning,
@@ -175,6 +198,6 @@ class Settings(Record):
             f"temperature {self.temperature:g}": "temperature" in changed,
             f"up to {self.max_tokens} tokens": "max_tokens" in changed,
             f"{self.frames} frame{'s' * (self.frames > 1)}": "frames" in changed,
-            f"at {place}": place not in ("", PRESETS["openai"].title),
+            f"at {place}": place not in ("", PRESETS[self.service.preset or "openai"].title),
         }
         return [phrase for phrase, applies in phrases.items() if applies]

@@ -1,15 +1,15 @@
 """Which of a pack's items a run asks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Set
 from hashlib import sha256
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
+
+RARE_SHARE = 0.05
 
 
 class Wanted(NamedTuple):
@@ -25,25 +25,46 @@ class Wanted(NamedTuple):
         items = [item for item in pack.items if self.among is None or item.id in self.among]
         if not items:
             raise EmoevalError(f"No item of {pack.name} matches the filter.")
-        askable = filter(can_be_asked, in_proportion(items) if self.subset else items)
+        askable = filter(can_be_asked, in_proportion(pack, items) if self.subset else items)
         return list(islice(askable, self.subset or self.limit))
 
 
 EVERY_ITEM = Wanted()
 
 
-def in_proportion(items: Iterable[Item]) -> Iterator[Item]:
+def in_proportion(pack: Pack, items: Iterable[Item]) -> list[Item]:
     """Shuffled, always alike, so that any first stretch has the references' proportions.
 
     A larger subset therefore holds every smaller one, and all runs share them.
     """
     strata = defaultdict(list)
-    for item in sorted(items, key=lambda item: sha256(f"subset {item.id}".encode()).digest()):
-        strata[item.stratum].append(item)
-    members = list(strata.values())
-    sizes = np.array([len(each) for each in members])
-    taken = np.zeros_like(sizes)
-    for count in range(1, sizes.sum() + 1):
-        furthest_behind = int((count * sizes - taken * sizes.sum()).argmax())
-        yield members[furthest_behind][taken[furthest_behind]]
-        taken[furthest_behind] += 1
+    for item in sorted(items, key=lambda item: _lot(item.id)):
+        strata[item.stratum(pack)].append(item)
+    return _interleaved(list(strata.values()))
+
+
+def _lot(name: str) -> float:
+    return int.from_bytes(sha256(f"subset {name}".encode()).digest()) / 2**256
+
+
+def _interleaved(strata: list[list[Item]]) -> list[Item]:
+    """Each next item is from the stratum that is furthest behind its share."""
+    total = sum(map(len, strata))
+    common = [each for each in strata if len(each) >= RARE_SHARE * total]
+    if not common:
+        places = {
+            item.id: (rank + _lot(f"stratum {each[0].id}")) / len(each)
+            for each in strata
+            for rank, item in enumerate(each)
+        }
+        return sorted((item for each in strata for item in each), key=lambda x: places[x.id])
+    # Alone, a rare stratum would never be furthest behind in a small subset, so they go as one.
+    if rare := [each for each in strata if len(each) < RARE_SHARE * total]:
+        common.append(_interleaved(rare))
+    taken, ordered = [0] * len(common), []
+    for count in range(1, total + 1):
+        behind = [count * len(each) - total * had for each, had in zip(common, taken, strict=True)]
+        place = behind.index(max(behind))
+        ordered.append(common[place][taken[place]])
+        taken[place] += 1
+    return ordered

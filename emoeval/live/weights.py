@@ -17,8 +17,6 @@ from emoeval.errors import EmoevalError
 from emoeval.live.request import Request
 from emoeval.proxies import prepare_proxies
 
-CPU_DTYPE = torch.float32  # half precision is slow on most CPUs
-
 _one_at_a_time = Lock()
 
 
@@ -89,7 +87,8 @@ def _load(name: str) -> Weights:
     elif config.is_encoder_decoder:
         loader = transformers.AutoModelForSeq2SeqLM
     device = torch.accelerator.current_accelerator(check_available=True)
-    model = loader.from_pretrained(name, dtype="auto" if device else CPU_DTYPE, **safely)
+    # Half precision is slow on most CPUs.
+    model = loader.from_pretrained(name, dtype="auto" if device else torch.float32, **safely)
     if not model.can_generate():
         raise ValueError("it does not write text")
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely)

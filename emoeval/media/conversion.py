@@ -16,12 +16,13 @@ _FRAME_RATE = 25  # where a clip does not say
 _SAMPLE_RATE = 48_000
 
 
-def convert(source: Path, target: Path) -> None:
+def convert(source: Path, target: Path, sound: bool = True) -> None:
     """The source's metadata is left behind."""
     with opened(source) as clip, av.open(str(target), "w", "mp4", {"movflags": "faststart"}) as mp4:
-        writers = {track.type: _writer(mp4, track, source) for track in tracks(clip)}
+        kept = [track for track in tracks(clip) if sound or track.type == "video"]
+        writers = {track.type: _writer(mp4, track, source) for track in kept}
         clock = _Clock(clip)
-        for frame in clip.decode(*tracks(clip)):
+        for frame in clip.decode(*kept):
             if isinstance(frame, VideoFrame):
                 ticks, picture = clock.ticks(frame), _upright(frame)
                 picture.pts, picture.time_base = ticks, _TICK

@@ -19,7 +19,7 @@ _STRICT_RATING = re.compile(r":\s++(\d++)")
 _WORD = re.compile(r"\w++")
 
 _MARKUP = r"[ \t*_`\"'“”]*+"
-_NUMBER = r"(?:\d++(?:[.,]\d++)?+|\.\d++)"
+_NUMBER = r"(?:\d++(?:[.,]\d++)?+(?:e-\d{1,3}+)?+|\.\d++)"  # Python writes 0.00002 as 2e-05
 _TOLERANT_RATING = re.compile(
     rf"""
     {_MARKUP} (?: \( [^()\n]{{,40}}+ \) {_MARKUP} (?=[:：=]) )?+   # an aside, such as the scale

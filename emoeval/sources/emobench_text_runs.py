@@ -24,8 +24,8 @@ MODELS = {
     "Yi-6B-Chat": "01-ai/Yi-6B-Chat",
 }
 NOTE = (
-    "Published by EmoBench, in its own prompt; a feeling and its cause were asked apart. Answers to "
-    "items whose options or key have changed since are left out."
+    "Published by EmoBench, in its own prompt; a feeling and its cause were asked apart. Answers "
+    "to items whose options or key have changed since are left out."
 )
 
 

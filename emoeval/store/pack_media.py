@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from emoeval.kinds import Pack
+from emoeval.kinds import Item, Pack
 from emoeval.records import Record
 from emoeval.store.lines import header_json, read_record
 from emoeval.store.pack_files import MEDIA
@@ -58,6 +58,9 @@ class PackMedia(Mapping[str, Path]):
             f"The clips of {self._folder.name} were left in {self._links.folder}, which is no "
             "longer there. Import that folder again from its new place; the runs are kept."
         )
+
+    def of(self, item: Item) -> Path | None:
+        return self[item.media.file] if item.media else None
 
     def __getitem__(self, name: str) -> Path:
         if name not in self._names:

@@ -156,7 +156,9 @@ class AskDrawer:
             subject = self._own.subject(values)
         else:
             subject = subject_in_view(library, View.parse(values[self._address]))
-        settings = self._form.settings(library, values, channels_of([subject.item]))
+        offered = channels_of([subject.item])
+        chosen = self._form.settings(library, values, offered)
+        settings = [each.fitted(offered)[0] for each in chosen]
         if library.public:
             check_size(settings, subject.clip if values[self._about] == "own" else None)
         return subject, settings

@@ -21,7 +21,7 @@ REDRAW_SECONDS = 0.1
 def subject_in_view(library: Library, view: View) -> Subject:
     pack = library.pack(view.pack)
     item = pack.item(view.item)
-    clip = library.media(pack.name)[item.media.file] if item.media else None
+    clip = library.media(pack.name).of(item)
     if clip and library.public and not clip.is_file():  # the usual message says where it was
         raise EmoevalError("This item’s clip is unavailable.")
     return Subject(pack, item, clip)

@@ -30,6 +30,7 @@ OPTIONS = {
     "revise": "Critique and revise",
     "shuffle": "Shuffle the options",
     "guided": "Guided answer",
+    "video": "Send video whole",
 }
 NUMBERS = {"temperature": "Temperature", "max_tokens": "Token cap", "frames": "Frames"}
 
@@ -219,12 +220,13 @@ class ModelForm:
             }
         )
 
-    def as_for(self, run: Run) -> dict[Any, Any]:
-        """The values that ask for more of this run. The endpoint stays as it is."""
+    def values_of(self, run: Run) -> dict[Any, Any]:
+        """The values that ask for more of this run."""
         usual = Settings.of(run.asked_as if run.settings["base_url"] else LOCAL + run.asked_as)
         numbers = {name: run.settings.get(name, getattr(usual, name)) for name in NUMBERS}
         return {
-            self.models: [run.asked_as],
+            self.url: run.settings["base_url"],
+            self.models: [usual.model],
             self.prompt: run.settings.get("prompt", ""),
             self.system: run.settings.get("system", ""),
             self.channels: list(run.channels),
@@ -248,7 +250,7 @@ class ModelForm:
         channels = [channel for channel in offered if channel in values[self.channels]]
         if not channels:
             raise EmoevalError(f"Tick a channel that there is to give: {' or '.join(offered)}.")
-        local = values[self.provider] == "local"
+        local = values[self.provider] == "local" or all(name.startswith(LOCAL) for name in names)
         meant_url = checked_url if library.public else _owners_url
         numbers = {name: _number(name, values[box]) for name, box in self.numbers.items()}
         return [

@@ -64,6 +64,7 @@ def run_section(pack: gr.Dropdown) -> None:
         try:
             library = owners_library(request)
             opened, settings, wanted = chosen(library, values)
+            settings, fitting = settings.fitted(channels_of(opened.items))
             with TemporaryDirectory() as folder:
                 path = Path(folder, f"{opened.name}-requests.jsonl")
                 count = write_batch(library.workspace, opened, settings, path, wanted)
@@ -74,7 +75,7 @@ def run_section(pack: gr.Dropdown) -> None:
             f"{counted(count, 'request')} to {settings.name} on {opened.shown_name}, "
             "answered here or not. Import the output later."
         )
-        return gr.update(value=kept, visible=True), remark(warning or advice)
+        return gr.update(value=kept, visible=True), remark(f"{fitting} {warning or advice}".strip())
 
     wire_jobs({start: plan}, stop, inputs, said)
     batch.click(write, inputs, [written, said], show_progress="hidden", api_visibility="private")
@@ -91,5 +92,6 @@ def draw_run(
         runs = library.results(pack.name).runs
         for other in [path.stem for path in latest if path.stem in runs.keys() - {view.run}][:1]:
             links[f"Compare with {runs[other].label}"] = view.link(look="pair", versus=other)
-    shown = {"pack": pack, "run": settings.header(pack), "ended": ended, "links": links}
+    run = settings.fitted(channels_of(pack.items))[0].header(pack)
+    shown = {"pack": pack, "run": run, "ended": ended, "links": links}
     return render("progress.html", progress=progress, **shown)

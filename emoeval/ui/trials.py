@@ -40,8 +40,8 @@ def trial_section(form: ModelForm, address: gr.Textbox) -> None:
 
     def plan(library: Library, values: Values) -> Job:
         selection = select(library, View.parse(values[address]))
-        for message in selection.missed:
-            raise EmoevalError(message)
+        if selection.missed:
+            raise EmoevalError(selection.missed[0])
         pack = selection.pack
         settings, *others = form.settings(
             library, values, channels_of(pack.items), run_name=values[name]
@@ -62,7 +62,9 @@ def trial_section(form: ModelForm, address: gr.Textbox) -> None:
         return {
             r.id: r
             for r in runs
-            if "temperature" in r.settings and (own / f"{r.id}.jsonl").exists()
+            if r.samples == 1
+            and {"temperature", "base_url"} <= r.settings.keys()
+            and (own / f"{r.id}.jsonl").exists()
         }
 
     def offer(query: str, request: gr.Request) -> Any:
@@ -72,7 +74,7 @@ def trial_section(form: ModelForm, address: gr.Textbox) -> None:
     def restore(query: str, chosen: str | None, request: gr.Request) -> Any:
         if not (run := runs_of(query, request).get(chosen or "")):
             return gr.skip()
-        return form.as_for(run) | {name: run.model if RENAMED_FROM in run.settings else ""}
+        return form.values_of(run) | {name: run.model if RENAMED_FROM in run.settings else ""}
 
     quiet: dict[str, Any] = {
         "js": WITH_ADDRESS,

@@ -80,7 +80,9 @@ def test_the_interval_of_a_difference_is_scipys_paired_bootstrap(choices):
         )
         found = emoeval.compare("toy", "good", "poor", metric="uar", cluster=cluster)
         assert found["difference"] == pytest.approx(lead(np.arange(ITEMS)))
-        assert (found["low"], found["high"]) == pytest.approx(theirs.confidence_interval, abs=1.5)
+        stretch = scipy.stats.t.ppf(0.975, units - 1) / 1.96 * (units / (units - 1)) ** 0.5
+        reach = stretch * (np.array(theirs.confidence_interval) - found["difference"])
+        assert (found["low"], found["high"]) == pytest.approx(found["difference"] + reach, abs=1.5)
         assert (found["p_value"] < 0.05) == (found["low"] > 0)
         widths.append(found["high"] - found["low"])
     assert widths[1] > widths[0]

@@ -175,11 +175,13 @@ def test_ratings_on_any_scale_get_the_mean_gap(tmp_path, scale, gap_costs):
     emoeval_json(
         "import", path, "--pack", "mine", "--rate", "valence", "--rate", "Arousal", "--scale", scale
     )
-    assert emoeval.score_item("Valence: −2, Arousal: +0.5", "mine", "1").score == 100
-    assert emoeval.score_item("Valence: -1\nArousal: -0.5", "mine", "1").score == pytest.approx(
+    assert emoeval.score_item("Valence: −2, Arousal: +0.5", "mine", "row-1").score == 100
+    assert emoeval.score_item("Valence: -1\nArousal: -0.5", "mine", "row-1").score == pytest.approx(
         100 - gap_costs
     )
-    assert emoeval.score_item("Valence: -2 to -1\nArousal: 0", "mine", "1").problem == "unreadable"
+    assert (
+        emoeval.score_item("Valence: -2 to -1\nArousal: 0", "mine", "row-1").problem == "unreadable"
+    )
     assert emoeval.leaderboard("mine")["score"].notna().all()
 
 
@@ -256,3 +258,72 @@ def test_a_cut_parquet_file_is_named(datasets, tmp_path):
     voices(datasets, range(3)).to_parquet(path := tmp_path / "v.parquet")
     path.write_bytes(path.read_bytes()[:-99])
     assert "v.parquet: the Parquet file is damaged" in command("import", path).stderr
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [
+        ("prediction", "sad"),
+        ("file", "a.wav"),
+        ("votes", "3 of 5"),
+        ("aliases", "Bob"),
+        ("tag_x", "y"),
+    ],
+)
+@pytest.mark.parametrize(
+    "asked", ["options,reference\n1,Hi,{},glad|sad,sad", "labels,reference\n1,Hi,{},Joy,7"]
+)
+def test_another_column_in_a_table_of_our_own_form_is_a_tag(tmp_path, column, cell, asked):
+    emoeval_json("import", table(tmp_path, f"id,text,{column},{asked.format(cell)}\n", "mine.csv"))
+    assert pack().items[0].tags == {column.replace("_", " "): cell}
+
+
+def test_stray_tables_in_a_folder_are_skipped(tmp_path):
+    (folder := tmp_path / "study").mkdir()
+    table(folder, "id,text,options,reference\n1,Hi,glad|sad,sad\n", "mine.csv")
+    table(folder, "text,emotion\nHm,joy\nOh,woe\n", "notes.csv")
+    table(folder, "item,reply,p_correct\n1,sad,0.9\n", "m.csv")
+    report = emoeval_json("import", folder)
+    assert (len(report["packs"]), len(report["skipped"]), report["answers"]) == (1, 1, 1)
+
+
+def test_ids_that_tell_are_hidden_and_a_source_id_matches_no_row_number():
+    rows = {"id": ["sad_1", "glad_2"], "text": ["Oh", "Ha"], "label": ["sad", "glad"]}
+    emoeval.add_pack("mine", pd.DataFrame(rows | {"response": ["", ""]}))
+    assert [(item.id, item.source_id) for item in pack().items] == [
+        ("row-1", "sad_1"),
+        ("row-2", "glad_2"),
+    ]
+    emoeval.add_pack("other", pd.DataFrame(rows | {"id": [1, 2], "source_id": [2, 1]}))
+    emoeval.add_run("other", pd.DataFrame({"source_id": [2, 1], "prediction": rows["label"]}), "m")
+    assert emoeval.leaderboard("other")["score"][0] == 100
+
+
+def test_embedded_sound_is_taken_before_a_column_of_paths(tmp_path):
+    rows = [(f"/data/{n}.wav", {"bytes": tone(n), "path": None}, NAMES[n]) for n in range(2)]
+    pd.DataFrame(rows, columns=["file", "audio", "label"]).to_parquet(tmp_path / "v.parquet")
+    emoeval.add_pack("mine", tmp_path / "v.parquet")
+    assert [item.media.kind for item in pack().items] == ["audio"] * 2
+
+
+@pytest.mark.parametrize("listed", [list, np.array])
+def test_lists_that_pandas_saved_as_text_are_lists(tmp_path, listed):
+    references = [listed(each) for each in (["anger", "sadness"], ["joy"], [])]
+    pd.DataFrame({"text": list("abc"), "reference": references}).to_csv(path := tmp_path / "t.csv")
+    emoeval.add_pack("saved", path)
+    assert list(emoeval.items("saved")["reference"]) == ["anger | sadness", "joy", ""]
+
+
+def test_one_reference_for_every_row_is_refused_with_the_reason():
+    with pytest.raises(emoeval.EmoevalError, match="1 different values"):
+        emoeval.add_pack("same", pd.DataFrame({"text": ["a", "b"], "reference": ["joy", "joy"]}))
+
+
+def test_predictions_that_are_class_numbers_are_remarked_on_and_found_by_file():
+    names, texts = [f"take-{n}" for n in range(8)], list("abcdefgh")
+    items = {"text": texts, "reference": ["joy", "fear"] * 4, "source_id": names}
+    emoeval.add_pack("eight", pd.DataFrame(items))
+    answers = pd.DataFrame({"id": range(70, 78), "file": names, "prediction": [0, 1] * 4})
+    report = emoeval.add_run("eight", answers, "m")
+    assert report["answers"] == 8
+    assert "cannot be read, such as '0'" in report["remarks"][0]

@@ -194,7 +194,7 @@ def test_a_server_that_is_not_running_stops_a_run(workspace, waits):
     [
         (400, "Invalid content type. image_url is only supported by certain models.", "face"),
         (500, "audio input is not supported - hint: provide the mmproj", "voice"),
-        (400, "Content blocks are expected to be either text or image_url type.", "face or voice"),
+        (400, "Content blocks are expected to be either text or image_url type.", "voice"),
         (400, "mock is not a multimodal model", "face or voice"),
     ],
 )
@@ -204,14 +204,14 @@ def test_a_refused_channel_is_named_and_never_dropped(
     mock.script = lambda asked: error(status, message) if len(asked.parts) > 1 else "sad"
     with pytest.raises(EmoevalError, match=f"mock cannot take the {channel} channel"):
         run_pack(workspace, clips, settings, Wanted(1))
-    assert all(len(asked.parts) == 6 for asked in mock.asked)
+    assert all(asked.is_trial for asked in mock.asked)
 
 
 @pytest.mark.parametrize(("input_tokens", "doubted"), [(90, True), (90 + 4 * 64, False)])
 def test_frames_that_cost_no_tokens_raise_a_warning(
     mock, workspace, clips, settings, input_tokens, doubted
 ):
-    mock.script = lambda asked: Reply("sad", input_tokens=input_tokens)
+    mock.script = lambda asked: "sad" if asked.is_trial else Reply("sad", input_tokens=input_tokens)
     warning = run_pack(workspace, clips, settings, Wanted(1)).warning
     assert ("may have ignored the pictures" in warning) == doubted
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from emoeval.errors import EmoevalError
 from emoeval.kinds.item import Asking
 from emoeval.kinds.templates import fill
 from emoeval.live.settings import Settings
@@ -55,12 +56,13 @@ def models():
 
 @given(st.lists(st.sampled_from(OPTIONS), min_size=1, max_size=60))
 def test_every_subset_has_the_references_proportions(references):
-    ordered = list(in_proportion(choice_item(str(n), x) for n, x in enumerate(references)))
+    items = [choice_item(str(n), x) for n, x in enumerate(references)]
+    ordered = in_proportion(pack_of(*items), items)
     assert len({item.id for item in ordered}) == len(references)
     for size in range(1, len(references) + 1):
         taken = Counter(item.giveaways[0] for item in ordered[:size])
         for label, count in Counter(references).items():
-            assert abs(taken[label] - size * count / len(references)) < 1.3
+            assert abs(taken[label] - size * count / len(references)) < 1.5
 
 
 def test_extending_a_subset_asks_only_for_the_rest_and_runs_share_it(mock):
@@ -87,6 +89,7 @@ def test_a_name_stands_alone_and_changes_no_id(mock):
     assert variant.startswith("at 127.0.0.1")
     mock.run("toy", "--limit", 2, "--name", "Tuned")
     assert (models(), len(mock.asked)) == ({run: ("Tuned", "")}, 2)
+    assert "is called Tuned" in mock.run("toy", "--name", "Other").stderr
     assert "already called Tuned" in mock.run("toy", "--name", "Tuned", "--reasoning").stderr
 
 
@@ -144,3 +147,14 @@ def test_one_command_runs_several_packs_and_checks_them_all_first(mock):
 def test_a_released_command_line_still_names_its_released_run(pack, model, options, released):
     opened = read_pack(Workspace().pack_folders()[pack])
     assert Settings.of(model, **options).header(opened).id == released
+
+
+def test_rare_references_get_their_joint_share_of_a_small_subset():
+    rare = [choice_item(f"r{n}", f"a{n}", [f"a{n}", "b"]) for n in range(100)]
+    pack = pack_of(*rare, *(choice_item(str(n), OPTIONS[n % 2]) for n in range(100)))
+    assert sum(item.id[0] == "r" for item in in_proportion(pack, pack.items)[:30]) == 15
+
+
+def test_a_template_cannot_multiply_an_item_without_end():
+    with pytest.raises(EmoevalError, match="over 20 times"):
+        fill("{text}" * 21, {"text": "x"})

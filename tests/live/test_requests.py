@@ -100,7 +100,8 @@ def test_no_name_tag_title_or_metadata_reaches_a_model(clips, files):
 
 
 def test_the_shown_request_is_the_real_one_with_sizes_for_media(clips, files):
-    request = build_request(clips, clips.items[1], files["audio"], Settings.of("m"), "Who is it?")
+    settings = Settings.of("m", prompt="Who is it?")
+    request = build_request(clips, clips.items[1], files["audio"], settings)
     assert request.shown() == {
         "model": "m",
         "messages": [

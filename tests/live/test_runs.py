@@ -195,7 +195,8 @@ def test_a_batch_file_holds_the_requests_of_a_run_and_asks_nothing(
     assert (json.loads(wrote.stdout)["requests"], mock.asked) == (6, [])
     emoeval(*command, "--concurrency", 1)
     lines = map(json.loads, (tmp_path / "batch.jsonl").read_text().splitlines())
-    for line, asked, answer in zip(lines, mock.asked, lines_of(workspace, "clips"), strict=True):
+    made = [asked for asked in mock.asked if not asked.is_trial]
+    for line, asked, answer in zip(lines, made, lines_of(workspace, "clips"), strict=True):
         assert (line["method"], line["url"]) == ("POST", "/v1/chat/completions")
         assert line["body"]["messages"] == asked.body["messages"]
         place = answer.model_dump(include={"item", "sample", "order"})

@@ -38,13 +38,14 @@ def _probability_columns(table: FileTable) -> dict[str, str]:
 def has_answers(table: FileTable) -> bool:
     is_keyed = "reply" in table.columns or "reference" not in table.columns
     says = "reply" in table.columns or len(_probability_columns(table)) > 1
-    return "item" in table.columns and says and is_keyed
+    return bool({"item", "source id"} & {*table.columns}) and says and is_keyed
 
 
 def read_answers(file: File, table: FileTable, name: str, found: Found) -> None:
     exported = EXPORTED.issubset(table.columns)
     names_models = any(row.get("model") for row in table.rows)
     options = _probability_columns(table)
+    options = options if len(options) > 1 else {}  # one alone, such as p_correct, is no forecast
     runs: dict[tuple[str, ...], FoundRun] = {}
     for row in table.rows:
         if reason := _unusable(row, names_models, bool(options)):
@@ -54,12 +55,13 @@ def read_answers(file: File, table: FileTable, name: str, found: Found) -> None:
             key = tuple(map(row.get, _RUN_COLUMNS))
             if key not in runs:
                 runs[key] = _run(row, name, exported)
-            runs[key].entries.append(Entry(row.place, _answer(row, options)))
+            answer, source_id = _answer(row, options), row.get("source id")
+            runs[key].entries.append(Entry(row.place, answer, source_id=source_id))
     found.runs += runs.values()
 
 
 def _unusable(row: FileRow, names_models: bool, has_probabilities: bool) -> str:
-    if not row.get("item"):
+    if not (row.get("item") or row.get("source id")):
         return "it names no item"
     if "reply" not in row.cells and not has_probabilities:
         return "it has no reply cell"
@@ -89,7 +91,7 @@ def _answer(row: FileRow, options: dict[str, str]) -> Answer:
         name.replace(" ", "_"): row.get(name) for name in _DETAILS if row.get(name)
     }
     reply = row.cells.get("reply", "")
-    given = {option: row.get(column) for column, option in options.items()}
+    given = {name: row.get(column).lower().removeprefix("nan") for column, name in options.items()}
     fields["probabilities"] = {name: _probability(name, x) for name, x in given.items() if x}
     for name, form in _JSON_CELLS.items():
         if cell := row.get(name):
@@ -109,7 +111,9 @@ def _answer(row: FileRow, options: dict[str, str]) -> Answer:
     if digest := re.fullmatch("#([0-9a-f]{8})", row.get("asked")):
         fields["asked"] = digest[1]
     reasoning = row.cells.get("reasoning") or ""
-    return Answer(item=row.get("item"), reply=reply, reasoning=reasoning, **fields)
+    return Answer(
+        item=row.get("item") or row.get("source id"), reply=reply, reasoning=reasoning, **fields
+    )
 
 
 def _probability(option: str, cell: str) -> float:

@@ -19,6 +19,7 @@ from emoeval.kinds.intensity.item import IntensityItem, Rating
 from emoeval.kinds.labels.item import MOST_LABELS, LabelsItem
 from emoeval.kinds.open.item import OpenItem
 from emoeval.records import Criterion, Option
+from emoeval.scoring.options.naming import option_named
 
 EQ_BENCH_SCALE = (0, 10)
 RUBRIC_SCALE = (1, 5)
@@ -26,11 +27,14 @@ MOST_OPTIONS = 26
 
 _LIST_COLUMN = re.compile(r"(option|label|reference)(?: (\d+|[a-z]))?")
 _LIST_SEPARATORS = "\n|;,"
+# A list as pandas saves it in a CSV file: ['sad', 'calm'], or ['sad' 'calm'] from NumPy.
+_PRINTED_MEMBER = r"""'[^']*+'|"[^"]*+"|-?\d[\d.]*+"""
+_PRINTED_LIST = re.compile(rf"\[\s*+(?:(?:{_PRINTED_MEMBER})[,\s]*+)*+\]")
 _BARE_HEADINGS = ("", "reference", "label", "labels")
 _USUAL_RUBRIC = "Quality: How well does the reply do what a good reply should?"
 
 
-class Asked(NamedTuple):
+class RowReader(NamedTuple):
     item: Callable[..., Item]  # takes a row, and the fields that every item has
     columns: Sequence[str]  # those that it reads
     question: str = ""  # for a row that has none
@@ -46,6 +50,8 @@ def list_columns(table: FileTable, name: str) -> list[str]:
 
 def _split(cell: str | None, separators: str = _LIST_SEPARATORS) -> list[str]:
     cell = cell or ""
+    if _PRINTED_LIST.fullmatch(cell.strip()):
+        return [plain(member[0].strip("'\"")) for member in re.finditer(_PRINTED_MEMBER, cell)]
     # The last separator is tried only without the others, so that a member may hold a comma.
     separator = next((each for each in separators if each in cell.strip()), "\n")
     return [plain(member) for member in cell.split(separator) if member.strip()]
@@ -57,7 +63,7 @@ def _members(row: FileRow, columns: Sequence[str], separators: str = _LIST_SEPAR
     return [each for column in columns for each in _split(row.cells.get(column), separators)]
 
 
-def asked_in(table: FileTable, layout: Layout) -> Asked:
+def row_reader(table: FileTable, layout: Layout) -> RowReader:
     options, labels = list_columns(table, "option"), list_columns(table, "label")
     references = list_columns(table, "reference")
     kind = layout.kind
@@ -65,68 +71,110 @@ def asked_in(table: FileTable, layout: Layout) -> Asked:
         kind = "intensity"
     elif not kind and not options and not references and "votes" not in table.columns:
         kind = "open"
-    elif not kind and not options and "reference" in table.sets:
+    elif not kind and not options and _holds_lists(table, "reference"):
         kind = "labels"
-    readers: dict[str, Callable[..., Asked]] = {
-        "intensity": _rated,
-        "open": _open,
-        "choice": _chosen,
-        "labels": partial(_chosen, several=True),
-    }
-    return readers[kind or "choice"](table, layout)
+    readers = {"intensity": _rated, "open": _open, "choice": _choice, "labels": _labels}
+    reader = readers.get(kind or "choice")
+    if not reader or (layout.rate and reader is not _rated):
+        raise ValueError(f"these columns cannot make a pack of the kind {kind}")
+    return reader(table, layout)
 
 
-def _chosen(table: FileTable, layout: Layout, several: bool = False) -> Asked:
-    options, references = list_columns(table, "option"), list_columns(table, "reference")
-    options = options or list_columns(table, "label")
-    # A bare count of votes is a tag.
-    counts = all(row.get("votes").isdecimal() or not row.get("votes") for row in table.rows)
-    votes = ["votes"] * ("votes" in table.columns and not several and not (counts and references))
-    # Where the options are not given, only a bar or a line can be trusted to part two references.
-    separators = _LIST_SEPARATORS if options or several else "\n|"
-    shared, question, remarks = list[str](), "", []
-    if not options:
-        named = (x for row in table.rows for x in _members(row, references, separators))
-        voted = (x for row in table.rows for x in _members(row, votes, separators))
-        shared = list(table.classes.get("reference") or _distinct([*named, *voted]))
-        shared = [name for name in shared if not several or folded(name) != "none"]
-        if not 2 <= len(shared) <= (most := MOST_LABELS if several else MOST_OPTIONS):
-            raise ValueError(
-                f"its references have {len(shared):,} different values ({listed(shared)}), and "
-                f"options need 2 to {most}; give the options, or name ratings with --rate"
+def _mostly(table: FileTable, column: str, form: str) -> bool:
+    """Whether a column is there and mostly of this form. If not, it is a tag of the same name."""
+    cells = [cell for row in table.rows if (cell := row.get(column))]
+    return 2 * sum(bool(re.search(form, cell)) for cell in cells) > len(cells)
+
+
+def _holds_lists(table: FileTable, column: str) -> bool:
+    return column in table.sets or _mostly(table, column, r"^\[(?:['\"].*)?\]$")
+
+
+class _Options:
+    """A table's options: each row's own, or else those among all its references and votes."""
+
+    def __init__(self, table: FileTable, several: bool, votes: list[str]) -> None:
+        self._own = list_columns(table, "option") or list_columns(table, "label")
+        self._references = list_columns(table, "reference")
+        self._aliases = ["aliases"] if _mostly(table, "aliases", ":") else []
+        # Where no options are given, only a bar or a line can be trusted to part two references.
+        self.separators = _LIST_SEPARATORS if self._own or several else "\n|"
+        self.columns = [*self._own, *self._references, *self._aliases]
+        self.inferred: list[str] = []
+        if not self._own:
+            lists = (
+                [*_members(row, self._references, self.separators), *_members(row, votes)]
+                for row in table.rows
             )
-        noun = table.headings.get("reference", "").lower().replace("_", " ")
-        noun = "label" if noun in _BARE_HEADINGS else noun
-        question = "Which of these apply?" if several else f"Which {noun} fits best?"
-        remarks.append(f"Its options are those among its references: {', '.join(shared)}.")
-        if not several and any(len(_members(r, references, separators)) > 1 for r in table.rows):
-            remarks.append(
-                "Where a row has several references, any one counts as right. "
-                "To ask for all of them, import it with --kind labels."
-            )
+            named = table.classes.get("reference") or _distinct([x for each in lists for x in each])
+            self.inferred = [name for name in named if not several or folded(name) != "none"]
+            most = MOST_LABELS if several else MOST_OPTIONS
+            if not 2 <= len(self.inferred) <= most:
+                raise ValueError(
+                    f"its references have {len(named):,} different values ({listed(named)}), and "
+                    f"options need 2 to {most}; give the options, or name ratings with --rate"
+                )
+
+    @property
+    def remarks(self) -> list[str]:
+        inferred = ", ".join(self.inferred)
+        return [f"Its options are the values of its references: {inferred}."] if inferred else []
+
+    def _cells(self, row: FileRow) -> list[str]:
+        return self.inferred or _members(row, self._own)
+
+    def offered(self, row: FileRow) -> tuple[Option, ...]:
+        if len(labels := list(filter(None, self._cells(row)))) < 2:
+            raise ValueError("it needs at least two options, one a column or separated by |")
+        return _with_aliases(labels, row.cells.get("aliases") if self._aliases else "")
+
+    def references(self, row: FileRow) -> list[str]:
+        whole = row.get(self._references[0]) if len(self._references) == 1 else ""
+        if whole and named_option(whole, self._cells(row)):
+            return [whole]
+        return list(filter(None, _members(row, self._references, self.separators)))
+
+    def named(self, row: FileRow, names: Sequence[str], what: str) -> list[str]:
+        return [_option(self._cells(row), self.offered(row), name, what) for name in names]
+
+
+def _choice(table: FileTable, layout: Layout) -> RowReader:
+    votes = ["votes"] if _mostly(table, "votes", r"[|;\n]|\D,|^\[") else []
+    options = _Options(table, several=False, votes=votes)
 
     def item(row: FileRow, **fields: Any) -> Item:
-        cells = _members(row, options) if options else shared
-        offered = _with_aliases(list(filter(None, cells)), row.cells.get("aliases"))
-        if len(offered) < 2:
-            raise ValueError("it needs at least two options, one a column or separated by |")
-        find = partial(_option, cells, offered)
-        whole = row.get(references[0]) if len(references) == 1 else ""
-        is_whole = whole and named_option(whole, cells)
-        names = [whole] if is_whole else list(filter(None, _members(row, references, separators)))
-        if several and not is_whole and folded(whole) == "none":
-            names = []
-        right = tuple(dict.fromkeys(find(name, "reference") for name in names))
-        if several:
-            return LabelsItem(offered=offered, present=right, **fields)
-        cast = tuple(find(name, "vote") for name in _members(row, votes, separators))
+        offered = options.offered(row)
+        right = tuple(dict.fromkeys(options.named(row, options.references(row), "reference")))
+        cast = tuple(options.named(row, _members(row, votes), "vote"))
         if not right and not cast:
             raise ValueError("it has no reference")
         part = Part(options=offered, reference=right or tuple(multimode(cast)), votes=cast)
         return ChoiceItem(parts=(part,), **fields)
 
+    noun = table.headings.get("reference", "").lower().replace("_", " ")
+    question, remarks = "", options.remarks
+    if options.inferred:
+        question = f"Which {'label' if noun in _BARE_HEADINGS else noun} fits best?"
+        if any(len(options.references(row)) > 1 for row in table.rows):
+            remarks.append(
+                "Where a row has several references, any one counts as right. "
+                "To ask for all of them, import it with --kind labels."
+            )
     header = {"voters": "people"} if votes else {}
-    return Asked(item, [*options, *references, *votes, "aliases"], question, header, remarks)
+    return RowReader(item, [*options.columns, *votes], question, header, remarks)
+
+
+def _labels(table: FileTable, layout: Layout) -> RowReader:
+    options = _Options(table, several=True, votes=[])
+
+    def item(row: FileRow, **fields: Any) -> Item:
+        offered, names = options.offered(row), options.references(row)
+        if list(map(folded, names)) == ["none"] and not option_named("none", offered):
+            names = []
+        present = tuple(dict.fromkeys(options.named(row, names, "reference")))
+        return LabelsItem(offered=offered, present=present, **fields)
+
+    return RowReader(item, options.columns, "Which of these apply?", remarks=options.remarks)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
@@ -159,11 +207,12 @@ def _option(cells: Sequence[str], offered: Sequence[Option], name: str, what: st
     return option
 
 
-def _rated(table: FileTable, layout: Layout) -> Asked:
+def _rated(table: FileTable, layout: Layout) -> RowReader:
     labels, references = list_columns(table, "label"), list_columns(table, "reference")
     rate = [needed_column(table, source) for source in layout.rate]
     rate = rate or ([] if labels else references)
-    votes = [column for column in table.columns if re.fullmatch("votes(?: .+)?", column)]
+    named = (column for column in table.columns if re.fullmatch("votes(?: .+)?", column))
+    votes = [column for column in named if _mostly(table, column, r"[|;\n]|^\[")]
 
     def pairs(row: FileRow) -> list[tuple[str, str]]:
         if rate:
@@ -195,7 +244,8 @@ def _rated(table: FileTable, layout: Layout) -> Asked:
             own = f"votes {folded(label.replace('_', ' '))}"
             column = "votes" if len(named) == 1 and own not in votes else own
             number = partial(_rating, scale, label)
-            cast = tuple(number("a vote", x) for x in _split(row.cells.get(column), "\n|;"))
+            given = _split(row.cells.get(column), "\n|;") if column in votes else []
+            cast = tuple(number("a vote", each) for each in given)
             if label:
                 reference = fmean(cast) if cast and not cell else number("the reference", cell)
                 ratings.append(Rating(label=label, reference=reference, votes=cast))
@@ -205,7 +255,7 @@ def _rated(table: FileTable, layout: Layout) -> Asked:
     if rate or layout.scale:
         header |= {"metric": "mean-gap", "scale": scale}
     columns = [*rate, *votes] if layout.rate else [*labels, *references, *votes]
-    return Asked(item, columns, "How would you rate it?" * bool(rate), header, remarks)
+    return RowReader(item, columns, "How would you rate it?" * bool(rate), header, remarks)
 
 
 def _label(heading: str) -> str:
@@ -228,7 +278,7 @@ def _rating(scale: tuple[float, float], label: str, what: str, cell: str) -> flo
     return rating
 
 
-def _open(table: FileTable, layout: Layout) -> Asked:
+def _open(table: FileTable, layout: Layout) -> RowReader:
     scale = layout.scale or RUBRIC_SCALE
     if not all(isinstance(end, int) for end in scale):
         raise ValueError("a judge gives whole marks, so the scale needs whole numbers")
@@ -245,4 +295,6 @@ def _open(table: FileTable, layout: Layout) -> Asked:
             **fields,
         )
 
-    return Asked(item, ["rubric", "expected", "reference", "follow ups"], header={"scale": scale})
+    return RowReader(
+        item, ["rubric", "expected", "reference", "follow ups"], header={"scale": scale}
+    )

@@ -6,12 +6,14 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from emoeval.imports.files import File, ImportContext
-from emoeval.imports.formats.item_cells import Asked, asked_in, list_columns
+from emoeval.imports.formats.item_cells import RowReader, list_columns, row_reader
 from emoeval.imports.found import FoundPack
 from emoeval.imports.layout import Layout
 from emoeval.imports.media import MediaFinder, damage_remarks
 from emoeval.imports.own_packs import new_pack
+from emoeval.imports.tables.columns import DISPLACED, is_our_own, renamed
 from emoeval.imports.tables.grid import FileRow, FileTable
+from emoeval.imports.wording import words
 from emoeval.kinds import Item
 from emoeval.records import Media, Turn
 
@@ -32,8 +34,14 @@ def read_items(
 ) -> FoundPack:
     first, whole = tables[0][0], tables[0][1]._replace(rows=[r for _, t in tables for r in t.rows])
     with first.at():
-        asked = asked_in(whole, context.layout)
-    used = {"item", "source id", "dialogue", "media", *_TEXTS, *asked.columns}
+        reader = row_reader(whole, context.layout)
+    if (
+        not is_our_own(whole)
+        and not {"id", "item"} & {*context.layout.columns}
+        and _ids_tell(whole)
+    ):
+        tables = [(file, renamed(table, {"source id": "item"})) for file, table in tables]
+    used = {"item", "source id", "dialogue", "media", *_TEXTS, *reader.columns}
     tags = [column for column in whole.columns if column not in used]
     finder, items, places = MediaFinder(context.files), list[Item](), dict[str, str]()
     for file, table in tables:
@@ -44,11 +52,23 @@ def read_items(
                 item_id = _id(table, row, media, places)
                 if places.setdefault(item_id, place) != place:
                     raise ValueError(f"the id {item_id!r} is already used at {places[item_id]}")
-                items.append(_item(asked, row, item_id, media, tags))
-    header = asked.header | dict(context.layout.header)
+                items.append(_item(reader, row, item_id, media, tags))
+    header = reader.header | dict(context.layout.header)
     pack = new_pack(context.pack, name, items, **header)
-    remarks = [*asked.remarks, *damage_remarks(finder.as_named)]
+    remarks = [*reader.remarks, *damage_remarks(finder.as_named)]
     return FoundPack(pack, finder.found, remarks=remarks)
+
+
+def _ids_tell(table: FileTable) -> bool:
+    """Whether a dataset's ids name its references or its clips, and so must be hidden."""
+
+    def tells(row: FileRow) -> bool:
+        named = words(row.get("item"))
+        stem = words(PureWindowsPath(row.get("media")).stem)
+        return any(each.strip() and each in named for each in (stem, words(row.get("reference"))))
+
+    worded = [row for row in table.rows if not row.get("item").isdecimal()]
+    return 2 * sum(map(tells, worded)) > len(table.rows)
 
 
 def _media(finder: MediaFinder, file: File, row: FileRow, place: str) -> Media | None:
@@ -64,24 +84,26 @@ def _id(table: FileTable, row: FileRow, media: Media | None, taken: dict[str, st
             raise ValueError("it has no id")
         return _WHOLE_NUMBER.sub(r"\1", row.get("item"))
     if not media:
-        return str(len(taken) + 1)
+        return f"row-{len(taken) + 1}"  # a bare number would be taken for a frame's index
     return media.file[:8] + f"-{len(taken) + 1}" * (media.file[:8] in taken)
 
 
-def _item(asked: Asked, row: FileRow, item_id: str, media: Media | None, tags: list[str]) -> Item:
+def _item(
+    reader: RowReader, row: FileRow, item_id: str, media: Media | None, tags: list[str]
+) -> Item:
     if not media and not any(map(row.get, _SHOWN)):
         raise ValueError("it shows nothing; fill in text, dialogue, question or media")
     fields: dict[str, Any] = {column: row.get(column) for column in _TEXTS}
-    fields["question"] = fields["question"] or asked.question
+    fields["question"] = fields["question"] or reader.question
     clip = PureWindowsPath(row.get("media"))
-    return asked.item(
+    return reader.item(
         row,
         id=item_id,
         source_id=row.get("source id") or (clip.name if clip.anchor else row.get("media")),
         turns=_turns(row.get("dialogue")),
         media=media,
         tags={
-            tag.removeprefix("tag "): " | ".join(row.get(tag).splitlines())
+            tag.removeprefix(DISPLACED): row.get(tag)
             for tag in tags
             if row.get(tag) and tag not in row.embedded
         },

@@ -11,7 +11,7 @@ from emoeval.imports.found import Found, Skip
 from emoeval.imports.layout import Layout
 from emoeval.imports.media import is_media
 from emoeval.imports.tables import read_tables
-from emoeval.imports.tables.columns import renamed, sources_for
+from emoeval.imports.tables.columns import is_our_own, renamed, sources_for
 from emoeval.imports.tables.grid import FileRow, FileTable
 
 COLUMNS_NEEDED = (
@@ -38,9 +38,9 @@ def read(file: File, context: ImportContext) -> Found | None:
             table = _under_our_names(source, as_given, context.layout, len(pieces) > 1)
         if table.columns and not table.rows:
             found.skipped.append(Skip(place, "it has no rows below its header"))
-        elif has_answers(table):
+        elif context.layout.holds != "items" and has_answers(table):
             read_answers(source, table, name, found)
-        elif context.layout.only_answers or not has_items(table, context.layout):
+        elif not _is_wanted_for_items(source, table, context):
             names = list(as_given.headings.values()) or as_given.columns
             has = f"it has the columns {listed(names)}" if names else "no header"
             found.skipped.append(Skip(place, f"{has}; {COLUMNS_NEEDED}"))
@@ -53,6 +53,13 @@ def read(file: File, context: ImportContext) -> Found | None:
     if items:
         found.packs.append(read_items(items, _dataset_name(file), context))
     return found
+
+
+def _is_wanted_for_items(file: File, table: FileTable, context: ImportContext) -> bool:
+    """A stray table in a folder, beside others, is not guessed at."""
+    alone = sum(each.path.suffix == file.path.suffix for each in context.files) == 1
+    meant = file.chosen or alone or _is_piece(file) or context.layout.is_given or is_our_own(table)
+    return context.layout.holds != "answers" and meant and has_items(table, context.layout)
 
 
 def _is_piece(file: File) -> bool:

@@ -14,8 +14,10 @@ ITEM_FIELDS = (
     *("item", "source id", "title", "text", "dialogue", "question", "subject", "group", "media"),
     *("option", "aliases", "label", "reference", "votes", "expected", "rubric", "follow ups"),
 )
+DISPLACED = "its own "  # before a column whose name was given to another
 _ANSWER_FIELDS = ("reply", "model", "sample", "reasoning", "error", "finish reason", "channels")
 _LIST_FIELD = re.compile(r"(?:option|label|reference) (?:\d+|[a-z])|(?:p|votes) .+")
+_LISTED = re.compile(r"(?:option|label|reference)(?: \d+| [a-z])?")
 # These may be the same words for every row.
 _CONSTANTS = ("question", "option", "aliases", "rubric")
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -40,6 +42,12 @@ def needed_column(table: FileTable, source: str) -> str:
     return column
 
 
+def is_our_own(table: FileTable) -> bool:
+    """Whether it has our own columns for items, so that nothing needs guessing."""
+    starts = {column.partition(" ")[0] for column in table.columns if _LISTED.fullmatch(column)}
+    return "item" in table.columns and "reference" in starts and len(starts) > 1
+
+
 def sources_for(table: FileTable, layout: Layout) -> dict[str, str]:
     """By our column: the file's column or pattern, where that is not of the same name."""
     given = {column_names([field])[0]: source for field, source in layout.columns.items()}
@@ -50,14 +58,22 @@ def sources_for(table: FileTable, layout: Layout) -> dict[str, str]:
     taken = {column_named(table, source) for source in (*given.values(), *layout.rate)}
     free = [column for column in table.columns if column not in taken]
     has = {*free, *given}
-    is_answers = "reply" in has or any(column.startswith("p ") for column in has)
-    usual: dict[str, list[str]] = {
-        "item": [c for c in ("source id", "file name", "file", "path") if is_answers and c in free],
-        "media": [column for column in free if not is_answers and _holds_media(table, column)],
-    }
-    if not is_answers and not layout.rate and not any(c.startswith("reference") for c in has):
-        classed = [column for column in free if column in table.classes]
-        usual["reference"] = [c for c in _USUAL_REFERENCES if c in free] + classed[:1]
+    answering = {"reply", "prediction"} & has or any(column.startswith("p ") for column in has)
+    usual: dict[str, list[str]] = {}
+    if is_our_own(table) and not given:
+        return given
+    if layout.holds == "answers" or (answering and not layout.holds):
+        usual["reply"] = [column for column in ("prediction",) if column in free]
+        usual["source id"] = [c for c in ("file name", "file", "path") if c in free]
+    else:
+        clips = [column for column in free if _holds_media(table, column)]
+        usual["media"] = sorted(clips, key=lambda column: column not in table.rows[0].embedded)
+        usual["source id"] = usual["media"][1:] or [
+            c for c in ("file name",) if c in free and not clips
+        ]
+        if not layout.rate and not any(column.startswith("reference") for column in has):
+            classed = [column for column in free if column in table.classes]
+            usual["reference"] = [c for c in _USUAL_REFERENCES if c in free] + classed[:1]
     for field, columns in usual.items():
         if columns and field not in has:
             given[field] = table.headings.get(columns[0], columns[0])
@@ -77,10 +93,10 @@ def renamed(table: FileTable, sources: Mapping[str, str]) -> FileTable:
     made = {field: _maker(table, field, sources[field]) for field in moved if not moved[field]}
     new_names = {field: column for field, column in moved.items() if column}
     # Beside a reference that the user named, a column called label is not what to rate.
-    displaced = {*sources, *["label"] * ("reference" in sources and "label" not in sources)}
+    displaced = {*sources, "label"} if "reference" in sources else set(sources)
     for column in table.columns:
         if column not in moved.values():
-            new_names[f"tag {column}" if column in displaced else column] = column
+            new_names[f"{DISPLACED}{column}" if column in displaced else column] = column
 
     def under_new_names(by_column: Mapping[str, Value]) -> dict[str, Value]:
         return {new: by_column[old] for new, old in new_names.items() if old in by_column}

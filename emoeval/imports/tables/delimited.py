@@ -27,7 +27,7 @@ def text_table(file: File) -> FileTable:
     tops = {separator: _top(file.text, separator) for separator in _SEPARATORS}
     separator = max(tops, key=lambda separator: find_header(tops[separator])[0])
     likeness, start = find_header(tops[separator])
-    # Any text has commas, so an unknown table needs the name of one.
+    # Prose has commas too, so unknown headings count only in a .csv or .tsv file.
     if not likeness or (likeness < 1 and file.path.suffix.lower() not in (".csv", ".tsv")):
         return FileTable("", [], [])
     header = tops[separator][start]

@@ -14,14 +14,13 @@ from emoeval.imports.wording import plain
 
 # The columns by which a header is told from a title, and the other names that they go by.
 _KNOWN = re.compile(
-    r"item|reply|model|text|dialogue|question|media|file name|source id|expected|rubric|p .+"
-    r"|(?:option|label|reference)(?: \d+| [a-z])?"
+    r"item|reply|prediction|model|text|dialogue|question|media|file name|source id|expected|rubric"
+    r"|p .+|(?:option|label|reference)(?: \d+| [a-z])?"
 )
 _ALIASES = {
     "item id": "item",
     "id": "item",
     "response": "reply",
-    "prediction": "reply",
     "options": "option",
     "choices": "option",
     "labels": "label",

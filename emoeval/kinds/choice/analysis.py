@@ -81,7 +81,9 @@ METRICS = {
     "macro_f1": Metric("Macro-F1", class_terms, classes.macro_f1),
     "f1": Metric("Weighted F1", class_terms, classes.weighted_f1),
     "ece": Metric("Calibration error", calibration.terms, calibration.ece, lower_is_better=True),
-    "brier": Metric("Brier score", calibration.terms, calibration.brier, lower_is_better=True),
+    "brier": Metric(
+        "Brier score", calibration.terms, calibration.brier, lower_is_better=True, most=2
+    ),
 }
 
 

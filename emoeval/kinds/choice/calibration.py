@@ -28,7 +28,7 @@ def _forecasts(results: Results, run_id: str) -> pd.DataFrame:
             chances = given / (whole or 1)
             right = max(map(part.labels.index, part.reference), key=chances.__getitem__)
             error = ((chances - (np.arange(len(chances)) == right)) ** 2).sum()
-            # With two options, scikit-learn counts only one.
+            # Halved for two options, to match scikit-learn's `brier_score_loss`.
             error /= 2 if len(chances) == 2 else 1
             place = results.codebook.places[answer.item]
             rows.append((place, chances.max(), chances.argmax() == right, error))

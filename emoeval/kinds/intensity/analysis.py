@@ -87,8 +87,8 @@ def _ccc(*totals: Numbers) -> Numbers:
 
 
 METRICS = {
-    "pearson": Metric("Pearson’s r", _moments, _pearson),
-    "ccc": Metric("CCC", _moments, _ccc),
+    "pearson": Metric("Pearson’s r", _moments, _pearson, least=-1),
+    "ccc": Metric("CCC", _moments, _ccc, least=-1),
 }
 
 

@@ -57,9 +57,8 @@ class IntensityItem(Item):
     def giveaways(self) -> list[str]:
         return [max(self.ratings, key=lambda rating: rating.reference).label]
 
-    @property
-    def stratum(self) -> Hashable:
-        return tuple(round(rating.reference) for rating in self.ratings[:2])
+    def stratum(self, pack: PackHeader) -> Hashable:
+        return tuple(pack.nearest_point(rating.reference) for rating in self.ratings[:2])
 
     def check_scale(self, low: float, high: float) -> None:
         for label, value in self.reference.items():
@@ -79,7 +78,6 @@ class IntensityItem(Item):
         return self.model_copy(update={"ratings": (self.ratings[self.names.index(name)],)})
 
     def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
-        # Rounded, since the reader takes no exponent.
         return self.as_reply({name: round(rating, 4) for name, rating in numbers.items()}), {}
 
     def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:

@@ -37,8 +37,8 @@ class LabelsItem(Item):
     def _names_its_labels(self) -> Self:
         refuse_repeats("option", map(str.lower, self.labels))
         refuse_repeats("reference", self.present)
-        for label in set(self.present) - set(self.labels):
-            raise ValueError(f"{label!r} is not one of the options {', '.join(self.labels)}")
+        if strays := [label for label in self.present if label not in self.labels]:
+            raise ValueError(f"{strays[0]!r} is not one of the options {', '.join(self.labels)}")
         return self
 
     @property

@@ -18,7 +18,6 @@ class Finding(NamedTuple):
 class Cell(NamedTuple):
     text: str
     link: str = ""
-    aside: str = ""
     firm: bool = False
 
 

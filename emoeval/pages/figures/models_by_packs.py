@@ -32,7 +32,9 @@ def cells(found: ModelsByPacks, linked: bool = True) -> list[list[Cell]]:
 def _row(row: PackRow, models: list[str]) -> Iterator[Cell]:
     pack, runs = row.results.pack, tuple(row.runs.values())
     view = View(pack=pack.name, runs=runs, sort="worst", filters=scored_by(row.results, *runs))
-    yield Cell(pack.shown_name, View(tab="leaderboard", pack=pack.name).link())
+    yield Cell(
+        pack.shown_name, View(tab="leaderboard", pack=pack.name, metric=row.statistic.metric).link()
+    )
     yield Cell(f"{row.items:,}")
     for model in models:
         own_first = tuple(dict.fromkeys((row.runs.get(model), *runs)))
@@ -43,7 +45,7 @@ def _row(row: PackRow, models: list[str]) -> Iterator[Cell]:
         yield from [Cell("")] * 3
         return
     pair = View(tab="analyse", pack=pack.name, look="pair", run=runs[0], versus=runs[1])
-    yield Cell(signed(found.difference), pair.link(), firm=found.real)
+    yield Cell(signed(found.difference), pair.link(metric=row.statistic.metric), firm=found.real)
     yield Cell(chance(found.p_value).lstrip("p\N{NO-BREAK SPACE}="))
     worse = len(found.items("first wins"))
     link = view.link(runs=runs[::-1], filters=(token("beats", *runs),))
@@ -58,6 +60,7 @@ def table(found: ModelsByPacks) -> Figure:
             f" The difference is {first} less {second}, bold where p is under 0.05 before any "
             f"correction. “Got worse” is where {first} beats {second}."
         )
+    about = " ".join([about, *(each for row in found.rows for each in row.choices)])
     return Figure(f"{found.title} on each pack", about, table=cells(found))
 
 

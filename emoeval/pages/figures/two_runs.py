@@ -112,7 +112,7 @@ def _two_by_two(selection: Selection, first: str, second: str) -> Figure:
         [Cell(""), *(Cell(f"{other} is {theirs}") for theirs in outcomes)],
         *([Cell(f"{one} is {own}"), *(cell(own, x) for x in outcomes)] for own in outcomes),
     ]
-    about = "Only the two bold counts tell the runs apart. Each count opens its items."
+    about = "The bold counts are where they differ. Each count opens its items."
     if any(selection.results.runs[run].samples > 1 for run in (first, second)):
         about += " A run is right where half of its samples or more are."
     return Figure("Who got each item right", about, table=table)
@@ -120,7 +120,7 @@ def _two_by_two(selection: Selection, first: str, second: str) -> Figure:
 
 def _by_slice(selection: Selection, first: str, second: str, overall: float) -> Iterator[Figure]:
     slices = slice_differences(selection.results, first, second)
-    if slices.empty:
+    if slices.empty or selection.statistic.is_resampled:  # its intervals are over items' scores
         return
     # By the end of the interval nearer to zero, so that five stray items do not top the list.
     clearest = np.maximum(slices["low"], -slices["high"]).nlargest(SLICES_SHOWN).index

@@ -25,6 +25,7 @@ def option_named(name: str, options: Sequence[Option]) -> str | None:
         [label for label, names in given.items() if name == names[0]],
         [label for label, names in given.items() if name in names],
         [label for label, names in forms.items() if name in names],
+        [label for label, names in given.items() if is_short and _begins(name, names)],
         [label for label, names in forms.items() if is_short and _begins(name, names)],
     ):
         if fitting:

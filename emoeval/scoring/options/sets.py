@@ -66,9 +66,14 @@ def _lists(text: str, mentions: list[Mention]) -> Iterator[_List]:
 def _is_chosen(text: str, listed: _List) -> bool:
     whole = listed.whole
     before, after = lead(text, whole.start), text[whole.end : whole.end + REACH]
-    if wording.AFFIRMED.match(after):
+    near = text[max(0, whole.start - 16) : whole.start]
+    if wording.AFFIRMED.match(after) or wording.TICKED.search(near):
         return True
+    if wording.UNTICKED.search(near):
+        return False
     if wording.DENIED.match(after) or wording.ABSENT.match(after) or is_withdrawn(before):
+        return False
+    if wording.ABSENT_HEADING.search(text, max(0, whole.start - REACH), whole.start):
         return False
     is_entry = wording.BEFORE_ENTRY.search(before) and wording.AFTER_ENTRY.match(after)
     return bool(is_entry or stance_of(text, whole))

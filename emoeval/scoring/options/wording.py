@@ -150,9 +150,11 @@ OPENS_ANSWER = _pattern(
     r"(?: present| shown)?[ *]*+[:=]|\n[ *]*+(?:final )?(?:answers?|labels|emotions)[ *]*+[:=]"
 )
 NONE_APPLIES = _pattern(
-    r"[\s*]*+(?:none(?: of (?:these|them|the \w+))?(?: \w+)?[ *]*+(?:[.\n]|\Z)|(?<=\*\*)\Z)"
+    r"[\s*]*+(?:(?:none(?: of (?:these|them|the \w+))?|no (?:emotion|label)s?)(?: \w+)?"
+    r"[ *]*+(?:[.\n]|\Z)|(?<=\*\*)\Z)"
 )
-LISTS = _pattern(rf"(?:[ *,;/|&+]|{_AND_OR}|{_any('also plus as~well~as some with')}){{1,24}}")
+_ALSO = _any("also plus as~well~as some with to~a~lesser~(?:extent|degree)")
+LISTS = _pattern(rf"(?:[ *,;/|&+]|{_AND_OR}|{_ALSO}){{1,24}}")
 EITHER = _pattern(_any("or maybe perhaps possibly oder o", "或 还是"))
 # An entry in a list, beside others that may be no option; or one that opens a line.
 BEFORE_ENTRY = _pattern(
@@ -160,7 +162,17 @@ BEFORE_ENTRY = _pattern(
     rf"|(?:{_IS}|{_SEEMS}) (?:both|\w++ and)[ *]++\Z|{_any('mix mixture blend combination')} of \Z"
 )
 AFTER_ENTRY = _pattern(r"[ *]*+(?:[,.;:!\n-]|and\b|\Z)| ?\*")
-AFFIRMED = _pattern(r"[ *]*+[:=][ *]*+(?:yes|true|present|1)[ *]*+(?:[.,;\n-](?!\d)|\Z)")
-ABSENT = _pattern(r"[ *]*+(?:[:=-]|is|are)[ *]*+(?:absent|no\b|not\b|none\b|missing)")
+AFFIRMED = _pattern(
+    r"[ *]*+(?:[✅✓✔]|[:=|][ *]*+(?:yes|true|present|1(?:\.0)?|0\.[5-9]\d*+)[ *]*+"
+    r"(?:[.,;|\n-](?!\d)|\Z))"
+)
+ABSENT = _pattern(r"[ *]*+(?:[❌✗✘]|(?:[:=|-]|is|are)[ *]*+(?:absent|no\b|not\b|none\b|missing))")
+# What settles an entry from before it: a box, which is `*x*` or `* *` in plain text, or a phrase.
+TICKED = _pattern(r"(?:\*x\*|[✅✓✔☑]|not only|but also)[ *]*+\Z")
+UNTICKED = _pattern(r"(?:(?:\A|[-\n]) ?\* \* |[❌✗✘☐] ?)\**+\Z")
 # A sentence's end, or a new line that is no entry of a list.
-ENDS_LIST = _pattern(r"[.!?] |\n(?![ *]*+(?:[•+-]|\d\d?[.*])|[ *]*+\w++[ *]*+(?:\n|\Z))")
+ENDS_LIST = _pattern(r"(?<!\n\d)[.!?] |\n(?![ *]*+(?:[•+-]|\d\d?[.*])|[ *]*+\w++[ *]*+(?:\n|\Z))")
+ABSENT_HEADING = _pattern(
+    r"(?:absent|missing|rejected|excluded|ruled out|\b(?:not|no)\b[\w ]{,24}+)[ *]*+:"
+    r"(?:[^:\n]*+|(?:\n[ *]*+(?:[•+-][^\n]*+)?)++)\Z"
+)

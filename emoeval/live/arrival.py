@@ -1,0 +1,93 @@
+"""Whether an endpoint really passes on the pictures and the sound. Some drop them in silence.
+
+One item is sent whole, and then with less. If the count of tokens does not fall, what was left
+out had never arrived. The replies are cut short and thrown away.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from emoeval.errors import EmoevalError
+from emoeval.live.faults import ChannelRefused, Failed
+from emoeval.live.request import Model, Request
+from emoeval.media.video import whole_video
+
+NOT_CHECKED = "The endpoint counted no tokens, so that its media arrived was not checked."
+_REPLY_TOKENS = 16
+
+
+async def check_arrival(model: Model, requests: Iterable[Request]) -> str:
+    """Raise if a channel is lost. Otherwise, what the run's note should add.
+
+    The first of `requests` that does not fail is the one tried.
+    """
+    try:
+        for request in requests:
+            with suppress(Failed):
+                return await _check(model, request)
+        return NOT_CHECKED
+    finally:
+        await model.close()
+
+
+async def _check(model: Model, whole: Request) -> str:
+    try:
+        counted = await _tokens(model, whole)
+    except ChannelRefused as refusal:
+        raise await _narrowed(model, whole, refusal) from None
+    if not counted:
+        return NOT_CHECKED
+
+    async def arrives(less: Request) -> bool:
+        try:
+            return await _tokens(model, less) < counted
+        except Failed:
+            raise
+        except EmoevalError:  # a model that insists on its sound has noticed it
+            return True
+
+    name, frames = whole.settings.name, whole.frames
+    if "voice" in whole.channels and not await arrives(_without_voice(whole)):
+        raise _lost(name, "voice", counted)
+    if "face" in whole.channels and not await arrives(replace(whole, frames=frames[1:], video=b"")):
+        if len(frames) < 2 or not await arrives(_without_face(whole)):
+            raise _lost(name, "face", counted)
+        raise EmoevalError(
+            f"Not all {len(frames)} frames reach {name}: it counted as many tokens with one fewer. "
+            "Lower --frames, or give the server a longer context. Ollama’s usual one holds five "
+            "attachments."
+        )
+    return ""
+
+
+def _lost(model: str, channel: str, counted: int) -> EmoevalError:
+    return EmoevalError(
+        f"The {channel} channel does not reach {model}: its endpoint counted {counted} tokens with "
+        "it, and no fewer without. Leave it out."
+    )
+
+
+async def _narrowed(model: Model, whole: Request, refusal: ChannelRefused) -> ChannelRefused:
+    """Where the server does not say which channel it refuses, try it without each."""
+    if "face or voice" in str(refusal):
+        for channel, without in (("voice", _without_voice), ("face", _without_face)):
+            with suppress(EmoevalError):
+                await _tokens(model, without(whole))
+                return ChannelRefused(str(refusal).replace("face or voice", channel, 1))
+    return refusal
+
+
+def _without_voice(request: Request) -> Request:
+    silent = whole_video(request.clip, sound=False) if request.video and request.clip else b""
+    return replace(request, sound=b"", video=silent)
+
+
+def _without_face(request: Request) -> Request:
+    return replace(request, frames=(), video=b"")
+
+
+async def _tokens(model: Model, request: Request) -> int:
+    short = request.settings.model_copy(update={"max_tokens": _REPLY_TOKENS})
+    answers = [each async for each in model.ask(replace(request, settings=short), stream=False)]
+    return answers[-1].input_tokens or 0
