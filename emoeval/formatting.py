@@ -40,7 +40,7 @@ def reading(parsed: Mapping[str, Any], labelled: bool = True) -> str:
 
     def said(label: str, value: Any) -> str:
         if isinstance(value, int | float):
-            return f"{label} {value:g}" if labelled else f"{value:g}"
+            return f"{label} {value:g}" if labelled else f"{round(value, 2):g}"
         return value if isinstance(value, str) else ", ".join(value) or "none"
 
     return ", ".join(map(said, parsed, parsed.values()))

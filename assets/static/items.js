@@ -17,7 +17,7 @@ onKeys(Object.keys(STEPS), (key) => step(STEPS[key], { replace: true }), { isSte
 let lastShown = "";
 
 document.addEventListener("painted", ({ target }) => {
-  const item = target.querySelector(".item");
+  const item = target.querySelector(".item[data-item-id]");
   if (!item) return;
   const list = target.querySelector(".items");
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -31,9 +31,9 @@ document.addEventListener("painted", ({ target }) => {
   lastShown = shown;
 });
 
-// A long reply opens at the part that was read.
+// A long reply of ratings opens at the part that was read. One that gives reasons opens on those.
 document.addEventListener("shown", ({ target }) => {
-  for (const reply of target.querySelectorAll(".item .reply")) {
+  for (const reply of target.querySelectorAll(".item .gaps ~ .reply")) {
     const read = reply.querySelector("mark");
     const isFarDown = read?.checkVisibility() && read.offsetTop > reply.clientHeight - 80;
     if (isFarDown && !reply.scrollTop) reply.scrollTop = read.offsetTop - 28;

@@ -5,8 +5,8 @@ import { currentTab } from "./address.js";
 const shortcuts = new Map();
 
 /** `isStep` marks a key that only moves between items, and `opensBox` one that text will follow. */
-export function onKeys(keys, act, { isStep = false, opensBox = false } = {}) {
-  for (const key of keys) shortcuts.set(key, { act, isStep, opensBox });
+export function onKeys(keys, act, { isStep = false, opensBox = false, when = () => true } = {}) {
+  for (const key of keys) shortcuts.set(key, { act, isStep, opensBox, when });
 }
 
 export const isModified = (event) => event.altKey || event.ctrlKey || event.metaKey;
@@ -15,7 +15,8 @@ export function shortcutFor(event) {
   const box = event.target.closest("input, textarea, select");
   // A dropdown keeps the focus after a pick, and a read-only or empty box has no use for arrows.
   const idle = box?.type === "text" && (box.readOnly || (!box.value && event.key?.startsWith("Arrow")));
-  if (!isModified(event) && (!box || idle) && currentTab() === "explore") return shortcuts.get(event.key);
+  const shortcut = !isModified(event) && (!box || idle) && currentTab() === "explore" && shortcuts.get(event.key);
+  if (shortcut && shortcut.when(event)) return shortcut;
 }
 
 document.addEventListener("keydown", (event) => {

@@ -80,7 +80,7 @@ function replay() {
   holdText({});
   // A link to a pack that has gone opens another, which the keys were not meant for.
   const pack = new URLSearchParams(awaitedAddress ?? "").get("pack") ?? current().get("pack");
-  if (!explore.root.querySelector("[data-item-id]") || pack !== current().get("pack")) {
+  if (!explore.root.querySelector("[data-item-id], .gallery") || pack !== current().get("pack")) {
     const click = waiting.findLast(({ kind }) => kind === "click");
     abandon();
     return click?.act();

@@ -1,7 +1,12 @@
 """Tables that test what the field claims: of fusion, of culture and of subtle feelings."""
 
+from collections import defaultdict
+from statistics import fmean
+
+import numpy as np
 import pandas as pd
 
+from emoeval.analysis.intervals import t_interval
 from emoeval.analysis.profile import above_chance, chance_scores
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.slices import tag_table
@@ -63,3 +68,14 @@ def by_feeling(results: Results, run_id: str) -> pd.DataFrame:
         [(name, *above_chance(own, chance[own.index])) for name, own in groups.items() if len(own)],
         columns=["feeling", "score", "low", "high", "items"],
     )
+
+
+def surveyed(results: Results) -> pd.DataFrame:
+    """By the channels that people were given, the mean share of a clip's votes that were right."""
+    shares = defaultdict(list)
+    for surveys in {item.family: item.surveys for item in results.pack.items}.values():
+        for survey in filter(lambda each: any(each.votes.values()), surveys):
+            right = survey.votes.get(survey.right, 0)
+            shares[survey.channels].append(100 * right / sum(survey.votes.values()))
+    rows = [(key, fmean(own), *t_interval(np.array(own)), len(own)) for key, own in shares.items()]
+    return pd.DataFrame(rows, columns=["channels", "score", "low", "high", "clips"])

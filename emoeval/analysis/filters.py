@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -9,6 +10,7 @@ from emoeval.analysis import audit, claims, mistakes
 from emoeval.analysis.compare import compare, right_and_wrong
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, cached_on_results
+from emoeval.analysis.shared_items import common_items
 from emoeval.errors import EmoevalError
 from emoeval.formatting import listed
 from emoeval.scoring.score import MISSING
@@ -104,8 +106,15 @@ FILTERS = {
     "mean": Filter("mean score from {0} to under {1}", _averaging),
     "scored": Filter("{0} has a score", lambda scope, run: _with_scores(scope.results, run)),
     "shared": Filter("{all} each have a score", lambda s, *runs: _with_scores(s.results, *runs)),
+    "common": Filter(
+        "the items that other runs share with {0}",
+        lambda s, run: compress(s.results.codebook.ids, common_items(s.results, run)),
+    ),
     "missed": Filter("{0} falls short", _missed),
     "follows": Filter("in a conflict, {0} follows {1}", _following),
+    "surveyed": Filter(
+        "people voted on it", lambda s: (item.id for item in s.results.pack.items if item.surveys)
+    ),
     "backward": Filter("stronger runs do worse", _backward),
     "suspect": Filter("suspect reference", lambda s: audit.suspect_references(s.results)["item"]),
     "starred": Filter("starred", lambda scope: _noted(scope, "star")),

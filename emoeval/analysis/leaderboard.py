@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from emoeval.analysis.intervals import Scores, percentile_interval, score_interval
 from emoeval.analysis.metrics import MEAN, Resampled, Statistic, metric_of, metric_values, resampled
+from emoeval.analysis.model_dates import date_of
 from emoeval.analysis.results import Results, Table, cached_on_results
 from emoeval.live.channels import channels_of
 from emoeval.records import Channel, Run
@@ -68,7 +69,7 @@ def leaderboard(results: Results, statistic: Statistic = MEAN) -> pd.DataFrame:
     others: Any = getattr(kind.analysis, "other_metrics", lambda *_: {})
     metrics = [others(results, run) | metric_values(results, run) for run in board["run"]]
     board.insert(len(board.columns) - 1, "metrics", metrics)
-    return board
+    return board.assign(date=[date_of(results.runs[run]) for run in board["run"]])
 
 
 def _scores(results: Results, run_id: str) -> Scores:

@@ -115,22 +115,37 @@ class Profiles:
         for name in names:
             if name not in self.models:
                 raise unknown("model", name, self.models)
-        return list(dict.fromkeys(names)) or self.models[:USUAL_MODELS]
+        return list(dict.fromkeys(names)) or self._usual
+
+    @cached_property
+    def _usual(self) -> list[str]:
+        """Those who share real benchmarks' items in the most areas; else the first few."""
+        items = self._items[~self._items.index.get_level_values(0).str.startswith("starter-")]
+        answered = {m: self._scores(m).reindex(items.index).notna() for m in self.models}
+        shared, chosen = pd.Series(True, items.index), list[str]()
+        while len(chosen) < USUAL_MODELS and len(items) and answered:
+            reach = {}
+            for model, own in answered.items():
+                counts = pd.concat((shared & own).groupby(items[tag]).sum() for tag in AREAS)
+                reach[model] = (counts >= FEW_ITEMS).sum(), counts.sum()
+            if not reach[best := max(reach, key=reach.__getitem__)][0]:
+                break
+            shared &= answered.pop(best)
+            chosen.append(best)
+        return chosen if len(chosen) > 1 else self.models[:USUAL_MODELS]
 
     def runs_of(self, model: str) -> dict[str, Run]:
         runs = {name: standing_runs(results).get(model) for name, results in self.results.items()}
         return {name: run for name, run in runs.items() if run}
 
+    def _scores(self, model: str) -> pd.Series:
+        runs = self.runs_of(model).items()
+        return pd.concat(
+            {name: self.results[name].item_scores[run.id].dropna() for name, run in runs}
+        )
+
     def areas(self, models: Sequence[str]) -> list[Area]:
-        scores = {
-            model: pd.concat(
-                {
-                    name: self.results[name].item_scores[run.id].dropna()
-                    for name, run in self.runs_of(model).items()
-                }
-            ).reindex(self._items.index)
-            for model in models
-        }
+        scores = {model: self._scores(model).reindex(self._items.index) for model in models}
         return [self._area(tag, name, scores) for tag, names in AREAS.items() for name in names]
 
     def _area(self, tag: str, name: str, scores: dict[str, pd.Series]) -> Area:
@@ -165,7 +180,6 @@ def _by_pack(chosen: pd.Series) -> dict[str, int]:
 
 
 def weakest_link(areas: Sequence[Area], model: str) -> Area | None:
-    """The lowest score, among those that rest on enough items if any does."""
-    scored = [area for area in areas if model in area.scores]
-    sound = [area for area in scored if area.scores[model].items >= FEW_ITEMS]
-    return min(sound or scored, key=lambda area: area.scores[model].score, default=None)
+    """The lowest score, where two or more rest on enough items."""
+    sound = [a for a in areas if model in a.scores and a.scores[model].items >= FEW_ITEMS]
+    return min(sound, key=lambda area: area.scores[model].score) if len(sound) > 1 else None

@@ -64,6 +64,7 @@ class Results:
         self.codebook = codebook
         self.pack = pack = codebook.pack
         self.protocol = protocol
+        self.part_of: Results | None = None
         self.judges = {judge.id: judge for judge in judges}
         self.judge = judges[0] if judges else None  # the one whose marks count
         self.second_readers = {judge.id: judge for judge in second_readers}

@@ -57,6 +57,9 @@ class StoredAnswers(Sequence[Answer]):
         answers = self.at(chosen)
         return answers if isinstance(chosen, slice) else answers[0]
 
+    def only(self, chosen: NDArray[np.bool_]) -> "StoredAnswers":
+        return StoredAnswers(self._source, self._places[chosen])
+
     def at(self, chosen: int | slice | NDArray[Any]) -> tuple[Answer, ...]:
         return tuple(answers_at(self._source, self._places[chosen].reshape(-1, 3).tolist()))
 

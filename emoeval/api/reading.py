@@ -78,6 +78,7 @@ def leaderboard(
     *,
     metric: str | None = None,
     cluster: str | None = None,
+    shared: bool | str = False,
     reader: Reader | None = None,
     unreadable: Unreadable | None = None,
     pass_rule: PassRule | None = None,
@@ -87,9 +88,10 @@ def leaderboard(
     """An installed pack's runs, best first. The signature is in `attrs["signature"]`."""
     from emoeval.analysis.metrics import statistic_for
     from emoeval.analysis.ranks import ranked_board
+    from emoeval.analysis.shared_items import chosen_results
 
     protocol = {"reader": reader, "unreadable": unreadable, "pass_rule": pass_rule}
-    found = _opened(pack, judge=judge, read_by=read_by, **protocol)
+    found = chosen_results(_opened(pack, judge=judge, read_by=read_by, **protocol), shared)
     statistic = statistic_for(found, metric, cluster)
     board = ranked_board(found, statistic).copy()
     board["metrics"] = board["metrics"].map(dict)

@@ -83,10 +83,12 @@ def scatter(
     groups: dict[str, tuple[str, str]],
     rule: tuple[float, float, float, float],
     size: str = "",
+    joined: str = "",
 ) -> Chart:
     """Needs `group` and `link`, and may have `text`.
 
     `groups` gives each a colour and a shape; `rule` is x, y, x, y; `size` names a column.
+    A line joins the points that agree in the column `joined`.
     """
     x, y = (
         channel(
@@ -111,6 +113,7 @@ def scatter(
         color=paint(INK),
         aria=False,
     )
+    lines = alt.Chart().mark_line(color=paint(MUTED), strokeWidth=1, opacity=0.5, aria=False)
     guide = alt.Chart().transform_sample(1).mark_rule(color=paint(MUTED), strokeDash=[2, 3])
     return layered(
         table,
@@ -118,6 +121,7 @@ def scatter(
             guide.encode(
                 alt.XDatum(rule[0]), alt.YDatum(rule[1]), alt.X2Datum(rule[2]), alt.Y2Datum(rule[3])
             ),
+            *([lines.encode(x=x, y=y, detail=f"{joined}:N")] if joined else ()),
             dots.encode(
                 x=x,
                 y=y,

@@ -142,6 +142,12 @@ def leaderboard(
     bertscore: Annotated[
         bool, Option("--bertscore", help="Add BERTScore, where the references are texts.")
     ] = False,
+    shared: Annotated[
+        bool, Option("--shared", help="Rank on the items that the runs share.")
+    ] = False,
+    items_of: Annotated[
+        str | None, Option(metavar="RUN", help="Rank on those shared with this run.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank a pack's runs, scored from their raw replies."""
@@ -149,10 +155,11 @@ def leaderboard(
     from emoeval.analysis.metrics import metric_of, statistic_for
     from emoeval.analysis.overlap import TEXT_METRICS
     from emoeval.analysis.ranks import ranked_board
+    from emoeval.analysis.shared_items import chosen_results, shared_sets
     from emoeval.analysis.slices import FEW_ITEMS, breakdown
     from emoeval.cli.experts import tell_agreement
 
-    results = open_results(pack, **protocol)
+    results = chosen_results(open_results(pack, **protocol), items_of or shared)
     statistic = statistic_for(results, metric, cluster)
     if by and statistic.metric:
         raise EmoevalError("--by breaks down the pack’s own score, so it takes no --metric.")
@@ -180,10 +187,10 @@ def leaderboard(
     texts = [name for name in TEXT_METRICS if any(name in row["metrics"] for row in rows.values())]
     details += [f">{TEXT_METRICS[name]}" for name in texts]
     print_table(
-        (">Rank", "Model", f">{metric_of(results, statistic).title}", *details, "Note"),
+        (">Rank", "Model", "Date", f">{metric_of(results, statistic).title}", *details, "Note"),
         (
             (
-                *(row["rank"] or "", results.runs[run].label, figure(row["score"], 2)),
+                *(row["rank"] or "", results.runs[run].label, row["date"], figure(row["score"], 2)),
                 *([_cell(row["by"].get(value)) for value in values] or _certainty(row)),
                 *(figure(row["metrics"].get(name), 3) for name in texts),
                 row["caveat"] or row["origin"],
@@ -202,6 +209,10 @@ def leaderboard(
         )
     few = any(cell["few"] for cell in cells)
     say(f"\nA score in brackets rests on fewer than {FEW_ITEMS} items." if few else "")
+    if results.part_of:
+        say(f"Ranked on the {len(results.pack.items)} items that these runs share.")
+    for each in [] if results.part_of else shared_sets(results)[:1]:
+        tell(f"--shared would rank {each.runs} runs on the {each.items} items that they share.")
     say(signature)
     tell_agreement(results, results.respondents)
 

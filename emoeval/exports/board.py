@@ -32,6 +32,9 @@ def _cells(selection: Selection) -> list[list[str]]:
 def _remarks(selection: Selection) -> list[str]:
     judge = selection.results.judge if selection.pack.kind.needs_judge else None
     remarks = [" ".join(judged_by(selection.library, judge).split())] if judge else []
+    if whole := selection.results.part_of:
+        items = len(selection.pack.items), len(whole.pack.items)
+        remarks.append("Ranked on {} shared items, of {}.".format(*items))
     if damage := selection.results.damage:
         remarks.append(f"Damaged or outdated run files: {counted(len(damage), 'place')} left out.")
     return remarks

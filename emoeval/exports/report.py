@@ -1,11 +1,9 @@
 """Items, media, answers, notes and charts in one HTML file that needs no network or script."""
 
 import re
-from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from mimetypes import guess_type
 from typing import Any
 
 from emoeval import resources
@@ -14,6 +12,7 @@ from emoeval.charts.pictures import as_svg
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item
 from emoeval.media.playable import playable
+from emoeval.media.previews import data_url, embedded_previews
 from emoeval.pages.explore import item_parts
 from emoeval.pages.figures.figure import Figure
 from emoeval.pages.figures.notes import error_types
@@ -23,25 +22,24 @@ from emoeval.pages.render import render
 from emoeval.pages.selection import Selection
 from emoeval.store.pack_media import PackMedia
 
-STYLESHEETS = ("base", "explore", "answers", "tables", "marks", "report")
-
-
-def _data_url(content: bytes, kind: str | None) -> str:
-    return f"data:{kind or 'application/octet-stream'};base64,{b64encode(content).decode()}"
+STYLESHEETS = ("base", "explore", "clips", "answers", "tables", "marks", "report")
 
 
 def _embedded(selection: Selection, item: Item, media: PackMedia) -> dict[str, Any]:
     if not item.media:
-        return item_parts(selection, item, media)
+        return item_parts(selection, item)
     path = playable(media[item.media.file], selection.library.workspace.cache)
     try:
-        address = _data_url(path.read_bytes(), guess_type(path)[0])
+        address = data_url(path.read_bytes(), path.name)
     except OSError as error:
         lost = "" if selection.library.public else media.lost
         raise EmoevalError(
             lost or f"The clip of item {item.id} cannot be read: {error.strerror}."
         ) from error
-    return item_parts(selection, item, media) | {"media_url": address}
+    return item_parts(selection, item) | {
+        "media_url": address,
+        "previews": embedded_previews(path, item.media.kind),
+    }
 
 
 def _with_tagged_runs(selection: Selection, items: Sequence[Item]) -> Selection:
@@ -92,7 +90,7 @@ def items_as_html(
         selection=selection,
         pack=selection.pack,
         figures=[
-            (figure, figure.chart and _data_url(next(pictures).encode(), "image/svg+xml"))
+            (figure, figure.chart and data_url(next(pictures).encode(), "chart.svg"))
             for figure in figures
         ],
         items=embedded,

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from emoeval.errors import EmoevalError
-from emoeval.live.faults import ChannelRefused, Failed
+from emoeval.live.faults import ChannelRefused, Failed, Rejected
 from emoeval.live.request import Model, Request
 from emoeval.media.video import whole_video
 
@@ -42,9 +42,7 @@ async def _check(model: Model, whole: Request) -> str:
     async def arrives(less: Request) -> bool:
         try:
             return await _tokens(model, less) < counted
-        except Failed:
-            raise
-        except EmoevalError:  # a model that insists on its sound has noticed it
+        except (Rejected, ChannelRefused):  # a model that insists on its sound has noticed it
             return True
 
     name, frames = whole.settings.name, whole.frames

@@ -15,6 +15,10 @@ class Failed(EmoevalError):
     """Only this request failed. Any other EmoevalError stops the run."""
 
 
+class Rejected(Failed):
+    """The endpoint found fault with what this request held."""
+
+
 class ChannelRefused(EmoevalError):
     """The model takes no pictures, or no sound."""
 
@@ -118,7 +122,7 @@ def status_fault(
             f"Nothing was found at {url}. Check the model's name and the base URL, "
             f"which usually ends in /v1. {said}"
         )
-    return Failed(f"HTTP {status}: {message}")
+    return (Rejected if status in (400, 422) else Failed)(f"HTTP {status}: {message}")
 
 
 def _refused_channels(message: str, channels: Sequence[Channel]) -> str:

@@ -1,8 +1,10 @@
 """A still, or a video's frames, as models take them: JPEG. Encoding afresh drops the metadata."""
 
+from collections.abc import Iterable, Iterator
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from emoeval.media.contents import media_kind
 from emoeval.media.decoding import BadMedia, opened, opened_picture, tracks
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 LONGEST_SIDE = 512
+_MOST_DECODED = 1500  # frames; in a longer clip it is quicker to seek
 _WHITE_8, _WHITE_16 = 2**8 - 1, 2**16 - 1
 
 
@@ -30,18 +33,28 @@ def _frames(path: Path, count: int) -> tuple[bytes, ...]:
     with opened(path) as clip:
         # A browser's recording states neither its length nor its number of frames.
         packets = clip.demux(tracks(clip)[0])
-        total = sum(1 for packet in packets if packet.size and not packet.is_discard)
-    wanted = {int((n + 0.5) * total / count) for n in range(count)}
+        stamps: list[Any] = [
+            packet.pts for packet in packets if packet.size and not packet.is_discard
+        ]
+    wanted = sorted({int((n + 0.5) * len(stamps) / count) for n in range(count)})
     with opened(path) as clip:
-        decoded = zip(range(max(wanted) + 1), clip.decode(tracks(clip)[0]), strict=False)
-        found = tuple(
-            _jpeg(frame.to_image().rotate(frame.rotation, expand=True))  # phones film sideways
-            for index, frame in decoded
-            if index in wanted
-        )
+        if len(stamps) > _MOST_DECODED and None not in stamps:
+            frames = _sought(clip, map(sorted(stamps).__getitem__, wanted))
+        else:
+            decoded = zip(range(wanted[-1] + 1), clip.decode(tracks(clip)[0]), strict=False)
+            frames = (frame for index, frame in decoded if index in wanted)
+        # Phones film sideways.
+        found = tuple(_jpeg(each.to_image().rotate(each.rotation, expand=True)) for each in frames)
     if not found:
         raise BadMedia(path, "has no frame that can be decoded")
     return found
+
+
+def _sought(clip: Any, stamps: Iterable[int]) -> Iterator[Any]:
+    track = tracks(clip)[0]
+    for stamp in stamps:
+        clip.seek(stamp, stream=track)
+        yield from islice((frame for frame in clip.decode(track) if frame.pts >= stamp), 1)
 
 
 def _jpeg(picture: "Image") -> bytes:

@@ -1,7 +1,7 @@
 """One answer, with all that explains its score."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,6 +55,28 @@ class Card:
     @property
     def sample_scores(self) -> list[float | None]:
         return [in_pass(passes, self.scored_pass).score for _, passes in self.samples]
+
+    @property
+    def parts(self) -> dict[str, "Card"]:
+        """Where each part was asked alone, a card for each."""
+        apart = self.item.asked_apart(self.answer) if self.samples and self.answer.replies else {}
+        return {
+            name: replace(
+                self, item=item, samples=[(own, self.pack.score(item, own, self.protocol.reader))]
+            )
+            for name, (item, own) in apart.items()
+        }
+
+    def says_little(self, *roles: str) -> bool:
+        """Whether these stretches of the reply are no more than a way to give the answer."""
+        rest = "".join(text for text, role in self.stretches() if role in roles)
+        return sum(map(str.isalpha, rest)) <= len("The final answer is")
+
+    @property
+    def is_bare(self) -> bool:
+        return (
+            bool(self.score.spans) and not self.score.problem and self.says_little("", "reasoning")
+        )
 
     @property
     def is_unread(self) -> bool:

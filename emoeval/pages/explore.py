@@ -1,26 +1,26 @@
 """The Explore page: the list of items, one item with its answers, and a reply scored live."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
+import numpy as np
 from pydantic import BaseModel
 
 from emoeval.analysis.browse import mean_scores
 from emoeval.analysis.library import Library
+from emoeval.analysis.results import Row
 from emoeval.errors import EmoevalError, cause
-from emoeval.kinds import Item, Pack
-from emoeval.media.waveform import waveform
+from emoeval.kinds import Item
 from emoeval.pages.cards import Card, lone_card, run_card
+from emoeval.pages.clips import frames_sent, media_parts, preview_url
 from emoeval.pages.render import ROOT, render
 from emoeval.pages.selection import Selection, select
 from emoeval.pages.view import View
 from emoeval.records import Answer, Order, PassRule
 
-LIST_LENGTH = 100
+LIST_LENGTH, GALLERY_LENGTH = 100, 60
 
 
 def _locate(selection: Selection) -> tuple[list[Item], int]:
@@ -73,9 +73,7 @@ def _scored(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any
     }
 
 
-def item_parts(
-    selection: Selection, item: Item, media: Mapping[str, Path], own: Sequence[Card] = ()
-) -> dict[str, Any]:
+def item_parts(selection: Selection, item: Item, own: Sequence[Card] = ()) -> dict[str, Any]:
     """What the templates need to draw an item with its answers and notes."""
     pack, results, badges = selection.pack, selection.results, selection.badges
     cards = [run_card(results, item, run, badges[run.id]) for run in selection.runs]
@@ -87,15 +85,8 @@ def item_parts(
         "crowd": crowd,
         "spread": pack.kind.views.spread(pack, item, [*cards, *own], crowd),
         "notes": [note for note in selection.notes if note.item == item.id],
-    } | media_parts(pack, item, media)
-
-
-def media_parts(pack: Pack, item: Item, media: Mapping[str, Path]) -> dict[str, Any]:
-    clip = item.media
-    return {
-        "media_url": clip and f"{ROOT}/media/{quote(pack.name)}/{quote(clip.file)}",
-        "waveform": waveform(media[clip.file]) if clip and clip.kind == "audio" else (),
-    }
+        "sent": frames_sent(cards),
+    } | media_parts(pack, item)
 
 
 def _to_guess(selection: Selection, seen: Item) -> str:
@@ -117,6 +108,8 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> str:
     items, place = _locate(selection)
     if not items:
         return render("nothing.html", selection=selection, view=selection.view, pack=pack)
+    if selection.view.show == "gallery" and selection.has_clips and not selection.view.blind:
+        return _gallery(selection, items, place)
     item = items[place]
     view = replace(selection.view, item=item.id)
     attempt = _scored(selection, item, own) if own else None
@@ -137,7 +130,34 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> str:
         hidden=hidden,
         attempt=attempt,
         to_guess="" if hidden or not pack.kind.can_be_played else _to_guess(selection, item),
-        **item_parts(selection, item, library.media(pack.name), plotted),
+        **item_parts(selection, item, plotted),
+    )
+
+
+def _first_answers(selection: Selection, items: Sequence[Item]) -> dict[str, Row]:
+    """What the first run said of each item. Nothing while someone guesses."""
+    if selection.view.blind or not selection.runs:
+        return {}
+    results = selection.results
+    table = results.table_of(selection.runs[0].id)
+    wanted = np.isin(table.item, [results.codebook.places[item.id] for item in items])
+    return {row.item: row for row in reversed(results.rows(table.only(wanted)))}
+
+
+def _gallery(selection: Selection, items: Sequence[Item], place: int) -> str:
+    start = place - place % GALLERY_LENGTH
+    shown = items[start : start + GALLERY_LENGTH]
+    return render(
+        "gallery.html",
+        selection=selection,
+        view=replace(selection.view, item=shown[0].id if start else ""),
+        pack=selection.pack,
+        tiles=[(item, media_parts(selection.pack, item)) for item in shown],
+        said=_first_answers(selection, shown),
+        start=start,
+        items=items,
+        step=GALLERY_LENGTH,
+        preview_url=preview_url,
     )
 
 
@@ -162,6 +182,9 @@ def list_page(library: Library, view: View) -> str:
         noted={note.item: note.kind for note in sorted(selection.notes, key=lambda n: n.kind)},
         badges=list(selection.badges.values()),
         rows=zip(listed, scores, mean_scores(selection.results)[ids], strict=True),
+        said=_first_answers(selection, listed) if selection.has_clips else {},
+        has_clips=selection.has_clips,
+        preview_url=preview_url,
         earlier=items[start - 1] if start else None,
         later=next(iter(items[start + LIST_LENGTH :]), None),
     )

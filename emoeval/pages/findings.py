@@ -6,11 +6,12 @@ from contextlib import suppress
 from emoeval.analysis import audit
 from emoeval.analysis.filters import token
 from emoeval.analysis.library import Library
+from emoeval.analysis.usual_runs import ranking
 from emoeval.errors import EmoevalError
 from emoeval.formatting import counted, short_name
 from emoeval.pages.figures.figure import Finding
 from emoeval.pages.render import render
-from emoeval.pages.selection import Selection, ranking, select
+from emoeval.pages.selection import Selection, select
 from emoeval.pages.view import View
 
 

@@ -8,7 +8,7 @@ from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.judging import marking
 from emoeval.judging.second_reading import UNREAD
-from emoeval.pages.explore import media_parts
+from emoeval.pages.clips import media_parts
 from emoeval.pages.render import render
 from emoeval.pages.selection import select
 from emoeval.pages.view import View
@@ -69,7 +69,7 @@ def judge_page(library: Library, view: View) -> str:
             "replies": marking.replies_to_mark(item, entry.answer),
             "order": entry.answer.order,
             "rubric": marking.rubric_for(pack, item),
-        } | media_parts(pack, item, library.media(pack.name))
+        } | media_parts(pack, item)
     return render(
         "judge.html",
         selection=selection,

@@ -10,9 +10,9 @@ from emoeval.analysis.library import Library
 from emoeval.analysis.rounds import comparable
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item
-from emoeval.pages.explore import media_parts
+from emoeval.pages.clips import media_parts
 from emoeval.pages.render import render
-from emoeval.pages.selection import FIRST_PACK, Selection, select
+from emoeval.pages.selection import STARTER_PACK, Selection, select
 from emoeval.pages.view import View
 from emoeval.records import Run
 
@@ -57,7 +57,7 @@ def play_page(library: Library, view: View) -> str:
     selection = select(library, view)
     if not selection.pack.kind.can_be_played:
         notice = f"{selection.pack.title} cannot be played, so this round is another pack’s."
-        selection = select(library, View(tab=view.tab, pack=FIRST_PACK))
+        selection = select(library, View(tab=view.tab, pack=STARTER_PACK))
         selection.notices.append(notice)
     pack, view = selection.pack, selection.view
     view = replace(view, round=view.round or token_hex(3))
@@ -71,7 +71,7 @@ def play_page(library: Library, view: View) -> str:
     shared = {"selection": selection, "view": view, "pack": pack, "items": items}
     if len(scores) < len(items):
         item = items[len(scores)]
-        media = media_parts(pack, item, library.media(pack.name))
+        media = media_parts(pack, item)
         return render("play.html", item=item, place=len(scores), **shared, **media)
     # Its links are there to show the answers, even to someone who came from guessing in Explore.
     shared["view"] = replace(view, blind="")

@@ -9,11 +9,11 @@ from emoeval.analysis.class_run import Poll, class_run_id, standings
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.rounds import outcome
+from emoeval.analysis.usual_runs import usual_runs
 from emoeval.charts.badges import badges
 from emoeval.kinds import Pack
 from emoeval.pages.cards import run_card
 from emoeval.pages.render import ROOT, render
-from emoeval.pages.selection import usual_runs
 from emoeval.records import Run
 from emoeval.store.lessons import lessons
 from emoeval.store.rooms import Room, Rooms, Vote

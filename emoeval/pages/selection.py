@@ -11,12 +11,13 @@ import pandas as pd
 from emoeval.analysis.browse import SORTS, find_items, tag_counts
 from emoeval.analysis.filters import Scope, apply, combine, parse, token
 from emoeval.analysis.judge_agreement import ExpertAgreement, expert_agreement
-from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
 from emoeval.analysis.metrics import MEAN, Metric, Statistic, metric_of, statistic_for
 from emoeval.analysis.ranks import ranked_board
 from emoeval.analysis.results import Results, cached_on_results
+from emoeval.analysis.shared_items import on_items_of
 from emoeval.analysis.slices import slicing_tags
+from emoeval.analysis.usual_runs import ranking, usual_runs
 from emoeval.charts.badges import badges
 from emoeval.errors import EmoevalError
 from emoeval.formatting import short_name
@@ -25,10 +26,9 @@ from emoeval.pages.view import View
 from emoeval.records import Judge, Run
 from emoeval.store.notes import Note
 
-FIRST_PACK = "starter-clips"
+STARTER_PACK, REAL_PACK = "starter-clips", "java-sed"
 FIRST_SORT = "disagreement"
 MOST_RUNS = 8
-USUAL_RUNS = 4
 USUAL_REPORT, LONGEST_REPORT = 20, 200
 LOOKS = {"run": "One run", "pair": "Two runs", "pack": "The pack", "notes": "Notes"}
 
@@ -49,6 +49,10 @@ class Selection:
     @property
     def pack(self) -> Pack:
         return self.results.pack
+
+    @property
+    def has_clips(self) -> bool:
+        return _has_clips(self.results)
 
     @property
     def statistic(self) -> Statistic:
@@ -143,19 +147,22 @@ class Selection:
         alone: bool = False,
         sort: str = "",
         item: str = "",
+        show: str = "",
     ) -> str:
         """A link to Explore, with `runs` first and, unless they stand `alone`, those now shown."""
         wanted = dict.fromkeys((*runs, *(() if alone else self.badges)))
         shown = tuple(run for run in wanted if run in self.results.runs)[:MOST_RUNS]
-        view = self.view.unfiltered()
-        return view.link(tab="explore", filters=filters, runs=shown, sort=sort, item=item, blind="")
+        if self.results.part_of:
+            filters = (*filters, token("common", self.view.shared))
+        view = replace(self.view.unfiltered(), tab="explore", show=show, blind="", shared="")
+        return view.link(filters=filters, runs=shown, sort=sort, item=item)
 
     def worst_of(self, run_id: str) -> str:
         return self.opening(runs=[run_id], sort="worst")
 
-    def worst_where(self, run_id: str, name: str, *arguments: object) -> str:
+    def worst_where(self, run_id: str, name: str, *arguments: object, show: str = "") -> str:
         """The run's worst items among those of one filter."""
-        return self.opening(token(name, *arguments), runs=[run_id], sort="worst")
+        return self.opening(token(name, *arguments), runs=[run_id], sort="worst", show=show)
 
 
 def short_names(labels: Mapping[str, str]) -> dict[str, str]:
@@ -171,24 +178,8 @@ def run_names(results: Results) -> dict[str, str]:
 
 
 @cached_on_results
-def ranking(results: Results) -> list[str]:
-    return list(standings(results)["run"])
-
-
-@cached_on_results
-def usual_runs(results: Results) -> tuple[str, ...]:
-    """The pack's own choice; or models from best to worst, and a baseline if there is room."""
-    if featured := tuple(run_id for run_id in results.pack.featured if run_id in results.runs):
-        return featured
-    board = standings(results)
-    answering = board[(board["origin"] != "baseline") & (board["answered"] > 0)]
-    whole = answering[answering["ranked"]]
-    models = list((whole if len(whole) >= USUAL_RUNS - 1 else answering)["run"])
-    if len(models) > USUAL_RUNS:
-        step = (len(models) - 1) / (USUAL_RUNS - 1)
-        return tuple(models[round(place * step)] for place in range(USUAL_RUNS))
-    baselines = [run_id for run_id in ranking(results) if run_id not in results.respondents]
-    return (*models, *baselines[:1])[:USUAL_RUNS]
+def _has_clips(results: Results) -> bool:
+    return any(item.media for item in results.pack.items)
 
 
 @contextmanager
@@ -219,19 +210,27 @@ def _notes(library: Library, pack: str) -> tuple[list[Note], str]:
         return [], str(error)
 
 
+def first_pack(library: Library) -> str:
+    """Real people, where they are installed."""
+    return REAL_PACK if REAL_PACK in library.workspace.pack_folders() else STARTER_PACK
+
+
 def select(library: Library, view: View) -> Selection:
     missed: list[str] = []
     protocol = {"reader": view.reader, "unreadable": view.unreadable, "pass_rule": view.pass_rule}
     try:
-        results = library.results(view.pack or FIRST_PACK, **protocol)
+        results = library.results(view.pack or first_pack(library), **protocol)
     except EmoevalError as error:
         missed.append(str(error))
-        view, results = View(tab=view.tab, blind=view.blind), library.results(FIRST_PACK)
+        view, results = View(tab=view.tab, blind=view.blind), library.results(STARTER_PACK)
     for setting, name in {"judge": view.judge, "read_by": view.read_by}.items():
         if name:
             with _noticing(missed):
                 results = library.results(results.pack.name, **protocol, **{setting: name})
                 protocol[setting] = name
+    if view.tab == "leaderboard" and view.shared not in ("", "all"):
+        with _noticing(missed):
+            results = on_items_of(results, results.run(view.shared).id)
     if not results.pack.kind.can_be_played:
         view = replace(view, blind="")
 
@@ -254,7 +253,9 @@ def select(library: Library, view: View) -> Selection:
     view = replace(
         view,
         pack=results.pack.name,
-        runs=runs[:MOST_RUNS] if runs or view.runs == () else usual_runs(results),
+        runs=runs[:MOST_RUNS]
+        if runs or view.runs == ()
+        else usual_runs(results.part_of or results),
         run="".join(_run_ids(results, [view.run], missed)),
         versus="".join(_run_ids(results, [view.versus], missed)),
         sort=view.sort if view.sort in SORTS else "",

@@ -24,6 +24,7 @@ class View:
     read_by: str = ""
     metric: str = ""
     cluster: str = ""
+    shared: str = ""
     cells: str = ""
     blind: str = ""
     by: str = ""

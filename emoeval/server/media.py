@@ -1,11 +1,14 @@
-"""Serve one of a pack's clips."""
+"""Serve one of a pack's clips, or a small picture of it."""
+
+from mimetypes import guess_type
 
 from fastapi import HTTPException
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, Response
 
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.media.playable import playable
+from emoeval.media.previews import preview
 from emoeval.sources.catalogue import SOURCES
 
 CHUNK = 2**20  # most clips in one read, since each read changes threads
@@ -27,3 +30,13 @@ def clip_response(library: Library, pack: str, file: str) -> FileResponse:
     response = FileResponse(path, headers=headers, stat_result=path.stat())
     response.chunk_size = CHUNK
     return response
+
+
+def preview_response(library: Library, pack: str, file: str, name: str) -> Response:
+    try:
+        content = preview(library.media(pack)[file], name, library.workspace.cache)
+    except (EmoevalError, LookupError, OSError):
+        return Response(status_code=204)  # as for a silent video's sound, which is no fault
+    return Response(
+        content, media_type=guess_type(name)[0], headers={"Cache-Control": "max-age=60"}
+    )

@@ -29,11 +29,11 @@ from emoeval.pages.leaderboard import leaderboard_page
 from emoeval.pages.play import play_page
 from emoeval.pages.profile import profile_page
 from emoeval.pages.render import ROOT
-from emoeval.pages.selection import FIRST_PACK, select
+from emoeval.pages.selection import first_pack, select
 from emoeval.pages.view import View
 from emoeval.server.access import library_of, owners_library
 from emoeval.server.export_routes import export
-from emoeval.server.media import clip_response
+from emoeval.server.media import clip_response, preview_response
 from emoeval.server.own_verdicts import Marks, OwnReading, save_marks, save_reading
 from emoeval.server.page_cache import PageCache
 from emoeval.server.responses import NO_STORE, refusal, respond, respond_to_owner
@@ -83,6 +83,7 @@ def _stamp(workspace: Workspace, pack: str) -> int:
 def routes(library: Library) -> list[BaseRoute]:
     router = APIRouter(prefix=f"/{ROOT}", include_in_schema=False)
     cache, workers = PageCache(), CapacityLimiter(PAGE_WORKERS)
+    decoders = CapacityLimiter(PAGE_WORKERS)
 
     @router.get("/page/{name}")
     async def page(name: str, request: Request) -> Response:
@@ -90,7 +91,7 @@ def routes(library: Library) -> list[BaseRoute]:
             raise HTTPException(404)
         view, seen = _view(request), library_of(request)
         draw = partial(run_sync, respond, request, partial(PAGES[name], view=view), limiter=workers)
-        if not library.is_open(pack := view.pack or FIRST_PACK):
+        if not library.is_open(pack := view.pack or first_pack(library)):
             await run_sync(select, seen, view)  # which may take long, and so holds no page worker
         if name not in CACHED_PAGES or not library.is_open(pack):
             return await draw()
@@ -140,6 +141,10 @@ def routes(library: Library) -> list[BaseRoute]:
     @router.get("/media/{pack}/{file:path}")
     def media(pack: str, file: str) -> FileResponse:
         return clip_response(library, pack, file)
+
+    @router.get("/preview/{name}/{pack}/{file:path}")
+    async def preview(name: str, pack: str, file: str) -> Response:
+        return await run_sync(preview_response, library, pack, file, name, limiter=decoders)
 
     @router.get("/vega.js")
     def vega() -> Response:

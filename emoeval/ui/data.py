@@ -5,7 +5,7 @@ from typing import Any
 import gradio as gr
 
 from emoeval.pages.render import render
-from emoeval.pages.selection import FIRST_PACK
+from emoeval.pages.selection import STARTER_PACK
 from emoeval.server.access import library_of
 from emoeval.ui.panel import pack_choices
 from emoeval.ui.running import run_section
@@ -40,7 +40,7 @@ def data_tab(tab: gr.Tab) -> None:
         names = [name for _, name in choices]
         if event.first:
             return gr.update(
-                choices=choices, value=event.pack if event.pack in names else FIRST_PACK
+                choices=choices, value=event.pack if event.pack in names else STARTER_PACK
             )
         return gr.update(choices=choices, **({} if chosen in names else {"value": None}))
 

@@ -8,7 +8,7 @@ from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.live.models import stream_answer
 from emoeval.live.request import Request
-from emoeval.media.waveform import waveform
+from emoeval.media.previews import embedded_previews
 from emoeval.pages.cards import Card, lone_card
 from emoeval.pages.own_item import Subject
 from emoeval.pages.render import render
@@ -51,8 +51,9 @@ async def asked_cards(
             answers[place] = answer
 
     clip, media = subject.clip, subject.item.media
-    is_sound = media and media.kind == "audio"
-    outline = await asyncio.to_thread(waveform, clip) if clip and is_sound else ()
+    previews = {}
+    if clip and media and not subject.pack.items:  # a pack's item is on the page already
+        previews = await asyncio.to_thread(embedded_previews, clip, media.kind)
     asking = token_hex(4)
     tasks = [asyncio.create_task(follow(place)) for place in range(len(requests))]
     try:
@@ -65,7 +66,7 @@ async def asked_cards(
                 asking=asking,
                 cards=zip(cards, done, strict=True),
                 clip_url=clip_url,
-                waveform=outline,
+                previews=previews,
             )
             if all(done):
                 break

@@ -8,9 +8,10 @@ import gradio as gr
 from emoeval.analysis.browse import SORTS
 from emoeval.analysis.library import Library
 from emoeval.analysis.metrics import offered_metrics
+from emoeval.analysis.usual_runs import ranking
 from emoeval.formatting import short_name
 from emoeval.pages.render import render
-from emoeval.pages.selection import Selection, ranking, select
+from emoeval.pages.selection import Selection, select
 from emoeval.pages.view import View
 from emoeval.records import Judge
 from emoeval.server.access import library_of

@@ -28,13 +28,14 @@ def spread(
 
 def _confusions(selection: Selection, run: str) -> Iterator[Figure]:
     parts = analysis.picks(selection.results, run).groupby("part", sort=False)
+    show = "gallery" * selection.has_clips
     for part, picks in parts:
         table, weight, remark = item_counts(picks, "replies", "reference", "picked")
         cells = zip(table["reference"], table["picked"], strict=True)
         table = table.assign(
             text=table["count"],
             outlined=table["reference"] == table["picked"],
-            link=[selection.worst_where(run, "picked", run, part, *cell) for cell in cells],
+            link=[selection.worst_where(run, "picked", run, part, *c, show=show) for c in cells],
         )
         if as_shares := selection.view.cells == "shares":
             share = 100 * table[weight] / table.groupby("reference")[weight].transform("sum")

@@ -77,6 +77,10 @@ class IntensityItem(Item):
     def only(self, name: str) -> Item:
         return self.model_copy(update={"ratings": (self.ratings[self.names.index(name)],)})
 
+    @property
+    def is_on_a_plane(self) -> bool:
+        return len(self.ratings) == 2 and all(rating.deviation for rating in self.ratings)
+
     def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
         return self.as_reply({name: round(rating, 4) for name, rating in numbers.items()}), {}
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from emoeval.charts.planes import Axis, grid
+from emoeval.charts.planes import Axis, grid, scatter
 from emoeval.charts.rows import intervals
-from emoeval.charts.style import ACCENT
-from emoeval.formatting import listed, signed
+from emoeval.charts.style import ACCENT, MUTED
+from emoeval.formatting import counted, listed, signed
 from emoeval.kinds.intensity import analysis
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.figures.item_counts import item_counts
@@ -15,6 +15,7 @@ from emoeval.pages.scales import scales
 from emoeval.pages.selection import Selection
 
 LABELS_EACH_WAY = 7
+MOST_POINTS = 300
 COLUMNS = {"pearson": "r", "ccc": "CCC"}
 
 spread = scales
@@ -66,4 +67,32 @@ def _calibration(selection: Selection, run: str) -> Iterator[Figure]:
     yield Figure("Ratings against references", about, chart=chart)
 
 
-FIGURES = (_bias, _calibration)
+def _plane(selection: Selection, run: str) -> Iterator[Figure]:
+    """Where every item is rated on the same two labels, such as valence and arousal."""
+    pack, labels = selection.pack, tuple(selection.pack.items[0].names)
+    if len(labels) != 2 or any(tuple(item.names) != labels for item in pack.items):
+        return
+    errors = analysis.ratings(selection.results, run).groupby(["item", "label"])["error"].mean()
+    rows = []
+    for item_id in errors.index.unique("item")[:MOST_POINTS]:
+        item, link = pack.by_id[item_id], selection.opening(runs=[run], item=item_id)
+        reference = [item.reference[label] for label in labels]
+        said = [item.reference[label] + errors[item_id, label] for label in labels]
+        name = pack.heading(item)
+        rows += [(name, "Reference", *reference, link), (name, "Its mean rating", *said, link)]
+    if not rows:
+        return
+    low, high = pack.scale
+    chart = scatter(
+        pd.DataFrame(rows, columns=["item", "group", "across", "up", "link"]),
+        Axis("across", labels[0], pack.scale),
+        Axis("up", labels[1], pack.scale),
+        {"Reference": (MUTED, "circle"), "Its mean rating": (ACCENT, "diamond")},
+        ((low + high) / 2, low, (low + high) / 2, high),
+        joined="item",
+    )
+    about = f"A line joins the two for each of {counted(len(rows) // 2, 'item')}."
+    yield Figure(f"{labels[0]} against {labels[1].lower()}", about, chart=chart)
+
+
+FIGURES = (_plane, _bias, _calibration)

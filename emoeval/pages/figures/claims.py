@@ -12,6 +12,7 @@ from emoeval.analysis.mistakes import count_by
 from emoeval.analysis.profile import Profiles
 from emoeval.analysis.results import Results
 from emoeval.analysis.slices import FEW_ITEMS
+from emoeval.analysis.usual_runs import usual_runs
 from emoeval.charts.badges import badges
 from emoeval.charts.groups import grouped_intervals
 from emoeval.charts.planes import Axis, grid
@@ -20,7 +21,7 @@ from emoeval.charts.style import ACCENT, MUTED
 from emoeval.formatting import chance, counted, figure, listed, signed
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.figures.skills import ABOVE_CHANCE
-from emoeval.pages.selection import run_names, usual_runs
+from emoeval.pages.selection import run_names
 from emoeval.pages.view import View
 
 MOST_CULTURES = 14
@@ -32,13 +33,13 @@ def _link(results: Results, run: str, *filters: str) -> str:
 
 
 def fusion(profiles: Profiles, models: Sequence[str]) -> Iterator[Figure]:
-    for results in profiles.results.values():
+    packs = sorted(profiles.results.values(), key=lambda results: results.pack.synthetic)
+    yield from (_people(results) for results in packs if results.pack.survey_question)
+    for results in packs:
         table = claims.by_channels(results)
         if {1} < set(table["channels"].map(len)):
             yield _one_against_several(results, table)
-    for results in profiles.results.values():
-        if len(claims.conflicts(results)):
-            yield _conflict(results)
+    yield from (_conflict(results) for results in packs if len(claims.conflicts(results)))
 
 
 def _one_against_several(results: Results, table: pd.DataFrame) -> Figure:
@@ -68,6 +69,27 @@ def _one_against_several(results: Results, table: pd.DataFrame) -> Figure:
         f"On the {counted(table['items'][0], 'item')} that all share. Diamonds had several.",
         [Finding(text, link, "Compare them")],
         intervals(drawn, "score", ABOVE_CHANCE, [0], (0, 100)),
+    )
+
+
+def _people(results: Results) -> Figure:
+    table = claims.surveyed(results)
+    several = table["channels"].map(len) > 1
+    link = View(pack=results.pack.name, filters=("surveyed",)).link()
+    drawn = table[["score", "low", "high", "clips"]].assign(
+        name=table["channels"].map(" + ".join),
+        colour=several.map({True: ACCENT, False: MUTED}),
+        shape=several.map({True: "diamond", False: "circle"}),
+        hollow=False,
+        link=link,
+    )
+    shares = [f"{figure(row.score)}% by {listed(row.channels)}" for row in table.itertuples()]
+    return Figure(
+        f"People, by channel: {results.pack.shown_name}",
+        f"{results.pack.survey_question}. That is not the models’ question, so do not set the "
+        "two side by side.",
+        [Finding(f"The acted feeling got {'; '.join(shares)}.", link)],
+        intervals(drawn, "score", "Share of votes for the acted feeling, %", [], (0, 100)),
     )
 
 

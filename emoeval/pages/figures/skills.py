@@ -19,7 +19,7 @@ from emoeval.pages.selection import short_names
 from emoeval.pages.view import View
 
 ABOVE_CHANCE = "Score above chance"
-WEAKEST = "The lowest of a model’s eight scores. It may move with the models beside it."
+WEAKEST = "The lowest of a model’s scores. It may move with the models beside it."
 SHARED = "With 95% intervals, on shared items. A mark opens those of the pack where it lost most."
 TITLES = {"level": "Three levels", "dimension": "Five dimensions"}
 
@@ -38,8 +38,6 @@ def _share(area: Area, pack: str) -> str:
 
 def _mark(profiles: Profiles, area: Area, model: str) -> dict[str, Any]:
     """Items span packs, and a list holds one pack: that where the model lost the most."""
-    if model not in area.scores:
-        return {"score": None, "low": None, "high": None, "packs": "", "opens": "", "link": ""}
     score, low, high, _ = area.scores[model]
     pack = area.worst_packs[model]
     return {
@@ -58,7 +56,8 @@ def _chart(profiles: Profiles, areas: Sequence[Area], names: Mapping[str, str]) 
         | _mark(profiles, area, model)
         for area in areas
         for model, name in names.items()
-    ).astype({"score": float, "low": float, "high": float})
+        if model in area.scores
+    )
 
 
 def shares(profiles: Profiles, areas: Sequence[Area]) -> dict[str, dict[str, str]]:
@@ -94,6 +93,8 @@ def verdicts(profiles: Profiles, areas: Sequence[Area], model: str) -> Iterator[
         pack = weakest.worst_packs[model]
         link = _link(profiles, weakest, pack, model)
         yield Finding(text, link, f"See the {_share(weakest, pack)}")
+    elif any(model in area.scores for area in areas):
+        yield Finding(f"{name} has too few of these items to show a weakest link.")
     gaps: dict[str, list[Area]] = {}
     for area in areas:
         if model not in area.scores and area.items:
@@ -118,11 +119,11 @@ def verdicts(profiles: Profiles, areas: Sequence[Area], model: str) -> Iterator[
 
 
 def skills(profiles: Profiles, models: Sequence[str], areas: Sequence[Area]) -> Iterator[Figure]:
-    findings = [finding for model in models for finding in verdicts(profiles, areas, model)]
-    yield Figure("Weakest links, and gaps", WEAKEST, findings)
+    if findings := [finding for model in models for finding in verdicts(profiles, areas, model)]:
+        yield Figure("Weakest links, and gaps", WEAKEST, findings)
     names = short_names({model: model for model in models})
     looks = dict(zip(names.values(), badges(models), strict=True))
     for tag in AREAS:
-        table = _chart(profiles, [area for area in areas if area.tag == tag], names)
-        chart = grouped_intervals(table, looks, ABOVE_CHANCE)
-        yield Figure(TITLES[tag], SHARED, chart=chart)
+        if scored := [area for area in areas if area.tag == tag and area.scores]:
+            chart = grouped_intervals(_chart(profiles, scored, names), looks, ABOVE_CHANCE)
+            yield Figure(TITLES[tag], SHARED, chart=chart)

@@ -1,0 +1,52 @@
+"""How loud and how high a voice is, at even steps through a clip."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emoeval.media.decoding import BadMedia
+from emoeval.media.sound import SAMPLE_RATE, samples
+
+STEPS = 160
+LOWEST_PITCH, HIGHEST_PITCH = 65, 650  # Hz
+QUIETEST = -45  # dB below the loudest step
+_WINDOW = 400  # samples, so 25 ms
+_MOST_APERIODIC = 0.25
+_QUIETEST_PITCHED = -30
+
+
+class Prosody(NamedTuple):
+    peaks: NDArray[Any]  # from 0 to 1
+    loudness: NDArray[Any]  # dB below the loudest step
+    pitch: NDArray[Any]  # Hz, or NaN where there is no voice
+
+
+def prosody(path: Path) -> Prosody:
+    whole = bytearray()
+    for piece in samples(path):
+        whole += piece
+    if len(levels := np.frombuffer(whole, np.int16)) < STEPS:
+        raise BadMedia(path, "has no sound that can be decoded")
+    steps = np.array_split(levels, STEPS)
+    peaks = np.array([np.abs(step.astype(float)).max() for step in steps])
+    power = np.array([np.square(step.astype(float)).mean() for step in steps]) + 1e-9
+    loudness = (10 * np.log10(power / max(power.max(), 1))).clip(QUIETEST)
+    span = _WINDOW + SAMPLE_RATE // LOWEST_PITCH
+    starts = ((np.arange(STEPS) + 0.5) * len(levels) / STEPS - span / 2).clip(0).astype(int)
+    pitch = np.array([_pitch(levels[start : start + span].astype(float)) for start in starts])
+    pitch[loudness < _QUIETEST_PITCHED] = np.nan
+    return Prosody(peaks / (peaks.max() or 1), loudness, pitch)
+
+
+def _pitch(sound: NDArray[Any]) -> float:
+    """YIN (de Cheveigné and Kawahara 2002): the first lag at which the sound repeats itself."""
+    if len(sound) <= _WINDOW + SAMPLE_RATE // HIGHEST_PITCH:
+        return np.nan
+    shifted = np.lib.stride_tricks.sliding_window_view(sound, _WINDOW)
+    differences = np.square(shifted - shifted[0]).sum(axis=1) + 1e-9
+    aperiodic = differences * np.arange(len(differences)) / differences.cumsum()
+    is_dip = (aperiodic[:-1] < _MOST_APERIODIC) & (aperiodic[:-1] <= aperiodic[1:])
+    is_dip[: SAMPLE_RATE // HIGHEST_PITCH] = False
+    return float(SAMPLE_RATE / is_dip.argmax()) if is_dip.any() else np.nan
