@@ -4,10 +4,14 @@ import csv
 import json
 from ast import literal_eval
 from collections import Counter
-from statistics import correlation, fmean, mode
+from statistics import correlation, fmean, mode, multimode
 
+import numpy as np
 import pytest
 
+from emoeval.analysis.claims import surveyed
+from emoeval.analysis.leaderboard import standings
+from emoeval.analysis.shared_items import chosen_results
 from emoeval.analysis.slices import breakdown
 from emoeval.sources import affective_cog, culemo, lend_an_ear, moral_dilemmas
 from tests.examples import all_rows
@@ -219,3 +223,53 @@ def test_taarof_keeps_what_is_expected_for_the_marker(library, mirror):
         json.loads(x)["Annotations"].strip() for x in lines
     }
     assert not any(item.expected in item.text for item in items)
+
+
+@pytest.mark.parametrize(("asks", "score"), [("name the feeling", 57.8), ("reason from it", 36.6)])
+def test_audio_flamingo_scores_as_its_source_says(library, asks, score):
+    table = breakdown(library.results("sakura"), "asks to").set_index(["run", "value"])
+    assert round(table["score"]["Audio-Flamingo-3", asks], 1) == score
+
+
+def test_crema_d_s_votes_join_the_right_clips(library):
+    table = surveyed(library.results("sakura")).set_index("channels")
+    assert table["score"].round(1).to_dict() == {
+        ("voice",): 34.6,
+        ("face",): 54.8,
+        ("face", "voice"): 60.3,
+    }
+    by_voice = {
+        item.family: item.surveys[0].votes for item in library.pack("sakura").items if item.surveys
+    }
+    assert len(by_voice) == 300
+    assert sum(multimode(Counter(v).elements()) == ["neutral"] for v in by_voice.values()) == 121
+
+
+@pytest.mark.parametrize(
+    ("run", "figures"),
+    [
+        ("claude-sonnet-4.6", [0.946, 0.881, 0.829, 0.584]),
+        ("gpt-5.4", [0.940, 0.863, 0.831, 0.583]),
+        ("grok-4.20", [0.932, 0.818, 0.735, 0.483]),
+    ],
+)
+def test_oasis_correlates_and_concords_as_published(library, run, figures):
+    said, items, found = readings(library, "oasis", run), library.pack("oasis").items, []
+    for label in ("Valence", "Arousal"):
+        x = np.array([item.reference[label] for item in items])
+        y = np.array([fmean(each[label] for each in said[item.id]) for item in items])
+        apart = x.var() + y.var() + (x.mean() - y.mean()) ** 2
+        found += [correlation(x, y), 2 * np.cov(x, y, bias=True)[0, 1] / apart]
+    assert found == pytest.approx(figures, abs=0.0006)
+
+
+def test_emobench_s_runs_rank_on_the_items_that_they_share(library):
+    whole = library.results("emobench-text")
+    published = standings(whole).query("origin == 'published'")
+    assert Counter(published["answered"]) == {774: 9, 776: 3}
+    shared = chosen_results(whole, True)
+    board = standings(shared).set_index("model")
+    assert (len(shared.pack.items), board["rank"].count()) == (774, 13)
+    assert "|items:774@" in shared.signature
+    # By the source's own reading of the replies, 66.49 and 44.13.
+    assert board["score"][["GPT-4", "gpt-3.5-turbo"]].round(2).tolist() == [65.79, 44.42]
