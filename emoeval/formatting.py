@@ -46,6 +46,13 @@ def reading(parsed: Mapping[str, Any], labelled: bool = True) -> str:
     return ", ".join(map(said, parsed, parsed.values()))
 
 
+def shortened(text: str, most: int) -> str:
+    """On one line, and cut after a word where it has spaces."""
+    if len(text := " ".join(text.split())) <= most:
+        return text
+    return (text[:most].rpartition(" ")[0] if " " in text[most // 2 : most] else text[:most]) + "…"
+
+
 def short_name(label: str) -> str:
     """A model's name without its owner."""
     owner, slash, name = label.partition("/")

@@ -50,7 +50,9 @@ def check_marks(library, pages):
     lists, wrong, checked = {}, [], 0
     for link, count in {mark for page in pages for mark in marks(page) if mark[0]}:
         view = View.parse(link)
-        if view.tab != "explore" or (count is None and not view.filters):
+        # These only keep to the items that the page is about.
+        narrows = [each for each in view.filters if not each.startswith(("common:", "shared:"))]
+        if view.tab != "explore" or (count is None and not narrows):
             continue
         whole = replace(view, item="")
         if whole not in lists:

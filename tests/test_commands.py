@@ -19,7 +19,7 @@ def test_packs_lists_what_is_installed_and_what_can_be():
     packs = {pack["name"]: pack for pack in emoeval_json("packs")}
     keys = ("kind", "items", "runs", "installed", "licence")
     assert [packs["toy"][key] for key in keys] == ["intensity", 2, 1, True, "MIT"]
-    assert [packs["eq-bench"][key] for key in keys] == ["intensity", 171, 86, False, "MIT"]
+    assert [packs["eq-bench"][key] for key in keys] == ["intensity", 171, 87, False, "MIT"]
 
 
 def test_show_lists_items_and_gives_one_with_its_answers():

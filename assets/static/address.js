@@ -37,7 +37,7 @@ const spelt = (key, values) => (key === "runs" || (key === "model" && !values.le
 export function set(key, value, source = key) {
   const values = spelt(key, [value].flat().filter(Boolean));
   if (JSON.stringify(values) === JSON.stringify(current().getAll(key))) return;
-  const outlivesPack = ([name]) => key !== "pack" || ["tab", "blind", "look"].includes(name);
+  const outlivesPack = ([name]) => key !== "pack" || ["tab", "blind", "look", "annotator"].includes(name);
   const query = new URLSearchParams([...current()].filter(outlivesPack));
   if (key === "tab" && [currentTab(), value].includes("profile")) query.delete("metric");
   if (["sort", "q", "filter"].includes(key)) query.delete("item");

@@ -1,8 +1,8 @@
 // Draw the Vega-Lite charts of a page in the theme's colours. A mark opens its link.
 // Each chart saves as a picture, and its data as a table.
 
-import { go } from "./address.js";
-import { save } from "./downloads.js";
+import { currentTab, go } from "./address.js";
+import { exportFrom, save } from "./downloads.js";
 
 // Going back to a view should not mean drawing its charts again.
 const DRAWINGS_KEPT = 24;
@@ -113,6 +113,10 @@ document.addEventListener("click", async ({ target }) => {
   const kind = target.dataset.save;
   if (!kind) return;
   const chart = target.closest("figure").querySelector(".chart");
+  if (kind === "pdf") {
+    const number = [...chart.closest(".page").querySelectorAll(".chart")].indexOf(chart);
+    return exportFrom(`emoeval/chart/${currentTab()}/${number}${location.search}`, target);
+  }
   const href = kind === "csv" ? table(chart) : await picture(chart, kind);
   save(href, `${chart.ariaLabel.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.${kind}`);
 });

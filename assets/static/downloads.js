@@ -34,16 +34,18 @@ async function download(url) {
   if (warnings.length) tell(`${name} is not complete`, warnings);
 }
 
-document.addEventListener("click", async (event) => {
-  const link = event.target.closest(EXPORT);
-  if (!link) return;
-  event.preventDefault();
-  const { href } = link;
+export async function exportFrom(href, button) {
   if (underWay.has(href)) return;
-  const button = link.closest(".menu").firstElementChild;
   underWay.add(href);
   button.ariaBusy = "true";
   await download(href).catch(() => tell("Nothing was exported", [OFFLINE]));
   underWay.delete(href);
   button.ariaBusy = null;
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest(EXPORT);
+  if (!link) return;
+  event.preventDefault();
+  exportFrom(link.href, link.closest(".menu").firstElementChild);
 });

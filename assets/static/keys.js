@@ -2,11 +2,11 @@
 
 import { currentTab } from "./address.js";
 
-const shortcuts = new Map();
+const shortcuts = [];
 
 /** `isStep` marks a key that only moves between items, and `opensBox` one that text will follow. */
 export function onKeys(keys, act, { isStep = false, opensBox = false, when = () => true } = {}) {
-  for (const key of keys) shortcuts.set(key, { act, isStep, opensBox, when });
+  shortcuts.push({ keys, act, isStep, opensBox, when });
 }
 
 export const isModified = (event) => event.altKey || event.ctrlKey || event.metaKey;
@@ -14,9 +14,10 @@ export const isModified = (event) => event.altKey || event.ctrlKey || event.meta
 export function shortcutFor(event) {
   const box = event.target.closest("input, textarea, select");
   // A dropdown keeps the focus after a pick, and a read-only or empty box has no use for arrows.
-  const idle = box?.type === "text" && (box.readOnly || (!box.value && event.key?.startsWith("Arrow")));
-  const shortcut = !isModified(event) && (!box || idle) && currentTab() === "explore" && shortcuts.get(event.key);
-  if (shortcut && shortcut.when(event)) return shortcut;
+  const isPicked = event.key === " " && box?.type === "radio" && box.checked;
+  const idle = isPicked || (box?.type === "text" && (box.readOnly || (!box.value && event.key?.startsWith("Arrow"))));
+  if (isModified(event) || (box && !idle) || currentTab() !== "explore") return;
+  return shortcuts.find(({ keys, when }) => keys.includes(event.key) && when(event));
 }
 
 document.addEventListener("keydown", (event) => {

@@ -1,13 +1,14 @@
 // The user's own verdicts: blind marks, and what an unreadable reply chose.
 // The page knows a reply to mark only by its digest, never by its model.
 
+import { set } from "./address.js";
 import { fetchPage } from "./panel.js";
 
 const unsaved = new Map(); // by digest, so that marks outlive a redraw
 
 function restore(form) {
-  const marks = unsaved.get(form.dataset.digest) ?? {};
-  for (const box of form.querySelectorAll("input")) box.checked = marks[box.name] === box.value;
+  const marks = unsaved.get(form.dataset.digest);
+  for (const box of marks ? form.querySelectorAll("input") : []) box.checked = marks[box.name] === box.value;
 }
 
 const valuesIn = (form) => Object.fromEntries(new FormData(form));
@@ -24,6 +25,7 @@ async function save(form, route, body) {
   } else {
     unsaved.delete(form.dataset.digest);
     await window.emoeval.reload();
+    await set("redo", "");
   }
   return !fault;
 }

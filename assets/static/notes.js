@@ -1,7 +1,9 @@
 // Stars, notes and error tags: their keys and controls, and what the user is told of a failed save.
 
+import { current } from "./address.js";
 import { showAlert } from "./alerts.js";
 import { onKeys } from "./keys.js";
+import { evidenceFor, showProgress } from "./queue.js";
 import { add, drop, hasRival, put, send, unsaved } from "./unsaved.js";
 
 const RETRY_MS = 2000;
@@ -14,11 +16,16 @@ const find = (selector) => panel?.root.querySelector(`[data-item-id] ${selector}
 
 onKeys(["s", "S"], () => find("[data-star]")?.click());
 onKeys(["n", "N"], () => find("[data-write]")?.click(), { opensBox: true });
-onKeys([..."12345678"], (key) => panel?.root.querySelectorAll("[data-tag]")[key - 1]?.focus(), { opensBox: true });
+const isCoding = () => current().has("queue");
+onKeys([..."12345678"], (key) => panel?.root.querySelectorAll("[data-tag]")[key - 1]?.focus(), { opensBox: true, when: () => !isCoding() });
+onKeys(["t", "T"], () => find("[data-tag]")?.focus(), { opensBox: true, when: isCoding });
+onKeys(["u", "U"], () => find("[data-untagged]")?.click(), { when: isCoding });
+onKeys([..."0123456789qweryiopdfhjklzxcvbm"], (key) => find(`[data-key="${key}"]`)?.click(), { when: isCoding });
 
 function itemInView() {
-  const address = new URLSearchParams(panel.root.querySelector("[data-item-id]")?.dataset.address);
-  return { pack: address.get("pack"), item: address.get("item") };
+  const { address, annotator } = panel.root.querySelector("[data-item-id]")?.dataset ?? {};
+  const query = new URLSearchParams(address);
+  return { pack: query.get("pack"), item: query.get("item"), annotator };
 }
 
 // Each shows a change on the page, and returns the control that now stands for it.
@@ -35,29 +42,35 @@ const DRAW = {
     box.hidden = false;
     return box;
   },
-  error({ run, text, keep }) {
+  error({ run, text, keep, quote, moment }) {
     const box = find(`[data-run="${CSS.escape(run)}"] [data-tag]`);
     if (!box) return;
-    let chip = [...box.parentElement.children].find((each) => each.dataset.untag === text);
+    const chips = [...box.parentElement.querySelectorAll("[data-untag]")];
+    let chip = chips.find((each) => each.dataset.untag === text);
     if (!keep) return chip?.remove();
-    if (chip) return chip;
-    chip = Object.assign(document.createElement("button"), { className: "chip", textContent: `${text} ×` });
+    // An empty text is "none of these", which cannot stand beside a type.
+    for (const each of chips) if (!each.dataset.untag !== !text) each.remove();
+    if (chip && !quote && !moment) return chip;
+    chip ??= box.parentElement.insertBefore(Object.assign(document.createElement("button"), { className: "chip" }), box);
+    chip.textContent = [text || "none of these", quote && `“${quote}”`, moment && `at ${moment} s`, "×"].filter(Boolean).join(" ");
     chip.dataset.untag = text;
-    box.before(chip);
-    const types = find("#error-types");
-    if (![...types.options].some((option) => option.value === text)) types.append(new Option("", text));
+    if (text && !knownType(text)) find("#error-types").append(new Option("", text));
     return chip;
   },
 };
 
+const folded = (text) => text.toLowerCase().split(/\s+/).join(" ");
+const knownType = (text) => [...find("#error-types").options].find((option) => folded(option.value) === folded(text))?.value;
+
 function draw(change) {
-  const { pack, item } = itemInView();
-  if (change.pack === pack && change.item === item) return DRAW[change.kind](change);
+  const { pack, item, annotator } = itemInView();
+  if (change.pack === pack && change.item === item && (change.annotator ?? "") === annotator) return DRAW[change.kind](change);
 }
 
 function showUnsaved() {
   for (const control of panel.root.querySelectorAll("[data-unsaved]")) delete control.dataset.unsaved;
   for (const change of unsaved()) draw(change)?.toggleAttribute("data-unsaved", Boolean(change.problem) || hasRival(change));
+  showProgress(panel.root);
   alertOfFailures();
   alertOfRival();
 }
@@ -117,7 +130,15 @@ function change(control, fields) {
 function tag(box) {
   const text = box.value.trim().toWellFormed();
   box.value = "";
-  if (text) change(box, { kind: "error", text, keep: true });
+  if (text) change(box, { kind: "error", text: knownType(text) ?? text, keep: true, ...evidenceFor(box) });
+}
+
+/** A type's key adds its tag, or takes it off again. With a passage selected, it quotes that. */
+function toggleType(button) {
+  const box = find("[data-tag]");
+  const evidence = button.dataset.type ? evidenceFor(box) : {};
+  const keep = button.ariaPressed !== "true" || Boolean(evidence.quote);
+  change(box, { kind: "error", text: button.dataset.type, keep, ...evidence });
 }
 
 export function watchNotes(explore) {
@@ -134,7 +155,12 @@ export function watchNotes(explore) {
       note.hidden = false;
       note.focus();
       note.selectionStart = note.value.length;
-    } else if (button.dataset.untag) {
+    } else if ("type" in button.dataset) {
+      toggleType(button);
+      if (event.detail) button.blur(); // or Space would press it again
+    } else if ("newType" in button.dataset) {
+      find("[data-tag]").focus();
+    } else if ("untag" in button.dataset) {
       change(button, { kind: "error", text: button.dataset.untag, keep: false });
     }
   });
@@ -154,6 +180,6 @@ export function watchNotes(explore) {
     if (isTag && key === "Escape") target.value = "";
     if (isTag && key === "Backspace" && !repeat && !target.value) target.previousElementSibling?.click();
     if (isTag && key === "Enter") tag(target);
-    if (key === "Escape") target.blur();
+    if (key === "Escape" || (isTag && key === "Enter" && isCoding())) target.blur();
   });
 }

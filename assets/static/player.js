@@ -75,6 +75,8 @@ function switchAutoplay() {
 document.addEventListener("shown", ({ target }) => {
   if (!target.matches(".explore")) return;
   showSwitch();
+  // From there, Space plays a tile and Tab moves on.
+  target.querySelector(".tiles [aria-current] :is(button, a)")?.focus();
   const item = target.querySelector("[data-item-id]")?.dataset.itemId;
   if (playsOnArrival && item !== lastItem && clipInView()?.paused) toggle(clipInView());
   lastItem = item;

@@ -1,5 +1,6 @@
 // Changes to stars, notes and tags that the server has not confirmed. They outlive the page, and
-// are sent until it does. A change is { pack, item, kind, run, text, keep }. A note's also lists the
+// are sent until it does. A change is { pack, item, annotator, kind, run, text, keep }.
+// A tag's may have a `quote` and a `moment`. A note's also lists the
 // texts that it `replaces`: the server refuses it if the note now reads otherwise.
 
 const PREFIX = "emoeval-unsaved ";
@@ -11,7 +12,7 @@ const MOST_REPLACED = 4;
 // `rival` text that it would overwrite.
 const changes = new Map();
 
-const keyOf = ({ pack, item, kind, run, text }) => PREFIX + JSON.stringify([pack, item, kind, run, kind === "error" && text]);
+const keyOf = ({ pack, item, kind, run, text, annotator }) => PREFIX + JSON.stringify([pack, item, kind, run, kind === "error" && text]) + (annotator ?? "");
 
 /** A frame or a private window may forbid storage. The changes then last as long as the page. */
 function withStorage(use) {
@@ -39,7 +40,10 @@ export function put(change) {
 
 /** A change that follows an unsaved one starts from the same stored text, and shares its trouble. */
 export function add(change) {
-  put({ ...change, ...changes.get(keyOf(change)), text: change.text, keep: change.keep });
+  const { replaces, ...latest } = change;
+  const earlier = changes.get(keyOf(change));
+  changes.delete(keyOf(change)); // so that it is sent after the tags that it may contradict
+  put({ replaces, ...earlier, ...latest });
 }
 
 export function drop(change) {
@@ -48,12 +52,12 @@ export function drop(change) {
 }
 
 /** Nothing if it was saved; otherwise the `problem` or the `rival`. */
-async function post({ pack, item, kind, run, text, keep, replaces }) {
+async function post({ pack, item, ...change }) {
   try {
     const response = await fetch(new URL(`emoeval/note?${new URLSearchParams({ pack, item })}`, document.baseURI), {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ kind, run, text, keep, replaces }),
+      body: JSON.stringify(change),
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
     if (response.ok) return null;

@@ -6,8 +6,8 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from emoeval.analysis.codebook import distinct
 from emoeval.analysis.leaderboard import standings
+from emoeval.analysis.numbering import distinct
 from emoeval.analysis.results import ItemRows, Results, cached_on_results
 
 LEAST_RUNS_TO_DISCRIMINATE = 5
@@ -50,7 +50,7 @@ def readings(results: Results) -> pd.DataFrame:
     table = table.only(table.has(None) & (table.sample == 0))
     codes = np.full(results.item_scores.shape, np.nan)
     codes[table.item, table.run] = distinct(*table.reading.T)
-    return pd.DataFrame(codes, results.codebook.ids, list(results.runs))[results.respondents]
+    return pd.DataFrame(codes, results.numbering.ids, list(results.runs))[results.respondents]
 
 
 @cached_on_results

@@ -20,7 +20,7 @@ def mean_scores(results: Results) -> pd.Series:
 
 @cached_on_results
 def disagreement(results: Results) -> pd.Series:
-    table, ids = results.table, results.codebook.ids
+    table, ids = results.table, results.numbering.ids
     read = results.among(results.respondents) & table.has(None)
     spread = results.pack.kind.analysis.disagreement(table.item[read], table.reading[read])
     # Rounded, so that items which tie stay in the pack's order.
@@ -31,7 +31,7 @@ def _run_scores(results: Results, run_id: str | None) -> pd.Series:
     if run_id is None:
         return mean_scores(results)
     # An unreadable reply is one of a run's failures, even where the protocol drops it.
-    table, ids = results.table_of(run_id), results.codebook.ids
+    table, ids = results.table_of(run_id), results.numbering.ids
     table = table.only(~table.has(*MISSING))
     means = pd.Series(table.score).fillna(0).groupby(table.item).mean()
     return means.reindex(range(len(ids))).set_axis(ids)

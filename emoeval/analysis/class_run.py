@@ -88,7 +88,7 @@ class ClassRival(NamedTuple):
 
 def standings(results: Results, polls: Sequence[Poll]) -> list[ClassRival]:
     """Best first. A run with no score on one of the items is left out: it would not compare."""
-    pack, table, places = results.pack, results.table, results.codebook.places
+    pack, table, places = results.pack, results.table, results.numbering.places
     asked = np.isin(table.item, [places[poll.item.id] for poll in polls])
     samples = defaultdict(list)
     for row in results.rows(table.only(asked & ~np.isnan(table.counted))):

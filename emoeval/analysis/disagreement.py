@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from emoeval.analysis.codebook import distinct
+from emoeval.analysis.numbering import distinct
 
 Numbers = NDArray[Any]
 

@@ -1,5 +1,6 @@
 """Sets of items that can be named in a link, such as `tag:age:teen`. A chart's mark opens one."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
@@ -7,19 +8,23 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from emoeval.analysis import audit, claims, mistakes
+from emoeval.analysis.coding import codes, standing_tags
 from emoeval.analysis.compare import compare, right_and_wrong
+from emoeval.analysis.errors import errors_of
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.shared_items import common_items
 from emoeval.errors import EmoevalError
 from emoeval.formatting import listed
 from emoeval.scoring.score import MISSING
+from emoeval.store.codebook import Codebook, folded
 from emoeval.store.notes import Note
 
 
 class Scope(NamedTuple):
     results: Results
     notes: Sequence[Note]
+    codebook: Codebook = Codebook()  # so that a link outlives the renaming of its type
 
 
 def _tagged(scope: Scope, tag: str, value: str) -> Iterable[str]:
@@ -77,8 +82,22 @@ def _noted(scope: Scope, kind: str) -> Iterable[str]:
 
 
 def _erring(scope: Scope, text: str, run: str = "") -> Iterable[str]:
-    errors = (note for note in scope.notes if note.kind == "error" and note.text == text)
-    return (note.item for note in errors if run in ("", note.run))
+    errors = (tag for tag in standing_tags(scope.notes) if tag.kind == "error")
+    name = folded(scope.codebook.name_of(text))
+    return (tag.item for tag in errors if folded(tag.text) == name and run in ("", tag.run))
+
+
+def _untagged(scope: Scope, run: str) -> Iterable[str]:
+    finished = codes(scope.notes)
+    return (item for item in _with_answers(scope.results, run) if (run, item) not in finished)
+
+
+def _with_answers(results: Results, run: str) -> list[str]:
+    return errors_of(results, run, math.inf)
+
+
+def _wrong(scope: Scope, run: str, below: str = "") -> Iterable[str]:
+    return errors_of(scope.results, run, float(below) if below else None)
 
 
 class Filter(NamedTuple):
@@ -108,9 +127,11 @@ FILTERS = {
     "shared": Filter("{all} each have a score", lambda s, *runs: _with_scores(s.results, *runs)),
     "common": Filter(
         "the items that other runs share with {0}",
-        lambda s, run: compress(s.results.codebook.ids, common_items(s.results, run)),
+        lambda s, run: compress(s.results.numbering.ids, common_items(s.results, run)),
     ),
     "missed": Filter("{0} falls short", _missed),
+    "wrong": Filter("{0} is wrong", _wrong),
+    "untagged": Filter("{0}’s answer is untagged", _untagged),
     "follows": Filter("in a conflict, {0} follows {1}", _following),
     "surveyed": Filter(
         "people voted on it", lambda s: (item.id for item in s.results.pack.items if item.surveys)
@@ -168,5 +189,8 @@ def combine(found: dict[str, set[str]]) -> set[str] | None:
 
 def matching(library: Library, pack: str, texts: Sequence[str]) -> set[str] | None:
     """The items that these filters leave; None where there is no filter."""
-    found = (apply(Scope(library.results(pack), library.notes(pack)), text)[1] for text in texts)
+    found = (
+        apply(Scope(library.results(pack), library.notes(pack), library.codebook()), text)[1]
+        for text in texts
+    )
     return combine(dict(zip(texts, found, strict=True)))

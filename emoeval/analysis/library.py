@@ -6,14 +6,15 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar, cast
 
-from emoeval.analysis.codebook import Codebook
 from emoeval.analysis.judges import in_precedence, named
+from emoeval.analysis.numbering import Numbering
 from emoeval.analysis.results import Results
 from emoeval.analysis.scored_runs import ScoredRun, scored_baselines, scored_file
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Pack
 from emoeval.records import Judge, Protocol, Reader
 from emoeval.sources.catalogue import pack_folder
+from emoeval.store.codebook import Codebook
 from emoeval.store.disk import file_stamp
 from emoeval.store.lines import logs_in
 from emoeval.store.notes import Note
@@ -35,6 +36,9 @@ class Library:
 
     def notes(self, pack: str) -> list[Note]:
         return self.workspace.notebook.read(pack)
+
+    def codebook(self) -> Codebook:
+        return self.workspace.notebook.codebook()
 
     def pack(self, name: str) -> Pack:
         return self._open(name)[0]
@@ -69,27 +73,27 @@ class Library:
     def _results(
         self, pack: Pack, stamp: Hashable, protocol: Protocol, judge: str | None
     ) -> Results:
-        codebook = self._cached((pack.name, "codebook"), stamp, lambda: Codebook(pack))
-        runs, damage = self._runs(codebook, protocol.reader)
+        numbering = self._cached((pack.name, "numbering"), stamp, lambda: Numbering(pack))
+        runs, damage = self._runs(numbering, protocol.reader)
         judges = self._judges(self.workspace.verdict_files(pack.name), damage)
         readers = self._judges(logs_in(self.workspace.own_readings(pack.name)), damage)
         if protocol.read_by:
             chosen = named(f"second reader of {pack.name} named", readers, protocol.read_by)
             protocol = protocol.changed(read_by=chosen.id)
         judges = in_precedence(pack, judges, [each.run for each in runs], judge)
-        return Results(codebook, protocol, runs, damage, judges, readers)
+        return Results(numbering, protocol, runs, damage, judges, readers)
 
-    def _runs(self, codebook: Codebook, reader: Reader) -> tuple[list[ScoredRun], list[str]]:
-        name = codebook.pack.name
+    def _runs(self, numbering: Numbering, reader: Reader) -> tuple[list[ScoredRun], list[str]]:
+        name = numbering.pack.name
         cache = self.workspace.cache / "scores" / name
-        load = partial(scored_baselines, codebook, cache)
-        baselines = self._cached((name, "baselines"), codebook, load)
+        load = partial(scored_baselines, numbering, cache)
+        baselines = self._cached((name, "baselines"), numbering, load)
         runs, damage = [], list[str]()
         taken = {each.run.id for each in baselines}
         for path in self.workspace.run_files(name):
-            score = partial(scored_file, codebook, path, reader, cache)
+            score = partial(scored_file, numbering, path, reader, cache)
             try:
-                each = self._cached((name, path, reader), (codebook, file_stamp(path)), score)
+                each = self._cached((name, path, reader), (numbering, file_stamp(path)), score)
                 if each.run.id in taken:
                     raise EmoevalError(f"{path}: another run has this name. Rename the file.")
             except EmoevalError as error:

@@ -16,7 +16,7 @@ def problems(results: Results, run_id: str) -> pd.DataFrame:
 def revisions(results: Results, run_id: str) -> pd.DataFrame:
     """What revising did to each reply whose passes can both be read."""
     lines = results.scored[run_id].lines
-    items = np.array(results.codebook.ids, dtype=object)[lines["item"]]
+    items = np.array(results.numbering.ids, dtype=object)[lines["item"]]
     gains = lines["revised"]["score"] - lines["first"]["score"]
     changes = pd.DataFrame({"item": items, "change": gains}).dropna(ignore_index=True)
     change = changes["change"].to_numpy(dtype=float).round(9)

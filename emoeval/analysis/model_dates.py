@@ -5,23 +5,24 @@ import re
 from emoeval.formatting import short_name
 from emoeval.records import Run
 
-# By the start of a name, in lower case with hyphens. The longest that fits counts. A name that
-# has stood for several versions, such as GPT-4o, has the date of the first.
+# A name that has stood for several versions, such as GPT-4o, has the date of the first.
 _MONTHS = {
     "2022-10": "flan-t5",
     "2023-03": "gpt-3.5-turbo gpt-3.5-turbo-0301 gpt-4 gpt-4-0314",
     "2023-04": "koala vicuna-7b-v1.1",
     "2023-05": "guanaco",
-    "2023-06": "gpt-3.5-turbo-0613 gpt-3.5-turbo-16k gpt-4-0613 vicuna-33b-v1.3",
+    "2023-06": "gpt-3.5-turbo-0613 gpt-3.5-turbo-16k gpt-3.5-turbo-16k-0613 "
+    "gpt-4-0613 vicuna-33b-v1.3",
     "2023-07": "claude-2 llama-2 wizardlm-13b-v1.2",
-    "2023-08": "qwen-7b vicuna-13b-v1.5 wizardlm-70b",
+    "2023-08": "qwen-7b vicuna-13b-v1.5 wizardlm-70b-v1.0",
     "2023-09": "baichuan2 falcon-180b mistral-7b-instruct-v0.1 qwen-14b",
     "2023-10": "chatglm3-6b mistral-7b-openorca zephyr-7b",
-    "2023-11": "claude-2.1 deepseek-llm gpt-3.5-turbo-1106 gpt-4-1106 openchat-3.5 qwen-72b "
-    "openhermes-2.5 neural-chat-7b-v3 starling-lm-7b-alpha tulu-2 yi-6b-chat yi-34b-chat",
-    "2023-12": "gemini-pro mistral-7b-instruct-v0.2 mistral-medium mixtral-8x7b-instruct "
+    "2023-11": "claude-2.1 deepseek-llm gpt-3.5-turbo-1106 gpt-4-1106-preview openchat-3.5 "
+    "qwen-72b openhermes-2.5-mistral neural-chat-7b-v3-1 "
+    "starling-lm-7b-alpha tulu-2 yi-6b-chat yi-34b-chat",
+    "2023-12": "gemini-pro mistral-7b-instruct-v0.2 mistral-medium mixtral-8x7b-instruct-v0.1 "
     "openchat-3.5-1210 solar-10.7b-instruct-v1.0",
-    "2024-01": "gpt-4-0125 internlm2-chat orion-14b stablelm-2-zephyr",
+    "2024-01": "gpt-4-0125-preview internlm2-chat orion-14b stablelm-2-zephyr",
     "2024-02": "gemini-1.5-pro",
     "2024-03": "claude-3-opus",
     "2024-04": "llama-3-8b",
@@ -31,25 +32,25 @@ _MONTHS = {
     "2024-11": "smollm2",
     "2025-02": "claude-3.7-sonnet smolvlm2",
     "2025-03": "gemini-2.5-pro qwen2.5-omni",
-    "2025-04": "gpt-4.1",
+    "2025-04": "gpt-4.1 gpt-4.1-mini gpt-4.1-nano gemini-2.5-flash",
     "2025-07": "audio-flamingo-3 smollm3",
-    "2025-08": "gpt-oss",
+    "2025-08": "gpt-5 gpt-5-mini gpt-oss",
     "2026": "claude-sonnet-4.6 gemma-4 gpt-5.4 grok-4.20 qwen3.6",
 }
-_DATES = {name: month for month, names in _MONTHS.items() for name in names.split()}
-# These would also fit later models, such as gpt-4-turbo.
-_WHOLE_NAMES = {"gpt-4", "gpt-3.5-turbo", "gemini-pro", "mistral-medium", "gpt-4o"}
+_DATES = {n.replace(".", "-"): month for month, names in _MONTHS.items() for n in names.split()}
 _IN_NAME = re.compile(r"-(20\d\d)-?([01]\d)-?[0-3]\d\b")
+# What may follow a name and leave it the same model.
+_SAME_MODEL = re.compile(
+    r"(?:-(?:\d+(?:-\d)?[bm]|chat|instruct|it|base|video|hf|gguf|awq|merged|dpo|alpha|beta|plus))*"
+)
 
 
 def date_of(run: Run) -> str:
-    """A year, with its month where that is known. A model of no stated version has its run's."""
-    name = re.sub("[ _]", "-", short_name(run.asked_as).lower())
+    """A year, with its month where that is known. Of a model with no stated version, all that we
+    know is that it was out by the time of its run."""
+    name = re.sub("[ _.]", "-", short_name(run.asked_as).lower())
     if dated := _IN_NAME.search(name):
         return f"{dated[1]}-{dated[2]}"
-    fitting = (
-        known
-        for known in _DATES
-        if name == known or (name.startswith(f"{known}-") and known not in _WHOLE_NAMES)
-    )
-    return _DATES.get(max(fitting, key=len, default=""), str(run.settings.get("recorded", "")))
+    fitting = (x for x in _DATES if name.startswith(x) and _SAME_MODEL.fullmatch(name, len(x)))
+    recorded = f"by {run.settings['recorded']}" if "recorded" in run.settings else ""
+    return _DATES.get(max(fitting, key=len, default=""), recorded)

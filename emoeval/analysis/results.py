@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from emoeval.analysis.codebook import Codebook
+from emoeval.analysis.numbering import Numbering
 from emoeval.analysis.scored_runs import PROBLEMS, Lines, ScoredRun, layout
 from emoeval.errors import EmoevalError, unknown
 from emoeval.judging.marking import marks_of
@@ -54,15 +54,15 @@ class Table(NamedTuple):
 class Results:
     def __init__(
         self,
-        codebook: Codebook,
+        numbering: Numbering,
         protocol: Protocol,
         scored: Sequence[ScoredRun],
         damage: Sequence[str] = (),
         judges: Sequence[Judge] = (),
         second_readers: Sequence[Judge] = (),
     ) -> None:
-        self.codebook = codebook
-        self.pack = pack = codebook.pack
+        self.numbering = numbering
+        self.pack = pack = numbering.pack
         self.protocol = protocol
         self.part_of: Results | None = None
         self.judges = {judge.id: judge for judge in judges}
@@ -72,7 +72,8 @@ class Results:
         if self.judge or self.read_by:
             waiting = ("unmarked", *(UNREAD if self.read_by else ()))
             scored = [
-                each.rescored(codebook, waiting, partial(self._passes, each.run)) for each in scored
+                each.rescored(numbering, waiting, partial(self._passes, each.run))
+                for each in scored
             ]
         self.signature = pack.signature(protocol, self.judge.id if self.judge else "")
         self.damage = damage  # what was left out of the run files, and why
@@ -109,7 +110,7 @@ class Results:
     def answers(self, run_id: str, *item_ids: str) -> list[tuple[Answer, Passes]]:
         """A run's samples for these items, read from its file and scored with their reasons."""
         scored, wanted = self.scored[run_id], np.zeros(len(self.pack.items), bool)
-        wanted[[self.codebook.places[item_id] for item_id in item_ids]] = True
+        wanted[[self.numbering.places[item_id] for item_id in item_ids]] = True
         answers = scored.answers.at(wanted[scored.lines["item"]])
         return [(answer, self._passes(scored.run, answer)) for answer in answers]
 
@@ -131,7 +132,7 @@ class Results:
     @cached_property
     def table(self) -> Table:
         """One row for each run, item and sample, run by run."""
-        nothing = np.empty(0, layout(self.codebook.width))  # an open pack may have no run at all
+        nothing = np.empty(0, layout(self.numbering.width))  # an open pack may have no run at all
         runs = [self._table(0, nothing, "first")]
         for place, (run_id, each) in enumerate(self.scored.items()):
             runs.append(self._table(place, each.lines, self.scored_pass[run_id]))
@@ -148,7 +149,7 @@ class Results:
         return np.array([run_id in wanted for run_id in self.runs], bool)[self.table.run]
 
     def rows(self, table: Table) -> list[Row]:
-        runs, items, decode = list(self.runs), self.codebook.ids, self.codebook.decode
+        runs, items, decode = list(self.runs), self.numbering.ids, self.numbering.decode
         return [
             Row(
                 runs[run],
@@ -176,13 +177,13 @@ class Results:
     def item_scores(self) -> pd.DataFrame:
         """Items down, runs across. Repeated samples of an item are averaged, and count once."""
         table = self.table
-        scores = np.full((len(self.runs), len(self.codebook.ids)), np.nan)
+        scores = np.full((len(self.runs), len(self.numbering.ids)), np.nan)
         cells = table.run.astype(np.intp) * scores.shape[1] + table.item
         repeated = np.bincount(cells)[cells] > 1
         means = pd.Series(table.counted[repeated]).groupby(cells[repeated]).mean()
         scores.put(cells, table.counted)
         scores.put(means.index, means)
-        items, runs = pd.Index(self.codebook.ids, name="item"), pd.Index(self.runs, name="run")
+        items, runs = pd.Index(self.numbering.ids, name="item"), pd.Index(self.runs, name="run")
         return pd.DataFrame(scores.T, items, runs, copy=False)
 
     def _table(self, place: int, lines: Lines, which: Pass) -> Table:
@@ -203,7 +204,7 @@ class ItemRows(Mapping[str, list[Row]]):
     """Some of the table's rows by item, each put into words when it is asked for."""
 
     def __init__(self, results: Results, chosen: NDArray[np.bool_]) -> None:
-        self._results, self._places = results, results.codebook.places
+        self._results, self._places = results, results.numbering.places
         items = results.table.item[chosen]
         self._order = np.flatnonzero(chosen)[np.argsort(items, kind="stable")]
         self._ends = [0, *np.bincount(items, minlength=len(self._places)).cumsum().tolist()]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.recfunctions import unstructured_to_structured
 from numpy.typing import NDArray
 
-from emoeval.analysis.codebook import Codebook
+from emoeval.analysis.numbering import Numbering
 from emoeval.records import Answer, Pass, Protocol, Reader, Run
 from emoeval.scoring.protocol import in_pass, protocol_for
 from emoeval.scoring.score import Passes, Problem, Score
@@ -72,7 +72,7 @@ class ScoredRun:
     damage: Sequence[str]  # what was left out of its file, and why
 
     def rescored(
-        self, codebook: Codebook, problems: Sequence[Problem], score: Callable[[Answer], Passes]
+        self, numbering: Numbering, problems: Sequence[Problem], score: Callable[[Answer], Passes]
     ) -> "ScoredRun":
         """The run with new scores for the answers that have one of these problems."""
         lines = self.lines.copy()
@@ -80,80 +80,82 @@ class ScoredRun:
         for index, answer in zip(waiting, self.answers.at(waiting), strict=True):
             passes = score(answer)
             for which in get_args(Pass):
-                value, problem, *reading = _numbers(codebook, answer, in_pass(passes, which))
+                value, problem, *reading = _numbers(numbering, answer, in_pass(passes, which))
                 lines[which][index] = value, problem, reading
         return replace(self, lines=lines)
 
 
-def scored_file(codebook: Codebook, path: Path, reader: Reader, cache: Path) -> ScoredRun:
+def scored_file(numbering: Numbering, path: Path, reader: Reader, cache: Path) -> ScoredRun:
     # Runs in different folders may share a name.
     cache_file = cache / f"{crc32(bytes(path)):08x}.{reader}"
     content = file_content(path)
-    return _scored(codebook, path, content, reader, cache_file, source=path)
+    return _scored(numbering, path, content, reader, cache_file, source=path)
 
 
-def scored_baselines(codebook: Codebook, cache: Path) -> list[ScoredRun]:
+def scored_baselines(numbering: Numbering, cache: Path) -> list[ScoredRun]:
     """A baseline has no file, so it holds on to what its file would say."""
 
     def write(run_id: str) -> bytes:
-        run = codebook.pack.baseline(run_id)
+        run = numbering.pack.baseline(run_id)
         return log_bytes(run, run.answers)
 
     runs = []
-    for run_id in codebook.pack.kind.baselines:
+    for run_id in numbering.pack.kind.baselines:
         name = Path(f"{run_id}.jsonl")
-        content = cached(cache / f"{run_id}.answers", partial(write, run_id), codebook.digest)
-        runs.append(_scored(codebook, name, content, "tolerant", cache / run_id, source=content))
+        content = cached(cache / f"{run_id}.answers", partial(write, run_id), numbering.digest)
+        runs.append(_scored(numbering, name, content, "tolerant", cache / run_id, source=content))
     return runs
 
 
-def scored_in_memory(codebook: Codebook, run: Run, reader: Reader) -> ScoredRun:
+def scored_in_memory(numbering: Numbering, run: Run, reader: Reader) -> ScoredRun:
     content = log_bytes(run, run.answers)
-    return _unpacked(codebook, _score(codebook, Path(f"{run.id}.jsonl"), content, reader), content)
+    return _unpacked(
+        numbering, _score(numbering, Path(f"{run.id}.jsonl"), content, reader), content
+    )
 
 
 def _scored(
-    codebook: Codebook,
+    numbering: Numbering,
     path: Path,
     content: bytes,
     reader: Reader,
     cache_file: Path,
     source: Path | bytes,
 ) -> ScoredRun:
-    score = partial(_score, codebook, path, content, reader)
-    packed = cached(cache_file, score, codebook.digest, bytes(path), content, reader.encode())
-    return _unpacked(codebook, packed, source)
+    score = partial(_score, numbering, path, content, reader)
+    packed = cached(cache_file, score, numbering.digest, bytes(path), content, reader.encode())
+    return _unpacked(numbering, packed, source)
 
 
-def _unpacked(codebook: Codebook, packed: bytes, source: Path | bytes) -> ScoredRun:
+def _unpacked(numbering: Numbering, packed: bytes, source: Path | bytes) -> ScoredRun:
     end = packed.index(b"\n")
     header, damage = json.loads(packed[:end])
-    lines = np.frombuffer(packed, layout(codebook.width), offset=end + 1)
+    lines = np.frombuffer(packed, layout(numbering.width), offset=end + 1)
     answers = StoredAnswers(source, lines["place"])
     return ScoredRun(Run(**header).model_copy(update={"answers": answers}), answers, lines, damage)
 
 
-def _score(codebook: Codebook, path: Path, content: bytes, reader: Reader) -> bytes:
+def _score(numbering: Numbering, path: Path, content: bytes, reader: Reader) -> bytes:
     """A line of JSON with the run's header and its damage, and then its array."""
-    pack, dtype = codebook.pack, layout(codebook.width)
+    pack, dtype = numbering.pack, layout(numbering.width)
     run, answers, damage = parse_run(path, content, pack)
     reader = protocol_for(run, Protocol(reader=reader)).reader
     rows = []
     for answer, place in answers:
-        item = codebook.places[answer.item]
+        item = numbering.places[answer.item]
         passes = pack.score(pack.items[item], answer, reader)
         first, revised = passes["first"], in_pass(passes, "revised")
         flags = bool(answer.warning), "revised" in passes, bool(answer.probabilities)
-        numbers = *_numbers(codebook, answer, first), *_numbers(codebook, answer, revised)
+        numbers = *_numbers(numbering, answer, first), *_numbers(numbering, answer, revised)
         rows.append((item, answer.sample, *place, *flags, *numbers))
     lines = unstructured_to_structured(np.array(rows, float), dtype).tobytes() if rows else b""
     return json.dumps([run.model_dump(exclude={"answers"}), damage]).encode() + b"\n" + lines
 
 
-def _numbers(codebook: Codebook, answer: Answer, found: Score) -> tuple[float, ...]:
+def _numbers(numbering: Numbering, answer: Answer, found: Score) -> tuple[float, ...]:
     score = math.nan if found.score is None else found.score
     return (
         score,
         CODES[found.problem],
-        *codebook.encode(codebook.pack.by_id[answer.item], found.parsed),
+        *numbering.encode(numbering.pack.by_id[answer.item], found.parsed),
     )

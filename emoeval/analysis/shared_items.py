@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from emoeval.analysis.codebook import Codebook
+from emoeval.analysis.numbering import Numbering
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Pack
@@ -26,11 +26,12 @@ def _answered(results: Results) -> dict[str, NDArray[np.bool_]]:
 
 
 def common_items(results: Results, run: str) -> NDArray[np.bool_]:
-    """A run's items, less those lacked by any run that has nearly all of them."""
-    own = _answered(results)[run]
-    others = _answered(results).values()
-    close = [each for each in others if (each & own).sum() >= NEARLY_ALL * own.sum()]
-    return np.asarray(np.all(close, axis=0))
+    """A run's items, less those that other runs lack, so long as nearly all are left."""
+    common = own = _answered(results)[run]
+    for other in sorted(_answered(results).values(), key=lambda each: -(each & own).sum()):
+        if (common & other).sum() >= NEARLY_ALL * own.sum():
+            common = common & other
+    return common
 
 
 class Shared(NamedTuple):
@@ -66,8 +67,8 @@ def on_items_of(results: Results, run: str) -> Results:
         raise EmoevalError(f"{run} has no items of its own to rank on.")
     header: Any = {name: getattr(results.pack, name) for name in Pack.model_fields}
     items = tuple(item for item, keep in zip(results.pack.items, kept, strict=True) if keep)
-    codebook = Codebook(Pack.model_construct(**header | {"items": items}))
-    codebook.width, places, scored = results.codebook.width, kept.cumsum() - 1, []
+    numbering = Numbering(Pack.model_construct(**header | {"items": items}))
+    numbering.width, places, scored = results.numbering.width, kept.cumsum() - 1, []
     for each in results.scored.values():
         chosen = kept[each.lines["item"]]
         lines, answers = each.lines[chosen], each.answers.only(chosen)
@@ -75,7 +76,7 @@ def on_items_of(results: Results, run: str) -> Results:
         own = each.run.model_copy(update={"answers": answers})
         scored.append(replace(each, run=own, answers=answers, lines=lines))
     judges, readers = list(results.judges.values()), list(results.second_readers.values())
-    part = Results(codebook, results.protocol, scored, results.damage, judges, readers)
+    part = Results(numbering, results.protocol, scored, results.damage, judges, readers)
     part.part_of = results
-    part.signature = f"{results.signature}|items:{len(items)}@{codebook.pack.fingerprint}"
+    part.signature = f"{results.signature}|items:{len(items)}@{numbering.pack.fingerprint}"
     return part

@@ -9,6 +9,7 @@ import typer
 from emoeval.cli import (
     analyse,
     edits,
+    export,
     hub,
     imports,
     inspect,
@@ -26,7 +27,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.callback(invoke_without_command=True)(serve.serve)
 for command in (
     *(packs.packs, packs.get, inspect.show, inspect.score, inspect.leaderboard),
-    *(analyse.compare, analyse.audit, profile.profile, table.table, analyse.export),
+    *(analyse.compare, analyse.audit, profile.profile, table.table, export.errors, export.export),
     *(imports.import_, imports.template, edits.rename, edits.remove, edits.restore),
     *(run.run, judge.judge, judge.read, hub.publish, hub.push, hub.pull),
 ):

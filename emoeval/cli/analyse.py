@@ -1,28 +1,17 @@
-"""Commands that question a difference, question a pack, and take the results away."""
-
-from pathlib import Path
-from typing import Annotated
-
-from typer import Option
+"""Commands that question a difference, and question a pack."""
 
 from emoeval.cli.inspect import open_results
 from emoeval.cli.options import (
     AsJson,
     Cluster,
-    Filters,
     MetricName,
-    OnlyRuns,
     PackName,
     ProtocolFlags,
     RunName,
     with_protocol,
 )
-from emoeval.cli.output import figure, print_json, print_table, say, signed, tell
-from emoeval.errors import EmoevalError
+from emoeval.cli.output import figure, print_json, print_table, say, signed
 from emoeval.formatting import chance, counted, dispute
-from emoeval.pages.view import View
-from emoeval.store.disk import replacing
-from emoeval.store.workspace import Workspace
 
 SUSPECTS_SHOWN = 15
 
@@ -93,54 +82,3 @@ def audit(
         key = results.pack.by_id[row.item].reference
         say(f"  item {row.item}: they say {dispute(row.consensus, key)}")
     say(f"\n{results.signature}")
-
-
-@with_protocol
-def export(
-    protocol: ProtocolFlags,
-    pack: PackName,
-    out: Annotated[
-        Path,
-        Option(help="Scores as .csv or .jsonl, the leaderboard as .md or .tex, a report as .html."),
-    ],
-    run: OnlyRuns = None,
-    item: Annotated[
-        list[str] | None, Option(metavar="ID", help="Only this item; may be repeated.")
-    ] = None,
-    only: Filters = None,
-    metric: MetricName = None,
-    cluster: Cluster = None,
-    notes: Annotated[bool, Option("--notes", help="Your notes, as .csv or .jsonl.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Write scores, the leaderboard, a report or your notes to a file."""
-    from emoeval.analysis.filters import token
-    from emoeval.analysis.library import Library
-    from emoeval.exports.files import EXPORTS, exact_selection, warnings_about
-
-    names = {Path(name).suffix: name for name in EXPORTS if name.startswith("notes") == notes}
-    if out.suffix.lower() not in names:
-        raise EmoevalError(f"{out}: the name must end in one of {', '.join(names)}.")
-    library = Library(Workspace())
-    name, chosen = names[out.suffix.lower()], library.pack(pack)
-    items = [token("item", chosen.item(each).id) for each in item or ()]
-    view = View(
-        pack=pack,
-        runs=tuple(run) if run else None,
-        sort="" if out.suffix.lower() == ".html" else "order",
-        filters=(*items, *(only or ())),
-        metric=metric or "",
-        cluster=cluster or "",
-        **protocol,
-    )
-    selection = exact_selection(library, view, name)
-    content = EXPORTS[name](selection).encode()
-    tell(*warnings_about(selection, name))
-    with replacing(out) as draft:
-        draft.write_bytes(content)
-    if as_json:
-        print_json({"out": str(out), "bytes": len(content)})
-    else:
-        from rich.filesize import decimal
-
-        tell(f"Wrote {out} ({decimal(len(content))}).")

@@ -32,9 +32,12 @@ def import_(
     kind: Annotated[
         str | None, Option(metavar="K", help="choice, labels, intensity or open.")
     ] = None,
+    annotator: Annotated[
+        str, Option(metavar="NAME", help="Whose notes they are, if the file does not say.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
-    """Import answers, or your own items. The format is recognised from the content."""
+    """Import answers, notes or your own items. The format is recognised from the content."""
     from emoeval.hub.dataset_files import fetched
     from emoeval.imports.importer import import_files
     from emoeval.imports.layout import Layout
@@ -43,7 +46,9 @@ def import_(
         raise EmoevalError(f"--column takes FIELD=SOURCE, as in text=Utterance, not {odd[0]!r}.")
     columns = dict(each.split("=", 1) for each in column or ())
     paths, layout = fetched(Workspace(), files, Layout.of(columns, rate, scale, kind))
-    report = import_files(Workspace(), paths, pack, model, layout=layout)
+    report = import_files(
+        Workspace(), paths, pack, model, layout=layout._replace(annotator=annotator.strip())
+    )
     if as_json:
         print_json(report.summary() | {"replaced": report.receipt and summary(report.receipt)})
         return

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from emoeval.analysis.models_by_packs import ModelsByPacks
+from emoeval.exports.latex import as_latex
 from emoeval.exports.tables import as_csv
-from emoeval.exports.text_tables import TextTable, as_latex, as_markdown
+from emoeval.exports.text_tables import TextTable, as_markdown
 from emoeval.pages.figures.models_by_packs import cells
 
 
@@ -13,7 +14,13 @@ def text_table(found: ModelsByPacks) -> TextTable:
     rows = [[cell.text for cell in row] for row in cells(found, linked=False)]
     choices = [each for row in found.rows for each in row.choices]
     signatures = [row.signature for row in found.rows]
-    return TextTable(rows, "l" + "r" * (len(rows[0]) - 1), choices, signatures)
+    return TextTable(
+        rows,
+        "l" + "r" * (len(rows[0]) - 1),
+        choices,
+        signatures,
+        f"{found.title} on each pack, over the items that the models share.",
+    )
 
 
 def _csv(found: ModelsByPacks) -> str:

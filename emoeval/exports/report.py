@@ -17,12 +17,13 @@ from emoeval.pages.explore import item_parts
 from emoeval.pages.figures.figure import Figure
 from emoeval.pages.figures.notes import error_types
 from emoeval.pages.figures.standings import board_for_display, scores
+from emoeval.pages.figures.taxonomy import coded
 from emoeval.pages.figures.two_runs import compared
 from emoeval.pages.render import render
 from emoeval.pages.selection import Selection
 from emoeval.store.pack_media import PackMedia
 
-STYLESHEETS = ("base", "explore", "clips", "answers", "tables", "marks", "report")
+STYLESHEETS = ("base", "explore", "clips", "answers", "coding", "tables", "marks", "report")
 
 
 def _embedded(selection: Selection, item: Item, media: PackMedia) -> dict[str, Any]:
@@ -74,7 +75,7 @@ def as_html(selection: Selection) -> str:
         first, second, *_ = selection.badges
         with suppress(EmoevalError):  # they may have no item in common
             figures += compared(selection, first, second, selection.badges)
-    figures += error_types(selection)
+    figures += [*coded(selection), *error_types(selection)]
     return items_as_html(selection, items, figures)
 
 

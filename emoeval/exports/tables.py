@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from emoeval.analysis.coding import standing_tags
 from emoeval.analysis.results import Results
 from emoeval.imports.formulas import guarded
 from emoeval.kinds import Item, Pack
@@ -42,7 +43,8 @@ _TAKEN = {
     *(*SCORE_COLUMNS, *RESULT_COLUMNS, "text", "media", "question", "options", "reasoning"),
     *("seconds", "input_tokens", "output_tokens"),
 }
-NOTE_COLUMNS = ("pack", "item", "kind", "run", "text")
+NOTE_COLUMNS = ("pack", "item", "kind", "run", "text", "annotator", "quote", "moment")
+CODEBOOK_COLUMNS = ("type", "definition", "key", "group", "formerly")
 
 
 def _plainly(reading: Mapping[str, Any] | None) -> Any:
@@ -113,9 +115,9 @@ def result_rows(results: Results) -> Iterator[dict[str, Any]]:
 def score_rows(selection: Selection) -> Iterator[dict[str, Any]]:
     """The items in the list, for the runs that the view names, or else for all."""
     results, pack = selection.results, selection.pack
-    errors = defaultdict(list)
-    for note in selection.notes:
-        errors[note.run, note.item].append(note.text)
+    errors: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for tag in standing_tags(selection.notes):
+        errors[tag.run, tag.item] += [tag.text] * (tag.kind == "error")
     items, tags = item_rows(pack, selection.library.media(pack.name)), _tags(pack).values()
     runs = map(results.run, selection.named_runs or results.runs)
     for run, answer, found, counted in _answers(results, runs, selection.items):
@@ -126,7 +128,7 @@ def score_rows(selection: Selection) -> Iterator[dict[str, Any]]:
             *(pack.name, answer.item, run.model, run.id, run.origin, answer.sample),
             *(answer.reply, answer.order or None, answer.finish_reason, answer.error),
             *(results.scored_pass[run.id], found.parsed, found.score, counted),
-            *(found.problem, errors.get((run.id, answer.item)), results.signature),
+            *(found.problem, errors.get((run.id, answer.item)) or None, results.signature),
             *(earlier, found.verdict and found.verdict.reply),
             *(run.shown_variant, "+".join(run.channels), answer.warning),
             # With a sign, or a spreadsheet may take it for a number.
@@ -139,7 +141,14 @@ def score_rows(selection: Selection) -> Iterator[dict[str, Any]]:
 
 def note_rows(selection: Selection) -> Iterator[dict[str, Any]]:
     notes = (n for n in selection.notes if selection.among is None or n.item in selection.among)
-    return ({"pack": selection.pack.name} | note._asdict() for note in notes)
+    named = (note._replace(annotator=note.annotator or selection.owner) for note in notes)
+    return ({"pack": selection.pack.name} | note._asdict() for note in named)
+
+
+def codebook_rows(selection: Selection) -> Iterator[dict[str, Any]]:
+    for each in selection.codebook.types:
+        values = each.name, each.definition, each.key, each.group, each.formerly or None
+        yield dict(zip(CODEBOOK_COLUMNS, values, strict=True))
 
 
 def _cell(value: Any) -> Any:

@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from emoeval.kinds import Item, Pack
 from emoeval.records import Answer, Channel
+from emoeval.store.codebook import ErrorType
+from emoeval.store.notes import Note
 from emoeval.store.pack_media import Links
 
 
@@ -41,6 +43,7 @@ class FoundRun:
     samples: int = 1
     settings: dict[str, Any] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
+    tags: list[Note] = field(default_factory=list)  # a score table's error types
     # Builds a pack from the file's references, given a name and any pack that has that name.
     own_pack: Callable[[str, Pack | None], Pack | None] | None = None
 
@@ -73,5 +76,7 @@ class Skip(NamedTuple):
 class Found:
     runs: list[FoundRun] = field(default_factory=list)
     packs: list[FoundPack] = field(default_factory=list)
+    notes: list[tuple[str, Note]] = field(default_factory=list)  # each with its pack
+    types: list[ErrorType] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
     format: str = ""  # filled in by the importer

@@ -1,6 +1,6 @@
 """Import files into a workspace: read them all, match them all, and only then write."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,12 +15,14 @@ from emoeval.imports.layout import AS_NAMED, Layout
 from emoeval.imports.media import is_media
 from emoeval.imports.merging import Merger
 from emoeval.imports.naming import name_models
+from emoeval.imports.notes import new_notes
 from emoeval.imports.own_packs import file_name
 from emoeval.imports.placing import place
 from emoeval.imports.report import Report, Skipped
 from emoeval.kinds import Pack
 from emoeval.records import Run
 from emoeval.store.changes import Change, change
+from emoeval.store.notes import Note
 from emoeval.store.workspace import Workspace
 
 # In a folder or a zip, only these are opened.
@@ -33,6 +35,7 @@ class _Matched(NamedTuple):
     pack: str
     format: str
     run: Run
+    tags: Sequence[Note] = ()
 
 
 def import_files(
@@ -62,18 +65,23 @@ def import_files(
                     report.remarks += [f"{file.name}: {remark}" for remark in each.remarks]
         name_models(read, model)
         runs = [run for each in read for run in _runs(*each, available, report)]
-        if not runs and not report.packs:
+        notes = [each for _, found in read for each in found.notes]
+        types = [each for _, found in read for each in found.types]
+        if not (runs or report.packs or notes or types):
             raise EmoevalError(str(report.skipped[0]) if report.skipped else _nothing(context))
         _skip_unused_media(context, [found for _, found in read], report)
         try:
             available.settle_answers(made)
-            mergers = _merge(made, available, runs, report)
+            mergers = _merge(made, available, runs, report, notes)
+            notes = new_notes(workspace.notebook, available, notes, types, layout.annotator, report)
             if approve and not approve(report):
                 made.abandon()
                 return report
             available.write(made)
             for merger in mergers:
                 merger.write()
+            if notes or report.types:
+                workspace.notebook.add(notes, types)
         except ValueError as error:  # what JSON cannot hold, such as a folder's name in no encoding
             names = listed([file.name for file, _ in read])
             raise EmoevalError(f"{names}: it cannot be stored ({cause(error)}).") from error
@@ -95,6 +103,11 @@ def _read(file: File, context: ImportContext) -> Found:
 
 def _runs(file: File, found: Found, available: AvailablePacks, report: Report) -> list[_Matched]:
     runs = []
+    for name in dict.fromkeys(name for name, _ in found.notes):
+        if available.named not in (None, name) or not available.knows(name):
+            other = f"not {available.named}" if available.knows(name) else "which is not here"
+            found.skipped.append(Skip("", f"it has notes on the pack {name}, {other}"))
+            found.notes = [each for each in found.notes if each[0] != name]
     for run in found.runs:
         if run.pack and (available.named not in (None, run.pack) or not available.knows(run.pack)):
             other = f"not {available.named}" if available.knows(run.pack) else "which is not here"
@@ -109,13 +122,13 @@ def _runs(file: File, found: Found, available: AvailablePacks, report: Report) -
                 if answers:
                     header = _header(run, matcher.pack, _described(file, found))
                     filled = header.model_copy(update={"answers": tuple(answers)})
-                    runs.append(_Matched(matcher.pack.name, found.format, filled))
+                    runs.append(_Matched(matcher.pack.name, found.format, filled, run.tags))
     groups: dict[str, Skipped] = {}
     for where, reason in found.skipped:
         group = groups.setdefault(reason, Skipped(file.name, reason, []))
         group.places += [where] if where else []
     # A file that the user named must give something, but a Batch may well have had no errors.
-    if file.chosen and not runs and not found.packs and groups.keys() - {_EMPTY}:
+    if file.chosen and not (runs or found.packs or found.notes) and groups.keys() - {_EMPTY}:
         raise EmoevalError(str(next(iter(groups.values()))))
     report.skipped += groups.values()
     return runs
@@ -171,11 +184,17 @@ def _skip_unused_media(context: ImportContext, found: list[Found], report: Repor
 
 
 def _merge(
-    made: Change, available: AvailablePacks, runs: list[_Matched], report: Report
+    made: Change,
+    available: AvailablePacks,
+    runs: list[_Matched],
+    report: Report,
+    notes: list[tuple[str, Note]],
 ) -> Iterable[Merger]:
+    """Each run's tags join `notes`, under the id that the run gets here."""
     mergers: dict[str, Merger] = {}
-    for name, _, run in _with_failures_joined(runs):
+    for name, _, run, tags in _with_failures_joined(runs):
         if name not in mergers:
             mergers[name] = Merger(made, available.matcher(name).pack, report)
-        mergers[name].add(run)
+        run_id = mergers[name].add(run)
+        notes += [(name, tag._replace(run=run_id)) for tag in tags]
     return mergers.values()

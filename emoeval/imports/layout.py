@@ -18,6 +18,7 @@ class Layout(NamedTuple):
     kind: str = ""
     holds: Literal["items", "answers", ""] = ""  # where the caller says which it must be
     header: Mapping[str, str] = MappingProxyType({})  # what else is known of the pack
+    annotator: str = ""  # whose the notes are, where a file does not say
 
     @classmethod
     def of(

@@ -79,8 +79,11 @@ class Merger:
         self._files = workspace.runs_by_id(pack.name)
         self._targets: dict[str, _Target] = {}
 
-    def add(self, run: Run) -> None:
-        """Add to the compatible run that lacks the fewest of them, or else start NAME-2."""
+    def add(self, run: Run) -> str:
+        """Add to the compatible run that lacks the fewest of them, or else start NAME-2.
+
+        Gives the id of the run that they went to.
+        """
         taken = {name.casefold() for name in (*self._files, *self._pack.kind.baselines)}
         fitting: list[tuple[_Target, list[Answer]]] = []
         rivals = []
@@ -111,6 +114,7 @@ class Merger:
                     f"because {rivals[-1]} has other replies or was made in another way."
                 )
         self._grow(target, run, new)
+        return target.run.id
 
     def write(self) -> None:
         for target in self._targets.values():

@@ -41,6 +41,22 @@ class ImportedRun:
 
 
 @dataclass
+class ImportedNotes:
+    pack: str
+    added: int = 0
+    present: int = 0
+    annotators: list[str] = field(default_factory=list)  # of those added
+
+    def __str__(self) -> str:
+        return f"{self.pack}: {self.tally('added')}"
+
+    def tally(self, added: str) -> str:
+        by = f", by {listed(self.annotators)}" * bool(self.annotators)
+        present = f"; {self.present:,} already there" * bool(self.present)
+        return f"{counted(self.added, 'note or tag', 'notes and tags')} {added}{by}{present}."
+
+
+@dataclass
 class Skipped:
     """Everything in one file that was left out for one reason."""
 
@@ -83,6 +99,8 @@ class Replacement:
 class Report:
     packs: list[ImportedPack] = field(default_factory=list)  # those that the files define
     runs: list[ImportedRun] = field(default_factory=list)
+    notes: list[ImportedNotes] = field(default_factory=list)
+    types: int | None = None  # how many of a codebook's were new, or had new details
     skipped: list[Skipped] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # choices made that the user should know of
     replacements: list[Replacement] = field(default_factory=list)
@@ -92,7 +110,8 @@ class Report:
     @property
     def pack(self) -> str:
         """The pack to open next. Where the files were for several, the first."""
-        return self.runs[0].pack if self.runs else self.packs[0].name
+        names = [each.pack for each in self.runs] + [each.name for each in self.packs]
+        return next(iter(names + [each.pack for each in self.notes]), "")
 
     @property
     def answers(self) -> int:
@@ -104,6 +123,7 @@ class Report:
             "skipped": self.skipped,
             "packs": self.packs,
             "by_run": self.runs,
+            "notes": self.notes,
         }
         return {
             "pack": self.pack,
@@ -114,5 +134,7 @@ class Report:
         }
 
     def sentences(self) -> list[str]:
-        done = map(str, (*self.packs, *self.runs))
+        done = [*map(str, (*self.packs, *self.runs, *self.notes))]
+        if self.types is not None:
+            done.append(f"The codebook gains or completes {counted(self.types, 'type')}.")
         return [*done, *self.remarks, *(f"Skipped {each}" for each in self.skipped)]

@@ -113,6 +113,8 @@ class Allowance:
         if key and not settings.local:
             return key
         if settings.name in self.endpoint_at(url).suggested:
+            if settings.video and not settings.service.one_attachment:
+                raise EmoevalError("Sending a video whole needs a key of your own.")
             return None
         if settings.local:
             raise EmoevalError(f"The owner of this app has not lent {settings.name}.")

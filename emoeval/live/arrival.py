@@ -4,40 +4,52 @@ One item is sent whole, and then with less. If the count of tokens does not fall
 out had never arrived. The replies are cut short and thrown away.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from emoeval.errors import EmoevalError
 from emoeval.live.faults import ChannelRefused, Failed, Rejected
 from emoeval.live.request import Model, Request
 from emoeval.media.video import whole_video
+from emoeval.records import Channel
 
-NOT_CHECKED = "The endpoint counted no tokens, so that its media arrived was not checked."
+_NOT_CHECKED = "Whether its {} arrived was not checked: {}."
 _REPLY_TOKENS = 16
 
 
-async def check_arrival(model: Model, requests: Iterable[Request]) -> str:
-    """Raise if a channel is lost. Otherwise, what the run's note should add.
-
-    The first of `requests` that does not fail is the one tried.
-    """
+async def check_arrival(
+    model: Model, requests: Sequence[Request], wanted: Sequence[Channel]
+) -> str:
+    """Raise if a channel is lost. Otherwise, what the run's note should add."""
+    unchecked, cause = {*wanted} - {"words"}, "no item that was tried has it"
     try:
-        for request in requests:
-            with suppress(Failed):
-                return await _check(model, request)
-        return NOT_CHECKED
+        # A reasoning model may refuse so short a reply.
+        for cap, request in product((_REPLY_TOKENS, None), requests):
+            if unchecked.intersection(request.channels):
+                settings = request.settings.model_copy(update={"max_tokens": cap} if cap else {})
+                try:
+                    await _check(model, replace(request, settings=settings))
+                    unchecked -= {*request.channels}
+                except Failed as error:
+                    cause = str(error).rstrip(".")
+                    if isinstance(error, _Uncounted):
+                        break
     finally:
         await model.close()
+    return _NOT_CHECKED.format(" and ".join(sorted(unchecked)), cause) if unchecked else ""
 
 
-async def _check(model: Model, whole: Request) -> str:
+class _Uncounted(Failed):
+    pass
+
+
+async def _check(model: Model, whole: Request) -> None:
     try:
         counted = await _tokens(model, whole)
     except ChannelRefused as refusal:
         raise await _narrowed(model, whole, refusal) from None
-    if not counted:
-        return NOT_CHECKED
 
     async def arrives(less: Request) -> bool:
         try:
@@ -56,7 +68,6 @@ async def _check(model: Model, whole: Request) -> str:
             "Lower --frames, or give the server a longer context. Ollama’s usual one holds five "
             "attachments."
         )
-    return ""
 
 
 def _lost(model: str, channel: str, counted: int) -> EmoevalError:
@@ -86,6 +97,7 @@ def _without_face(request: Request) -> Request:
 
 
 async def _tokens(model: Model, request: Request) -> int:
-    short = request.settings.model_copy(update={"max_tokens": _REPLY_TOKENS})
-    answers = [each async for each in model.ask(replace(request, settings=short), stream=False)]
-    return answers[-1].input_tokens or 0
+    answers = [each async for each in model.ask(request, stream=False)]
+    if not answers[-1].input_tokens:
+        raise _Uncounted("the endpoint counts no tokens")
+    return answers[-1].input_tokens

@@ -37,7 +37,7 @@ _NOT_TAKEN = re.compile(
     re.IGNORECASE,
 )
 _MEDIA_WORDS = {"face": "image|vision|video", "voice": "audio"}
-_FLAGGED = re.compile(r"flagged|moderation", re.IGNORECASE)
+_FLAGGED = re.compile(r"flagged_input|input was flagged|moderation", re.IGNORECASE)
 _PICTURE_LIMIT = re.compile(r"(?:at most|maximum of) ([1-9]\d*) image", re.IGNORECASE)
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 _WELCOME = re.compile(r"\btext\b.{0,10}image_url")
@@ -111,7 +111,7 @@ def status_fault(
         return EmoevalError(f"{url} did not accept the key. {said}")
     if limit := _PICTURE_LIMIT.search(message):
         return EmoevalError(f"{model} takes fewer pictures. Set --frames to {limit[1]}. {said}")
-    if not busy and (refused := _refused_channels(message, channels)):
+    if not busy and (refused := _refused_channels(message, channels, whole_video)):
         if whole_video and "face" in refused:
             return EmoevalError(f"{model} takes no whole video. Leave out --video. {said}")
         return ChannelRefused(f"{model} cannot take the {refused} channel. Leave it out. {said}")
@@ -125,12 +125,12 @@ def status_fault(
     return (Rejected if status in (400, 422) else Failed)(f"HTTP {status}: {message}")
 
 
-def _refused_channels(message: str, channels: Sequence[Channel]) -> str:
+def _refused_channels(message: str, channels: Sequence[Channel], whole_video: bool) -> str:
     sent = [channel for channel in channels if channel in _MEDIA_WORDS]
     if not _NOT_TAKEN.search(message):
         return ""
     # "Expected text or image_url" lists the parts that are welcome.
     if _WELCOME.search(message):
-        return "voice" if "voice" in sent else "face" * ("video" in message)
+        return "face" if whole_video else "voice" * ("voice" in sent)
     named = [channel for channel in sent if re.search(_MEDIA_WORDS[channel], message, re.I)]
     return " or ".join(named or (sent if _ANY_MEDIA.search(message) else ()))

@@ -69,9 +69,8 @@ def _from_environment(url: str) -> str:
     # downloads, so it goes to no other machine than Hugging Face's.
     key = os.environ.get(_OPENAI.key_name, "")
     if preset and preset is not _OPENAI:
-        return os.environ.get(preset.key_name) or key * (
-            preset in _issuers(key) or not _issuers(key)
-        )
+        is_its_own = preset in _issuers(key) or urlsplit(url).hostname == _usual_host()
+        return os.environ.get(preset.key_name) or key * is_its_own
     if not key and urlsplit(url).hostname in LOOPBACK:
         return os.environ.get(_HUGGING_FACE.key_name, "")
     return key

@@ -51,6 +51,7 @@ class Request:
     valid_lines: ValidLines = field(default_factory=list)  # what a guided reply chooses among
     follow_ups: tuple[str, ...] = ()
     earlier: tuple[str, ...] = ()  # the replies so far in a role-play
+    remark: str = ""  # what the user should know of how it is asked
     # For a model in this process that takes more than the prompt and its attachments.
     given: Item | None = field(default=None, repr=False)
     clip: Path | None = field(default=None, repr=False)

@@ -12,6 +12,7 @@ from typing import Any
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
 from emoeval.live.arrival import check_arrival
+from emoeval.live.channels import channels_of
 from emoeval.live.faults import Failed
 from emoeval.live.models import fitted, open_model
 from emoeval.live.progress import Progress, Tally
@@ -23,14 +24,14 @@ from emoeval.records import RENAMED_FROM, Answer, Run
 from emoeval.store.edits import refuse_namesake, rename_run
 from emoeval.store.pack_media import PackMedia
 from emoeval.store.run_appender import RunAppender, appending
-from emoeval.store.run_files import read_run_header
+from emoeval.store.run_files import read_run, read_run_header
 from emoeval.store.workspace import Workspace
 
 CONCURRENCY = 8
 REPORT_SECONDS = 0.25
 # An endpoint that fails this often in a row, beyond what is in flight, is down.
 PATIENCE = 10
-TRIAL_ITEMS = 3
+TRIAL_ITEMS = 2
 CANCEL_SECONDS = 30  # how long answers that are on their way are waited for
 
 Job = Callable[[Model], Awaitable[Answer]]
@@ -49,12 +50,20 @@ def run_pack(
         settings, remark = fitted(pack, settings)  # a run that was begun goes on as it was
     run, media = settings.header(pack), media_for(workspace, pack, settings)
     plan = {(item.id, sample): item for item, sample in planned(pack, media, settings, wanted)}
-    with_media = [item for (_, sample), item in plan.items() if item.media and not sample]
-    is_new = not (folder / f"{run.id}.jsonl").exists()
-    if is_new and with_media and not settings.in_process and run.channels != ("words",):
-        trials = _with_most_channels(pack, media, settings, with_media[:TRIAL_ITEMS])
-        checked = asyncio.run(check_arrival(open_model(settings, controls.get("key")), trials))
-        remark = f"{remark} {checked}".strip()
+    if not settings.in_process and run.channels != ("words",):
+        path = folder / f"{run.id}.jsonl"
+        had = (
+            {(a.item, a.sample) for a in read_run(path, pack)[0].answers if not a.error}
+            if path.exists()
+            else set()
+        )
+        waiting = {item.id: item for place, item in plan.items() if item.media and place not in had}
+        if trials := _trials(pack, media, settings, [*waiting.values()]):
+            wanted_channels = [c for c in channels_of(waiting.values()) if c in run.channels]
+            model = open_model(settings, controls.get("key"))
+            remark = (
+                f"{remark} {asyncio.run(check_arrival(model, trials, wanted_channels))}".strip()
+            )
     run = run.model_copy(update={"note": f"{run.note} {remark}".strip()})
     _give_name(workspace, pack, settings, run)
     with appending(folder, run, pack) as appender:
@@ -68,13 +77,15 @@ def run_pack(
         return record(jobs, settings, appender, tally, **controls)
 
 
-def _with_most_channels(
-    pack: Pack, media: PackMedia, settings: Settings, items: Sequence[Item]
-) -> list[Request]:
+def _trials(pack: Pack, media: PackMedia, settings: Settings, items: list[Item]) -> list[Request]:
+    """A few requests with each kind of media, those with the most channels first."""
     requests = []
-    for item in items:
-        with suppress(EmoevalError):  # the run reports a damaged clip
-            requests.append(build_request(pack, item, media.of(item), settings))
+    for kind in ("video", "audio", "image"):
+        for item in [each for each in items if each.media and each.media.kind == kind][
+            :TRIAL_ITEMS
+        ]:
+            with suppress(EmoevalError):  # the run reports a damaged clip
+                requests.append(build_request(pack, item, media.of(item), settings))
     return sorted(requests, key=lambda request: -len(request.channels))
 
 

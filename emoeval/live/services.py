@@ -11,7 +11,7 @@ from emoeval.records import Channel
 
 
 class Service(NamedTuple):
-    names: str  # a pattern for the start of a model's name, in lower case
+    names: str  # a pattern for the start of a model's name
     channels: tuple[Channel, ...] = CHANNELS
     preset: str = ""  # where it is asked if no base URL is given
     only_streams: bool = False
@@ -22,13 +22,15 @@ class Service(NamedTuple):
 _OPENAI = r"(?:openai/)?(?:ft:)?"
 SERVICES = {
     "OpenAI’s audio models": Service(rf"{_OPENAI}gpt-[\w.-]*audio", ("voice", "words")),
-    "OpenAI’s text models": Service(rf"{_OPENAI}(?:gpt-3\.5|gpt-oss|o[13]-mini)", ("words",)),
+    "OpenAI’s text models": Service(
+        rf"{_OPENAI}(?:gpt-3\.5|gpt-oss|gpt-4(?:-\d{4})?$|o1-preview|o[13]-mini)", ("words",)
+    ),
     "OpenAI’s other models": Service(rf"{_OPENAI}(?:(?:chat)?gpt-\d|o\d\b)", ("face", "words")),
     "Claude": Service("(?:anthropic[/.])?claude-", ("face", "words"), "anthropic"),
     "Gemini": Service("gemini-", preset="gemini"),
-    # Under an owner's name, as in Qwen/Qwen3-Omni, the weights are served by something else.
+    # Spelt as Qwen/Qwen3-Omni or qwen2.5-omni:7b, the weights are served by something else.
     "Qwen-Omni on DashScope": Service(
-        r"qwen[\d.]*-omni",
+        r"(?-i:qwen[\d.]*-omni(?:-[a-z\d]+)*$)",
         preset="dashscope",
         only_streams=True,
         one_attachment=True,
@@ -39,4 +41,4 @@ UNKNOWN = Service("")
 
 
 def service_of(model: str) -> Service:
-    return next((row for row in SERVICES.values() if re.match(row.names, model.lower())), UNKNOWN)
+    return next((row for row in SERVICES.values() if re.match(row.names, model, re.I)), UNKNOWN)

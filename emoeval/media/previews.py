@@ -1,7 +1,7 @@
 """Small pictures of a clip: a poster, a thumbnail, a strip of frames, and its sound drawn."""
 
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from hashlib import sha256
 from io import BytesIO
@@ -12,7 +12,7 @@ import numpy as np
 
 from emoeval.errors import EmoevalError
 from emoeval.media.pictures import pictures
-from emoeval.media.prosody import HIGHEST_PITCH, LOWEST_PITCH, QUIETEST, STEPS, prosody
+from emoeval.media.prosody import HIGHEST_PITCH, LOWEST_PITCH, QUIETEST, STEPS, Prosody, prosody
 from emoeval.store.cache import cached
 
 STRIP_FRAMES = 12
@@ -30,25 +30,33 @@ def _squares(path: Path, count: int, side: int) -> bytes:
     return encoded.getvalue()
 
 
-def _sound(path: Path) -> bytes:
+def sound_drawn(heard: Prosody, width: float, height: float, pen: float = 1) -> str:
     """An image takes no colours from its page, so these suit a light and a dark one."""
-    peaks, loudness, pitch = prosody(path)
-    places = np.arange(STEPS) + 0.5
-    bars = "".join(
-        f"M{x} {50 - half:.1f}v{2 * half:.1f}"
-        for x, half in zip(places, 0.5 + 47 * peaks, strict=True)
-    )
-    levels = 4 + 94 * loudness / QUIETEST
-    line = " ".join(f"{x},{y:.0f}" for x, y in zip(places, levels, strict=True))
-    heights = 100 * np.log(HIGHEST_PITCH / pitch) / np.log(HIGHEST_PITCH / LOWEST_PITCH)
-    dots = "".join(f"M{x} {y:.1f}h0" for x, y in zip(places, heights, strict=True) if y == y)
+
+    def path(strokes: Iterable[str], colour: str, thickness: float, more: str) -> str:
+        look = f'fill="none" stroke="{colour}" stroke-width="{thickness:.2f}" {more}'
+        return f'<path d="{"".join(strokes)}" {look}/>'
+
+    across = ((np.arange(STEPS) + 0.5) * width / STEPS).round(1)
+    halves = height * (0.005 + 0.47 * heard.peaks)
+    levels = height * (0.04 + 0.94 * heard.loudness / QUIETEST)
+    pitches = height * np.log(HIGHEST_PITCH / heard.pitch) / np.log(HIGHEST_PITCH / LOWEST_PITCH)
+    bars = (f"M{x} {height / 2 - y:.1f}v{2 * y:.1f}" for x, y in zip(across, halves, strict=True))
+    line = (f"{x} {y:.1f} " for x, y in zip(across, levels, strict=True))
+    dots = (f"M{x} {y:.1f}h.01" for x, y in zip(across, pitches, strict=True) if y == y)
+    unstretched = 'stroke-linecap="round" vector-effect="non-scaling-stroke"'
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {STEPS} 100" fill="none" '
-        f'preserveAspectRatio="none"><path d="{bars}" stroke="#8a8a8a80" stroke-width="0.7"/>'
-        f'<polyline points="{line}" stroke="#d98c00" vector-effect="non-scaling-stroke"/>'
-        f'<path d="{dots}" stroke="#14a092" stroke-width="3.5" stroke-linecap="round" '
-        'vector-effect="non-scaling-stroke"/></svg>'
-    ).encode()
+        path(bars, "#8a8a8a", 0.7 * width / STEPS, 'opacity="0.5"')
+        + path(("M", *line), "#d98c00", pen, unstretched)
+        + path(dots, "#14a092", 3.5 * pen, unstretched)
+    )
+
+
+def _sound(path: Path) -> bytes:
+    frame = (
+        f'xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {STEPS} 100" preserveAspectRatio="none"'
+    )
+    return f"<svg {frame}>{sound_drawn(prosody(path), STEPS, 100)}</svg>".encode()
 
 
 PREVIEWS: dict[str, Callable[[Path], bytes]] = {

@@ -21,6 +21,7 @@ class Prosody(NamedTuple):
     peaks: NDArray[Any]  # from 0 to 1
     loudness: NDArray[Any]  # dB below the loudest step
     pitch: NDArray[Any]  # Hz, or NaN where there is no voice
+    seconds: float
 
 
 def prosody(path: Path) -> Prosody:
@@ -37,7 +38,7 @@ def prosody(path: Path) -> Prosody:
     starts = ((np.arange(STEPS) + 0.5) * len(levels) / STEPS - span / 2).clip(0).astype(int)
     pitch = np.array([_pitch(levels[start : start + span].astype(float)) for start in starts])
     pitch[loudness < _QUIETEST_PITCHED] = np.nan
-    return Prosody(peaks / (peaks.max() or 1), loudness, pitch)
+    return Prosody(peaks / (peaks.max() or 1), loudness, pitch, len(levels) / SAMPLE_RATE)
 
 
 def _pitch(sound: NDArray[Any]) -> float:

@@ -6,17 +6,20 @@ from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.pages.figures.notes import notes
 from emoeval.pages.figures.one_run import one_run
+from emoeval.pages.figures.taxonomy import Coding
 from emoeval.pages.figures.the_pack import the_pack
 from emoeval.pages.figures.two_runs import two_runs
 from emoeval.pages.render import render
-from emoeval.pages.selection import select
+from emoeval.pages.selection import Selection, select
 from emoeval.pages.view import View
 
-LOOKS = {"run": one_run, "pair": two_runs, "pack": the_pack, "notes": notes}
+LOOKS = {"run": one_run, "pair": two_runs, "pack": the_pack}
 
 
 def analyse_page(library: Library, view: View) -> str:
     selection = select(library, view)
+    if selection.view.look == "notes":
+        return _notes_page(selection)
     if not selection.results.runs:
         return render("no_runs.html", selection=selection)
     try:
@@ -32,4 +35,18 @@ def analyse_page(library: Library, view: View) -> str:
         pack=selection.pack,
         standings=board.loc[[selection.focus.id, selection.rival.id]].to_dict("records"),
         figures=figures,
+    )
+
+
+def _notes_page(selection: Selection) -> str:
+    can_edit = not (selection.library.public or selection.notes_fault)
+    return render(
+        "notes.html",
+        selection=selection,
+        view=selection.view,
+        pack=selection.pack,
+        figures=list(notes(selection)),
+        tagged=Coding.of_tagged_runs(selection).runs,
+        can_edit=can_edit,
+        edits=can_edit and selection.library.workspace.notebook.codebook_edits(),
     )

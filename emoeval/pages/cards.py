@@ -1,6 +1,9 @@
 """One answer, with all that explains its score."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +16,9 @@ from emoeval.records import Answer, Judge, Pass, PassRule, Protocol, Reader, Run
 from emoeval.scoring.protocol import in_pass, protocol_for
 from emoeval.scoring.replies import reasoning_spans
 from emoeval.scoring.score import Passes, Score, lone_pass
+
+_JSON_REASONS = re.compile(r'"reason(?:ing)?" *: *("(?:[^"\\]|\\.)*+")')
+_TAG = re.compile(r"</?[\w:]+>")
 
 YOU = Run(id="you", model="You", origin="human")
 
@@ -67,16 +73,32 @@ class Card:
             for name, (item, own) in apart.items()
         }
 
-    def says_little(self, *roles: str) -> bool:
-        """Whether these stretches of the reply are no more than a way to give the answer."""
-        rest = "".join(text for text, role in self.stretches() if role in roles)
-        return sum(map(str.isalpha, rest)) <= len("The final answer is")
+    @cached_property
+    def reasons(self) -> str | None:
+        """The reply less the answer that was read in it, where the two come apart cleanly."""
+        if self.score.problem or not self.score.spans:
+            return None
+        reply, stretches = self.answer.reply or "", list(self.stretches())
+        if given := _JSON_REASONS.search(reply):
+            with suppress(ValueError):
+                return str(json.loads(given[1], strict=False)).encode(errors="replace").decode()
+        if _says_little("".join(text for text, role in stretches if not role)):
+            thought = " ".join(text for text, role in stretches if role == "reasoning")
+            return (
+                None
+                if thought and not self.pack.kind.right_or_wrong
+                else _TAG.sub("", thought).strip()
+            )
+        start, end = self.score.spans[0][0], self.score.spans[-1][1]
+        before, _, opening = reply[:start].rpartition("\n")
+        is_last_line = _says_little(opening + reply[end:]) and "\n" not in reply[start:end]
+        is_plain = all(role != "reasoning" for _, role in stretches)
+        return before.strip() if is_last_line and is_plain else None
 
     @property
     def is_bare(self) -> bool:
-        return (
-            bool(self.score.spans) and not self.score.problem and self.says_little("", "reasoning")
-        )
+        """Whether the reply adds nothing to its `reasons` and to what was read."""
+        return self.reasons is not None
 
     @property
     def is_unread(self) -> bool:
@@ -107,6 +129,10 @@ class Card:
             yield Stretch(reply[start:end], role)
             at = max(at, end)
         yield Stretch(reply[at:], "")
+
+
+def _says_little(text: str) -> bool:
+    return sum(map(str.isalpha, text)) <= len("The final answer is")
 
 
 def run_card(results: Results, item: Item, run: Run, badge: int) -> Card:

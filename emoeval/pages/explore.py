@@ -26,6 +26,8 @@ LIST_LENGTH, GALLERY_LENGTH = 100, 60
 def _locate(selection: Selection) -> tuple[list[Item], int]:
     """The items listed, and the place of the one in view. A linked item is listed whatever else."""
     items, wanted = selection.items, selection.view.item
+    if selection.queue and not wanted:  # it goes on where it was left
+        wanted = next((item.id for item in items if item.id not in selection.queue.done), "")
     for place, item in enumerate(items if wanted else ()):
         if item.id == wanted:
             return items, place
@@ -140,7 +142,7 @@ def _first_answers(selection: Selection, items: Sequence[Item]) -> dict[str, Row
         return {}
     results = selection.results
     table = results.table_of(selection.runs[0].id)
-    wanted = np.isin(table.item, [results.codebook.places[item.id] for item in items])
+    wanted = np.isin(table.item, [results.numbering.places[item.id] for item in items])
     return {row.item: row for row in reversed(results.rows(table.only(wanted)))}
 
 
@@ -150,7 +152,7 @@ def _gallery(selection: Selection, items: Sequence[Item], place: int) -> str:
     return render(
         "gallery.html",
         selection=selection,
-        view=replace(selection.view, item=shown[0].id if start else ""),
+        view=replace(selection.view, item=selection.view.item and items[place].id),
         pack=selection.pack,
         tiles=[(item, media_parts(selection.pack, item)) for item in shown],
         said=_first_answers(selection, shown),

@@ -59,7 +59,12 @@ def judge_page(library: Library, view: View) -> str:
     you, entries = results.judges.get(YOU.id), answers_to_mark(results)
     waiting = [entry for entry in entries if not _marked(results, you, entry)]
     # What the judge has marked comes first, since only that adds to the agreement.
-    entry = next((e for e in waiting if _marked(results, judge, e)), next(iter(waiting), None))
+    # Those up to the last one skipped go to the back.
+    waiting.sort(key=lambda e: (not _marked(results, judge, e), e.digest <= view.after))
+    redone = next((entry for entry in entries if entry.digest == view.redo), None)
+    entry = redone or next(iter(waiting), None)
+    current = {each.digest for each in entries}
+    given = dict.fromkeys((v.digest, v.item) for v in reversed(you.verdicts if you else ()))
     shown = None
     if entry and not library.public:
         item = pack.by_id[entry.answer.item]
@@ -68,6 +73,7 @@ def judge_page(library: Library, view: View) -> str:
             "digest": entry.digest,
             "replies": marking.replies_to_mark(item, entry.answer),
             "order": entry.answer.order,
+            "marks": you and marking.marks_of(pack, you, entry.run, entry.answer).parsed,
             "rubric": marking.rubric_for(pack, item),
         } | media_parts(pack, item)
     return render(
@@ -83,6 +89,7 @@ def judge_page(library: Library, view: View) -> str:
         judge=judge,
         judged=sum(_marked(results, judge, entry) for entry in entries),
         shown=shown,
+        latest=[(digest, pack.by_id[item]) for digest, item in given if digest in current],
         comparison=compare_judges(results, judge.id, you.id) if judge and you else None,
         measure=judge and expert_agreement(library, judge),
         experts_pack=marking.EXPERTS_PACK,

@@ -22,11 +22,13 @@ from emoeval.charts.badges import badges
 from emoeval.errors import EmoevalError
 from emoeval.formatting import short_name
 from emoeval.kinds import Item, Pack
+from emoeval.pages.queue import Queue, queue_of, threshold
 from emoeval.pages.view import View
 from emoeval.records import Judge, Run
-from emoeval.store.notes import Note
+from emoeval.store.codebook import Codebook
+from emoeval.store.notes import OWNER, SETTLED, Note
 
-STARTER_PACK, REAL_PACK = "starter-clips", "java-sed"
+STARTER_PACK, REAL_PACKS = "starter-clips", ("java-sed", "sakura", "oasis")
 FIRST_SORT = "disagreement"
 MOST_RUNS = 8
 USUAL_REPORT, LONGEST_REPORT = 20, 200
@@ -45,10 +47,30 @@ class Selection:
     missed: list[str]  # what the address names and the workspace lacks
     notes_fault: str  # why the notes could not be read
     notices: list[str]  # all that a page has to tell, those two included
+    queue: Queue | None = None
 
     @property
     def pack(self) -> Pack:
         return self.results.pack
+
+    @cached_property
+    def codebook(self) -> Codebook:
+        return Codebook() if self.notes_fault else self.library.codebook()
+
+    @cached_property
+    def owner(self) -> str:
+        """The owner's name as an annotator."""
+        hidden = self.notes_fault or self.library.public
+        return next(iter([] if hidden else self.library.workspace.notebook.owner_names()), "owner")
+
+    @property
+    def annotator(self) -> str:
+        """Whose notes are being written, as they are stored."""
+        return OWNER if self.view.annotator == self.owner else self.view.annotator
+
+    @property
+    def threshold(self) -> float:
+        return threshold(self.results, self.view)
 
     @property
     def has_clips(self) -> bool:
@@ -112,13 +134,23 @@ class Selection:
     @cached_property
     def items(self) -> list[Item]:
         first = self.runs[0].id if self.runs else None
-        return find_items(
+        found = find_items(
             self.results, self.sort, first, self.view.search, self.among, not self.view.blind
         )
+        if not self.queue:
+            return found
+        listed = {item.id: item for item in found}
+        return [listed[item] for item in self.queue.items if item in listed]
 
     def offered_filters(self) -> dict[str, str]:
         """The filters to pick from, in words: those in force, the user's notes, and the tags."""
         offered = {"starred": "starred", "noted": "has a note"} if self.notes else {}
+        for run in self.runs[:1]:
+            offered[token("wrong", run.id, *[self.view.below] * bool(self.view.below))] = (
+                f"{self.name(run.id)} is wrong"
+            )
+            if not self.library.public:
+                offered[token("untagged", run.id)] = f"{self.name(run.id)} is untagged"
         for note in self.notes:
             if note.kind == "error":
                 offered[token("error", note.text)] = f"error: {note.text}"
@@ -154,8 +186,15 @@ class Selection:
         shown = tuple(run for run in wanted if run in self.results.runs)[:MOST_RUNS]
         if self.results.part_of:
             filters = (*filters, token("common", self.view.shared))
-        view = replace(self.view.unfiltered(), tab="explore", show=show, blind="", shared="")
+        view = replace(
+            self.view.unfiltered(), tab="explore", show=show, blind="", shared="", queue=""
+        )
         return view.link(filters=filters, runs=shown, sort=sort, item=item)
+
+    def coding(self, run_id: str, **changes: str) -> str:
+        """A link to the queue of a run's errors."""
+        view = replace(self.view.unfiltered(), tab="explore", show="", blind="", sort="")
+        return view.link(runs=(run_id,), queue=run_id, **changes)
 
     def worst_of(self, run_id: str) -> str:
         return self.opening(runs=[run_id], sort="worst")
@@ -203,16 +242,22 @@ def _tells_answer(pack: Pack, text: str) -> bool:
     return name != "starred" and (name != "tag" or not arguments or arguments[0] in pack.spoilers)
 
 
-def _notes(library: Library, pack: str) -> tuple[list[Note], str]:
+def _notes(library: Library, pack: str, view: View) -> tuple[list[Note], str, View]:
+    """One who codes sees nobody else's, and nor does one who is named."""
     try:
-        return library.notes(pack), ""
+        notes, name = library.notes(pack), " ".join(view.annotator.split())
+        owners = library.workspace.notebook.owner_names() if name and not library.public else []
     except EmoevalError as error:
-        return [], str(error)
+        return [], str(error), view
+    own, name = (OWNER, owners[0]) if name in owners else (name, name)
+    if (name or (view.queue and view.tab == "explore")) and own != SETTLED:
+        notes = [note for note in notes if note.annotator == own]
+    return notes, "", replace(view, annotator=name)
 
 
 def first_pack(library: Library) -> str:
     """Real people, where they are installed."""
-    return REAL_PACK if REAL_PACK in library.workspace.pack_folders() else STARTER_PACK
+    return next(filter(library.workspace.pack_folder, REAL_PACKS), STARTER_PACK)
 
 
 def select(library: Library, view: View) -> Selection:
@@ -234,22 +279,32 @@ def select(library: Library, view: View) -> Selection:
     if not results.pack.kind.can_be_played:
         view = replace(view, blind="")
 
-    notes, notes_fault = _notes(library, results.pack.name)
+    notes, notes_fault, view = _notes(library, results.pack.name, view)
     faults = [notes_fault] if notes_fault else []
     with _noticing(faults):
         if lost := library.media(results.pack.name).lost:
             faults.append("This pack’s clips are unavailable." if library.public else lost)
 
     described, found = {}, {}
+    scope = Scope(results, notes, library.codebook() if notes and view.filters else Codebook())
     for text in view.filters:
         if not (view.blind and _tells_answer(results.pack, text)):
             with _noticing(missed):
-                described[text], found[text] = apply(Scope(results, notes), text)
+                described[text], found[text] = apply(scope, text)
 
     statistic = MEAN
     with _noticing(missed):
         statistic = statistic_for(results, view.metric, view.cluster)
     runs = _run_ids(results, view.runs or (), missed)
+    queue, below = None, ""
+    with _noticing(missed):
+        threshold(results, view)
+        below = view.below
+    view = replace(view, below=below)
+    if view.queue and view.tab == "explore" and not (view.blind or library.public):
+        with _noticing(missed):
+            queue = queue_of(results, view, notes)
+            runs = tuple(dict.fromkeys((queue.run, *runs)))
     view = replace(
         view,
         pack=results.pack.name,
@@ -266,5 +321,5 @@ def select(library: Library, view: View) -> Selection:
     )
     among, notices = combine(found), missed + faults
     return Selection(
-        library, view, results, runs, notes, described, among, missed, notes_fault, notices
+        library, view, results, runs, notes, described, among, missed, notes_fault, notices, queue
     )

@@ -35,6 +35,15 @@ class View:
     models: tuple[str, ...] = ()
     x: str = ""
     y: str = ""
+    queue: str = ""
+    sample: str = ""
+    seed: str = ""
+    below: str = ""
+    annotator: str = ""
+    after: str = ""
+    redo: str = ""
+    columns: str = ""
+    also: tuple[str, ...] = ()
     round: str = ""
     said: str = ""
 
@@ -45,7 +54,9 @@ class View:
         for field in fields(cls):
             if found := given.get(_KEYS.get(field.name, field.name)):
                 values[field.name] = (
-                    tuple(filter(None, found)) if field.name in ("filters", "models") else found[0]
+                    tuple(filter(None, found))
+                    if field.name in ("filters", "models", "also")
+                    else found[0]
                 )
         if "runs" in given:
             values["runs"] = tuple(filter(None, ",".join(given["runs"]).split(",")))

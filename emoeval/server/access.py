@@ -7,6 +7,7 @@ from emoeval import resources
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.pages.render import escaped
+from emoeval.store.codebook import Codebook
 from emoeval.store.notes import Note
 
 
@@ -25,6 +26,9 @@ class VisitorLibrary(Library):
 
     def notes(self, pack: str) -> list[Note]:
         return []
+
+    def codebook(self) -> Codebook:
+        return Codebook()
 
 
 def without_paths(library: Library, text: object) -> str:

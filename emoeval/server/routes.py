@@ -9,15 +9,13 @@ from functools import partial
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, HTTPException, Request
-from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response
-from pydantic import BaseModel, Field
+from fastapi.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
 from emoeval import resources
 from emoeval.analysis.library import Library
 from emoeval.charts.bundle import vega_bundle
-from emoeval.errors import EmoevalError
 from emoeval.judging.marking import EXPERTS_PACK
 from emoeval.pages.analyse import analyse_page
 from emoeval.pages.classroom import classroom_page
@@ -31,17 +29,16 @@ from emoeval.pages.profile import profile_page
 from emoeval.pages.render import ROOT
 from emoeval.pages.selection import first_pack, select
 from emoeval.pages.view import View
-from emoeval.server.access import library_of, owners_library
-from emoeval.server.export_routes import export
+from emoeval.server.access import library_of
+from emoeval.server.export_routes import chart_export, export
 from emoeval.server.media import clip_response, preview_response
+from emoeval.server.note_routes import codebook, note
 from emoeval.server.own_verdicts import Marks, OwnReading, save_marks, save_reading
 from emoeval.server.page_cache import PageCache
-from emoeval.server.responses import NO_STORE, refusal, respond, respond_to_owner
+from emoeval.server.responses import NO_STORE, respond, respond_to_owner
 from emoeval.store.disk import file_stamp
-from emoeval.store.notes import Note, NoteConflict, NoteKind
 from emoeval.store.workspace import Workspace
 
-LONGEST_NOTE = 100_000
 PAGES: dict[str, Callable[..., str]] = {
     "explore": item_page,
     "items": list_page,
@@ -61,14 +58,6 @@ SCORING_PAGES: dict[str, Callable[[Library, View, Attempt], str]] = {
     "explore": item_page,
     "attempt": attempt_page,
 }
-
-
-class NoteChange(BaseModel):
-    kind: NoteKind
-    run: str = ""
-    text: str = Field("", max_length=LONGEST_NOTE)
-    keep: bool
-    replaces: list[str] | None = None
 
 
 def _view(request: Request) -> View:
@@ -108,20 +97,6 @@ def routes(library: Library) -> list[BaseRoute]:
             raise HTTPException(404)
         return respond(request, lambda seen: SCORING_PAGES[name](seen, _view(request), attempt))
 
-    @router.post("/note")
-    def note(change: NoteChange, request: Request) -> Response:
-        view = _view(request)
-        try:
-            item = owners_library(request).pack(view.pack).item(view.item)
-            written = Note(item.id, change.kind, change.run, change.text.strip())
-            replaces = change.replaces and [text.strip() for text in change.replaces]
-            library.workspace.notebook.write(view.pack, written, change.keep, replaces)
-        except NoteConflict as conflict:
-            return JSONResponse({"text": conflict.text}, 409)
-        except EmoevalError as error:
-            return refusal(request, error)
-        return HTMLResponse()
-
     @router.post("/marks")
     def marks(given: Marks, request: Request) -> Response:
         return respond_to_owner(request, lambda own: save_marks(own, _view(request), given))
@@ -146,11 +121,19 @@ def routes(library: Library) -> list[BaseRoute]:
     async def preview(name: str, pack: str, file: str) -> Response:
         return await run_sync(preview_response, library, pack, file, name, limiter=decoders)
 
+    @router.get("/chart/{name}/{number}")
+    def chart(name: str, number: int, request: Request) -> Response:
+        if name not in PAGES:
+            raise HTTPException(404)
+        return chart_export(request, PAGES[name], number)
+
     @router.get("/vega.js")
     def vega() -> Response:
         bundle = vega_bundle(library.workspace.cache)
         headers = {"Cache-Control": "max-age=86400"}
         return Response(bundle, media_type="text/javascript", headers=headers)
 
+    router.post("/note")(note)
+    router.post("/codebook")(codebook)
     router.get("/export/{name}")(export)
     return [*router.routes, Mount(f"/{ROOT}/static", StaticFiles(directory=resources.STATIC))]

@@ -83,7 +83,7 @@ OASIS = Source(
         scale=(1, 7),
         # Some replies lost their rating at the source, which is no fault of the model's.
         protocol=Protocol(unreadable="drop"),
-        featured=("claude-sonnet-4.6", "gpt-5.4", "gemma-4-31b-it", "grok-4.20"),
+        featured=("claude-sonnet-4.6", "gpt-5.4", "gemma-4-31b-it", "claude"),
     ),
     items=34,
     published_runs=5,

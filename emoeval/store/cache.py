@@ -22,7 +22,7 @@ def _digest(*parts: bytes) -> bytes:
 # All the code that a cached score depends on, as patterns inside the package.
 _SCORING = (
     *("records.py", "errors.py", "scoring/**/*.py", "kinds/**/*.py", "store/lines.py"),
-    *("store/run_files.py", "analysis/codebook.py", "analysis/scored_runs.py"),
+    *("store/run_files.py", "analysis/numbering.py", "analysis/scored_runs.py"),
 )
 
 

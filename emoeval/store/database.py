@@ -16,10 +16,14 @@ class StorageError(EmoevalError):
 
 class Schema(NamedTuple):
     holds: str  # for messages: "notes"
-    format: int
-    tables: str
+    tables: str  # as in format 1
+    upgrades: tuple[str, ...] = ()  # each takes the tables from one format to the next
     # A log makes each write quick, as it need not wait for the disk. It outlives a killed process.
     write_ahead: bool = False
+
+    @property
+    def format(self) -> int:
+        return 1 + len(self.upgrades)
 
 
 class Database:
@@ -59,8 +63,17 @@ class Database:
             connection.execute("PRAGMA foreign_keys = ON")
             if schema.write_ahead:
                 connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-            if not found:
-                stamp = f"PRAGMA user_version = {schema.format}"
-                connection.executescript(f"BEGIN IMMEDIATE; {schema.tables}; {stamp}; COMMIT")
+            if found < schema.format:
+                _upgrade(connection, schema)
             on_failure.pop_all()
         return connection
+
+
+def _upgrade(connection: sqlite3.Connection, schema: Schema) -> None:
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        # Read again, since another process may have just done this.
+        [found] = connection.execute("PRAGMA user_version").fetchone()
+        for statement in ";".join((schema.tables, *schema.upgrades)[found:]).split(";"):
+            connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {schema.format}")

@@ -26,7 +26,6 @@ CODE_LETTERS, CODE_LENGTH = "BCDFGHJKMNPQRSTVWXZ", 6
 
 _SCHEMA = Schema(
     "rooms",
-    format=1,
     write_ahead=True,
     tables="""
         CREATE TABLE IF NOT EXISTS rooms (

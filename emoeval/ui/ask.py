@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -22,7 +23,7 @@ from emoeval.pages.view import View
 from emoeval.server.access import library_of, without_paths
 from emoeval.server.limits import LARGEST_UPLOAD
 from emoeval.ui.live_cards import asked_cards, subject_in_view
-from emoeval.ui.messages import message_area, notice
+from emoeval.ui.messages import message_area, notice, remark
 from emoeval.ui.model_form import ModelForm, Values, token_of
 from emoeval.ui.panel import switch
 from emoeval.ui.scripts import html, in_browser, script
@@ -76,6 +77,11 @@ def _terms(allowance: Allowance) -> None:
     html(terms, elem_classes="visitors")
     if signs_in:
         gr.LoginButton(size="md", elem_classes="visitors")
+
+
+def _request(subject: Subject, settings: Settings) -> Request:
+    fitted, said = settings.fitted(channels_of([subject.item]))
+    return replace(build_request(*subject[:3], fitted), remark=said)
 
 
 class AskDrawer:
@@ -157,8 +163,7 @@ class AskDrawer:
         else:
             subject = subject_in_view(library, View.parse(values[self._address]))
         offered = channels_of([subject.item])
-        chosen = self._form.settings(library, values, offered)
-        settings = [each.fitted(offered)[0] for each in chosen]
+        settings = self._form.settings(library, values, offered)
         if library.public:
             check_size(settings, subject.clip if values[self._about] == "own" else None)
         return subject, settings
@@ -167,7 +172,7 @@ class AskDrawer:
         self, library: Library, given: tuple[Any, ...], named: bool = True
     ) -> tuple[Subject, list[Request]]:
         subject, settings = self._asked(library, given, named)
-        return subject, [build_request(*subject[:3], each) for each in settings]
+        return subject, [_request(subject, each) for each in settings]
 
     def _our_prompt(self, visit: gr.Request, *given: Any) -> tuple[Any, str]:
         library = library_of(visit)
@@ -181,7 +186,7 @@ class AskDrawer:
         library = library_of(visit)
         try:
             subject, [settings, *_] = self._asked(library, given, named=False)
-            return prompt_for(*subject[:3], settings)
+            return prompt_for(*subject[:3], settings.fitted(channels_of([subject.item]))[0])
         except EmoevalError as error:
             return without_paths(library, error)
 
@@ -211,6 +216,7 @@ class AskDrawer:
         except EmoevalError as error:
             yield gr.skip(), notice(without_paths(library, error))
             return
+        said = " ".join(filter(None, (request.remark for request in requests)))
         clip_url = f"gradio_api/file={quote(str(subject.clip))}"
         async for cards in asked_cards(subject, requests, keys, clip_url):
-            yield cards, ""
+            yield cards, remark(said) if said else ""

@@ -208,6 +208,7 @@ def test_the_table_tests_two_models_on_the_items_that_they_share(choices, home, 
         "pack": "other",
         "items": 1,
         "scores": {"good": 100, "poor": None},
+        "runs": {"good": "good"},
         "difference": None,
         "p_value": None,
     }

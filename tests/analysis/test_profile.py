@@ -39,7 +39,7 @@ def area(profiles, name, *models):
 def test_scores_are_measured_above_chance_by_a_models_fullest_run(profiles):
     mind = area(profiles, "theory of mind", "whole").scores["whole"]
     assert (mind.score, mind.items) == (pytest.approx(100 * (75 - 25) / 75), 4)
-    assert weakest_link(profiles.areas(["whole"]), "whole").name == "social norms"
+    assert weakest_link(profiles.areas(["whole"]), "whole") is None  # a handful shows nothing
 
 
 def test_models_are_compared_only_on_the_items_that_they_share(profiles):

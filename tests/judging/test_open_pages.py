@@ -33,7 +33,7 @@ def test_a_card_shows_each_turn_the_marks_and_the_reasons(home):
     text = " ".join(re.sub("<.*?>", "", page).split())
     assert "Warmth1/5Fit2/5 So? And my rent? Pay. The judge’s reasons It is &lt;i&gt;cold" in text
     assert "The judge is fair. It has not been measured against experts." in text
-    assert "emoeval run lend-an-ear --model fair" in text
+    assert "emoeval run" not in text
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])

@@ -194,7 +194,7 @@ def test_cancel_keeps_the_answers_on_their_way(workspace, waits, mock):
 @pytest.mark.parametrize("name", ["gemini", "anthropic", "openrouter", "dashscope"])
 def test_each_service_has_its_own_key_and_never_gets_openai_s(monkeypatch, name):
     preset = PRESETS[name]
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-proj-abc")
+    monkeypatch.setenv("OPENAI_API_KEY", "gsk_another_service")
     monkeypatch.delenv(preset.key_name, raising=False)
     with pytest.raises(EmoevalError, match=preset.key_name):
         key_for(preset.base_url)

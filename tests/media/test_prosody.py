@@ -26,7 +26,7 @@ def write_fading(path, codec, length=96_000):
     ],
 )
 def test_peaks_loudness_and_pitch_are_those_of_the_tone(tmp_path, name, codec):
-    peaks, loudness, pitch = prosody(write_fading(tmp_path / name, codec))
+    peaks, loudness, pitch, _ = prosody(write_fading(tmp_path / name, codec))
     assert peaks[20:60].mean() == pytest.approx(4 * peaks[100:140].mean(), rel=0.1)
     assert loudness[20:60].mean() - loudness[100:140].mean() == pytest.approx(12, abs=1)
     assert np.nanmedian(pitch) == pytest.approx(48_000 / (2 * np.pi * 40), rel=0.02)

@@ -163,7 +163,9 @@ def test_filters_on_one_thing_widen_and_others_narrow(home, filters, expected):
 def test_a_bad_filter_is_named_and_dropped(home, text):
     library = Library(stock(home, pack_of(choice_item()), run_of("a", ["sad"])))
     chosen = select(library, View(pack="toy", filters=(text,)))
-    assert (len(chosen.items), chosen.notices) == (1, [f"{text!r} is not a filter of toy."])
+    [notice] = chosen.notices
+    assert len(chosen.items) == 1
+    assert notice.startswith(f"{text!r} is not a filter of toy.")
 
 
 def test_an_axis_of_counts_names_each_number_once():

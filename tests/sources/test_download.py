@@ -66,7 +66,7 @@ def test_a_bad_download_leaves_no_pack_and_a_second_try_mends_it(server, fault, 
     assert not kept & set(server.asked)
     assert len(kept) + len(server.asked) == 5
     assert sum(arrived) == download_size("mustard")
-    assert len(Workspace().run_files("mustard")) == 4
+    assert len(Workspace().run_files("mustard")) == 5
 
 
 @pytest.mark.parametrize("faults", [("cut", 503), ("limited",)])

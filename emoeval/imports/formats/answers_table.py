@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from emoeval.imports.files import File
+from emoeval.imports.formats.notes_table import error_tags
 from emoeval.imports.found import Entry, Found, FoundRun, Skip
 from emoeval.imports.tables.grid import EXPORTED, FileRow, FileTable
 from emoeval.records import Answer, Channel, slug
@@ -50,6 +51,8 @@ def read_answers(file: File, table: FileTable, name: str, found: Found) -> None:
     for row in table.rows:
         if reason := _unusable(row, names_models, bool(options)):
             found.skipped.append(Skip(row.place, reason))
+            if row.get("origin") == "baseline":
+                found.notes += [(row.get("pack"), tag) for tag in error_tags(row, row.get("item"))]
             continue
         with file.at(row.place):
             key = tuple(map(row.get, _RUN_COLUMNS))
@@ -57,6 +60,7 @@ def read_answers(file: File, table: FileTable, name: str, found: Found) -> None:
                 runs[key] = _run(row, name, exported)
             answer, source_id = _answer(row, options), row.get("source id")
             runs[key].entries.append(Entry(row.place, answer, source_id=source_id))
+            runs[key].tags += error_tags(row, answer.item)
     found.runs += runs.values()
 
 

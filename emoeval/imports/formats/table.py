@@ -7,12 +7,13 @@ from emoeval.formatting import listed
 from emoeval.imports.files import File, ImportContext
 from emoeval.imports.formats.answers_table import has_answers, read_answers
 from emoeval.imports.formats.items_table import has_items, read_items
+from emoeval.imports.formats.notes_table import read_codebook, read_notes
 from emoeval.imports.found import Found, Skip
 from emoeval.imports.layout import Layout
 from emoeval.imports.media import is_media
 from emoeval.imports.tables import read_tables
 from emoeval.imports.tables.columns import is_our_own, renamed, sources_for
-from emoeval.imports.tables.grid import FileRow, FileTable
+from emoeval.imports.tables.grid import CODEBOOK, NOTES, FileRow, FileTable
 
 COLUMNS_NEEDED = (
     "a table of answers needs the columns item and reply, and a table of items needs reference, "
@@ -34,6 +35,9 @@ def read(file: File, context: ImportContext) -> Found | None:
     for source, as_given in tables:
         name = as_given.sheet if several else source.stem
         place = as_given.sheet and f"sheet {as_given.sheet}"
+        if NOTES.issubset(as_given.columns) or CODEBOOK.issubset(as_given.columns):
+            (read_notes if "kind" in as_given.columns else read_codebook)(source, as_given, found)
+            continue
         with source.at(place):
             table = _under_our_names(source, as_given, context.layout, len(pieces) > 1)
         if table.columns and not table.rows:

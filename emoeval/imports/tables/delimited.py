@@ -10,7 +10,9 @@ from emoeval.imports import limits
 from emoeval.imports.files import File
 from emoeval.imports.formulas import unguarded
 from emoeval.imports.tables.grid import (
+    CODEBOOK,
     EXPORTED,
+    NOTES,
     ROWS_ABOVE_HEADER,
     FileTable,
     column_names,
@@ -33,7 +35,7 @@ def text_table(file: File) -> FileTable:
     header = tops[separator][start]
     # A space that opens a reply is part of it, unless the header shows it to be padding.
     padded = all(cell.startswith(" ") for cell in header[1:] if cell)
-    exported = EXPORTED.issubset(column_names(header))
+    exported = any(each.issubset(column_names(header)) for each in (EXPORTED, NOTES, CODEBOOK))
     stream = io.StringIO(file.text, newline="")
     above = csv.reader(stream, delimiter=separator)
     list(islice(above, start))

@@ -30,6 +30,8 @@ _NUMBERED = re.compile(r"^(option|label|reference)(?=\d+$)")
 ROWS_ABOVE_HEADER = 50
 # By these, a table is known as one that `emoeval export` wrote.
 EXPORTED = frozenset(("item", "model", "run", "sample", "reply", "score"))
+NOTES = frozenset(("pack", "item", "kind", "run", "text"))
+CODEBOOK = frozenset(("type", "definition", "key", "group"))
 
 
 class FileRow(NamedTuple):

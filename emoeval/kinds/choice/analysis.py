@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from emoeval.analysis import classes
-from emoeval.analysis.codebook import distinct
 from emoeval.analysis.disagreement import chance_of_differing
 from emoeval.analysis.filters import Filter, Scope
 from emoeval.analysis.metrics import Metric, Terms
 from emoeval.analysis.mistakes import items_where
+from emoeval.analysis.numbering import distinct
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.kinds import Pack
 from emoeval.kinds.choice import calibration
@@ -34,7 +34,7 @@ def _items(results: Results) -> Sequence[ChoiceItem]:
 def _label_numbers(results: Results) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """Label ids indexed by [item, part, option]; reference ids by [item, part]; and the labels."""
     numbers: dict[str, int] = {}
-    shape = len(results.pack.items), results.codebook.width
+    shape = len(results.pack.items), results.numbering.width
     # The place past the last option stands for no pick.
     labels, references = np.full((*shape, len(ascii_uppercase) + 1), -1), np.full(shape, -1)
     for row, item in enumerate(_items(results)):
@@ -133,7 +133,7 @@ def _picked(scope: Scope, run: str, part: str, reference: str, picked: str) -> l
 
 
 def _of_class(scope: Scope, run: str, outcome: str, name: str) -> list[str]:
-    terms, ids = _all_terms(scope.results, run), scope.results.codebook.ids
+    terms, ids = _all_terms(scope.results, run), scope.results.numbering.ids
     return [ids[item] for item in class_items(terms, name, outcome)]
 
 

@@ -19,7 +19,7 @@ def _forecasts(results: Results, run_id: str) -> pd.DataFrame:
     """A row for each readable answer. Empty unless all of them have probabilities."""
     scored, table, rows = results.scored[run_id], results.table_of(run_id), []
     read = table.has(None)
-    if results.codebook.width == 1 and scored.lines["has_probabilities"][read].all():
+    if results.numbering.width == 1 and scored.lines["has_probabilities"][read].all():
         for answer in scored.answers.at(read):
             [part] = cast(ChoiceItem, results.pack.by_id[answer.item]).parts
             given = np.array([answer.probabilities.get(label, 0) for label in part.labels])
@@ -30,7 +30,7 @@ def _forecasts(results: Results, run_id: str) -> pd.DataFrame:
             error = ((chances - (np.arange(len(chances)) == right)) ** 2).sum()
             # Halved for two options, to match scikit-learn's `brier_score_loss`.
             error /= 2 if len(chances) == 2 else 1
-            place = results.codebook.places[answer.item]
+            place = results.numbering.places[answer.item]
             rows.append((place, chances.max(), chances.argmax() == right, error))
     found = pd.DataFrame(rows, columns=["item", "confidence", "right", "error"], dtype=float)
     edges = np.arange(1, BINS) / BINS
@@ -63,5 +63,5 @@ def reliability(results: Results, run_id: str) -> pd.DataFrame:
 
 
 def in_bin(scope: Scope, run: str, low: str, high: str) -> list[str]:
-    rows, ids = _forecasts(scope.results, run), scope.results.codebook.ids
+    rows, ids = _forecasts(scope.results, run), scope.results.numbering.ids
     return [ids[int(item)] for item in rows["item"][rows["bin"] * BIN_POINTS == int(low)]]

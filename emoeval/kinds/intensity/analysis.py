@@ -24,7 +24,7 @@ disagreement = standard_deviation
 
 @cached_on_results
 def _references(results: Results) -> np.ndarray:
-    encode = results.codebook.encode
+    encode = results.numbering.encode
     return np.array([encode(item, item.reference) for item in results.pack.items])
 
 
@@ -48,7 +48,7 @@ def _label_groups(results: Results) -> tuple[np.ndarray, list[str]]:
     items = results.pack.items
     names = list(items[0].names)
     if any(set(item.names) != set(names) for item in items):
-        return np.zeros((len(items), results.codebook.width), int), ["all"]
+        return np.zeros((len(items), results.numbering.width), int), ["all"]
     return np.array([list(map(names.index, item.names)) for item in items]), names
 
 

@@ -43,7 +43,7 @@ def _bias(selection: Selection, run: str) -> Iterator[Figure]:
     yield Figure(
         "What it over-rates and under-rates",
         f"The clearest {len(table)} of {len(bias)} labels with {analysis.LEAST_LABEL_ITEMS} items "
-        "or more. The intervals are not corrected for that; a hollow mark’s includes zero.",
+        "or more, uncorrected. A hollow mark may be zero.",
         [Finding(text)],
         intervals(table, "bias", "Rating less reference", [0], (-1, 1)),
     )

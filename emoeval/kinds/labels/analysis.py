@@ -31,7 +31,7 @@ def outcomes(results: Results, run_id: str) -> pd.DataFrame:
 
 def class_terms(results: Results, run_id: str) -> Terms:
     table, rows = results.table_of(run_id), outcomes(results, run_id)
-    items = rows["item"].map(results.codebook.places).to_numpy(int)
+    items = rows["item"].map(results.numbering.places).to_numpy(int)
     samples = np.bincount(table.item[~np.isnan(table.counted)])[items]
     counts = [rows["outcome"] == "found", rows["outcome"] != "added", rows["outcome"] != "missed"]
     groups, names = pd.factorize(rows["label"])

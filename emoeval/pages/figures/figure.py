@@ -19,6 +19,7 @@ class Cell(NamedTuple):
     text: str
     link: str = ""
     firm: bool = False
+    prose: bool = False  # words, which wrap and stand to the left
 
 
 @dataclass(frozen=True)

@@ -4,25 +4,23 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from emoeval.analysis.coding import standing_tags
 from emoeval.analysis.filters import token
 from emoeval.charts.planes import Axis, grid
 from emoeval.charts.rows import counts
 from emoeval.formatting import counted
 from emoeval.pages.figures.figure import Figure, Finding
 from emoeval.pages.figures.item_counts import item_counts
+from emoeval.pages.figures.taxonomy import coded
 from emoeval.pages.selection import Selection
-from emoeval.store.notes import Note, NoteKind
+from emoeval.store.notes import Note
 
-HOW = "In Explore, S stars an item, N writes a note, and 1 to 8 tag that card’s answer."
-
-
-def _on_items(selection: Selection, kind: NoteKind) -> list[Note]:
-    """A note may outlive its item, which no link can then open."""
-    return [n for n in selection.notes if n.kind == kind and n.item in selection.pack.by_id]
+HOW = "In Explore, S stars an item and N writes a note."
 
 
 def error_types(selection: Selection) -> Iterator[Figure]:
-    if not (errors := _on_items(selection, "error")):
+    tagged = standing_tags(selection.notes)
+    if not (errors := [n for n in tagged if n.kind == "error" and n.item in selection.pack.by_id]):
         return
     tags = pd.DataFrame(errors).rename(columns={"text": "error"})
     runs = tags.groupby("error")["run"].agg(list)
@@ -46,13 +44,21 @@ def error_types(selection: Selection) -> Iterator[Figure]:
         yield Figure("Error types by run", chart=grid(table, across, down, "count"))
 
 
+def _by(note: Note) -> str:
+    return f", by {note.annotator}" * bool(note.annotator)
+
+
 def notes(selection: Selection) -> Iterator[Figure]:
+    yield from coded(selection)
     yield from error_types(selection)
-    stars = len(_on_items(selection, "star"))
+    pack = selection.pack
+    stars = len({n.item for n in selection.notes if n.kind == "star" and n.item in pack.by_id})
     link = selection.opening(token("starred")) if stars else ""
     written = [
         Finding(
-            f"Item {note.item}: {note.text}", selection.opening("noted", item=note.item), "Open"
+            f"{pack.heading(pack.by_id[note.item])}{_by(note)}: {note.text}",
+            selection.opening("noted", item=note.item),
+            "Open",
         )
         if note.item in selection.pack.by_id
         else Finding(f"Item {note.item}, which the pack no longer has: {note.text}")

@@ -32,11 +32,11 @@ def _slices(selection: Selection, run: str) -> Iterator[Figure]:
     if not slices["real"].any():
         findings.append(Finding("No slice is weaker than the rest by more than chance would give."))
     for row in weak.head(max(SLICES_SHOWN, slices["real"].sum())).itertuples():
-        peers = f" Other runs average {figure(row.peers)} there." if pd.notna(row.peers) else ""
+        peers = f" Other runs: {figure(row.peers)}." if pd.notna(row.peers) else ""
         text = (
-            f"Where {row.tag} is “{row.value}” it scores {figure(row.score)} on {row.items} items, "
-            f"against {figure(row.rest)} elsewhere. That "
-            f"{'is a real weakness' if row.real else 'could be chance'} ({chance(row.corrected)})."
+            f"{row.tag.capitalize()} “{row.value}”: {figure(row.score)} on {row.items} items, "
+            f"against {figure(row.rest)} elsewhere; "
+            f"{'a real weakness' if row.real else 'could be chance'} ({chance(row.corrected)})."
         )
         tagged = token("tag", row.tag, row.value)
         link = selection.opening(tagged, *scored, runs=[run], sort="worst")
@@ -51,7 +51,6 @@ def _problems(selection: Selection, run: str) -> Iterator[Figure]:
     title = "Replies with no score, by cause"
     table, _, remark = item_counts(mistakes.problems(selection.results, run), "replies", "problem")
     if table.empty:
-        yield Figure(title, findings=[Finding("Every reply could be read.")])
         return
     table = table.sort_values("count", ascending=False)
     links = [selection.worst_where(run, "problem", run, problem) for problem in table["problem"]]
@@ -96,8 +95,8 @@ def _channels(selection: Selection, run: str) -> Iterator[Figure]:
 def _metrics(selection: Selection, run: str) -> Iterator[Figure]:
     findings = []
     for name, found in four_metrics(selection.library, selection.results, run).items():
-        value = (
-            f"{figure(found.value)} on {counted(found.items, 'item')}" if found.items else "missing"
-        )
-        findings.append(Finding(f"{name.capitalize()}: {value}. {found.note}"))
-    yield Figure("Four metrics", "Each out of 100.", findings)
+        if found.items and name != "accuracy":
+            value = f"{figure(found.value)} on {counted(found.items, 'item')}"
+            findings.append(Finding(f"{name.capitalize()}: {value}. {found.note}"))
+    if findings:
+        yield Figure("Other metrics", "Each out of 100.", findings)

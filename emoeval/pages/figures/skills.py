@@ -85,9 +85,12 @@ def verdicts(profiles: Profiles, areas: Sequence[Area], model: str) -> Iterator[
     if weakest := weakest_link(areas, model):
         score, low, high, items = weakest.scores[model]
         text = (
-            f"{name} is weakest in {weakest.name}: {figure(score)} "
+            f"{name} scores lowest in {weakest.name}: {figure(score)} "
             f"({figure(low)} to {figure(high)}) on {counted(items, 'item')}."
         )
+        others = (a.scores[model] for a in areas if model in a.scores and a.tag == weakest.tag)
+        if sum(other.low <= high for other in others) > 1:
+            text += " Another of its intervals overlaps that, so it may be chance."
         if score == 100:
             text = f"{name} has no miss on these items, so they show no weakest link."
         pack = weakest.worst_packs[model]

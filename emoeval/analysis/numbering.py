@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from emoeval.kinds import Item, Pack
 
 
-class Codebook:
+class Numbering:
     """An item is its place in the pack. A reading is a row of `width` numbers, padded with NaN."""
 
     def __init__(self, pack: Pack) -> None:

@@ -1,0 +1,117 @@
+"""What annotators' tags add up to: a taxonomy of errors, and how far two of them agree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from emoeval.analysis.intervals import wilson_interval
+from emoeval.store.codebook import Codebook, ErrorType
+from emoeval.store.notes import SETTLED, Note, fuller
+
+AnswerKey = tuple[str, str]  # a run and an item
+Codes = dict[AnswerKey, frozenset[str]]  # the types of each answer that is finished
+
+
+def codes(notes: Iterable[Note]) -> Codes:
+    found: Codes = {}
+    for note in notes:
+        if note.is_tag:
+            own = {note.text} if note.kind == "error" else set()
+            found[note.run, note.item] = found.get((note.run, note.item), frozenset()) | own
+    return found
+
+
+def standing_tags(notes: Sequence[Note]) -> list[Note]:
+    """What was settled, and elsewhere what any annotator gave. Each stands once for an answer."""
+    settled = codes(note for note in notes if note.annotator == SETTLED)
+    tags: dict[tuple[str, ...], Note] = {}
+    for note in filter(lambda note: note.is_tag, notes):
+        agreed = settled.get((note.run, note.item))
+        if agreed is None or note.text in (agreed or [""]):
+            key = note.run, note.item, note.text
+            tags[key] = fuller(tags.get(key), note)
+    return list(tags.values())
+
+
+class Share(NamedTuple):
+    items: list[str]
+    share: float  # of the run's finished answers, in percent
+    low: float
+    high: float
+
+
+class TypeRow(NamedTuple):
+    type: ErrorType
+    by_run: dict[str, Share]
+    example: Note
+
+    @property
+    def total(self) -> int:
+        return sum(len(each.items) for each in self.by_run.values())
+
+
+def taxonomy(tags: Sequence[Note], codebook: Codebook, runs: Sequence[str]) -> list[TypeRow]:
+    """The commonest type first, with those of one group together."""
+    finished = Counter(run for run, _ in codes(tags))
+    by_type = defaultdict(list)
+    for tag in tags:
+        if tag.kind == "error" and tag.run in runs:
+            by_type[tag.text].append(tag)
+    rows = [
+        TypeRow(
+            codebook.find(name) or ErrorType(name=name),
+            {run: _share([t.item for t in own if t.run == run], finished[run]) for run in runs},
+            max(own, key=lambda tag: bool(tag.quote)),
+        )
+        for name, own in by_type.items()
+    ]
+    rows.sort(key=lambda row: (-row.total, row.type.name))
+    groups = [row.type.group or row.type.name for row in rows]
+    return sorted(rows, key=lambda row: groups.index(row.type.group or row.type.name))
+
+
+def _share(items: list[str], finished: int) -> Share:
+    if not finished:
+        return Share(items, np.nan, np.nan, np.nan)
+    has_it = np.where(np.arange(finished) < len(items), 100.0, 0.0)
+    return Share(items, float(has_it.mean()), *wilson_interval(has_it))
+
+
+def cohens_kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
+    """Unweighted. None where both only ever give one and the same category."""
+    first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    by_chance, most = sum(first[each] * second[each] for each in first), len(pairs) ** 2
+    agreed = len(pairs) * sum(a == b for a, b in pairs)
+    return (agreed - by_chance) / (most - by_chance) if by_chance < most else None
+
+
+class Agreement(NamedTuple):
+    annotators: tuple[str, str]
+    answers: dict[AnswerKey, tuple[frozenset[str], frozenset[str]]]  # that both have finished
+
+    @property
+    def kappa(self) -> float | None:
+        """An answer's whole set of types is its category."""
+        return cohens_kappa(list(self.answers.values()))
+
+    def kappa_of(self, name: str) -> float | None:
+        return cohens_kappa([(name in a, name in b) for a, b in self.answers.values()])
+
+    @property
+    def disputed(self) -> list[AnswerKey]:
+        return [key for key, (first, second) in self.answers.items() if first != second]
+
+
+def agreement(notes: Sequence[Note], runs: Sequence[str]) -> Agreement | None:
+    """Of the two annotators who have finished the most answers in common."""
+    tags = [note for note in notes if note.run in runs and note.annotator != SETTLED]
+    names = sorted({tag.annotator for tag in tags})
+    own = {name: codes(tag for tag in tags if tag.annotator == name) for name in names}
+    pairs = (
+        Agreement((a, b), {key: (own[a][key], own[b][key]) for key in own[a] if key in own[b]})
+        for a, b in combinations(names, 2)
+    )
+    return max((each for each in pairs if each.answers), key=lambda e: len(e.answers), default=None)

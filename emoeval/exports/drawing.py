@@ -1,0 +1,87 @@
+"""A column of wrapped text and pictures, in SVG. Lengths are in points."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from html import escape
+from typing import Any
+from unicodedata import east_asian_width
+
+FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
+INK, MUTED, RIGHT, WRONG = "#1f1e1c", "#66625b", "#0b6f68", "#a8400f"
+SIZE, LEADING = 7.5, 1.27
+# Chinese may break anywhere, and so may a word that is longer than any line.
+_PIECE = re.compile(r"[\u2e80-\uffef] ?|[^ \u2e80-\uffef]{1,24} ?| ")
+
+Span = tuple[str, str]  # text, and its attributes
+
+
+def styled(colour: str = INK, bold: bool = False, italic: bool = False) -> str:
+    return f'fill="{colour}"' + ' font-weight="bold"' * bold + ' font-style="italic"' * italic
+
+
+@cache
+def _ruler() -> Any:
+    from PIL import ImageFont
+
+    return ImageFont.load_default(100)  # close to Helvetica in its widths
+
+
+def _width(text: str, style: str) -> float:
+    wide = sum(east_asian_width(each) in "WF" for each in text)
+    ems = wide + _ruler().getlength(re.sub(r"[^ -~]", "n", text)) / 100 - 0.55 * wide
+    return float(ems * (1.12 if "bold" in style else 1.04))
+
+
+@dataclass
+class Column:
+    width: float
+    height: float = 0
+    parts: list[str] = field(default_factory=list)
+
+    def text(self, *spans: Span, size: float = SIZE, above: float = 2) -> None:
+        self.height += above
+        line: list[Span] = []
+        used = 0.0
+        for text, style in spans:
+            printable = "".join(each if each.isprintable() else " " for each in text)
+            for piece in _PIECE.findall(re.sub(" +", " ", printable)):
+                if line and used + size * _width(piece.rstrip(), style) > self.width:
+                    self._line(line, size)
+                    line, used = [], 0
+                used += size * _width(piece, style)
+                if line and line[-1][1] == style:
+                    piece = line.pop()[0] + piece
+                line.append((piece, style))
+        self._line(line, size)
+
+    def _line(self, spans: list[Span], size: float) -> None:
+        self.height += size * LEADING
+        inner = "".join(f"<tspan {style}>{escape(text)}</tspan>" for text, style in spans)
+        self.parts.append(
+            f'<text y="{self.height - size / 4:.1f}" font-size="{size}">{inner}</text>'
+        )
+
+    def pictures(self, urls: list[str], height: float, crop: bool = False) -> None:
+        """Side by side, across the whole width."""
+        step, fit = (self.width + 1) / len(urls), "xMidYMid slice" if crop else "xMinYMid meet"
+        self.parts += (
+            f'<image x="{place * step:.1f}" y="{self.height + 3:.1f}" width="{step - 1:.1f}" '
+            f'height="{height:.1f}" preserveAspectRatio="{fit}" href="{url}"/>'
+            for place, url in enumerate(urls)
+        )
+        self.height += height + 4
+
+    def place(self, other: "Column", left: float, top: float) -> None:
+        self.parts.append(
+            f'<g transform="translate({left:.1f} {top:.1f})">{"".join(other.parts)}</g>'
+        )
+        self.height = max(self.height, top + other.height)
+
+    def as_svg(self) -> str:
+        size = f'width="{self.width}" height="{self.height + 2:.0f}"'
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONT}" '
+            f'viewBox="0 0 {self.width} {self.height + 2:.0f}" xml:space="preserve">'
+            f'<rect {size} fill="white"/>{"".join(self.parts)}</svg>'
+        )

@@ -1,0 +1,143 @@
+"""A figure of chosen items with each model's answer, for one or two columns of a paper."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from string import ascii_lowercase
+
+from emoeval.analysis.coding import standing_tags
+from emoeval.errors import EmoevalError
+from emoeval.exports.drawing import MUTED, RIGHT, WRONG, Column, styled
+from emoeval.formatting import figure, reading, shortened
+from emoeval.kinds import Item
+from emoeval.media.decoding import BadMedia
+from emoeval.media.pictures import pictures
+from emoeval.media.previews import data_url, sound_drawn
+from emoeval.media.prosody import prosody
+from emoeval.pages.cards import Card, run_card
+from emoeval.pages.selection import Selection
+from emoeval.store.notes import Note
+
+WIDTHS = {"1": 234, "2": 486}  # points
+MOST_ITEMS, MOST_ACROSS, GAP = 12, 3, 14
+FRAMES, SOUND_HEIGHT, PICTURE_HEIGHT = 4, 40, 90
+LAST_TURNS, LONGEST_TEXT, LONGEST_REASONS = 4, 420, 220
+PNG_SCALE = 300 / 72
+
+
+def as_svg(selection: Selection) -> str:
+    items, pack = _chosen(selection), selection.pack
+    if (columns := selection.view.columns or ("2" if items[1:] else "1")) not in WIDTHS:
+        raise EmoevalError("A figure is 1 or 2 columns wide.")
+    page = Column(WIDTHS[columns])
+    across = 1 if columns == "1" else 2 if len(items) == 4 else min(len(items), MOST_ACROSS)
+    width, top = (page.width + GAP) / across - GAP, 0.0
+    for place, item in enumerate(items):
+        if place and not place % across:
+            top = page.height + GAP / 2
+        page.place(
+            _panel(selection, item, ascii_lowercase[place], width),
+            place % across * (width + GAP),
+            top,
+        )
+    credit = (pack.shown_name, pack.credit, pack.licence and f"Licence: {pack.licence}")
+    remarks = ["The media is synthetic"] * (pack.synthetic and any(item.media for item in items))
+    if any(item.media and item.media.kind == "audio" for item in items):
+        remarks.append("Dots are pitch, and the line is loudness")
+    page.text((". ".join(filter(None, (*remarks, *credit))) + ".", styled(MUTED)), size=6, above=5)
+    return page.as_svg()
+
+
+def as_pdf(svg: str) -> bytes:
+    import vl_convert
+
+    return vl_convert.svg_to_pdf(svg)
+
+
+def as_png(svg: str) -> bytes:
+    import vl_convert
+
+    return vl_convert.svg_to_png(svg, PNG_SCALE)
+
+
+def _chosen(selection: Selection) -> list[Item]:
+    """In the order in which they were named."""
+    named = [words.removeprefix("item ") for words in selection.filters.values()]
+    items = sorted(
+        selection.items, key=lambda item: named.index(item.id) if item.id in named else 0
+    )
+    if not 0 < len(items) <= MOST_ITEMS:
+        raise EmoevalError(
+            f"A figure holds 1 to {MOST_ITEMS} items, and {len(items)} are chosen. "
+            "Name some with --item, or star them and filter for those."
+        )
+    return items
+
+
+def _panel(selection: Selection, item: Item, letter: str, width: float) -> Column:
+    panel, pack = Column(width), selection.pack
+    tags = [tag for tag in standing_tags(selection.notes) if tag.item == item.id]
+    panel.text((f"({letter}) {pack.heading(item)}", styled(bold=True)), above=0)
+    if item.media and (clip := selection.library.media(pack.name).of(item)):
+        moments = [t.moment for t in tags if t.moment is not None and t.run in selection.badges]
+        _clip(panel, clip, item.media.kind, moments)
+    if item.text:
+        panel.text((shortened(item.text, LONGEST_TEXT), styled(MUTED)))
+    if earlier := len(item.turns[:-LAST_TURNS]):
+        panel.text((f"[{earlier} earlier]", styled(MUTED)))
+    for turn in item.turns[-LAST_TURNS:]:
+        panel.text(
+            (f"{turn.speaker}: ", styled(MUTED)),
+            (shortened(turn.text, LONGEST_TEXT), styled()),
+            above=1,
+        )
+    panel.text((shortened(item.question, LONGEST_REASONS), styled(italic=True)))
+    if reference := reading(item.reference) or item.expected:
+        panel.text(
+            ("Reference: ", styled(bold=True)),
+            (shortened(reference, LONGEST_TEXT), styled(RIGHT)),
+            above=3,
+        )
+    for run in selection.runs:
+        card = run_card(selection.results, item, run, 0)
+        _answer(panel, selection.name(run.id), card, [tag for tag in tags if tag.run == run.id])
+    return panel
+
+
+def _clip(panel: Column, clip: Path, kind: str, moments: Sequence[float]) -> None:
+    if kind != "audio":
+        urls = [data_url(frame, "frame.jpg") for frame in pictures(clip, FRAMES)]
+        height = PICTURE_HEIGHT if kind == "image" else min(panel.width / FRAMES, PICTURE_HEIGHT)
+        panel.pictures(urls, height, crop=kind == "video")
+    if kind == "audio" or moments:
+        with suppress(*[BadMedia] * (kind != "audio")):  # a video may be silent
+            heard, sound = prosody(clip), Column(panel.width, SOUND_HEIGHT)
+            places = (min(moment / heard.seconds, 1) * panel.width for moment in moments)
+            sound.parts = [sound_drawn(heard, panel.width, SOUND_HEIGHT, pen=0.5)]
+            sound.parts += (
+                f'<path d="M{x:.1f} 0v{SOUND_HEIGHT}" stroke="{WRONG}"/>' for x in places
+            )
+            panel.place(sound, 0, panel.height + 3)
+
+
+def _answer(panel: Column, name: str, card: Card, tags: Sequence[Note]) -> None:
+    score, kind = card.score, card.pack.kind
+    said = (
+        reading(score.parsed) if score.parsed else (score.problem or "no answer").replace("_", " ")
+    )
+    if score.score is not None:
+        verdict = "right" if score.score else "wrong"
+        said += f" ({verdict if kind.right_or_wrong else f'scores {figure(score.score, 0)}'})"
+    colour = RIGHT if score.score == 100 else MUTED if score.score else WRONG
+    panel.text((f"{name}: ", styled(bold=True)), (said, styled(colour)), above=3)
+    passages = list(dict.fromkeys(tag.quote for tag in tags if tag.quote))
+    if not passages and card.samples and not card.is_bare:
+        passages = [shortened(card.answer.reply or "", LONGEST_REASONS)]
+    elif not passages and card.reasons:
+        passages = [shortened(card.reasons, LONGEST_REASONS)]
+    for passage in filter(None, passages):
+        panel.text((f"“{shortened(passage, LONGEST_TEXT)}”", styled()), above=1)
+    if types := [
+        t.text + ("" if t.moment is None else f", at {t.moment:g} s") for t in tags if t.text
+    ]:
+        panel.text((f"Coded as: {'; '.join(types)}", styled(MUTED)), above=1)

@@ -1,0 +1,157 @@
+"""Text and tables in LaTeX. A table fits a two-column article, and needs only booktabs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from math import ceil
+from unicodedata import name, normalize
+
+from emoeval.exports.text_tables import TextTable
+
+# In ems of the table's type: the narrowest column and page that the usual styles have, and the gap.
+COLUMN, PAGE, GAP = 24.0, 49.0, 0.8
+NARROWEST_TEXT, WIDEST_TEXT = 7.5, 22.0
+LINES_A_PAGE = 46
+
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+_SYMBOLS = (
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+    | {"−": "$-$", "–": "--", "—": "---", "…": r"\dots{}", "×": r"$\times$", "→": r"$\to$"}
+    | {"“": "``", "”": "''", '"': "''", "‘": "`", "’": "'", "\N{NO-BREAK SPACE}": "~"}
+    | {"ß": r"\ss{}", "æ": r"\ae{}", "ø": r"\o{}", "ł": r"\l{}", "Ł": r"\L{}", "Ø": r"\O{}"}
+)
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+
+
+def _character(character: str) -> str | None:
+    if character.isascii() or character in _SYMBOLS:
+        return _SYMBOLS.get(character, character * character.isprintable())
+    base, *marks = list(normalize("NFD", character))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name(character, "")):
+        letter = greek[2].replace("LAMDA", "LAMBDA")
+        command = letter.lower() if greek[1] == "SMALL" else letter.title()
+        return f"$\\{command}$" if command in _GREEK.split() else None
+    return None
+
+
+def escaped(text: str) -> str:
+    """What pdfTeX has no letter for is kept for XeTeX and LuaTeX, and is a question mark there."""
+    pieces = (
+        (each, _character(each)) for each in normalize("NFC", re.sub(r"[^\S\xa0]+", " ", text))
+    )
+    return "".join(
+        rf"\ifdefined\Umathchar {each}\else?\fi{{}}" if latex is None else latex
+        for each, latex in pieces
+    )
+
+
+def _width(text: str) -> float:
+    """In ems, and never too little."""
+    narrow, wide = (
+        len(re.findall(r"[ .,;:()/il]", text)),
+        len(re.findall(r"[^ -~–]|[A-Z%@&#mw]", text)),
+    )
+    return 0.55 * len(text) - 0.15 * narrow + 0.5 * wide
+
+
+def _breakable(text: str, room: float) -> str:
+    """A word that might not fit may break: by choice after punctuation, and else anywhere."""
+
+    def word(piece: str) -> str:
+        if _width(piece) <= room:
+            return escaped(piece)
+        parts = re.findall(r"[^-_/.|:]{1,4}[-_/.|:]?|.", piece)
+        return "".join(
+            escaped(p) + (r"\penalty900{}" if p[-1].isalnum() else r"\allowbreak{}") for p in parts
+        )
+
+    return " ".join(word(f) for f in normalize("NFC", text).split())
+
+
+def _range(cells: Sequence[str], side: str) -> tuple[float, float]:
+    """The least width that a column can do with, and all that it could use."""
+    head, widest = cells[0], max(map(_width, cells[1:]), default=0)
+    if side == "r":
+        least = max(widest, min(max(map(_width, head.split()), default=0), NARROWEST_TEXT), 1)
+        return least + GAP, least + GAP
+    widest = max(widest, _width(head))
+    return min(widest, NARROWEST_TEXT) + GAP, min(widest, WIDEST_TEXT) + GAP
+
+
+def _column_sets(least: Sequence[float], repeated: int) -> Iterator[list[int]]:
+    """Columns that do not fit a page go to another table, which starts with the same ones."""
+    chosen = list(range(repeated))
+    for column in range(repeated, len(least)):
+        if len(chosen) > repeated and sum(least[each] for each in (*chosen, column)) > PAGE:
+            yield chosen
+            chosen = list(range(repeated))
+        chosen.append(column)
+    yield chosen
+
+
+def _pages(rows: Sequence[Sequence[str]], widths: Sequence[float]) -> Iterator[list[Sequence[str]]]:
+    page: list[Sequence[str]] = []
+    used = 0
+    for row in rows:
+        lines = max(
+            ceil(_width(c or ".") / (w - GAP or 1) - 0.01) for c, w in zip(row, widths, strict=True)
+        )
+        if page and used + lines > LINES_A_PAGE:
+            yield page
+            page, used = [], 0
+        page.append(row)
+        used += lines
+    yield page
+
+
+def as_latex(table: TextTable) -> str:
+    sides = table.alignment
+    ranges = [_range(*each) for each in zip(zip(*table.rows, strict=True), sides, strict=True)]
+    floats: list[str] = []
+    for columns in _column_sets([least for least, _ in ranges], sides.index("l") + 1):
+        least, most = (sum(ranges[column][end] for column in columns) for end in (0, 1))
+        room = COLUMN if least <= COLUMN and most <= 1.4 * COLUMN else PAGE
+        spare = min(1, (room - least) / (most - least or 1))
+        widths = [low + spare * (high - low) for low, high in map(ranges.__getitem__, columns)]
+        head, *rows = ([row[column] for column in columns] for row in table.rows)
+        for page in _pages(rows, widths):
+            own = table._replace(rows=[head, *page], alignment="".join(sides[c] for c in columns))
+            floats.append(_float(own, widths, room, continued=bool(floats)))
+    return "% Needs \\usepackage{booktabs}.\n" + "\n".join(floats)
+
+
+def _float(table: TextTable, widths: Sequence[float], room: float, continued: bool) -> str:
+    def line(row: Sequence[str]) -> str:
+        cells = (
+            (r"\raggedleft " if side == "r" else r"\raggedright ") + _breakable(cell, width - GAP)
+            for cell, side, width in zip(row, table.alignment, widths, strict=True)
+        )
+        return " & ".join(cells) + r" \tabularnewline"
+
+    kind = "table" if room == COLUMN else "table*"
+    columns = "".join(f"p{{{(width - GAP) / room:.3f}\\linewidth}}" for width in widths)
+    head, *rows = map(line, table.rows)
+    below = [*table.remarks, *(f"Scored as {each}" for each in table.signatures)]
+    lines = (
+        rf"\begin{{{kind}}}[tp]",
+        rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{GAP / 2 / room:.4f}\linewidth}}",
+        rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
+        *(r"\toprule", head, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"),
+        r"\par\smallskip\raggedright\scriptsize",
+        *[_breakable(each, room / 2) + r"\par" for each in below if not continued],
+        rf"\caption{{{_breakable(table.caption, room / 3)}{' Continued.' * continued}}}",
+        rf"\end{{{kind}}}",
+    )
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,84 @@
+"""A paragraph that says how the scores, and any coding of errors, were made."""
+
+from collections.abc import Iterator
+
+from emoeval.analysis.metrics import RESAMPLES
+from emoeval.exports.latex import escaped
+from emoeval.exports.references import entries
+from emoeval.exports.taxonomy import coding_of
+from emoeval.formatting import counted, figure, listed
+from emoeval.pages.figures.taxonomy import Coding
+from emoeval.pages.selection import Selection
+from emoeval.version import __version__
+
+_CITATION = "\N{OBJECT REPLACEMENT CHARACTER}"
+_UNREADABLE = {
+    "zero": "counted as 0",
+    "drop": "was left out",
+    "drop-empty": "counted as 0, or was left out if it was empty",
+}
+
+
+def _scoring(selection: Selection) -> Iterator[str]:
+    pack, results, statistic = selection.pack, selection.results, selection.statistic
+    names = listed([selection.name(run) for run in selection.named_runs])
+    yield (
+        f"We scored {names or counted(len(results.respondents), 'run')} on "
+        f"{counted(len(pack.items), 'item')} of {pack.shown_name}{_CITATION} with emoeval "
+        f"{__version__}, by {statistic.metric or pack.metric}."
+    )
+    if pack.kind.needs_judge and results.judge:
+        yield f"The replies were marked by {results.judge.label}."
+    unreadable = _UNREADABLE[results.protocol.unreadable]
+    yield f"Its {results.protocol.reader} reader was used, and an unreadable reply {unreadable}."
+    if results.read_by:
+        yield f"Where it found no choice, a second reading by {results.read_by.label} counted."
+    if pack.kind.has_passes:
+        yield f"The {results.protocol.pass_rule} pass was scored."
+    runs = selection.named_runs or results.respondents
+    if averaged := any(results.runs[run].samples > 1 for run in runs):
+        yield "Samples of one item were averaged."
+    if statistic.is_resampled:
+        units = f"whole values of “{statistic.cluster}”" if statistic.cluster else "the items"
+        yield f"95% intervals and tests are from {RESAMPLES:,} bootstrap resamples of {units}."
+    else:
+        is_exact = pack.kind.right_or_wrong
+        interval = "Wilson’s" if is_exact else "Student’s"
+        test = "McNemar’s exact test" if is_exact else "the paired t-test"
+        yield f"95% intervals are {interval}, and treat items as independent."
+        if runs[1:]:
+            yield f"Runs were compared by {test}, with Holm’s correction for ranks."
+        if is_exact and averaged:
+            yield "For averaged samples, Student’s interval and the paired t-test stood in."
+
+
+def _coding(coding: Coding) -> Iterator[str]:
+    found, selection = coding.summary(), coding.selection
+    if not found["finished"]:
+        return
+    rule = "was wrong" if selection.threshold == 100 else f"scored under {selection.threshold:g}"
+    yield f"An error was an answer that {rule} or could not be read."
+    others = found["finished"] - found["tagged"]
+    yield (
+        f"Of {counted(found['errors'], 'error')}, {found['tagged']} were coded"
+        f"{f', with {others} other answers,' * bool(others)} by {listed(coding.annotators)} into "
+        f"{counted(len(coding.rows), 'type')}, whose shares have Wilson’s intervals."
+    )
+    if found["kappa"] is not None:
+        yield (
+            f"On the {found['both_finished']} that two had coded, Cohen’s κ over whole sets of "
+            f"types was {figure(found['kappa'], 2)}."
+        )
+    if disputed := found["disputed"]:
+        rest = "; elsewhere, a type counted if either gave it" * (found["settled"] < disputed)
+        yield f"Of {counted(disputed, 'disagreement')}, {found['settled']} were settled{rest}."
+
+
+def methods(selection: Selection, latex: bool) -> str:
+    text = " ".join([*_scoring(selection), *_coding(coding_of(selection))])
+    before, _, after = text.partition(_CITATION)
+    pack, signature = selection.pack, selection.statistic.signature(selection.results)
+    if latex:
+        cited = f"~\\cite{{{','.join(entries(pack))}}}"
+        return f"% {signature}\n{escaped(before)}{cited}{escaped(after)}\n"
+    return f"{before}{f' ({pack.credit})' * bool(pack.credit)}{after}\n\n`{signature}`\n"

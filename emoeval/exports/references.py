@@ -1,0 +1,63 @@
+"""BibTeX for a pack. Authors past the first are left to the publisher's own entry."""
+
+import re
+from unicodedata import normalize
+
+from emoeval.exports.latex import escaped
+from emoeval.kinds import Pack
+
+# By a part of a pack's `credit`: the authors, the title, and where it appeared.
+_PAPERS = {
+    "Paech 2023": "Paech, Samuel J. | EQ-Bench: An Emotional Intelligence Benchmark for Large "
+    "Language Models | arXiv:2312.06281",
+    "Castro et al. 2019": "Castro, Santiago and others | Towards Multimodal Sarcasm Detection (An "
+    "Obviously Perfect Paper) | Proceedings of ACL",
+    "Poria et al. 2019": "Poria, Soujanya and others | MELD: A Multimodal Multi-Party Dataset for "
+    "Emotion Recognition in Conversations | Proceedings of ACL",
+    "Livingstone and Russo 2018": "Livingstone, Steven R. and Russo, Frank A. | The Ryerson "
+    "Audio-Visual Database of Emotional Speech and Song (RAVDESS) | PLOS ONE 13(5)",
+    "Christop 2024": "Christop, Iwona | nEMO: Dataset of Emotional Speech in Polish | "
+    "Proceedings of LREC-COLING",
+    "Sabour et al. 2024": "Sabour, Sahand and others | EmoBench: Evaluating the Emotional "
+    "Intelligence of Large Language Models | Proceedings of ACL",
+    "Chen et al. 2024": "Chen, Zhuang and others | ToMBench: Benchmarking Theory of Mind in Large "
+    "Language Models | Proceedings of ACL",
+    "Gandhi et al. 2024": "Gandhi, Kanishk and others | Human-like Affective Cognition in "
+    "Foundation Models | arXiv:2409.11733",
+    "Yang et al. 2025": "Yang, Chih-Kai and others | SAKURA: On the Multi-hop Reasoning of Large "
+    "Audio-Language Models Based on Speech and Audio Information | Proceedings of Interspeech",
+    "Cao et al. 2014": "Cao, Houwei and others | CREMA-D: Crowd-Sourced Emotional Multimodal "
+    "Actors Dataset | IEEE Transactions on Affective Computing 5(4)",
+    "Kurdi, Lozano and Banaji 2017": "Kurdi, Benedek and Lozano, Shayn and Banaji, Mahzarin R. | "
+    "Introducing the Open Affective Standardized Image Set (OASIS) | Behavior Research Methods 49",
+}
+
+
+def entries(pack: Pack) -> dict[str, dict[str, str]]:
+    """By citation key. A work that we do not know is cited as the pack, under its credit."""
+    found = {}
+    for credit in map(str.strip, pack.credit.split(";")):
+        names, year, _ = [*re.split(r"\b(\d{4})\b", credit, maxsplit=1), "", ""][:3]
+        authors = names.replace("et al.", "and others").replace(", ", " and ").strip()
+        if paper := _PAPERS.get(credit) if pack.url else None:
+            authors, title, place = paper.split(" | ")
+        else:
+            authors = authors if year and pack.name.isascii() and "(" not in credit else ""
+            title, place = (
+                pack.shown_name,
+                "; ".join(filter(None, (credit * (not authors), pack.url))),
+            )
+        stem = normalize("NFKD", re.split("[, ]", authors)[0] or pack.name).lower()
+        fields = {"author": authors, "title": title, "howpublished": place, "year": year}
+        found[re.sub("[^a-z0-9]", "", stem + year) or "pack"] = fields
+    return found
+
+
+def as_bibtex(pack: Pack) -> str:
+    text = ""
+    for key, fields in entries(pack).items():
+        values = {name: escaped(value) for name, value in fields.items() if value}
+        values["title"] = f"{{{values['title']}}}"  # or a style would lower its capitals
+        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in values.items())
+        text += f"@misc{{{key},\n{lines}}}\n"
+    return text

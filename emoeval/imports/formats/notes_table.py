@@ -1,0 +1,69 @@
+"""Notes and codebooks, as `emoeval export` writes them."""
+
+import json
+import math
+from contextlib import suppress
+from typing import cast, get_args
+
+from emoeval.imports.files import File
+from emoeval.imports.found import Found
+from emoeval.imports.tables.grid import FileRow, FileTable, with_lf
+from emoeval.imports.wording import plain
+from emoeval.store.codebook import ErrorType
+from emoeval.store.notes import Note, NoteKind
+
+UNNAMED = "\n"  # the annotator of a score table's tag, which may be anyone's
+
+
+def read_notes(file: File, table: FileTable, found: Found) -> None:
+    for row in table.rows:
+        with file.at(row.place):
+            found.notes.append((row.get("pack"), _note(row)))
+
+
+def _note(row: FileRow) -> Note:
+    kind, text = row.get("kind").lower(), with_lf(row.get("text"))
+    if kind not in get_args(NoteKind):
+        raise ValueError(f"its kind is {kind!r}, and none of {', '.join(get_args(NoteKind))}")
+    needed = {"star": [], "note": ["text"], "error": ["run", "text"], "none": ["run"]}[kind]
+    if lacking := [column for column in ("pack", "item", *needed) if not row.get(column)]:
+        raise ValueError(f"it has no {lacking[0]}")
+    return Note(
+        row.get("item"),
+        cast(NoteKind, kind),
+        row.get("run") * ("run" in needed),
+        text * ("text" in needed),
+        " ".join(row.get("annotator").split()),
+        with_lf(row.get("quote")),
+        _seconds(row.get("moment")) if row.get("moment") else None,
+    )
+
+
+def _seconds(cell: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (seconds := float(cell.replace(",", "."))) < math.inf:
+            return seconds
+    raise ValueError(f"its moment is {cell!r}, not a number of seconds")
+
+
+def listed_in(cell: str) -> list[str]:
+    """A list is JSON in a CSV file, and a member on each line once JSON has been read."""
+    with suppress(ValueError):
+        if isinstance(members := json.loads(cell), list):
+            cell = "\n".join(map(str, members))
+    return list(filter(None, map(plain, cell.splitlines())))
+
+
+def error_tags(row: FileRow, item: str) -> list[Note]:
+    texts = listed_in(row.get("error types"))
+    return [Note(item, "error", row.get("run"), text, UNNAMED) for text in texts]
+
+
+def read_codebook(file: File, table: FileTable, found: Found) -> None:
+    for row in table.rows:
+        with file.at(row.place):
+            if not row.get("type"):
+                raise ValueError("it names no type")
+            details = {name: row.get(name) for name in ("definition", "key", "group")}
+            formerly = tuple(listed_in(row.get("formerly")))
+            found.types.append(ErrorType(name=row.get("type"), formerly=formerly, **details))

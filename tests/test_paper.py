@@ -1,0 +1,101 @@
+"""What goes into a paper is compiled with TeX, or read back from its PDF."""
+
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+
+from emoeval.analysis.library import Library
+from emoeval.exports.latex import as_latex
+from emoeval.exports.text_tables import TextTable
+from emoeval.store.codebook import ErrorType
+from emoeval.store.notes import Note
+from emoeval.store.workspace import Workspace
+from tests.command import emoeval
+from tests.examples import choice_item, pack_of, run_of, stock
+from tests.needs import need
+
+pytestmark = pytest.mark.slow
+
+NAMES = ("HuggingFaceH4/zephyr-7b-β", "W" * 70, "通义千问 🙂 Łódź", r"[a]_50%&#$ {b} \input ~^")
+# The standard class, and the narrower columns and larger type of ACL's.
+CLASSES = (
+    r"\documentclass[twocolumn]{article}",
+    r"\documentclass[11pt,twocolumn,a4paper]{article}\usepackage[margin=2.5cm]{geometry}"
+    r"\setlength\columnsep{0.6cm}",
+)
+
+
+def printed(*command, folder):
+    need(shutil.which(command[0]), f"{command[0]} is not on PATH")
+    ended = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert ended.returncode == 0, ended.stdout[-2000:]
+    return ended.stdout
+
+
+def compiled(folder, body, preamble):
+    document = rf"{preamble}\usepackage{{booktabs}}\begin{{document}}Text. {body}\end{{document}}"
+    (folder / "paper.tex").write_text(document, "utf-8")
+    log = printed("pdflatex", "-halt-on-error", "paper.tex", folder=folder)
+    assert "Overfull" not in log
+    assert "too large" not in log
+    return printed("pdftotext", "paper.pdf", "-", folder=folder)
+
+
+@pytest.mark.parametrize("preamble", CLASSES)
+def test_every_table_fits_two_columns(home, tmp_path, preamble):
+    runs = [run_of(f"r{n}", ["sad", "calm", "?"], model=name) for n, name in enumerate(NAMES)]
+    notebook = stock(home, pack_of(*map(choice_item, "123")), *runs).notebook
+    for number, name in enumerate(NAMES):
+        for annotator in ("", "Zoë"):
+            notebook.write("toy", Note("2", "error", f"r{number}", name, annotator, name * 3))
+        defined = ErrorType(name=name, definition="It takes the words at their face value. " * 4)
+        notebook.edit_codebook(lambda old, new=defined: old.edited(new.name, new))
+    commands = {
+        "board": ("export", "toy", "--also", "uar", "--also", "macro_f1"),
+        "methods": ("export", "toy", "--methods"),
+        "one": ("errors", "toy", "r0"),
+        "all": ("errors", "toy", "r0", "r1", "r2", "r3"),
+        "two": ("table", "--model", *NAMES[:2]),
+        "four": ("table", "--model", *NAMES),
+    }
+    for name, command in commands.items():
+        emoeval(*command, "--out", tmp_path / f"{name}.tex")
+    text = compiled(tmp_path, "".join(rf"\input{{{name}}}" for name in commands), preamble)
+    assert "zephyr-7b-β" in text
+    assert "UAR" in text
+
+
+@pytest.mark.parametrize("preamble", CLASSES)
+def test_a_table_of_any_length_and_width_stays_on_its_pages(with_eq_bench, tmp_path, preamble):
+    emoeval("export", "eq-bench", "--out", tmp_path / "board.tex")
+    rows = [["Pack", *(f"model-{n}" for n in range(20))], ["Last", *["−100.0"] * 19, "77.7"]]
+    wide = as_latex(TextTable(rows, "l" + "r" * 20, [], []))
+    text = compiled(tmp_path, r"\input{board}" + wide, preamble)
+    assert (text.count("/171"), "77.7" in text) == (90, True)
+
+
+def test_the_methods_cite_what_the_references_hold(with_eq_bench, tmp_path):
+    emoeval("export", "eq-bench", "--methods", "--out", tmp_path / "methods.tex")
+    emoeval("export", "eq-bench", "--out", tmp_path / "references.bib")
+    body = r"\input{methods}\bibliographystyle{plain}\bibliography{references}"
+    compiled(tmp_path, body, r"\documentclass{article}")
+    assert "Warning" not in printed("bibtex", "paper", folder=tmp_path)
+    assert "Paech" in (tmp_path / "paper.bbl").read_text()
+
+
+@pytest.mark.parametrize("pack", ["starter-clips", "starter-voices", "starter-dialogues"])
+def test_a_figure_keeps_its_text_its_quote_and_its_credit(home, tmp_path, pack):
+    results = Library(workspace := Workspace()).results(pack)
+    run, (first, second, *_) = results.respondents[0], results.pack.by_id
+    workspace.notebook.write(pack, Note(first, "error", run, "literal", "", "a <b> & c", 0.5))
+    chosen = "--item", second, "--item", first, "--run", run
+    for ending in ("pdf", "svg", "png"):
+        emoeval("export", pack, *chosen, "--out", tmp_path / f"figure.{ending}")
+    text = " ".join(printed("pdftotext", "figure.pdf", "-", folder=tmp_path).split())
+    assert all(each in text for each in ("“a <b> & c”", "Reference:", results.pack.shown_name))
+    assert ("synthetic" in text) == results.pack.synthetic
+    assert ElementTree.parse(tmp_path / "figure.svg").getroot().get("width") == "486"
+    assert Image.open(tmp_path / "figure.png").width == 2025
