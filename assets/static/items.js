@@ -1,6 +1,7 @@
 // Moving between items, and the small conveniences of the item view.
 
 import { current, go, set } from "./address.js";
+import { bringIntoView } from "./frame.js";
 import { onKeys } from "./keys.js";
 import { afterKeys } from "./typeahead.js";
 
@@ -27,7 +28,7 @@ document.addEventListener("painted", ({ target }) => {
   const above = row?.getBoundingClientRect().top - list.getBoundingClientRect().top;
   if (above < 0 || above > list.clientHeight - 40) list.scrollTop += above - list.clientHeight / 2;
   const shown = `${current().get("sort")} ${item.dataset.itemId}`;
-  if (shown !== lastShown && item.getBoundingClientRect().top < 0) item.scrollIntoView();
+  if (lastShown && shown !== lastShown) bringIntoView(item);
   lastShown = shown;
 });
 
@@ -49,12 +50,17 @@ document.addEventListener("click", async ({ target }) => {
   const run = target.dataset.addRun;
   if (run) afterKeys(() => addRun(run));
   if ("copyLink" in target.dataset) {
+    const link = new URL(target.dataset.copyLink || location.search, location.href);
+    // A private Space's address carries its access token as __sign.
+    for (const key of [...link.searchParams.keys()]) if (key.startsWith("__")) link.searchParams.delete(key);
     try {
-      await navigator.clipboard.writeText(location.href);
+      await navigator.clipboard.writeText(link.href);
       target.textContent = "Copied";
     } catch {
-      // Plain HTTP on a local network has no clipboard.
-      prompt("Copy this link", location.href);
+      // Plain HTTP on a local network has no clipboard, and nor may a frame.
+      const box = Object.assign(document.createElement("input"), { className: "button", value: link.href, readOnly: true, ariaLabel: "The link to copy" });
+      target.replaceWith(box);
+      box.select();
     }
   }
 });

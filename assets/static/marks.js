@@ -2,6 +2,7 @@
 // The page knows a reply to mark only by its digest, never by its model.
 
 import { set } from "./address.js";
+import { bringIntoView } from "./frame.js";
 import { fetchPage } from "./panel.js";
 
 const unsaved = new Map(); // by digest, so that marks outlive a redraw
@@ -46,7 +47,7 @@ export function watchMarks({ root }) {
     } else if (await save(form, "marks", { ...form.dataset, marks: valuesIn(form) })) {
       const next = root.querySelector(".marking");
       next?.querySelector("input").focus({ preventScroll: true });
-      if (next?.getBoundingClientRect().top < 0) next.scrollIntoView();
+      if (next) bringIntoView(next.querySelector(".exchange"));
     }
   });
 }

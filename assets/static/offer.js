@@ -16,16 +16,15 @@ export function mount(element) {
   onPress(bar, async (button) => {
     const links = [...bar.querySelectorAll("[data-offered]")];
     button.ariaBusy = "true";
-    let outcome;
+    const outcomes = [];
     for (const [place, link] of links.entries()) {
       button.textContent = `Adding ${link.textContent} (${place + 1} of ${links.length})…`;
-      outcome = await post("get", { pack: link.dataset.offered });
-      if (!outcome.ok) break;
+      outcomes.push({ pack: link.dataset.offered, ...(await post("get", { pack: link.dataset.offered })) });
     }
     button.ariaBusy = null;
     await refresh();
-    if (!outcome.ok) bar.insertAdjacentHTML("afterbegin", outcome.html);
-    window.emoeval.reload(outcome.ok && links[0].dataset.offered);
+    bar.insertAdjacentHTML("afterbegin", outcomes.find(({ ok }) => !ok)?.html ?? "");
+    window.emoeval.reload(outcomes.find(({ ok }) => ok)?.pack);
   });
 
   // The Data tab may have added or removed one.

@@ -17,7 +17,7 @@ const parse = (innerHTML) => Object.assign(document.createElement("div"), { inne
 export async function fetchPage(url, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   try {
-    const response = await fetch(url, body && post);
+    const response = await fetch(url, body ? post : { headers: { "Emoeval-Polls": "1" } });
     const isPage = response.headers.get("Content-Type")?.startsWith("text/html");
     return parse(isPage ? await response.text() : OFFLINE);
   } catch {
@@ -91,8 +91,12 @@ export class Panel {
     const body = this.carried();
     let page = !body && this.#ahead.get(query);
     if (page instanceof Promise) page = await page;
-    if (!page || !page.querySelector("[data-address]")) page = await fetchPage(pageUrl(this.name, query), body);
+    if (!page || !page.querySelector("[data-address], [data-opening]")) page = await fetchPage(pageUrl(this.name, query), body);
     clearTimeout(slow);
+    while (request === this.#latest && page.querySelector("[data-opening]")) {
+      this.#showOpening(page.firstElementChild);
+      page = await fetchPage(pageUrl(this.name, query));
+    }
     if (request !== this.#latest) return;
     this.isLoading = false;
     this.root.removeAttribute("aria-busy");
@@ -106,6 +110,15 @@ export class Panel {
     this.root.dispatchEvent(new Event("shown", { bubbles: true }));
     // After the paint, so that fetching the next item does not delay this one.
     afterPaint(() => request === this.#latest && this.#fetchAhead());
+  }
+
+  /** Only the progress changes, so that a clip plays on. */
+  #showOpening(fresh) {
+    const shown = this.root.querySelector("[data-opening]");
+    if (shown?.dataset.opening === fresh.dataset.opening) shown.querySelector("[role=status]").replaceChildren(...fresh.querySelector("[role=status]").children);
+    else this.root.replaceChildren(fresh);
+    this.root.removeAttribute("aria-busy");
+    this.root.classList.remove("stale");
   }
 
   /** A part with the same data-src as before stays, and keeps its scroll position. */

@@ -1,5 +1,7 @@
 // On a phone the tabs scroll sideways, and all controls but the pack are folded away.
 
+import { current, onChange } from "./address.js";
+
 let centred;
 
 export function centreTab(tab) {
@@ -8,7 +10,12 @@ export function centreTab(tab) {
   tab.parentElement.scrollTo({ left: tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2, behavior: "smooth" });
 }
 
+// Whoever follows a link into a filter or a queue needs the controls too.
+onChange(() => ["filter", "queue"].some((key) => current().has(key)) && document.body.classList.remove("arrived"));
+
 document.addEventListener("click", ({ target }) => {
   if (!target.matches("[data-unfold]")) return;
-  target.ariaExpanded = target.closest(".tabitem").toggleAttribute("data-unfolded");
+  const isUnfolded = target.closest(".tabitem").toggleAttribute("data-unfolded");
+  for (const button of target.closest(".tabitem").querySelectorAll("[data-unfold]")) button.ariaExpanded = isUnfolded;
+  document.body.classList.remove("arrived");
 });

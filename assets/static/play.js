@@ -1,6 +1,7 @@
 // A round's guesses are added to its address, and the findings arrive once the first item is seen.
 
-import { go } from "./address.js";
+import { current, go } from "./address.js";
+import { bringIntoView } from "./frame.js";
 import { afterPaint, fetchPage, pageUrl } from "./panel.js";
 
 // Nobody reads an item this fast, so a press with nothing moved was meant for the item before.
@@ -27,12 +28,12 @@ document.addEventListener("submit", async (event) => {
   askedAt = performance.now();
   const round = document.querySelector(".round");
   round?.querySelector("[tabindex='-1']").focus({ preventScroll: true });
-  if (round?.getBoundingClientRect().top < 0) round.scrollIntoView();
+  if (round) bringIntoView(round);
 });
 
 export async function showFindings() {
   const { children } = await fetchPage(pageUrl("findings", ""));
-  document.querySelector(".welcome .findings")?.replaceChildren(...[...children].filter((each) => each.matches("a")));
+  document.querySelector(".page.findings")?.replaceChildren(...[...children].filter((each) => each.matches("a")));
 }
 
 document.addEventListener("shown", function first({ target }) {
@@ -40,3 +41,5 @@ document.addEventListener("shown", function first({ target }) {
   document.removeEventListener("shown", first);
   afterPaint(showFindings);
 });
+
+document.body.classList.toggle("arrived", ![...current().keys()].some((key) => !key.startsWith("__")));

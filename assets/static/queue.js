@@ -49,7 +49,7 @@ document.addEventListener("submit", (event) => {
   if (!form.matches("[data-sets], .codebook form")) return;
   event.preventDefault();
   if (!form.matches("[data-sets]")) return editCodebook(form);
-  const query = current();
+  const query = form.dataset.sets ? new URLSearchParams(form.dataset.sets) : current();
   for (const [key, value] of [...new FormData(form), ["item", ""]]) value ? query.set(key, value) : query.delete(key);
   go(`${query}`);
 });

@@ -1,6 +1,6 @@
 """What annotators' tags add up to: a taxonomy of errors, and how far two of them agree."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from emoeval.analysis.intervals import wilson_interval
 from emoeval.store.codebook import Codebook, ErrorType
-from emoeval.store.notes import SETTLED, Note, fuller
+from emoeval.store.notes import SETTLED, UNNAMED, Note, fuller
 
 AnswerKey = tuple[str, str]  # a run and an item
 Codes = dict[AnswerKey, frozenset[str]]  # the types of each answer that is finished
@@ -53,21 +53,18 @@ class TypeRow(NamedTuple):
         return sum(len(each.items) for each in self.by_run.values())
 
 
-def taxonomy(tags: Sequence[Note], codebook: Codebook, runs: Sequence[str]) -> list[TypeRow]:
+def taxonomy(notes: Sequence[Note], codebook: Codebook, runs: Sequence[str]) -> list[TypeRow]:
     """The commonest type first, with those of one group together."""
+    tags = standing_tags(notes)
     finished = Counter(run for run, _ in codes(tags))
-    by_type = defaultdict(list)
-    for tag in tags:
-        if tag.kind == "error" and tag.run in runs:
-            by_type[tag.text].append(tag)
-    rows = [
-        TypeRow(
-            codebook.find(name) or ErrorType(name=name),
-            {run: _share([t.item for t in own if t.run == run], finished[run]) for run in runs},
-            max(own, key=lambda tag: bool(tag.quote)),
-        )
-        for name, own in by_type.items()
-    ]
+    # A type that was always settled against keeps its row, since its kappa says most.
+    examples = {note.text: note for note in notes if note.kind == "error"}
+    rows = []
+    for name, example in examples.items():
+        own = [tag for tag in tags if tag.text == name]
+        shares = {r: _share([tag.item for tag in own if tag.run == r], finished[r]) for r in runs}
+        example = max(own, key=lambda tag: bool(tag.quote), default=example)
+        rows.append(TypeRow(codebook.find(name) or ErrorType(name=name), shares, example))
     rows.sort(key=lambda row: (-row.total, row.type.name))
     groups = [row.type.group or row.type.name for row in rows]
     return sorted(rows, key=lambda row: groups.index(row.type.group or row.type.name))
@@ -107,7 +104,7 @@ class Agreement(NamedTuple):
 
 def agreement(notes: Sequence[Note], runs: Sequence[str]) -> Agreement | None:
     """Of the two annotators who have finished the most answers in common."""
-    tags = [note for note in notes if note.run in runs and note.annotator != SETTLED]
+    tags = [note for note in notes if note.run in runs and note.annotator not in (SETTLED, UNNAMED)]
     names = sorted({tag.annotator for tag in tags})
     own = {name: codes(tag for tag in tags if tag.annotator == name) for name in names}
     pairs = (

@@ -32,6 +32,7 @@ class Library:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._loaded: dict[Hashable, tuple[Hashable, Any]] = {}
+        self._scored: set[str] = set()
         self._locks: dict[Hashable, Lock] = {}
 
     def notes(self, pack: str) -> list[Note]:
@@ -51,7 +52,13 @@ class Library:
     def is_open(self, name: str) -> bool:
         """Whether it has been read, and depends on no folder outside the workspace. Never waits."""
         _, media = self._loaded.get((name, "media"), (None, None))
-        return media is not None and not media.is_linked
+        return media is not None and not media.is_linked and name in self._scored
+
+    def progress(self, name: str) -> tuple[int, int]:
+        """How many of a pack's runs have been scored, and how many it has."""
+        files = self.workspace.run_files(name)
+        reader = self.pack(name).protocol.reader
+        return sum((name, path, reader) in self._loaded for path in files), len(files)
 
     def results(
         self, name: str, judge: str | None = None, **protocol_settings: str | None
@@ -81,6 +88,7 @@ class Library:
             chosen = named(f"second reader of {pack.name} named", readers, protocol.read_by)
             protocol = protocol.changed(read_by=chosen.id)
         judges = in_precedence(pack, judges, [each.run for each in runs], judge)
+        self._scored.add(pack.name)
         return Results(numbering, protocol, runs, damage, judges, readers)
 
     def _runs(self, numbering: Numbering, reader: Reader) -> tuple[list[ScoredRun], list[str]]:

@@ -23,6 +23,7 @@ from emoeval.charts.style import (
 GRID_HEIGHT = 330
 CELL_HEIGHTS = (22, 48)
 SCATTER_HEIGHT = 380
+MOST_DOTS = 1500  # more would not be seen, and would make the page megabytes long
 
 
 class Axis(NamedTuple):
@@ -74,6 +75,13 @@ def grid(table: pd.DataFrame, across: Axis, down: Axis, shade: str) -> Chart:
         height=len(down.domain) * min(max(GRID_HEIGHT // len(down.domain), lowest), highest),
         keyed=[across.column, down.column],
     )
+
+
+def thinned(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """No more rows than a scatter can show, and what to say of that."""
+    if len(table) <= MOST_DOTS:
+        return table, ""
+    return table.sample(MOST_DOTS, random_state=0), f" The dots are a sample of {MOST_DOTS:,}."
 
 
 def scatter(

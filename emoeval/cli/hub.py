@@ -98,11 +98,17 @@ def _send(upload: "Upload", yes: bool, as_json: bool) -> None:
         print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise EmoevalError("Nothing was sent. Answer y, or add --yes.")
-    url = upload.send()
+    url, hardware = upload.send()
+    if hardware.startswith("zero"):
+        why = "" if upload.there else ", since a CPU Space takes a paid plan"
+        tell(f"It runs on ZeroGPU{why}. Visitors can ask an open model there, with no key.")
+    elif hardware:
+        tell(f"It runs on {hardware}.")
     if as_json:
         print_json(
             {"url": url, "created": not upload.there, "pull_request": upload.pull_request}
             | {"contents": contents, "removed": removed, "warnings": upload.warnings}
+            | ({"hardware": hardware} if hardware else {})
         )
     else:
         say(f"Sent. See {url}")

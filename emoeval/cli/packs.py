@@ -7,6 +7,7 @@ from typer import Argument
 
 from emoeval.cli.options import AsJson
 from emoeval.cli.output import print_json, print_table, say, tell
+from emoeval.errors import EmoevalError
 from emoeval.sources.catalogue import SOURCES, Listing, is_outdated, list_packs
 from emoeval.sources.install import download_size, install, public_packs
 from emoeval.store.workspace import Workspace
@@ -53,16 +54,21 @@ def get(
 
     workspace = Workspace()
     names = public_packs(names)
+    faults: dict[str, EmoevalError] = {}
     for name in names:
         pack = SOURCES[name].pack
         tell(f"{pack.title}, by {pack.credit}. Licence: {pack.licence}.")
         with Progress(name, BarColumn(), DownloadColumn(), console=Console(stderr=True)) as bar:
-            install(
-                workspace, name, partial(bar.advance, bar.add_task("", total=download_size(name)))
-            )
-    installed = [listing for listing in list_packs(workspace)[0] if listing.pack.name in names]
-    if as_json:
+            advance = partial(bar.advance, bar.add_task("", total=download_size(name)))
+            try:
+                install(workspace, name, advance)
+            except EmoevalError as error:
+                faults[name] = error
+    installed = [x for x in list_packs(workspace)[0] if x.pack.name in {*names} - faults.keys()]
+    if as_json and installed:
         print_json([_summary(listing) for listing in installed])
-        return
-    for listing in installed:
+    for listing in [] if as_json else installed:
         say(f"Installed {listing.pack.name}: {listing.items} items, {listing.runs} runs.")
+    if faults:
+        again = f"\nTo try again: emoeval get {' '.join(faults)}" * (len(names) > 1)
+        raise EmoevalError("\n".join(map(str, faults.values())) + again)

@@ -1,5 +1,6 @@
 """A figure of chosen items with each model's answer, for one or two columns of a paper."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -48,6 +49,11 @@ def as_svg(selection: Selection) -> str:
     return page.as_svg()
 
 
+def in_points(svg: str) -> str:
+    """The converters take a bare length for points, and other programs for pixels."""
+    return re.sub(r'(width|height)="([\d.]+)"', r'\1="\2pt"', svg, count=2)
+
+
 def as_pdf(svg: str) -> bytes:
     import vl_convert
 
@@ -80,7 +86,7 @@ def _panel(selection: Selection, item: Item, letter: str, width: float) -> Colum
     panel.text((f"({letter}) {pack.heading(item)}", styled(bold=True)), above=0)
     if item.media and (clip := selection.library.media(pack.name).of(item)):
         moments = [t.moment for t in tags if t.moment is not None and t.run in selection.badges]
-        _clip(panel, clip, item.media.kind, moments)
+        draw_clip(panel, clip, item.media.kind, moments)
     if item.text:
         panel.text((shortened(item.text, LONGEST_TEXT), styled(MUTED)))
     if earlier := len(item.turns[:-LAST_TURNS]):
@@ -104,10 +110,16 @@ def _panel(selection: Selection, item: Item, letter: str, width: float) -> Colum
     return panel
 
 
-def _clip(panel: Column, clip: Path, kind: str, moments: Sequence[float]) -> None:
+def draw_clip(
+    panel: Column,
+    clip: Path,
+    kind: str,
+    moments: Sequence[float] = (),
+    picture_height: float = PICTURE_HEIGHT,
+) -> None:
     if kind != "audio":
         urls = [data_url(frame, "frame.jpg") for frame in pictures(clip, FRAMES)]
-        height = PICTURE_HEIGHT if kind == "image" else min(panel.width / FRAMES, PICTURE_HEIGHT)
+        height = picture_height if kind == "image" else min(panel.width / FRAMES, picture_height)
         panel.pictures(urls, height, crop=kind == "video")
     if kind == "audio" or moments:
         with suppress(*[BadMedia] * (kind != "audio")):  # a video may be silent

@@ -32,7 +32,7 @@ EXPORTS: dict[str, Callable[[Selection], str | bytes]] = {
     "report.html": report.as_html,
     "notes.csv": lambda chosen: tables.as_csv(tables.NOTE_COLUMNS, tables.note_rows(chosen)),
     "notes.jsonl": lambda chosen: tables.as_json_lines(tables.note_rows(chosen)),
-    "examples.svg": examples.as_svg,
+    "examples.svg": lambda chosen: examples.in_points(examples.as_svg(chosen)),
     "examples.pdf": lambda chosen: examples.as_pdf(examples.as_svg(chosen)),
     "examples.png": lambda chosen: examples.as_png(examples.as_svg(chosen)),
     "references.bib": lambda chosen: as_bibtex(chosen.pack),

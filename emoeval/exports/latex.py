@@ -9,7 +9,7 @@ from emoeval.exports.text_tables import TextTable
 
 # In ems of the table's type: the narrowest column and page that the usual styles have, and the gap.
 COLUMN, PAGE, GAP = 24.0, 49.0, 0.8
-NARROWEST_TEXT, WIDEST_TEXT = 7.5, 22.0
+NARROWEST_TEXT, WIDEST_TEXT = 7.5, 40.0
 LINES_A_PAGE = 46
 
 _GREEK = (
@@ -48,6 +48,7 @@ def _character(character: str) -> str | None:
 
 def escaped(text: str) -> str:
     """What pdfTeX has no letter for is kept for XeTeX and LuaTeX, and is a question mark there."""
+    text = re.sub(r'(?<![^\s“(])"', "“", text)
     pieces = (
         (each, _character(each)) for each in normalize("NFC", re.sub(r"[^\S\xa0]+", " ", text))
     )
@@ -129,7 +130,9 @@ def as_latex(table: TextTable) -> str:
         for page in _pages(rows, widths):
             own = table._replace(rows=[head, *page], alignment="".join(sides[c] for c in columns))
             floats.append(_float(own, widths, room, continued=bool(floats)))
-    return "% Needs \\usepackage{booktabs}.\n" + "\n".join(floats)
+    text = "\n".join(floats)
+    engine = " Some of its letters need XeLaTeX or LuaLaTeX." * ("Umathchar" in text)
+    return f"% Needs \\usepackage{{booktabs}}.{engine}\n{text}"
 
 
 def _float(table: TextTable, widths: Sequence[float], room: float, continued: bool) -> str:
@@ -143,6 +146,8 @@ def _float(table: TextTable, widths: Sequence[float], room: float, continued: bo
     kind = "table" if room == COLUMN else "table*"
     columns = "".join(f"p{{{(width - GAP) / room:.3f}\\linewidth}}" for width in widths)
     head, *rows = map(line, table.rows)
+    if len(rows) < LINES_A_PAGE / 4:  # there is room to set them apart
+        rows = [f"{row} \\addlinespace[2pt]" for row in rows[:-1]] + rows[-1:]
     below = [*table.remarks, *(f"Scored as {each}" for each in table.signatures)]
     lines = (
         rf"\begin{{{kind}}}[tp]",

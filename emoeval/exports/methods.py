@@ -1,6 +1,8 @@
 """A paragraph that says how the scores, and any coding of errors, were made."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from emoeval.analysis.metrics import RESAMPLES
 from emoeval.exports.latex import escaped
@@ -58,10 +60,16 @@ def _coding(coding: Coding) -> Iterator[str]:
         return
     rule = "was wrong" if selection.threshold == 100 else f"scored under {selection.threshold:g}"
     yield f"An error was an answer that {rule} or could not be read."
-    others = found["finished"] - found["tagged"]
+    finished, others = found["finished"], found["finished"] - found["tagged"]
+    firsts = [
+        coding.finished(r) == {*coding.errors(r)[: len(coding.finished(r))]} for r in coding.runs
+    ]
+    chosen = "a random sample of " * (all(firsts) and finished < found["errors"])
+    # A name that was never chosen means nothing to a reader.
+    names = [re.sub(r"owner-[0-9a-f]{4}$", "one of us", name) for name in coding.annotators]
     yield (
-        f"Of {counted(found['errors'], 'error')}, {found['tagged']} were coded"
-        f"{f', with {others} other answers,' * bool(others)} by {listed(coding.annotators)} into "
+        f"Of {counted(found['errors'], 'error')}, {chosen}{found['tagged']}"
+        f"{f', with {others} other answers,' * bool(others)} were coded by {listed(names)} into "
         f"{counted(len(coding.rows), 'type')}, whose shares have Wilson’s intervals."
     )
     if found["kappa"] is not None:
@@ -70,12 +78,16 @@ def _coding(coding: Coding) -> Iterator[str]:
             f"types was {figure(found['kappa'], 2)}."
         )
     if disputed := found["disputed"]:
-        rest = "; elsewhere, a type counted if either gave it" * (found["settled"] < disputed)
-        yield f"Of {counted(disputed, 'disagreement')}, {found['settled']} were settled{rest}."
+        rest = "; until settled, a type counted if either gave it" * (found["settled"] < disputed)
+        settled = f", and settled {found['settled']}" * bool(found["settled"])
+        yield f"They differed on {disputed}{settled}{rest}."
 
 
 def methods(selection: Selection, latex: bool) -> str:
-    text = " ".join([*_scoring(selection), *_coding(coding_of(selection))])
+    coding = coding_of(selection)
+    text = " ".join(
+        [*_scoring(replace(selection, named_runs=tuple(coding.runs))), *_coding(coding)]
+    )
     before, _, after = text.partition(_CITATION)
     pack, signature = selection.pack, selection.statistic.signature(selection.results)
     if latex:

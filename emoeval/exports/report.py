@@ -1,7 +1,7 @@
 """Items, media, answers, notes and charts in one HTML file that needs no network or script."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -21,26 +21,31 @@ from emoeval.pages.figures.taxonomy import coded
 from emoeval.pages.figures.two_runs import compared
 from emoeval.pages.render import render
 from emoeval.pages.selection import Selection
-from emoeval.store.pack_media import PackMedia
 
+MOST_MEDIA_BYTES = 40_000_000
 STYLESHEETS = ("base", "explore", "clips", "answers", "coding", "tables", "marks", "report")
 
 
-def _embedded(selection: Selection, item: Item, media: PackMedia) -> dict[str, Any]:
-    if not item.media:
-        return item_parts(selection, item)
-    path = playable(media[item.media.file], selection.library.workspace.cache)
-    try:
-        address = data_url(path.read_bytes(), path.name)
-    except OSError as error:
-        lost = "" if selection.library.public else media.lost
-        raise EmoevalError(
-            lost or f"The clip of item {item.id} cannot be read: {error.strerror}."
-        ) from error
-    return item_parts(selection, item) | {
-        "media_url": address,
-        "previews": embedded_previews(path, item.media.kind),
-    }
+def _embedded(selection: Selection, items: Sequence[Item]) -> Iterator[dict[str, Any]]:
+    """A clip that would pass the limit is left out, and its frames and sound are still drawn."""
+    library, room = selection.library, MOST_MEDIA_BYTES
+    media = library.media(selection.pack.name)
+    for item in items:
+        parts = item_parts(selection, item)
+        if item.media and (path := media.of(item)):
+            try:
+                if path.stat().st_size <= room:
+                    path = playable(path, library.workspace.cache)
+                fits = path.stat().st_size <= room
+                address = data_url(path.read_bytes(), path.name) if fits else ""
+                room -= fits * path.stat().st_size
+            except OSError as error:
+                lost = "" if library.public else media.lost
+                raise EmoevalError(
+                    lost or f"The clip of item {item.id} cannot be read: {error.strerror}."
+                ) from error
+            parts |= {"media_url": address, "previews": embedded_previews(path, item.media.kind)}
+        yield parts
 
 
 def _with_tagged_runs(selection: Selection, items: Sequence[Item]) -> Selection:
@@ -82,8 +87,7 @@ def as_html(selection: Selection) -> str:
 def items_as_html(
     selection: Selection, items: Sequence[Item], figures: Sequence[Figure] = ()
 ) -> str:
-    media = selection.library.media(selection.pack.name)
-    embedded = [_embedded(selection, item, media) for item in items]
+    embedded = list(_embedded(selection, items))
     charts = [figure.chart for figure in figures if figure.chart]
     pictures = iter(as_svg(charts) if charts else ())
     return render(
@@ -95,5 +99,6 @@ def items_as_html(
             for figure in figures
         ],
         items=embedded,
+        most_megabytes=MOST_MEDIA_BYTES // 10**6,
         style=_style(selection.badges.values()),
     )

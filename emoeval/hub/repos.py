@@ -3,13 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import httpx
 import httpx2
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
+from huggingface_hub import (
+    CommitOperationAdd,
+    CommitOperationDelete,
+    HfApi,
+    RepoFile,
+    SpaceHardware,
+    get_token,
+)
 from huggingface_hub.errors import (
     GatedRepoError,
     HfHubHTTPError,
@@ -25,6 +32,8 @@ from emoeval.version import __version__
 
 Files = dict[str, Path | bytes]  # by path in the repository
 
+BASIC_CPU, ZERO_GPU = "cpu-basic", "zero-a10g"
+
 _NAME = r"\w(?:[\w.-]{0,94}\w)?"
 # huggingface-hub 1 is built on httpx, and 2 on httpx2.
 _NETWORK = (httpx.TransportError, httpx2.TransportError, ConnectionError, SOCKSError)
@@ -37,6 +46,7 @@ class RepoListing(NamedTuple):
     private: bool
     sizes: dict[str, int]  # by path
     licence: str = ""  # as its card states it
+    hardware: str = ""  # a Space's
 
 
 class Repo:
@@ -71,7 +81,9 @@ class Repo:
         sizes = {file.path: file.size for file in tree if isinstance(file, RepoFile)}
         stated = (getattr(info, "card_data", None) or {}).get("license")
         licence = ", ".join([stated] if isinstance(stated, str) else stated or ())
-        return RepoListing(str(info.sha), bool(info.private), sizes, licence)
+        runtime: Any = getattr(info, "runtime", None)
+        hardware = (runtime and (runtime.requested_hardware or runtime.hardware)) or ""
+        return RepoListing(str(info.sha), bool(info.private), sizes, licence, hardware)
 
     def listing_unless_new(self) -> RepoListing | None:
         """None where there is no such repository, and the user could create it."""
@@ -102,10 +114,21 @@ class Repo:
     def no_rights(self) -> str:
         return f"Your token has no rights for that on the {self.title}. {_SIGN_IN}"
 
-    def create(self, private: bool) -> None:
-        sdk = "gradio" if self.kind == "space" else None
+    def create(self, private: bool) -> str:
+        """Gives a Space's hardware. A CPU takes a paid plan, where ZeroGPU does not."""
+        create = partial(self._api.create_repo, self.name, repo_type=self.kind, private=private)
         with self._explained():
-            self._api.create_repo(self.name, repo_type=self.kind, private=private, space_sdk=sdk)
+            if self.kind != "space":
+                create()
+                return ""
+            try:
+                create(space_sdk="gradio")
+            except HfHubHTTPError as error:
+                if error.response.status_code != 402:
+                    raise
+                create(space_sdk="gradio", space_hardware=SpaceHardware.ZERO_A10G)
+                return ZERO_GPU
+            return BASIC_CPU
 
     def commit(
         self, files: Mapping[str, Path | bytes], removed: Iterable[str], message: str, as_pr: bool

@@ -14,6 +14,7 @@ from emoeval.version import __version__
 
 _OURS = ("emoeval/", "assets/", "data/")
 _AT_THE_ROOT = ("app.py", "requirements.txt", "LICENSE")
+_FOR_THE_GPU = b"torch\ntransformers>=5.27,<6\n"  # ZeroGPU's builder picks the version of torch
 _IN_A_NEW_SPACE = {".gitattributes", "README.md"}
 _ABOUT = """
 # emoeval
@@ -43,7 +44,9 @@ def plan_space(
         entry._replace(files={f"data/{path}": content for path, content in entry.files.items()})
         for entry in outgoing.entries
     ]
-    return Upload(repo, there, [app, *named], outgoing.warnings, _OURS, private)
+    needs = (resources.ROOT / "requirements.txt").read_bytes() + _FOR_THE_GPU
+    gpu: Files = {"requirements.txt": needs}
+    return Upload(repo, there, [app, *named], outgoing.warnings, _OURS, private, on_zero_gpu=gpu)
 
 
 def _app_files() -> Files:

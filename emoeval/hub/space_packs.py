@@ -2,15 +2,18 @@
 
 import os
 import sys
+import time
 from threading import Thread
 
 from emoeval.errors import EmoevalError
 from emoeval.hub.licences import objection
 from emoeval.sources.catalogue import SOURCES
+from emoeval.sources.download import DownloadFailed
 from emoeval.sources.install import install, public_packs
 from emoeval.store.workspace import Workspace
 
-DEFAULT_PACKS = "eq-bench, java-sed"
+DEFAULT_PACKS = "java-sed, eq-bench"
+RETRY_MINUTES: tuple[float, ...] = (1, 5, 15, 35, 120)  # GitHub's limit may last half an hour
 
 
 def download_space_packs(workspace: Workspace) -> None:
@@ -21,12 +24,21 @@ def download_space_packs(workspace: Workspace) -> None:
 
 
 def _download(workspace: Workspace, names: list[str]) -> None:
-    for name in dict.fromkeys(each for n in names for each in (SOURCES if n == "all" else [n])):
-        try:
-            outcome = _install(workspace, name)
-        except EmoevalError as error:
-            outcome = f"{name} was not installed. {error}"
-        print(f"EMOEVAL_PACKS: {outcome}", file=sys.stderr, flush=True)
+    waiting = list(dict.fromkeys(each for n in names for each in (SOURCES if n == "all" else [n])))
+    for minutes in (*RETRY_MINUTES, 0):
+        failed = []
+        for name in waiting:
+            try:
+                outcome = _install(workspace, name)
+            except EmoevalError as error:
+                outcome = f"{name} was not installed. {error}"
+                if isinstance(error, DownloadFailed) and minutes:
+                    failed.append(name)
+                    outcome += f" It will be tried again in {minutes:g} min."
+            print(f"EMOEVAL_PACKS: {outcome}", file=sys.stderr, flush=True)
+        if not (waiting := failed):
+            return
+        time.sleep(60 * minutes)
 
 
 def _install(workspace: Workspace, name: str) -> str:

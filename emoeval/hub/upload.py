@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from emoeval.errors import EmoevalError
@@ -27,6 +27,7 @@ class Upload:
     cleared: tuple[str, ...]  # the folders in which whatever is not sent is removed
     private: bool
     pull_request: bool = False
+    on_zero_gpu: Files = field(default_factory=dict)  # what a Space on that hardware gets instead
 
     def __post_init__(self) -> None:
         files = self.files
@@ -62,9 +63,9 @@ class Upload:
     def replaces(self, entry: UploadEntry) -> bool:
         return bool(self.there and self.there.sizes.keys() & entry.files.keys())
 
-    def send(self) -> str:
-        """Returns where to see the result."""
-        if not self.there:
-            self.repo.create(self.private)
+    def send(self) -> tuple[str, str]:
+        """Returns where to see the result, and a Space's hardware."""
+        hardware = self.there.hardware if self.there else self.repo.create(self.private)
+        files = self.files | (self.on_zero_gpu if hardware.startswith("zero") else {})
         message = f"Send {listed([entry.name for entry in self.entries])}"
-        return self.repo.commit(self.files, self.removed, message, self.pull_request)
+        return self.repo.commit(files, self.removed, message, self.pull_request), hardware

@@ -17,6 +17,7 @@ from emoeval.imports.json_records import Records, looks_like_json, parse_records
 from emoeval.imports.layout import AS_NAMED, Layout
 from emoeval.store.disk import is_full
 
+_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[")
 WORKBOOK = "xl/workbook.xml"
 INSPECT_HEADERS = ("header.json", "_journal/start.json")
 
@@ -72,7 +73,10 @@ class File:
 
     @cached_property
     def text(self) -> str:
-        limits.check_size("it", self.path.stat().st_size, limits.FILE_BYTES)
+        with self.path.open("rb") as stream:
+            is_array = _ARRAY.match(stream.read(200))
+        most = limits.JSON_BYTES if is_array else limits.FILE_BYTES
+        limits.check_size("it", self.path.stat().st_size, most)
         try:
             return self.path.read_bytes().decode("utf-8-sig")
         except UnicodeDecodeError as error:

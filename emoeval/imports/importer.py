@@ -73,7 +73,7 @@ def import_files(
         try:
             available.settle_answers(made)
             mergers = _merge(made, available, runs, report, notes)
-            notes = new_notes(workspace.notebook, available, notes, types, layout.annotator, report)
+            notes = new_notes(workspace, available, notes, types, layout.annotator, report)
             if approve and not approve(report):
                 made.abandon()
                 return report
@@ -190,11 +190,14 @@ def _merge(
     report: Report,
     notes: list[tuple[str, Note]],
 ) -> Iterable[Merger]:
-    """Each run's tags join `notes`, under the id that the run gets here."""
+    """Each run's tags join `notes`, and all follow their run if it gets another id here."""
     mergers: dict[str, Merger] = {}
+    moved: dict[tuple[str, str], str] = {}
     for name, _, run, tags in _with_failures_joined(runs):
         if name not in mergers:
             mergers[name] = Merger(made, available.matcher(name).pack, report)
         run_id = mergers[name].add(run)
-        notes += [(name, tag._replace(run=run_id)) for tag in tags]
+        moved[name, run.id] = run_id
+        notes += [(name, tag._replace(run=run.id)) for tag in tags]
+    notes[:] = [(name, n._replace(run=moved.get((name, n.run), n.run))) for name, n in notes]
     return mergers.values()

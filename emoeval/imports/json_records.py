@@ -21,6 +21,10 @@ def looks_like_json(text: str) -> bool:
 
 def parse_records(text: str) -> Records:
     """The members of a lone array, or else each value in the text."""
+    # Each takes some hundred bytes once it is parsed, so they are counted first.
+    limits.check_count(
+        "JSON objects and lists", text.count("{") + text.count("["), limits.JSON_VALUES
+    )
     text = _HALF_PAIR.sub(lambda found: r"\ufffd" if found[1] else found[0], text)
     decoder = json.JSONDecoder()
     records: Records = []

@@ -7,6 +7,9 @@ ARCHIVE_BYTES = 4096 * MEGABYTE  # unpacked; also one media file
 GROWTH = 2  # a larger zip may unpack to this many times its size: clips barely compress
 FILES = 100_000  # in one archive or folder
 ROWS = 500_000
+JSON_BYTES = 128 * MEGABYTE  # of one array, which takes many times that in memory
+JSON_VALUES = 5_000_000
+CELL_BYTES = 2 * MEGABYTE  # also one reply, since a page shows it whole
 
 
 def check_size(what: str, size: int, limit: int) -> None:

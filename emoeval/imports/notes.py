@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 from emoeval.formatting import listed
 from emoeval.imports.available_packs import AvailablePacks
-from emoeval.imports.formats.notes_table import UNNAMED
+from emoeval.imports.matching import Matcher
 from emoeval.imports.report import ImportedNotes, Report
-from emoeval.store.codebook import ErrorType
-from emoeval.store.notes import OWNER, Note, Notebook, fuller
+from emoeval.store.codebook import Codebook, ErrorType
+from emoeval.store.notes import OWNER, UNNAMED, Note, fuller
+from emoeval.store.workspace import Workspace
 
 
 def new_notes(
-    notebook: Notebook,
+    workspace: Workspace,
     available: AvailablePacks,
     found: Sequence[tuple[str, Note]],
     types: Sequence[ErrorType],
@@ -21,35 +22,73 @@ def new_notes(
     """Those to write. `annotator` is whose they are where the file does not say."""
     if not found and not types:
         return []
-    old, owners = notebook.codebook(), notebook.owner_names()
+    old = workspace.notebook.codebook()
     report.types = len(set(old.including(types).types) - set(old.types)) if types else None
+    for each in types:
+        if len(apart := {t.name for t in map(old.find, (each.name, *each.formerly)) if t}) > 1:
+            report.remarks.append(
+                f"{listed(sorted(apart))} are one type in that codebook, and not here."
+            )
     used = (ErrorType(name=note.text) for _, note in found if note.kind == "error")
     codebook, new = old.including([*types, *used]), []
     for pack in dict.fromkeys(pack for pack, _ in found):
-        matcher, told = available.matcher(pack), ImportedNotes(pack)
-        stored = {note.identity: note for note in notebook.read(pack)}
-        anyones, changed = {identity[:-1] for identity in stored}, {}
-        for note in (note for own, note in found if own == pack):
-            name = note.annotator.strip() or annotator
-            item = matcher.by_id(note.item)
-            merged = note._replace(
-                item=item.id if item else note.item,
-                text=codebook.name_of(note.text) if note.kind == "error" else note.text,
-                annotator=OWNER if name in owners else name,
-            )
-            merged = _merged(stored.get(merged.identity), merged)
-            is_known = note.annotator == UNNAMED and merged.identity[:-1] in anyones
-            if is_known or merged == stored.get(merged.identity):
-                told.present += 1
-            else:
-                stored[merged.identity] = changed[merged.identity] = merged
-        told.added = len(changed)
-        told.annotators = sorted({note.annotator or "you" for note in changed.values()})
-        report.notes.append(told)
-        if lost := sorted({note.item for note in changed.values()} - matcher.pack.by_id.keys()):
-            report.remarks.append(f"{pack} has no item {listed(lost)}. Their notes are kept.")
-        new += [(pack, note) for note in changed.values()]
+        own = [note for name, note in found if name == pack]
+        new += _for_pack(workspace, available.matcher(pack), codebook, own, annotator, report)
     return new
+
+
+def _for_pack(
+    workspace: Workspace,
+    matcher: Matcher,
+    codebook: Codebook,
+    notes: Sequence[Note],
+    annotator: str,
+    report: Report,
+) -> list[tuple[str, Note]]:
+    pack = matcher.pack.name
+    told, owners = ImportedNotes(pack), workspace.notebook.owner_names()
+    stored = {note.identity: note for note in workspace.notebook.read(pack)}
+    before, changed = set(stored), {}
+    anyones, arrived = {identity[:-1] for identity in stored}, set()
+    for note in sorted(notes, key=lambda note: note.annotator == UNNAMED):
+        name = annotator if annotator and note.annotator == UNNAMED else note.annotator or annotator
+        item = matcher.by_id(note.item)
+        merged = note._replace(
+            item=item.id if item else note.item,
+            text=codebook.name_of(note.text) if note.kind == "error" else note.text,
+            annotator=OWNER if name in owners else name,
+        )
+        merged = _merged(stored.get(merged.identity), merged)
+        is_known = name == UNNAMED and merged.identity[:-1] in anyones
+        if is_known or merged == stored.get(merged.identity):
+            told.present += 1
+        else:
+            stored[merged.identity] = changed[merged.identity] = merged
+        anyones.add(merged.identity[:-1])
+        arrived.add(merged.identity)
+    recoded = {(n.item, n.run, n.annotator) for n in changed.values() if n.is_tag}
+    left = (stored[identity] for identity in before - arrived)
+    if both := sorted(
+        {n.item for n in left if n.kind == "error" and (n.item, n.run, n.annotator) in recoded}
+    ):
+        report.remarks.append(
+            f"On {listed(both)}, one annotator has other tags here than in the file. Both are "
+            "kept: remove any that they have taken back."
+        )
+    runs = {
+        *workspace.runs_by_id(pack),
+        *matcher.pack.kind.baselines,
+        *(r.run for r in report.runs),
+        "",
+    }
+    if absent := sorted({note.run for note in changed.values()} - runs):
+        report.remarks.append(f"{pack} has no run {listed(absent)} yet. Its tags wait for it.")
+    told.added = len(changed)
+    told.annotators = sorted({note.annotator or "you" for note in changed.values()})
+    report.notes.append(told)
+    if lost := sorted({note.item for note in changed.values()} - matcher.pack.by_id.keys()):
+        report.remarks.append(f"{pack} has no item {listed(lost)}. Their notes are kept.")
+    return [(pack, note) for note in changed.values()]
 
 
 def _merged(old: Note | None, new: Note) -> Note:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from emoeval.errors import cause
+from emoeval.imports import limits
 from emoeval.imports.found import Entry, Skip
 from emoeval.imports.matching import Matcher
 from emoeval.imports.options import lettered_lists, shown_order
@@ -28,6 +29,8 @@ def place(matcher: Matcher, entries: list[Entry], pack_named: bool) -> Placed:
     by_id_only = 0
     for entry in entries:
         try:
+            said = len(entry.answer.reply or "") + len(entry.answer.reasoning)
+            limits.check_size("its reply", said, 2 * limits.CELL_BYTES)
             item = _item(matcher, entry, pack_named)
             order = entry.answer.order or shown_order(item, _option_lists(entry))
             answer = _changed(entry.answer, item=item.id, order=order, error=_reason(entry.answer))

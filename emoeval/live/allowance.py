@@ -13,6 +13,7 @@ from emoeval.live.addresses import checked_url, public_url
 from emoeval.live.keys import owner
 from emoeval.live.presets import LOCAL, PRESETS, Preset
 from emoeval.live.settings import FRAMES, MAX_TOKENS, Settings
+from emoeval.live.zero_gpu import USUAL_MODEL, is_zero_gpu
 from emoeval.media.contents import media_kind
 from emoeval.media.decoding import opened
 
@@ -75,7 +76,13 @@ class Allowance:
         if not stated.isdecimal():
             raise EmoevalError(f"EMOEVAL_BUDGET is {stated!r}. Give a number of requests a day.")
         allowed, lent = allowed or _listed("EMOEVAL_ALLOW"), lent or _listed("EMOEVAL_LEND")
+        if is_zero_gpu() and not allowed and "EMOEVAL_ALLOW" not in os.environ:
+            allowed, lent = ["local"], lent or [USUAL_MODEL]
         return cls(allowed, lent, int(stated) if budget is None else budget)
+
+    @property
+    def lent_in_process(self) -> tuple[str, ...]:
+        return self.endpoints["local"].suggested if "local" in self.endpoints else ()
 
     @property
     def left(self) -> int:

@@ -14,6 +14,7 @@ from emoeval.live.guided import Tokens, choose_lines
 from emoeval.live.likelihood import ReplyLikelihood
 from emoeval.live.request import Request
 from emoeval.live.weights import load
+from emoeval.live.zero_gpu import answer_on_the_gpu, is_zero_gpu
 from emoeval.records import Answer
 
 Watcher = Callable[[str], bool]  # shown the reply so far, it says whether to stop
@@ -29,6 +30,9 @@ class LocalModel:
 
     async def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
         self._refuse_channels(request)
+        if is_zero_gpu():
+            yield await asyncio.to_thread(answer_on_the_gpu, request)
+            return
         loop = asyncio.get_running_loop()
         drafts: asyncio.Queue[str | None] = asyncio.Queue()
         abandoned = Event()
@@ -40,7 +44,7 @@ class LocalModel:
 
         def write() -> Answer:
             with self._weights.busy:
-                return self._answer(request, should_stop)
+                return self.answer(request, should_stop)
 
         writing = loop.run_in_executor(None, write)
         writing.add_done_callback(lambda _: drafts.put_nowait(None))
@@ -60,7 +64,7 @@ class LocalModel:
                 f"only {' and '.join(takes)}. Choose the channels that it is given."
             )
 
-    def _answer(self, request: Request, should_stop: Watcher) -> Answer:
+    def answer(self, request: Request, should_stop: Watcher) -> Answer:
         started = perf_counter()
         write = self._choose if request.valid_lines else self._generate
         try:

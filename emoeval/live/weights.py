@@ -15,6 +15,7 @@ from PIL import Image
 
 from emoeval.errors import EmoevalError
 from emoeval.live.request import Request
+from emoeval.live.zero_gpu import is_zero_gpu
 from emoeval.proxies import prepare_proxies
 
 _one_at_a_time = Lock()
@@ -35,6 +36,8 @@ class Weights:
 
     def inputs(self, request: Request) -> Any:
         chat = {"add_generation_prompt": True, "return_tensors": "pt"}
+        if is_zero_gpu():  # a model that thinks aloud would use up its time before it answers
+            chat["enable_thinking"] = False
         messages = request.messages(request.prompt)
         if self.processor:
             typed = [m | {"content": [{"type": "text", "text": m["content"]}]} for m in messages]
@@ -86,7 +89,10 @@ def _load(name: str) -> Weights:
             processor = transformers.AutoProcessor.from_pretrained(name, **safely)
     elif config.is_encoder_decoder:
         loader = transformers.AutoModelForSeq2SeqLM
-    device = torch.accelerator.current_accelerator(check_available=True)
+    # On ZeroGPU none is there yet, and the weights move when one is.
+    device = (
+        "cuda" if is_zero_gpu() else torch.accelerator.current_accelerator(check_available=True)
+    )
     # Half precision is slow on most CPUs.
     model = loader.from_pretrained(name, dtype="auto" if device else torch.float32, **safely)
     if not model.can_generate():

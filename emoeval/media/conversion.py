@@ -20,19 +20,37 @@ def convert(source: Path, target: Path, sound: bool = True) -> None:
     """The source's metadata is left behind."""
     with opened(source) as clip, av.open(str(target), "w", "mp4", {"movflags": "faststart"}) as mp4:
         kept = [track for track in tracks(clip) if sound or track.type == "video"]
-        writers = {track.type: _writer(mp4, track, source) for track in kept}
+        copied = {t.type: mp4.add_stream_from_template(t) for t in kept if _can_be_copied(clip, t)}
+        writers = {t.type: _writer(mp4, t, source) for t in kept if t.type not in copied}
         clock = _Clock(clip)
-        for frame in clip.decode(*kept):
-            if isinstance(frame, VideoFrame):
-                ticks, picture = clock.ticks(frame), _upright(frame)
-                picture.pts, picture.time_base = ticks, _TICK
-                picture.pict_type = av.video.frame.PictureType.NONE
-                mp4.mux(writers["video"].encode(picture))
-            elif isinstance(frame, av.AudioFrame):
-                frame.pts = None
-                mp4.mux(writers["audio"].encode(frame))
+        for packet in clip.demux(*kept):
+            if packet.stream.type not in copied:
+                for frame in packet.decode():
+                    mp4.mux(writers[packet.stream.type].encode(_timed(frame, clock)))
+            elif packet.size:
+                packet.stream = copied[packet.stream.type]
+                mp4.mux(packet)
         for writer in writers.values():
             mp4.mux(writer.encode())
+
+
+def _can_be_copied(clip: InputContainer, track: Any) -> bool:
+    """A Matroska file often holds what browsers play, and only needs another box."""
+    codec = track.codec_context
+    is_playable = codec and (
+        codec.name == "aac" or (codec.name == "h264" and codec.pix_fmt == _PIXELS)
+    )
+    return bool(is_playable and clip.format.name.startswith("matroska"))
+
+
+def _timed(frame: Any, clock: "_Clock") -> Any:
+    if not isinstance(frame, VideoFrame):
+        frame.pts = None
+        return frame
+    ticks, picture = clock.ticks(frame), _upright(frame)
+    picture.pts, picture.time_base = ticks, _TICK
+    picture.pict_type = av.video.frame.PictureType.NONE
+    return picture
 
 
 def _writer(mp4: OutputContainer, track: Any, source: Path) -> Any:

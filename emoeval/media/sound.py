@@ -9,6 +9,7 @@ from pathlib import Path
 from emoeval.media.decoding import BadMedia, opened
 
 SAMPLE_RATE = 16_000  # what speech models work at
+MOST_MINUTES_SENT = 15
 
 
 def samples(path: Path, rate: int = SAMPLE_RATE) -> Iterator[bytes]:
@@ -21,8 +22,18 @@ def samples(path: Path, rate: int = SAMPLE_RATE) -> Iterator[bytes]:
             yield from (piece.to_ndarray().tobytes() for piece in resampler.resample(frame))
 
 
+def check_length(path: Path, seconds: float) -> None:
+    if seconds > 60 * MOST_MINUTES_SENT:
+        fault = f"is longer than the {MOST_MINUTES_SENT} minutes that a request may hold"
+        raise BadMedia(path, fault, "Trim it, or send only its frames")
+
+
 def sound(path: Path) -> bytes:
-    if not (whole := b"".join(samples(path))):
+    whole = bytearray()
+    for piece in samples(path):
+        whole += piece
+        check_length(path, len(whole) / (2 * SAMPLE_RATE))
+    if not whole:
         raise BadMedia(path, "has no sound that can be decoded")
     encoded = BytesIO()
     with wave.open(encoded, "wb") as file:

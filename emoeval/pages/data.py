@@ -21,7 +21,7 @@ from emoeval.store.trash import DAYS_KEPT, TRASH, Receipt, restorable
 from emoeval.store.workspace import Workspace
 
 RUNS_OPENED = 4
-OFFERED = ("eq-bench", "mustard", "java-sed", "ravdess")
+OFFERED = ("java-sed", "sakura", "oasis", "eq-bench")
 
 
 class OwnRun(NamedTuple):

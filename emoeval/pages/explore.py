@@ -16,7 +16,7 @@ from emoeval.kinds import Item
 from emoeval.pages.cards import Card, lone_card, run_card
 from emoeval.pages.clips import frames_sent, media_parts, preview_url
 from emoeval.pages.render import ROOT, render
-from emoeval.pages.selection import Selection, select
+from emoeval.pages.selection import Selection, first_pack, select
 from emoeval.pages.view import View
 from emoeval.records import Answer, Order, PassRule
 
@@ -133,6 +133,16 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> str:
         attempt=attempt,
         to_guess="" if hidden or not pack.kind.can_be_played else _to_guess(selection, item),
         **item_parts(selection, item, plotted),
+    )
+
+
+def opening_page(library: Library, view: View) -> str:
+    """An item with no answers yet, while a large pack is scored for the first time."""
+    pack = library.pack(view.pack or first_pack(library))
+    item = pack.by_id.get(view.item, pack.items[0])
+    done, total = library.progress(pack.name)
+    return render(
+        "opening.html", pack=pack, item=item, done=done, total=total, **media_parts(pack, item)
     )
 
 

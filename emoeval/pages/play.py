@@ -1,9 +1,10 @@
 """You against the models. The round, with the answers so far, is all in the address."""
 
+import re
 from dataclasses import replace
 from secrets import token_hex
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from emoeval.analysis import rounds
 from emoeval.analysis.library import Library
@@ -53,6 +54,11 @@ def _shortened(standings: list[Standing]) -> list[Standing | None]:
     return rows
 
 
+def to_beat(view: View) -> float | None:
+    """A friend's score, which their link claims."""
+    return float(view.beat) if re.fullmatch(r"-?\d\d?(\.\d)?|100(\.0)?", view.beat) else None
+
+
 def play_page(library: Library, view: View) -> str:
     selection = select(library, view)
     if not selection.pack.kind.can_be_played:
@@ -68,7 +74,8 @@ def play_page(library: Library, view: View) -> str:
     except EmoevalError as error:
         selection.notices.append(str(error))
         view, scores = replace(view, said=""), []
-    shared = {"selection": selection, "view": view, "pack": pack, "items": items}
+    shared: dict[str, Any] = {"selection": selection, "view": view, "pack": pack, "items": items}
+    shared["to_beat"] = to_beat(view)
     if len(scores) < len(items):
         item = items[len(scores)]
         media = media_parts(pack, item)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from emoeval import resources
 from emoeval.analysis.four_metrics import four_metrics
 from emoeval.analysis.library import Library
 from emoeval.analysis.models_by_packs import models_by_packs
@@ -17,8 +18,11 @@ from emoeval.pages.figures.skills import shares, skills
 from emoeval.pages.render import render
 from emoeval.pages.selection import MOST_RUNS
 from emoeval.pages.view import View
+from emoeval.store.cache import cached
+from emoeval.store.disk import file_stamp
 
 FIGURES = {"fusion": claims.fusion, "culture": claims.culture, "subtlety": claims.subtlety}
+_DRAWN_FROM = (".py", ".html", ".json", ".jsonl")
 SHOWS = ("skills", "packs", "metrics", *FIGURES)
 
 
@@ -57,6 +61,18 @@ def _by_packs(profiles: Profiles, view: View, notices: list[str]) -> list[Figure
 
 
 def profile_page(library: Library, view: View) -> str:
+    """As it first opens, it is kept on disk, since drawing it reads every pack."""
+    if view.models or view.show not in ("", SHOWS[0]):
+        return _drawn(library, view)
+    workspace, view = library.workspace, View(tab=view.tab)
+    stamps = [(name, workspace.stamp(name)) for name in workspace.pack_folders()]
+    paths = (path for top in (resources.PACKAGE, *resources.SHIPPED) for path in top.rglob("*"))
+    shipped = [file_stamp(path) for path in sorted(paths) if path.suffix in _DRAWN_FROM]
+    key, file = ascii((stamps, shipped, view)).encode(), workspace.cache / "profile.html"
+    return cached(file, lambda: _drawn(library, view).encode(), key).decode()
+
+
+def _drawn(library: Library, view: View) -> str:
     profiles = Profiles(library)
     view, notices = settled(profiles, view)
     figures = list(FIGURES[view.show](profiles, view.models)) if view.show in FIGURES else []

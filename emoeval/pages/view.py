@@ -46,6 +46,7 @@ class View:
     also: tuple[str, ...] = ()
     round: str = ""
     said: str = ""
+    beat: str = ""
 
     @classmethod
     def parse(cls, query: str) -> Self:

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from secrets import compare_digest, token_urlsafe
 from typing import Any
+from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -22,6 +23,7 @@ from emoeval.server.ownership import Ownership
 OWNER_PATH = f"/{ROOT}/owner"
 _OWNER, _VISITOR = "emoeval-owner", "emoeval-visitor"
 _UPLOAD, _FILE = "/gradio_api/upload", "/gradio_api/file="
+_JOIN = re.compile("/join(?=/|$)", re.IGNORECASE)
 # Gradio has more routes than the app uses, and some of them fetch or write.
 _OPEN = re.compile(
     rf"/(|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|logout|join"
@@ -48,6 +50,9 @@ class Gate:
         try:
             if self._owner_key and scope["path"] == OWNER_PATH:
                 await self._make_owner(request)(scope, receive, send)
+            elif (typed := _JOIN.match(scope["path"])) and typed[0] != "/join":
+                # A phone's keyboard may start it with a capital.
+                await RedirectResponse("/join" + quote(scope["path"][5:]))(scope, receive, send)
             elif self._is_owner(request):
                 request.state.library = self._owners
                 await self._app(scope, receive, send)
@@ -86,7 +91,8 @@ class Gate:
     async def _serve_visitor(self, request: Request, send: Send) -> None:
         path = request.scope["path"]
         if not _OPEN.fullmatch(path):
-            raise HTTPException(403, str(OwnersOnly()))
+            mistyped = "There is no such page here. To join a class, go to /join."
+            raise HTTPException(403, str(OwnersOnly()) if path.count("/") > 1 else mistyped)
         self._rates.count(self._address(request), path)
         known = request.cookies.get(_VISITOR, "")[:64]
         visitor = known or token_urlsafe(16)

@@ -67,7 +67,10 @@ def _edit(library: Library, change: CodebookChange) -> None:
     elif change.owner is not None:
         notebook.name_owner(" ".join(change.owner.split()))
     elif not change.name.strip():
-        raise EmoevalError("A type needs a name.")
+        notes = (note for pack in library.workspace.pack_folders() for note in library.notes(pack))
+        if not change.was or any(n.kind == "error" and n.text == change.was for n in notes):
+            raise EmoevalError("A type needs a name. Only one with no tags can be removed.")
+        notebook.edit_codebook(lambda old: old.without(change.was))
     else:
         new = ErrorType(**change.model_dump(include={"name", "definition", "key", "group"}))
         notebook.edit_codebook(lambda old: old.edited(change.was, new))

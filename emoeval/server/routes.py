@@ -16,23 +16,26 @@ from starlette.staticfiles import StaticFiles
 from emoeval import resources
 from emoeval.analysis.library import Library
 from emoeval.charts.bundle import vega_bundle
+from emoeval.exports.link_card import picture
 from emoeval.judging.marking import EXPERTS_PACK
 from emoeval.pages.analyse import analyse_page
 from emoeval.pages.classroom import classroom_page
 from emoeval.pages.data import offer_page
-from emoeval.pages.explore import Attempt, attempt_page, item_page, list_page
+from emoeval.pages.explore import Attempt, attempt_page, item_page, list_page, opening_page
 from emoeval.pages.findings import findings_page
 from emoeval.pages.judge import judge_page
 from emoeval.pages.leaderboard import leaderboard_page
 from emoeval.pages.play import play_page
 from emoeval.pages.profile import profile_page
 from emoeval.pages.render import ROOT
-from emoeval.pages.selection import first_pack, select
+from emoeval.pages.selection import first_pack
 from emoeval.pages.view import View
 from emoeval.server.access import library_of
 from emoeval.server.export_routes import chart_export, export
+from emoeval.server.heavy_work import HeavyWork
 from emoeval.server.media import clip_response, preview_response
 from emoeval.server.note_routes import codebook, note
+from emoeval.server.openings import Openings
 from emoeval.server.own_verdicts import Marks, OwnReading, save_marks, save_reading
 from emoeval.server.page_cache import PageCache
 from emoeval.server.responses import NO_STORE, respond, respond_to_owner
@@ -52,8 +55,13 @@ PAGES: dict[str, Callable[..., str]] = {
     "offer": offer_page,
 }
 CACHED_PAGES = ("explore", "items", "leaderboard", "analyse")
+HIDDEN_FROM_VISITORS = (
+    "#tabs .owners, #tabs.no-asking [data-ask], "
+    "#tabs :is([data-tab-id=judge], [data-tab-id=data])[role=tab]:not([aria-selected=true])"
+)
 # Drawing holds the GIL, so more threads would only make each page slower.
 PAGE_WORKERS = 2
+PATIENCE_SECONDS = 1.5
 SCORING_PAGES: dict[str, Callable[[Library, View, Attempt], str]] = {
     "explore": item_page,
     "attempt": attempt_page,
@@ -72,7 +80,7 @@ def _stamp(workspace: Workspace, pack: str) -> int:
 def routes(library: Library) -> list[BaseRoute]:
     router = APIRouter(prefix=f"/{ROOT}", include_in_schema=False)
     cache, workers = PageCache(), CapacityLimiter(PAGE_WORKERS)
-    decoders = CapacityLimiter(PAGE_WORKERS)
+    decoders, heavy, openings = CapacityLimiter(PAGE_WORKERS), HeavyWork(), Openings(library)
 
     @router.get("/page/{name}")
     async def page(name: str, request: Request) -> Response:
@@ -81,7 +89,10 @@ def routes(library: Library) -> list[BaseRoute]:
         view, seen = _view(request), library_of(request)
         draw = partial(run_sync, respond, request, partial(PAGES[name], view=view), limiter=workers)
         if not library.is_open(pack := view.pack or first_pack(library)):
-            await run_sync(select, seen, view)  # which may take long, and so holds no page worker
+            # Only the app's own script knows to ask again.
+            is_impatient = name == "explore" and "emoeval-polls" in request.headers
+            if not await openings.wait(pack, PATIENCE_SECONDS if is_impatient else None):
+                return await run_sync(respond, request, partial(opening_page, view=view))
         if name not in CACHED_PAGES or not library.is_open(pack):
             return await draw()
         key = (name, view, seen.public, _stamp(library.workspace, pack))
@@ -109,7 +120,7 @@ def routes(library: Library) -> list[BaseRoute]:
     def role(request: Request) -> Response:
         """Tidies away the controls that would only refuse."""
         visitor = library_of(request).public
-        hidden = "#tabs .owners, #tabs.no-asking [data-ask]" if visitor else "#tabs .visitors"
+        hidden = HIDDEN_FROM_VISITORS if visitor else "#tabs .visitors"
         rule = f"{hidden} {{ display: none !important; }}"
         return Response(rule, media_type="text/css", headers=NO_STORE)
 
@@ -121,11 +132,21 @@ def routes(library: Library) -> list[BaseRoute]:
     async def preview(name: str, pack: str, file: str) -> Response:
         return await run_sync(preview_response, library, pack, file, name, limiter=decoders)
 
+    @router.get("/export/{name}")
+    async def exported(name: str, request: Request) -> Response:
+        return await heavy.do(partial(export, name, request))
+
     @router.get("/chart/{name}/{number}")
-    def chart(name: str, number: int, request: Request) -> Response:
+    async def chart(name: str, number: int, request: Request) -> Response:
         if name not in PAGES:
             raise HTTPException(404)
-        return chart_export(request, PAGES[name], number)
+        return await heavy.do(partial(chart_export, request, PAGES[name], number))
+
+    @router.get("/card.png")
+    async def card(request: Request) -> Response:
+        headers = {"Cache-Control": "max-age=3600"}
+        draw = partial(picture, library_of(request), _view(request))
+        return await heavy.do(lambda: Response(draw(), media_type="image/png", headers=headers))
 
     @router.get("/vega.js")
     def vega() -> Response:
@@ -135,5 +156,4 @@ def routes(library: Library) -> list[BaseRoute]:
 
     router.post("/note")(note)
     router.post("/codebook")(codebook)
-    router.get("/export/{name}")(export)
     return [*router.routes, Mount(f"/{ROOT}/static", StaticFiles(directory=resources.STATIC))]

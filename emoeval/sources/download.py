@@ -20,9 +20,14 @@ GITHUB = "https://raw.githubusercontent.com"
 PARALLEL_DOWNLOADS = 6
 TIMEOUT_SECONDS = 30
 ATTEMPTS = 3
+FIRST_PAUSE = 0.5  # seconds; each pause is twice the last
 # Seconds to wait at a rate limit, which a class behind one address can reach.
 USUAL_PAUSE = 10
 LONGEST_PAUSE = 60
+
+
+class DownloadFailed(EmoevalError):
+    """It may work later."""
 
 
 class Pin(NamedTuple):
@@ -90,9 +95,10 @@ def _get(client: "httpx.Client", url: str) -> bytes:
     import httpx
     from socksio import SOCKSError
 
-    pause = 0
-    for _ in range(ATTEMPTS):
+    pause = 0.0
+    for attempt in range(ATTEMPTS):
         time.sleep(pause)
+        pause = FIRST_PAUSE * 2**attempt
         try:
             response = client.get(url)
         except (httpx.HTTPError, httpx.InvalidURL, SOCKSError) as error:
@@ -103,10 +109,12 @@ def _get(client: "httpx.Client", url: str) -> bytes:
         failure = f"the server answered {response.status_code} {response.reason_phrase}"
         if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
             asked = response.headers.get("Retry-After", "")
-            pause = min(int(asked), LONGEST_PAUSE) if asked.isdecimal() else USUAL_PAUSE
+            pause = min(
+                int(asked) if asked.isdecimal() else USUAL_PAUSE * 2**attempt, LONGEST_PAUSE
+            )
         elif response.is_client_error:
             break
-    raise EmoevalError(
+    raise DownloadFailed(
         f"Could not download {url}{through_proxy(url)}: {failure}. Check the connection and try "
         "again, which fetches only what is missing, or set EMOEVAL_MIRROR to a copy of the files."
     )

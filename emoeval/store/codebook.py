@@ -59,6 +59,9 @@ class Codebook(Record):
                 types.append(new.model_copy(update={"key": next(free, "")}))
         return Codebook(types=tuple(types))
 
+    def without(self, name: str) -> "Codebook":
+        return Codebook(types=tuple(each for each in self.types if each is not self.find(name)))
+
     def edited(self, name: str, new: ErrorType) -> "Codebook":
         """`name` is empty for a new type. Taking another type's name merges into that one."""
         old, other = self.find(name), self.find(new.name)

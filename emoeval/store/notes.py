@@ -39,7 +39,8 @@ _SCHEMA = Schema(
 )
 
 NoteKind = Literal["star", "note", "error", "none"]  # the last: none of the error types applies
-OWNER, SETTLED = "", "settled"  # two annotators; the second holds what the others agreed on
+# Annotators: the second holds what others agreed on, and the third a score table's tags.
+OWNER, SETTLED, UNNAMED = "", "settled", "unnamed"
 
 
 class Note(NamedTuple):
@@ -98,6 +99,8 @@ class Notebook:
             database.executemany("DELETE FROM notes WHERE rowid = ?", [[row] for row in gone])
             if keep:
                 _put(database, pack, note, same)
+            if keep and note.kind == "error" and not codebook.find(note.text):
+                _keep(database, _codebook(database))  # so that its key stays its own
 
     def add(self, notes: Sequence[tuple[str, Note]], types: Sequence[ErrorType]) -> None:
         """Put many in at once, each in the place of any with its identity."""
@@ -108,7 +111,10 @@ class Notebook:
                 ErrorType(name=n.text) for _, n in notes if n.kind == "error"
             )
             for pack, note in notes:
-                _put(database, pack, note, _same(database, codebook, pack, note)[0])
+                same, rivals = _same(database, codebook, pack, note)
+                gone = [[row] for row in rivals if note.kind == "error"]
+                database.executemany("DELETE FROM notes WHERE rowid = ?", gone)
+                _put(database, pack, note, same)
 
     def codebook(self) -> Codebook:
         if not self._exists:
@@ -122,12 +128,23 @@ class Notebook:
                 _save(database, new)
 
     def codebook_edits(self) -> int:
-        return len(self._column("SELECT rowid FROM codebooks"))
+        return len(self._column("SELECT rowid FROM codebooks")[1:])
 
     def undo_codebook(self, edits: int) -> None:
         """Undo the last of so many edits. A second click finds fewer, and does nothing."""
-        query = "DELETE FROM codebooks WHERE rowid = (SELECT max(rowid) FROM codebooks)"
-        self._update(f"{query} AND ? = (SELECT count(*) FROM codebooks)", [[edits]])
+        with self._transaction(writing=True) as database:
+            rows = database.execute("SELECT rowid, json FROM codebooks ORDER BY rowid").fetchall()
+            if 0 < edits == len(rows) - 1:
+                older, newer = (Codebook.model_validate_json(text) for _, text in rows[-2:])
+                database.execute("DELETE FROM codebooks WHERE rowid = ?", rows[-1][:1])
+                # A tag that was given since a renaming stays with its type.
+                renamed = (
+                    each for each in newer.types if each.formerly and not older.find(each.name)
+                )
+                _keep(
+                    database,
+                    older.including(ErrorType(name=t.name, formerly=t.formerly) for t in renamed),
+                )
 
     def owner_names(self) -> list[str]:
         """What the owner is called in files, the present name first. Each workspace starts with
@@ -135,7 +152,7 @@ class Notebook:
         return self._column("SELECT name FROM owner ORDER BY rowid DESC")
 
     def name_owner(self, name: str) -> None:
-        if name in (SETTLED, *self._column("SELECT DISTINCT annotator FROM notes"), OWNER):
+        if name in (SETTLED, UNNAMED, *self._column("SELECT DISTINCT annotator FROM notes"), OWNER):
             raise EmoevalError(f"“{name}” cannot be your name here. Choose another.")
         with self._transaction(writing=True) as database:
             database.execute("INSERT INTO owner VALUES (?)", [name])
@@ -188,7 +205,14 @@ def _codebook(database: sqlite3.Connection) -> Codebook:
     return codebook.including(ErrorType(name=text) for [text] in texts if text.strip())
 
 
+def _keep(database: sqlite3.Connection, codebook: Codebook) -> None:
+    """In place of the present one, so that there is nothing to undo."""
+    database.execute("DELETE FROM codebooks WHERE rowid = (SELECT max(rowid) FROM codebooks)")
+    database.execute("INSERT INTO codebooks VALUES (?)", [codebook.model_dump_json()])
+
+
 def _save(database: sqlite3.Connection, codebook: Codebook) -> None:
+    _keep(database, _codebook(database))
     database.execute("INSERT INTO codebooks VALUES (?)", [codebook.model_dump_json()])
 
 

@@ -14,12 +14,14 @@ from emoeval.charts.bundle import vega_bundle
 from emoeval.charts.style import load_altair
 from emoeval.errors import EmoevalError
 from emoeval.hub.space_packs import download_space_packs
+from emoeval.live import zero_gpu
 from emoeval.live.addresses import LOOPBACK
 from emoeval.live.allowance import Allowance
 from emoeval.pages.render import render
 from emoeval.server.data_routes import data_routes
 from emoeval.server.gate import OWNER_PATH, Gate
 from emoeval.server.join_address import reachable
+from emoeval.server.link_previews import LinkPreviews
 from emoeval.server.room_routes import room_routes
 from emoeval.server.routes import routes
 from emoeval.store.workspace import Workspace
@@ -40,9 +42,9 @@ TABS = {
     "explore": explore_tab,
     "play": play_tab,
     "leaderboard": leaderboard_tab,
+    "classroom": classroom_tab,
     "analyse": analyse_tab,
     "profile": profile_tab,
-    "classroom": classroom_tab,
     "judge": judge_tab,
     "data": data_tab,
 }
@@ -101,7 +103,10 @@ def launch(
         print("The app is private, so the allowed endpoints are unused. See --public.", flush=True)
     owner_key = token_urlsafe(24) if public else ""
     library = Library(Workspace())
-    app = build(library, (allowance or Allowance.of()) if public else None)
+    allowance = (allowance or Allowance.of()) if public else None
+    if zero_gpu.is_zero_gpu():
+        zero_gpu.prepare(allowance.lent_in_process if allowance else ())
+    app = build(library, allowance)
     try:
         _, url, _ = app.launch(
             server_name=host,
@@ -120,7 +125,10 @@ def launch(
             max_file_size=OWNERS_LARGEST_UPLOAD,
             app_kwargs={
                 "routes": routes(library) + room_routes(library, host) + data_routes(),
-                "middleware": [Middleware(Gate, library, owner_key, on_space)],
+                "middleware": [
+                    Middleware(Gate, library, owner_key, on_space),
+                    Middleware(LinkPreviews),
+                ],
             },
         )
     except OSError as error:

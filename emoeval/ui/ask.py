@@ -76,7 +76,7 @@ def _terms(allowance: Allowance) -> None:
     terms = render("terms.html", allowance=allowance, signs_in=signs_in, upload=LARGEST_UPLOAD)
     html(terms, elem_classes="visitors")
     if signs_in:
-        gr.LoginButton(size="md", elem_classes="visitors")
+        gr.LoginButton(icon=None, size="md", elem_classes="visitors")
 
 
 def _request(subject: Subject, settings: Settings) -> Request:

@@ -39,6 +39,7 @@ def explore_tab(tab: gr.Tab) -> None:
         unfold_button()
     panel("explore", controls, _settings)
     scripted("", "offer", elem_classes="offer owners")
+    html('<aside class="page findings" aria-label="Findings"></aside>')
 
 
 def _settings(selection: Selection) -> Settings:

@@ -76,6 +76,16 @@ def test_case_makes_no_type_and_a_merge_is_undone(notebook):
     assert counts() == before
 
 
+def test_an_undone_renaming_keeps_its_tags_together_and_keys_never_shift(notebook):
+    tag(notebook, 11, "first")
+    tag(notebook, 12, "old")
+    notebook.write("toy", Note("11", "error", "m", "first"), keep=False)
+    notebook.edit_codebook(lambda book: book.edited("old", ErrorType(name="new", key="2")))
+    tag(notebook, 13, "new")
+    notebook.undo_codebook(1)
+    assert (counts(), notebook.codebook().find("old").key) == ({"old": 2}, "2")
+
+
 def test_a_key_belongs_to_one_type(notebook):
     tag(notebook, 11, "literal")
     with pytest.raises(EmoevalError, match="belongs to “literal”"):
@@ -115,7 +125,7 @@ def test_what_is_settled_counts_and_both_originals_stay(notebook):
     assert counts() == {"literal": 1, "echo": 1}
     tag(notebook, 11, "echo", SETTLED)
     found = emoeval_json("errors", "toy", "m")
-    assert (counts(), found["disputed"], found["settled"]) == ({"echo": 1}, 1, 1)
+    assert (counts(), found["disputed"], found["settled"]) == ({"echo": 1, "literal": 0}, 1, 1)
     assert len(notebook.read("toy")) == 3
 
 
@@ -158,7 +168,7 @@ def test_a_score_table_brings_its_error_types(notebook, tmp_path, ending):
     assert emoeval_json("import", path)["notes"][0]["added"] == 0
     theirs = stocked_at(tmp_path / "theirs")
     import_files(theirs, [path])
-    assert theirs.notebook.read("toy") == [Note("11", "error", "m", "literal, too")]
+    assert theirs.notebook.read("toy") == [Note("11", "error", "m", "literal, too", "unnamed")]
 
 
 def test_a_codebook_travels_with_its_former_names(notebook, tmp_path):

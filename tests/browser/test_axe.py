@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 OURS = [".page", ".masthead"]
 # An address, and what shows that its page is whole.
 VIEWS = {
-    "pack=starter-clips": ".welcome .findings a",
+    "pack=starter-clips": ".page.findings a",
     "pack=starter-dialogues": ".explore .ratings",
     "pack=starter-voices&blind=1": ".explore .blind",
     "pack=starter-replies": ".explore .reasons",

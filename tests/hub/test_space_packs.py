@@ -30,7 +30,7 @@ def test_off_a_space_nothing_is_downloaded(start):
 
 def test_a_space_tries_two_packs_unless_told_otherwise(start, tmp_path):
     _, log = start(SPACE_ID="ada/demo", EMOEVAL_MIRROR=tmp_path / "down")
-    assert [line.split()[1] for line in log] == ["eq-bench", "java-sed"]
+    assert [line.split()[1] for line in log] == ["java-sed", "eq-bench"]
     assert start(EMOEVAL_PACKS="") == ([], [])
 
 

@@ -233,11 +233,8 @@ def test_audio_flamingo_scores_as_its_source_says(library, asks, score):
 
 def test_crema_d_s_votes_join_the_right_clips(library):
     table = surveyed(library.results("sakura")).set_index("channels")
-    assert table["score"].round(1).to_dict() == {
-        ("voice",): 34.6,
-        ("face",): 54.8,
-        ("face", "voice"): 60.3,
-    }
+    published = {("voice",): 34.6, ("face",): 54.8, ("face", "voice"): 60.3}
+    assert table["score"].to_dict() == pytest.approx(published, abs=0.06)
     by_voice = {
         item.family: item.surveys[0].votes for item in library.pack("sakura").items if item.surveys
     }

@@ -125,3 +125,13 @@ for (const type of ["play", "pause"]) {
 
 addEventListener("resize", fit);
 follow(draw, count);
+
+// A Space's frame may be far taller than the screen, and is scrolled to wherever the last page was.
+if (parent !== window) {
+  const probe = document.body.appendChild(document.createElement("div"));
+  probe.style.cssText = "position: fixed; inset: 0; pointer-events: none";
+  document.documentElement.scrollIntoView();
+  const threshold = Array.from({ length: 101 }, (_, step) => step / 100);
+  const fit = ([{ intersectionRect }]) => document.documentElement.style.setProperty("--height", `${Math.max(intersectionRect.height, 420)}px`);
+  new IntersectionObserver(fit, { threshold }).observe(probe);
+}

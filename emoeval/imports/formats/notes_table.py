@@ -10,9 +10,7 @@ from emoeval.imports.found import Found
 from emoeval.imports.tables.grid import FileRow, FileTable, with_lf
 from emoeval.imports.wording import plain
 from emoeval.store.codebook import ErrorType
-from emoeval.store.notes import Note, NoteKind
-
-UNNAMED = "\n"  # the annotator of a score table's tag, which may be anyone's
+from emoeval.store.notes import UNNAMED, Note, NoteKind
 
 
 def read_notes(file: File, table: FileTable, found: Found) -> None:

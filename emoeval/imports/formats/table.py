@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from emoeval.formatting import listed
+from emoeval.imports import limits
 from emoeval.imports.files import File, ImportContext
 from emoeval.imports.formats.answers_table import has_answers, read_answers
 from emoeval.imports.formats.items_table import has_items, read_items
@@ -35,6 +36,7 @@ def read(file: File, context: ImportContext) -> Found | None:
     for source, as_given in tables:
         name = as_given.sheet if several else source.stem
         place = as_given.sheet and f"sheet {as_given.sheet}"
+        _check_cells(source, as_given)
         if NOTES.issubset(as_given.columns) or CODEBOOK.issubset(as_given.columns):
             (read_notes if "kind" in as_given.columns else read_codebook)(source, as_given, found)
             continue
@@ -57,6 +59,14 @@ def read(file: File, context: ImportContext) -> Found | None:
     if items:
         found.packs.append(read_items(items, _dataset_name(file), context))
     return found
+
+
+def _check_cells(file: File, table: FileTable) -> None:
+    for row in table.rows:
+        for column, cell in row.cells.items():
+            if cell and len(cell) > limits.CELL_BYTES:
+                with file.at(row.place):
+                    limits.check_size(f"its {column}", len(cell), limits.CELL_BYTES)
 
 
 def _is_wanted_for_items(file: File, table: FileTable, context: ImportContext) -> bool:

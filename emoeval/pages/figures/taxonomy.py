@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from emoeval.analysis.coding import Agreement, TypeRow, agreement, codes, standing_tags, taxonomy
+from emoeval.analysis.coding import Agreement, TypeRow, agreement, codes, taxonomy
 from emoeval.analysis.errors import errors_of
 from emoeval.analysis.filters import token
 from emoeval.formatting import counted, figure, listed, reading, shortened
@@ -36,7 +36,7 @@ class Coding:
 
     @cached_property
     def rows(self) -> list[TypeRow]:
-        return taxonomy(standing_tags(self.notes), self.selection.codebook, self.runs)
+        return taxonomy(self.notes, self.selection.codebook, self.runs)
 
     @cached_property
     def pair(self) -> Agreement | None:

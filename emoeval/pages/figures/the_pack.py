@@ -7,7 +7,7 @@ import pandas as pd
 
 from emoeval.analysis import audit
 from emoeval.analysis.filters import token
-from emoeval.charts.planes import Axis, scatter
+from emoeval.charts.planes import Axis, scatter, thinned
 from emoeval.charts.rows import counts
 from emoeval.charts.style import ACCENT, INK
 from emoeval.formatting import counted, dispute, figure
@@ -52,18 +52,20 @@ def _items(selection: Selection) -> Figure:
     if placed.empty:
         return _difficulty(selection, table)
     suspects = audit.suspect_references(selection.results)["item"]
-    placed = placed.assign(
-        group=np.where(placed["item"].isin(suspects), "Suspect reference", "Other items"),
-        link=[selection.opening(token("item", item)) for item in placed["item"]],
+    dots, sampled = thinned(placed)
+    dots = dots.assign(
+        group=np.where(dots["item"].isin(suspects), "Suspect reference", "Other items"),
+        link=[selection.opening(token("item", item)) for item in dots["item"]],
     )
     chart = scatter(
-        placed,
+        dots,
         Axis("mean", "Mean score (harder to the left)", [low := min(0, placed["mean"].min()), 100]),
         Axis("discrimination", "Discrimination", [min(-0.2, placed["discrimination"].min()), 1]),
         {"Other items": (ACCENT, "circle"), "Suspect reference": (INK, "diamond")},
         (low, 0, 100, 0),
     )
     about = "Discrimination is how well an item’s scores correlate with the same runs’ on the rest."
+    about += sampled
     if len(placed) < len(table):
         about += f" {counted(len(table) - len(placed), 'item')} with no spread cannot be placed."
     backward = int((placed["discrimination"] < 0).sum())

@@ -8,7 +8,7 @@ from emoeval.analysis.compare import CLEAR_LEAD, FAILING, compare, right_and_wro
 from emoeval.analysis.filters import scored_by, token
 from emoeval.analysis.slices import slice_differences
 from emoeval.charts.badges import SALTIRE, badge_colour, badge_shape
-from emoeval.charts.planes import Axis, scatter
+from emoeval.charts.planes import Axis, scatter, thinned
 from emoeval.charts.rows import intervals
 from emoeval.charts.style import ACCENT, INK, MUTED
 from emoeval.formatting import chance, counted, figure, signed
@@ -75,7 +75,7 @@ def compared(
     yield Figure("Is the difference real?", about, findings)
     yield from by_slice
 
-    pairs = found.pairs
+    pairs, sampled = thinned(found.pairs)
     table = pairs[["item", "first", "second"]].assign(
         x=pairs["first"],
         y=pairs["second"],
@@ -93,7 +93,7 @@ def compared(
         {name: look for (name, _, _), look in zip(groups.values(), looks, strict=True)},
         (low, low, high, high),
     )
-    about = f"Below the dashed line, {one} did better."
+    about = f"Below the dashed line, {one} did better.{sampled}"
     yield Figure("Each item’s two scores", about, chart=chart)
 
 

@@ -1,0 +1,94 @@
+"""The title and the picture with which a link is previewed. Neither tells an answer."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from emoeval.analysis import rounds
+from emoeval.analysis.library import Library
+from emoeval.errors import EmoevalError
+from emoeval.exports.drawing import MUTED, RIGHT, Column, styled
+from emoeval.exports.examples import draw_clip
+from emoeval.formatting import figure, shortened
+from emoeval.kinds import Item
+from emoeval.pages.play import to_beat
+from emoeval.pages.selection import Selection, first_pack, select
+from emoeval.pages.view import View
+
+WIDTH, HEIGHT, MARGIN, SCALE = 300, 157.5, 14, 4  # so 1200 by 630 pixels
+LEADERS = 5
+_USUAL = "Can AI tell how someone feels?", "See how AI models read people, and try to beat them."
+
+
+class Wording(NamedTuple):
+    title: str
+    description: str
+
+
+def wording(library: Library, view: View) -> Wording:
+    """From the pack alone, since a page waits for this and scoring may take long."""
+    with suppress(EmoevalError):
+        if view.pack or view.tab in ("play", "leaderboard"):
+            pack = library.pack(view.pack or first_pack(library))
+            name = pack.shown_name
+            if view.tab == "leaderboard":
+                return Wording(f"{name}: which model reads people best?", pack.description)
+            if view.tab == "play":
+                score = to_beat(view)
+                title = "You against the models" if score is None else f"Can you beat {score:g}?"
+                return Wording(
+                    title,
+                    f"{rounds.LENGTH} items of {name}: where do you stand among AI models?",
+                )
+            if view.tab == "explore" and (item := pack.by_id.get(view.item)):
+                title = f"{name}, {pack.heading(item, blind=True)}"
+                return Wording(
+                    shortened(item.question, 110) or title, f"{title}. See what AI models said."
+                )
+            return Wording(f"{name} in emoeval", pack.description)
+    return Wording(*_USUAL)
+
+
+def picture(library: Library, view: View) -> bytes:
+    import vl_convert
+
+    selection, (title, description) = select(library, view), wording(library, view)
+    card, body = Column(WIDTH), Column(WIDTH - 2 * MARGIN)
+    body.text((shortened(title, 80), styled(bold=True)), size=13, above=0)
+    body.height += 4
+    if view.tab == "leaderboard":
+        _leaders(body, selection)
+    elif item := _item(selection):
+        if item.media and (clip := library.media(selection.pack.name).of(item)):
+            with suppress(EmoevalError):
+                draw_clip(body, clip, item.media.kind, picture_height=66)
+        else:
+            body.text((shortened(item.scene, 300), styled(italic=True)), size=8.5)
+    card.place(body, MARGIN, MARGIN - 2)
+    footer, pack = Column(WIDTH - 2 * MARGIN), selection.pack
+    credit = ". ".join(filter(None, (pack.shown_name, pack.credit, "Synthetic" * pack.synthetic)))
+    footer.text(("emoeval ", styled(RIGHT, bold=True)), (shortened(description, 64), styled()))
+    footer.text((shortened(credit, 90), styled(MUTED)), size=5.5, above=0)
+    card.place(footer, MARGIN, HEIGHT - MARGIN - footer.height + 4)
+    return vl_convert.svg_to_png(replace(card, height=HEIGHT - 2).as_svg(), SCALE)
+
+
+def _item(selection: Selection) -> Item | None:
+    view = selection.view
+    if view.tab == "play" and view.round:
+        return rounds.draw(selection.results, view.round)[0]
+    return selection.pack.by_id.get(view.item) or next(iter(selection.items), None)
+
+
+def _leaders(body: Column, selection: Selection) -> None:
+    for row in selection.board.dropna(subset="rank").head(LEADERS).itertuples():
+        length = body.width * min(max(row.score, 0), 100) / 100
+        place = f'y="{body.height + 4:.1f}" width="{length:.1f}"'
+        body.parts.append(f'<rect {place} height="12" rx="2" fill="#cfe9e4"/>')
+        name = shortened(selection.name(row.run), 48)
+        body.text(
+            (f"\N{EN SPACE}{figure(row.score)} ", styled(bold=True)),
+            (name, styled()),
+            size=9,
+            above=3.5,
+        )
