@@ -98,6 +98,7 @@ class Protocol(Record):
     unreadable: Unreadable = "zero"
     pass_rule: PassRule = "first"
     # Whose second readings count. It is the user's choice each time, so no pack stores it.
+    partner: str = Field("", exclude=True)  # whose runs count, where a pack has a partner
     read_by: str = Field("", exclude=True)
 
     def changed(self, **settings: str | None) -> Self:
@@ -167,6 +168,17 @@ class PackHeader(Record):
         return min(self.points, key=lambda point: abs(point - rating))
 
 
+class Exchange(Record):
+    """One reply in a talk, and the partner's response to it."""
+
+    reply: str
+    reasoning: str = ""
+    response: str = ""  # raw; the rest is what was read in it at the time, and so steered the talk
+    thought: str = ""
+    said: str = ""
+    mood: float = Field(ge=0, le=100)
+
+
 class Answer(Record):
     # People write these by hand and by script, with ids as numbers and fields of their own.
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
@@ -176,6 +188,7 @@ class Answer(Record):
     reply: str | None
     replies: dict[str, str] = {}  # in place of `reply`, by name, where each part was asked alone
     earlier: tuple[str, ...] = ()  # in a role-play, the replies before the last
+    talk: tuple[Exchange, ...] = ()  # with a partner; `reply` is then the last reply
     sample: int = Field(0, ge=0, lt=2**31)
     asked: str = ""  # the item's digest at the time, where it is known
     order: Order = ()
@@ -217,6 +230,10 @@ class Run(Respondent):
     samples: int = Field(1, ge=1)  # how many answers each item is meant to have
     # Those of a `Results` stay in their file until they are asked for.
     answers: Annotated[Sequence[Answer], AfterValidator(tuple)] = ()
+
+    @property
+    def partner(self) -> str:
+        return str(self.settings.get("partner", "unstated"))
 
     @property
     def asked_as(self) -> str:

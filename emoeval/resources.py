@@ -5,6 +5,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
+KIND_STYLES = sorted(PACKAGE.glob("kinds/*/*.css"))
 STATIC = ROOT / "assets" / "static"
 TEMPLATES = ROOT / "assets" / "templates"
 LESSONS = ROOT / "data" / "lessons"

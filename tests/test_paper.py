@@ -97,5 +97,5 @@ def test_a_figure_keeps_its_text_its_quote_and_its_credit(home, tmp_path, pack):
     text = " ".join(printed("pdftotext", "figure.pdf", "-", folder=tmp_path).split())
     assert all(each in text for each in ("“a <b> & c”", "Reference:", results.pack.shown_name))
     assert ("synthetic" in text) == results.pack.synthetic
-    assert ElementTree.parse(tmp_path / "figure.svg").getroot().get("width") == "486pt"
-    assert Image.open(tmp_path / "figure.png").width == pytest.approx(2025, abs=1)
+    assert ElementTree.parse(tmp_path / "figure.svg").getroot().get("width") == "453pt"
+    assert Image.open(tmp_path / "figure.png").width == pytest.approx(1887, abs=1)

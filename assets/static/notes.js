@@ -3,7 +3,7 @@
 import { current } from "./address.js";
 import { showAlert } from "./alerts.js";
 import { onKeys } from "./keys.js";
-import { evidenceFor, showProgress } from "./queue.js";
+import { evidenceFor, showProgress, TYPE_KEYS } from "./queue.js";
 import { add, drop, hasRival, put, send, unsaved } from "./unsaved.js";
 
 const RETRY_MS = 2000;
@@ -20,7 +20,7 @@ const isCoding = () => current().has("queue");
 onKeys([..."12345678"], (key) => panel?.root.querySelectorAll("[data-tag]")[key - 1]?.focus(), { opensBox: true, when: () => !isCoding() });
 onKeys(["t", "T"], () => find("[data-tag]")?.focus(), { opensBox: true, when: isCoding });
 onKeys(["u", "U"], () => find("[data-untagged]")?.click(), { when: isCoding });
-onKeys([..."0123456789qweryiopdfhjklzxcvbm"], (key) => find(`[data-key="${key}"]`)?.click(), { when: isCoding });
+onKeys(["0", ...TYPE_KEYS], (key) => find(`[data-key="${key}"]`)?.click(), { when: isCoding });
 
 function itemInView() {
   const { address, annotator } = panel.root.querySelector("[data-item-id]")?.dataset ?? {};
@@ -42,18 +42,18 @@ const DRAW = {
     box.hidden = false;
     return box;
   },
-  error({ run, text, keep, quote, moment }) {
+  error({ run, text, keep, quote, moment, turn = 0 }) {
     const box = find(`[data-run="${CSS.escape(run)}"] [data-tag]`);
     if (!box) return;
     const chips = [...box.parentElement.querySelectorAll("[data-untag]")];
-    let chip = chips.find((each) => each.dataset.untag === text);
+    let chip = chips.find((each) => each.dataset.untag === text && Number(each.dataset.turn) === turn);
     if (!keep) return chip?.remove();
     // An empty text is "none of these", which cannot stand beside a type.
     for (const each of chips) if (!each.dataset.untag !== !text) each.remove();
     if (chip && !quote && !moment) return chip;
     chip ??= box.parentElement.insertBefore(Object.assign(document.createElement("button"), { className: "chip" }), box);
-    chip.textContent = [text || "none of these", quote && `“${quote}”`, moment && `at ${moment} s`, "×"].filter(Boolean).join(" ");
-    chip.dataset.untag = text;
+    chip.textContent = [text || "none of these", turn && `turn ${turn}`, quote && `“${quote}”`, moment && `at ${moment} s`, "×"].filter(Boolean).join(" ");
+    Object.assign(chip.dataset, { untag: text, turn });
     if (text && !knownType(text)) find("#error-types").append(new Option("", text));
     return chip;
   },
@@ -133,11 +133,11 @@ function tag(box) {
   if (text) change(box, { kind: "error", text: knownType(text) ?? text, keep: true, ...evidenceFor(box) });
 }
 
-/** A type's key adds its tag, or takes it off again. With a passage selected, it quotes that. */
+/** A type's key adds its tag, or takes it off again. With something to quote, it adds that. */
 function toggleType(button) {
   const box = find("[data-tag]");
   const evidence = button.dataset.type ? evidenceFor(box) : {};
-  const keep = button.ariaPressed !== "true" || Boolean(evidence.quote);
+  const keep = button.ariaPressed !== "true" || Boolean(evidence.quote || evidence.moment);
   change(box, { kind: "error", text: button.dataset.type, keep, ...evidence });
 }
 
@@ -156,12 +156,16 @@ export function watchNotes(explore) {
       note.focus();
       note.selectionStart = note.value.length;
     } else if ("type" in button.dataset) {
-      toggleType(button);
+      if (event.detail < 2) toggleType(button);
       if (event.detail) button.blur(); // or Space would press it again
+    } else if ("tagTurn" in button.dataset) {
+      const box = button.closest("[data-run]").querySelector("[data-tag]");
+      box?.focus();
+      if (box) box.turn = Number(button.closest("[data-turn]").dataset.turn);
     } else if ("newType" in button.dataset) {
       find("[data-tag]").focus();
     } else if ("untag" in button.dataset) {
-      change(button, { kind: "error", text: button.dataset.untag, keep: false });
+      change(button, { kind: "error", text: button.dataset.untag, turn: Number(button.dataset.turn), keep: false });
     }
   });
 
@@ -172,7 +176,11 @@ export function watchNotes(explore) {
   });
 
   // Leaving a box keeps what was typed in it, as Enter does.
-  panel.root.addEventListener("focusout", ({ target }) => target.matches("[data-tag]") && tag(target));
+  panel.root.addEventListener("focusout", ({ target }) => {
+    if (!target.matches("[data-tag]")) return;
+    tag(target);
+    delete target.turn;
+  });
 
   panel.root.addEventListener("keydown", ({ target, key, isComposing, repeat }) => {
     if (isComposing || !target.matches(".note, [data-tag]")) return;

@@ -3,26 +3,41 @@
 import { current, go } from "./address.js";
 import { fetchPage } from "./panel.js";
 
+export const TYPE_KEYS = "123456789qweryiopdfhjklzxcvbm";
+
 let selected = null; // kept, since the box for a new type takes the selection away
 
 document.addEventListener("selectionchange", () => {
   const selection = getSelection();
-  const reply = selection.anchorNode?.parentElement?.closest(".reply, .why, .turn, .reasoning");
+  const reply = selection.anchorNode?.parentElement?.closest(".reply, .why, .turn, .reasoning, .pick");
   if (reply?.contains(selection.focusNode) && !selection.isCollapsed) selected = { reply, quote: `${selection}`.trim() };
   else if (!document.activeElement.matches("[data-tag], [data-type], [data-new-type]")) selected = null;
 });
 
-/** The passage selected on this box's card, and the moment at which the clip was paused. */
+/** The turn or the passage chosen on this box's card, and the moment at which the clip was paused. */
 export function evidenceFor(box) {
-  const evidence = {};
+  const evidence = { turn: box.turn };
   if (box.closest("[data-run]").contains(selected?.reply ?? null)) {
     evidence.quote = selected.quote.toWellFormed();
+    evidence.turn ??= Number(selected.reply.closest("[data-turn]")?.dataset.turn ?? 0);
     selected = null;
     if (document.activeElement !== box) getSelection().empty();
   }
   const clip = box.closest(".item").querySelector(".clip :is(audio, video)");
-  if (clip?.paused && clip.currentTime && !clip.ended) evidence.moment = Math.round(clip.currentTime * 10) / 10;
+  if (clip?.paused && clip.currentTime && !clip.ended && clip.quotedAt !== clip.currentTime) {
+    clip.quotedAt = clip.currentTime; // one pause goes with one tag
+    evidence.moment = Math.round(clip.currentTime * 10) / 10;
+  }
   return evidence;
+}
+
+/** As the server will have it: with the first key that is free. */
+function addType(types, name) {
+  const key = [...TYPE_KEYS].find((each) => !types.querySelector(`[data-key="${each}"]`)) ?? "";
+  const button = Object.assign(document.createElement("button"), { className: "button" });
+  button.append(Object.assign(document.createElement("kbd"), { textContent: key }), ` ${name}`);
+  Object.assign(button.dataset, { type: name, key });
+  types.querySelector("[data-key='0']").before(button);
 }
 
 export function showProgress(root) {
@@ -30,15 +45,27 @@ export function showProgress(root) {
   const card = queue && root.querySelector(`[data-run="${CSS.escape(queue.dataset.queue)}"]`);
   if (!card) return;
   const given = [...card.querySelectorAll("[data-untag]")].map((chip) => chip.dataset.untag);
+  const types = queue.querySelector(".types");
+  for (const name of given) if (![...types.children].some((each) => each.dataset.type === name)) addType(types, name);
   for (const button of queue.querySelectorAll("[data-type]")) button.ariaPressed = given.includes(button.dataset.type);
   const done = Number(queue.dataset.others) + (given.length ? Number(queue.dataset.counts) : 0);
   for (const meter of queue.querySelectorAll("output, progress")) meter.value = done;
 }
 
+/** What has been typed in the other rows is not saved yet, and must not be lost. */
+async function reloadKeepingOthers(saved) {
+  const boxes = () => [...document.querySelectorAll(".codebook input:not([type=hidden])")];
+  const nameOf = (box) => JSON.stringify([box.form.was?.value, box.name]);
+  const edited = boxes().filter((box) => box.form !== saved && box.value !== box.defaultValue);
+  const typed = new Map(edited.map((box) => [nameOf(box), box.value]));
+  await window.emoeval.reload();
+  for (const box of boxes()) box.value = typed.get(nameOf(box)) ?? box.value;
+}
+
 async function editCodebook(form) {
   form.inert = true; // until the new page takes its place
   const [fault] = (await fetchPage(new URL("emoeval/codebook", document.baseURI), Object.fromEntries(new FormData(form)))).children;
-  if (!fault) return window.emoeval.reload();
+  if (!fault) return reloadKeepingOthers(form);
   form.inert = false;
   form.querySelector(".notice")?.remove();
   form.append(fault);

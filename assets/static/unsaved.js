@@ -12,7 +12,7 @@ const MOST_REPLACED = 4;
 // `rival` text that it would overwrite.
 const changes = new Map();
 
-const keyOf = ({ pack, item, kind, run, text, annotator }) => PREFIX + JSON.stringify([pack, item, kind, run, kind === "error" && text]) + (annotator ?? "");
+const keyOf = ({ pack, item, kind, run, text, annotator, turn }) => PREFIX + JSON.stringify([pack, item, kind, run, kind === "error" && text]) + (annotator ?? "") + (turn ? ` ${turn}` : "");
 
 /** A frame or a private window may forbid storage. The changes then last as long as the page. */
 function withStorage(use) {

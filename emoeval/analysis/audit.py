@@ -96,7 +96,7 @@ def suspect_references(results: Results) -> pd.DataFrame:
     for item, rows in ItemRows(results, firsts).items():
         said = [row.parsed for row in rows if row.parsed]
         # Replies that earn the same marks from a judge need not say the same.
-        if len(said) < max(2, len(members) / 2) or pack.kind.needs_judge:
+        if len(said) < max(2, len(members) / 2) or not pack.kind.reads_replies:
             continue
         consensus = pack.by_id[item].consensus(said)
         agreement = fmean(pack.by_id[item].agreement(pack, each, consensus) for each in said)

@@ -85,7 +85,7 @@ def cohens_kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
     return (agreed - by_chance) / (most - by_chance) if by_chance < most else None
 
 
-class Agreement(NamedTuple):
+class TwoAnnotators(NamedTuple):
     annotators: tuple[str, str]
     answers: dict[AnswerKey, tuple[frozenset[str], frozenset[str]]]  # that both have finished
 
@@ -102,13 +102,13 @@ class Agreement(NamedTuple):
         return [key for key, (first, second) in self.answers.items() if first != second]
 
 
-def agreement(notes: Sequence[Note], runs: Sequence[str]) -> Agreement | None:
+def agreement(notes: Sequence[Note], runs: Sequence[str]) -> TwoAnnotators | None:
     """Of the two annotators who have finished the most answers in common."""
     tags = [note for note in notes if note.run in runs and note.annotator not in (SETTLED, UNNAMED)]
     names = sorted({tag.annotator for tag in tags})
     own = {name: codes(tag for tag in tags if tag.annotator == name) for name in names}
     pairs = (
-        Agreement((a, b), {key: (own[a][key], own[b][key]) for key in own[a] if key in own[b]})
+        TwoAnnotators((a, b), {key: (own[a][key], own[b][key]) for key in own[a] if key in own[b]})
         for a, b in combinations(names, 2)
     )
     return max((each for each in pairs if each.answers), key=lambda e: len(e.answers), default=None)

@@ -32,7 +32,7 @@ def _accuracy(results: Results, run_id: str) -> Measured:
     row = standings(results).set_index("run").loc[run_id]
     scored = int(results.item_scores[run_id].count())
     judged = f"Judged by {results.judge.label}." if results.judge else ""
-    note = row["caveat"] or judged * (results.pack.kind.needs_judge)
+    note = row["caveat"] or judged * results.pack.kind.needs_judge or results.about_partner
     return Measured(row["score"] if scored else None, scored, note)
 
 
@@ -44,7 +44,7 @@ def _wording(item: Item) -> Hashable:
 def consistency(results: Results, run_id: str) -> Measured:
     """How well two answers to one item agree, across rewordings, option orders and samples."""
     pack = results.pack
-    if pack.kind.needs_judge:
+    if not pack.kind.reads_replies:
         return Measured(note="Open replies have no one answer to repeat.")
     groups: dict[Hashable, Counter[tuple[float, ...]]] = defaultdict(Counter)
     firsts: dict[Hashable, Item] = {}
@@ -106,7 +106,7 @@ def _gives_reasons(results: Results, run_id: str) -> bool:
 def interpretability(library: Library, results: Results, run_id: str) -> Measured:
     """The mark for a run's reasoning, by the first judge that has marked it."""
     name = results.pack.name
-    if results.pack.kind.needs_judge:
+    if not results.pack.kind.reads_replies:
         return Measured(note="An open reply is marked whole, not on its reasoning.")
     for judge in results.judges.values():
         if marks := _reasoning_marks(results, judge.id, run_id):

@@ -1,5 +1,6 @@
 """Open a workspace's packs and results, reading again only the files that have changed."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,9 +11,9 @@ from emoeval.analysis.judges import in_precedence, named
 from emoeval.analysis.numbering import Numbering
 from emoeval.analysis.results import Results
 from emoeval.analysis.scored_runs import ScoredRun, scored_baselines, scored_file
-from emoeval.errors import EmoevalError
+from emoeval.errors import EmoevalError, unknown
 from emoeval.kinds import Pack
-from emoeval.records import Judge, Protocol, Reader
+from emoeval.records import Judge, Protocol, Reader, Run
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.codebook import Codebook
 from emoeval.store.disk import file_stamp
@@ -82,6 +83,18 @@ class Library:
     ) -> Results:
         numbering = self._cached((pack.name, "numbering"), stamp, lambda: Numbering(pack))
         runs, damage = self._runs(numbering, protocol.reader)
+        others: list[Run] = []
+        if pack.kind.needs_partner and runs:
+            # Runs with different partners never meet. The usual one is the one with most answers.
+            answers = Counter[str]()
+            for each in runs:
+                answers[each.run.partner] += len(each.lines)
+            partner = protocol.partner or answers.most_common(1)[0][0]
+            if partner not in answers:
+                raise unknown(f"{pack.name} partner", partner, answers)
+            protocol = protocol.model_copy(update={"partner": partner})
+            others = [each.run for each in runs if each.run.partner != partner]
+            runs = [each for each in runs if each.run.partner == partner]
         judges = self._judges(self.workspace.verdict_files(pack.name), damage)
         readers = self._judges(logs_in(self.workspace.own_readings(pack.name)), damage)
         if protocol.read_by:
@@ -89,7 +102,7 @@ class Library:
             protocol = protocol.changed(read_by=chosen.id)
         judges = in_precedence(pack, judges, [each.run for each in runs], judge)
         self._scored.add(pack.name)
-        return Results(numbering, protocol, runs, damage, judges, readers)
+        return Results(numbering, protocol, runs, damage, judges, readers, others)
 
     def _runs(self, numbering: Numbering, reader: Reader) -> tuple[list[ScoredRun], list[str]]:
         name = numbering.pack.name

@@ -31,9 +31,9 @@ class PackRow(NamedTuple):
 
     @property
     def choices(self) -> list[str]:
-        """Which run stands for a model, where it has several."""
+        """Which run stands for a model, where it has several; and any partner."""
         every, pack = self.results.runs, self.results.pack.shown_name
-        return [
+        return [f"{pack}: {self.results.about_partner}"] * bool(self.results.partner) + [
             f"On {pack}, {model} is {every[run].label}."
             for model, run in self.runs.items()
             if every[run].model == model and sum(x.model == model for x in every.values()) > 1

@@ -1,6 +1,7 @@
 """A pack's runs, scored under one protocol: the table that every figure comes from."""
 
 import math
+import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial, wraps
 from itertools import accumulate, pairwise
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from emoeval.analysis.numbering import Numbering
 from emoeval.analysis.scored_runs import PROBLEMS, Lines, ScoredRun, layout
 from emoeval.errors import EmoevalError, unknown
+from emoeval.formatting import listed
 from emoeval.judging.marking import marks_of
 from emoeval.judging.second_reading import UNREAD, reading_of
 from emoeval.records import Answer, Judge, Pass, Protocol, Run
@@ -60,10 +62,14 @@ class Results:
         damage: Sequence[str] = (),
         judges: Sequence[Judge] = (),
         second_readers: Sequence[Judge] = (),
+        with_other_partners: Sequence[Run] = (),
     ) -> None:
         self.numbering = numbering
         self.pack = pack = numbering.pack
-        self.protocol = protocol
+        self.signature = pack.signature(protocol, judges[0].id if judges else "")
+        self.partner = protocol.partner
+        self.protocol = protocol = protocol.model_copy(update={"partner": ""})
+        self.with_other_partners = with_other_partners
         self.part_of: Results | None = None
         self.judges = {judge.id: judge for judge in judges}
         self.judge = judges[0] if judges else None  # the one whose marks count
@@ -75,7 +81,6 @@ class Results:
                 each.rescored(numbering, waiting, partial(self._passes, each.run))
                 for each in scored
             ]
-        self.signature = pack.signature(protocol, self.judge.id if self.judge else "")
         self.damage = damage  # what was left out of the run files, and why
         self.scored = {each.run.id: each for each in scored}
         self.runs = {each.run.id: each.run for each in scored}
@@ -94,6 +99,13 @@ class Results:
         self._stretches = {run: slice(*end) for run, end in zip(self.runs, ends, strict=True)}
         self.figures: dict[Any, Any] = {}
 
+    @property
+    def about_partner(self) -> str:
+        """What to say wherever a partner's scores are shown."""
+        said = f"The partner is {self.partner}. " * bool(self.partner) + self.pack.kind.caveat
+        others = listed(sorted({run.partner for run in self.with_other_partners}))
+        return said + f" Runs that talked with {others} are not comparable." * bool(others)
+
     def run(self, name: str) -> Run:
         """The run with this id, or the only run of the model that has or had this name."""
         if name in self.runs:
@@ -103,6 +115,12 @@ class Results:
         if len(named) > 1:
             ids = ", ".join(run.id for run in named)
             raise EmoevalError(f"{name} has {len(named)} runs. Name one of them: {ids}.")
+        for run in [] if named else self.with_other_partners:
+            if name in (run.id, run.model):
+                raise EmoevalError(
+                    f"{name} talked with {run.partner}, and is never set beside runs that talked "
+                    f"with {self.partner}. To see it, add --partner {shlex.quote(run.partner)}."
+                )
         if not named:
             raise unknown(f"{self.pack.name} run", name, self.runs)
         return named[0]

@@ -77,6 +77,6 @@ def on_items_of(results: Results, run: str) -> Results:
         scored.append(replace(each, run=own, answers=answers, lines=lines))
     judges, readers = list(results.judges.values()), list(results.second_readers.values())
     part = Results(numbering, results.protocol, scored, results.damage, judges, readers)
-    part.part_of = results
+    part.part_of, part.partner = results, results.partner
     part.signature = f"{results.signature}|items:{len(items)}@{numbering.pack.fingerprint}"
     return part

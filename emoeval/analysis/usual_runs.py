@@ -18,8 +18,8 @@ def ranking(results: Results) -> list[str]:
 def _is_constant(results: Results, run: str) -> bool:
     table = results.table_of(run)
     readings = np.nan_to_num(table.reading[table.has(None)])
-    is_judged = results.pack.kind.needs_judge
-    return not is_judged and len(readings) >= FEW_ITEMS and bool((readings == readings[0]).all())
+    is_read = results.pack.kind.reads_replies
+    return is_read and len(readings) >= FEW_ITEMS and bool((readings == readings[0]).all())
 
 
 @cached_on_results

@@ -89,6 +89,8 @@ def run(
     max_tokens: int | None = None,
     frames: int | None = None,
     video: bool = False,
+    partner: str | None = None,
+    partner_url: str | None = None,
     base_url: str | None = None,
     concurrency: int | None = None,
 ) -> dict[str, Any]:
@@ -126,6 +128,8 @@ def run(
         max_tokens=max_tokens,
         frames=frames,
         video=video,
+        partner=partner,
+        partner_url=partner_url,
         base_url=base_url,
     )
     library, cancel = library_at(workspace), Event()
@@ -136,7 +140,13 @@ def run(
         ending.callback(cancel.set)
         controls: dict[str, Any] = {"concurrency": concurrency, "model": function, "cancel": cancel}
         ended = thread.submit(run_pack, *job, report=report, **controls).result()
-    print(f"{ended.run}: {answered(ended)}", *_remarks(ended), sep="\n", file=sys.stderr)
+    print(
+        f"{ended.run}: {answered(ended)}",
+        *_remarks(ended),
+        *filter(None, [job[1].kind.caveat]),
+        sep="\n",
+        file=sys.stderr,
+    )
     return ended.outcome(run=ended.run, answered=ended.done)
 
 

@@ -54,6 +54,7 @@ def results(
     pass_rule: PassRule | None = None,
     judge: str | None = None,
     read_by: str | None = None,
+    partner: str | None = None,
 ) -> "pd.DataFrame":
     """A row for each run, item and sample, with the columns of `items`.
 
@@ -64,7 +65,7 @@ def results(
     from emoeval.exports.tables import RESULT_COLUMNS, result_rows
 
     protocol = {"reader": reader, "unreadable": unreadable, "pass_rule": pass_rule}
-    found = _opened(pack, judge=judge, read_by=read_by, **protocol)
+    found = _opened(pack, judge=judge, read_by=read_by, partner=partner, **protocol)
     answers = pd.DataFrame(result_rows(found))
     extra = [column for column in answers if column not in RESULT_COLUMNS]
     answers = answers.reindex(columns=[*RESULT_COLUMNS, *extra])
@@ -84,6 +85,7 @@ def leaderboard(
     pass_rule: PassRule | None = None,
     judge: str | None = None,
     read_by: str | None = None,
+    partner: str | None = None,
 ) -> "pd.DataFrame":
     """An installed pack's runs, best first. The signature is in `attrs["signature"]`."""
     from emoeval.analysis.metrics import statistic_for
@@ -91,7 +93,9 @@ def leaderboard(
     from emoeval.analysis.shared_items import chosen_results
 
     protocol = {"reader": reader, "unreadable": unreadable, "pass_rule": pass_rule}
-    found = chosen_results(_opened(pack, judge=judge, read_by=read_by, **protocol), shared)
+    found = chosen_results(
+        _opened(pack, judge=judge, read_by=read_by, partner=partner, **protocol), shared
+    )
     statistic = statistic_for(found, metric, cluster)
     board = ranked_board(found, statistic).copy()
     board["metrics"] = board["metrics"].map(dict)
@@ -111,6 +115,7 @@ def compare(
     pass_rule: PassRule | None = None,
     judge: str | None = None,
     read_by: str | None = None,
+    partner: str | None = None,
 ) -> dict[str, Any]:
     """Test `a` less `b` on the items that both have: `difference`, `low`, `high` and `p_value`.
 
@@ -120,7 +125,7 @@ def compare(
     from emoeval.analysis.metrics import statistic_for
 
     protocol = {"reader": reader, "unreadable": unreadable, "pass_rule": pass_rule}
-    found = _opened(pack, judge=judge, read_by=read_by, **protocol)
+    found = _opened(pack, judge=judge, read_by=read_by, partner=partner, **protocol)
     return summary(found, a, b, statistic_for(found, metric, cluster))
 
 

@@ -28,6 +28,7 @@ def open_results(pack: str, **settings: str | None) -> "Results":
 
     library = Library(Workspace())
     results = library.results(pack, **settings)
+    tell(*filter(None, [results.about_partner]))
     if results.judge and results.pack.kind.needs_judge:
         tell(hyphened(judged_by(library, results.judge)))
     tell(*(f"Left out {message}" for message in results.damage))
@@ -80,6 +81,7 @@ def show(
             | {"reply": answer.reply or "", "replies": answer.replies, "parsed": found.parsed}
             | {"score": found.score, "problem": found.problem}
             | {"earlier": answer.earlier, "verdict": found.verdict and found.verdict.reply}
+            | ({"talk": [each.model_dump() for each in answer.talk]} if answer.talk else {})
             for run, answer, found in answers
         ]
         asked = {"text": shown.scene, "question": shown.question, "reference": shown.reference}
@@ -88,6 +90,7 @@ def show(
     media = PackMedia(pack_folder(Workspace(), pack), results.pack)
     clip = (media.lost or str(media[shown.media.file])) if shown.media else ""
     reference = f"Reference: {reading(shown.reference) or shown.expected or 'a rubric'}\n"
+    reference *= not results.pack.kind.needs_partner
     say("\n\n".join(filter(None, (clip, shown.scene, shown.question, reference))))
     print_table(
         ("Model", "Origin", ">Score", "Read as"),

@@ -42,6 +42,7 @@ _PROTOCOL: dict[str, tuple[Any, Any]] = {
     ),
     "pass_rule": (PassRule, Option("--pass", help="Which pass is scored. Default: the pack's.")),
     "judge": (str, Option(help="Whose marks score open answers. Default: who has marked most.")),
+    "partner": (str, Option(help="Whose talks count. Default: the partner of most.")),
     "read_by": (str, Option(metavar="WHO", help="Whose readings of unreadable replies count.")),
 }
 

@@ -1,5 +1,6 @@
 """The command that asks a model."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,6 +54,12 @@ def run(
     max_tokens: MaxTokens = None,
     frames: Annotated[int | None, Option(help="Frames of each video. Default: 4.")] = None,
     video: Annotated[bool, Option("--video", help="Send each video whole, not frames.")] = False,
+    partner: Annotated[
+        str | None, Option(metavar="MODEL", help="The model that plays the person in a talk.")
+    ] = None,
+    partner_url: Annotated[
+        str | None, Option(help="Default: --base-url, else the service that its name points to.")
+    ] = None,
     batch_file: Annotated[
         Path | None, Option(help="Write the requests for a Batch API here, and ask nothing.")
     ] = None,
@@ -82,6 +89,8 @@ def run(
         max_tokens=max_tokens,
         frames=frames,
         video=video,
+        partner=partner,
+        partner_url=partner_url,
         prompt=prompt and _template(prompt),
         system=system,
         run_name=name,
@@ -151,6 +160,11 @@ def _ask(pack: Pack, wanted: "Wanted", settings: "Settings", concurrency: int) -
         )
     if pack.kind.needs_judge and ended.done:
         tell(f"To score the replies: emoeval judge {pack.name} --model JUDGE")
+    if settings.partner and ended.done:
+        command = shlex.join(
+            ["emoeval", "leaderboard", pack.name, "--partner", settings.for_partner.name]
+        )
+        tell(f"{pack.kind.caveat} Runs with this partner: {command}")
     if pack.name == EXPERTS_PACK and ended.done:
         from emoeval.cli.experts import tell_agreement
 

@@ -38,6 +38,7 @@ def _cells(selection: Selection, short: bool) -> Iterator[list[str]]:
 def _remarks(selection: Selection) -> list[str]:
     judge = selection.results.judge if selection.pack.kind.needs_judge else None
     remarks = [" ".join(judged_by(selection.library, judge).split())] if judge else []
+    remarks += filter(None, [selection.results.about_partner])
     if whole := selection.results.part_of:
         items = len(selection.pack.items), len(whole.pack.items)
         remarks.append("Ranked on {} shared items, of {}.".format(*items))

@@ -34,7 +34,7 @@ def _width(text: str, style: str) -> float:
 
 
 @dataclass
-class Column:
+class Sheet:
     width: float
     height: float = 0
     parts: list[str] = field(default_factory=list)
@@ -72,7 +72,7 @@ class Column:
         )
         self.height += height + 4
 
-    def place(self, other: "Column", left: float, top: float) -> None:
+    def place(self, other: "Sheet", left: float, top: float) -> None:
         self.parts.append(
             f'<g transform="translate({left:.1f} {top:.1f})">{"".join(other.parts)}</g>'
         )

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 from emoeval.analysis.coding import standing_tags
 from emoeval.errors import EmoevalError
-from emoeval.exports.drawing import MUTED, RIGHT, WRONG, Column, styled
+from emoeval.exports.drawing import MUTED, RIGHT, WRONG, Sheet, styled
 from emoeval.formatting import figure, reading, shortened
 from emoeval.kinds import Item
 from emoeval.media.decoding import BadMedia
@@ -19,7 +19,7 @@ from emoeval.pages.cards import Card, run_card
 from emoeval.pages.selection import Selection
 from emoeval.store.notes import Note
 
-WIDTHS = {"1": 234, "2": 486}  # points
+WIDTHS = {"1": 218, "2": 453}  # points: the narrowest of the usual styles’ columns and pages
 MOST_ITEMS, MOST_ACROSS, GAP = 12, 3, 14
 FRAMES, SOUND_HEIGHT, PICTURE_HEIGHT = 4, 40, 90
 LAST_TURNS, LONGEST_TEXT, LONGEST_REASONS = 4, 420, 220
@@ -30,7 +30,7 @@ def as_svg(selection: Selection) -> str:
     items, pack = _chosen(selection), selection.pack
     if (columns := selection.view.columns or ("2" if items[1:] else "1")) not in WIDTHS:
         raise EmoevalError("A figure is 1 or 2 columns wide.")
-    page = Column(WIDTHS[columns])
+    page = Sheet(WIDTHS[columns])
     across = 1 if columns == "1" else 2 if len(items) == 4 else min(len(items), MOST_ACROSS)
     width, top = (page.width + GAP) / across - GAP, 0.0
     for place, item in enumerate(items):
@@ -42,9 +42,10 @@ def as_svg(selection: Selection) -> str:
             top,
         )
     credit = (pack.shown_name, pack.credit, pack.licence and f"Licence: {pack.licence}")
-    remarks = ["The media is synthetic"] * (pack.synthetic and any(item.media for item in items))
+    remarks = [selection.results.about_partner.rstrip(".")]
+    remarks += ["The media is synthetic"] * (pack.synthetic and any(item.media for item in items))
     if any(item.media and item.media.kind == "audio" for item in items):
-        remarks.append("Dots are pitch, and the line is loudness")
+        remarks.append("Dots are pitch, the line is loudness, and any upright line a quoted moment")
     page.text((". ".join(filter(None, (*remarks, *credit))) + ".", styled(MUTED)), size=6, above=5)
     return page.as_svg()
 
@@ -80,8 +81,8 @@ def _chosen(selection: Selection) -> list[Item]:
     return items
 
 
-def _panel(selection: Selection, item: Item, letter: str, width: float) -> Column:
-    panel, pack = Column(width), selection.pack
+def _panel(selection: Selection, item: Item, letter: str, width: float) -> Sheet:
+    panel, pack = Sheet(width), selection.pack
     tags = [tag for tag in standing_tags(selection.notes) if tag.item == item.id]
     panel.text((f"({letter}) {pack.heading(item)}", styled(bold=True)), above=0)
     if item.media and (clip := selection.library.media(pack.name).of(item)):
@@ -111,7 +112,7 @@ def _panel(selection: Selection, item: Item, letter: str, width: float) -> Colum
 
 
 def draw_clip(
-    panel: Column,
+    panel: Sheet,
     clip: Path,
     kind: str,
     moments: Sequence[float] = (),
@@ -123,7 +124,7 @@ def draw_clip(
         panel.pictures(urls, height, crop=kind == "video")
     if kind == "audio" or moments:
         with suppress(*[BadMedia] * (kind != "audio")):  # a video may be silent
-            heard, sound = prosody(clip), Column(panel.width, SOUND_HEIGHT)
+            heard, sound = prosody(clip), Sheet(panel.width, SOUND_HEIGHT)
             places = (min(moment / heard.seconds, 1) * panel.width for moment in moments)
             sound.parts = [sound_drawn(heard, panel.width, SOUND_HEIGHT, pen=0.5)]
             sound.parts += (
@@ -132,7 +133,7 @@ def draw_clip(
             panel.place(sound, 0, panel.height + 3)
 
 
-def _answer(panel: Column, name: str, card: Card, tags: Sequence[Note]) -> None:
+def _answer(panel: Sheet, name: str, card: Card, tags: Sequence[Note]) -> None:
     score, kind = card.score, card.pack.kind
     said = (
         reading(score.parsed) if score.parsed else (score.problem or "no answer").replace("_", " ")
@@ -143,6 +144,9 @@ def _answer(panel: Column, name: str, card: Card, tags: Sequence[Note]) -> None:
     colour = RIGHT if score.score == 100 else MUTED if score.score else WRONG
     panel.text((f"{name}: ", styled(bold=True)), (said, styled(colour)), above=3)
     passages = list(dict.fromkeys(tag.quote for tag in tags if tag.quote))
+    if card.samples and not passages:
+        talk = dict(enumerate(card.answer.talk, start=1))
+        passages = [shortened(talk[t.turn].reply, LONGEST_REASONS) for t in tags if t.turn in talk]
     if not passages and card.samples and not card.is_bare:
         passages = [shortened(card.answer.reply or "", LONGEST_REASONS)]
     elif not passages and card.reasons:

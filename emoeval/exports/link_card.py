@@ -7,7 +7,7 @@ from typing import NamedTuple
 from emoeval.analysis import rounds
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
-from emoeval.exports.drawing import MUTED, RIGHT, Column, styled
+from emoeval.exports.drawing import MUTED, RIGHT, Sheet, styled
 from emoeval.exports.examples import draw_clip
 from emoeval.formatting import figure, shortened
 from emoeval.kinds import Item
@@ -41,10 +41,8 @@ def wording(library: Library, view: View) -> Wording:
                     f"{rounds.LENGTH} items of {name}: where do you stand among AI models?",
                 )
             if view.tab == "explore" and (item := pack.by_id.get(view.item)):
-                title = f"{name}, {pack.heading(item, blind=True)}"
-                return Wording(
-                    shortened(item.question, 110) or title, f"{title}. See what AI models said."
-                )
+                title = ": ".join(filter(None, (pack.heading(item), item.question)))
+                return Wording(shortened(title, 110), f"See what AI models said, on {name}.")
             return Wording(f"{name} in emoeval", pack.description)
     return Wording(*_USUAL)
 
@@ -53,7 +51,7 @@ def picture(library: Library, view: View) -> bytes:
     import vl_convert
 
     selection, (title, description) = select(library, view), wording(library, view)
-    card, body = Column(WIDTH), Column(WIDTH - 2 * MARGIN)
+    card, body = Sheet(WIDTH), Sheet(WIDTH - 2 * MARGIN)
     body.text((shortened(title, 80), styled(bold=True)), size=13, above=0)
     body.height += 4
     if view.tab == "leaderboard":
@@ -65,7 +63,7 @@ def picture(library: Library, view: View) -> bytes:
         else:
             body.text((shortened(item.scene, 300), styled(italic=True)), size=8.5)
     card.place(body, MARGIN, MARGIN - 2)
-    footer, pack = Column(WIDTH - 2 * MARGIN), selection.pack
+    footer, pack = Sheet(WIDTH - 2 * MARGIN), selection.pack
     credit = ". ".join(filter(None, (pack.shown_name, pack.credit, "Synthetic" * pack.synthetic)))
     footer.text(("emoeval ", styled(RIGHT, bold=True)), (shortened(description, 64), styled()))
     footer.text((shortened(credit, 90), styled(MUTED)), size=5.5, above=0)
@@ -80,7 +78,7 @@ def _item(selection: Selection) -> Item | None:
     return selection.pack.by_id.get(view.item) or next(iter(selection.items), None)
 
 
-def _leaders(body: Column, selection: Selection) -> None:
+def _leaders(body: Sheet, selection: Selection) -> None:
     for row in selection.board.dropna(subset="rank").head(LEADERS).itertuples():
         length = body.width * min(max(row.score, 0), 100) / 100
         place = f'y="{body.height + 4:.1f}" width="{length:.1f}"'

@@ -32,7 +32,10 @@ def _scoring(selection: Selection) -> Iterator[str]:
     if pack.kind.needs_judge and results.judge:
         yield f"The replies were marked by {results.judge.label}."
     unreadable = _UNREADABLE[results.protocol.unreadable]
-    yield f"Its {results.protocol.reader} reader was used, and an unreadable reply {unreadable}."
+    rules = {"strict": "only in the form asked for", "tolerant": "in any clear form"}
+    read = f"Answers were read by rule, {rules[results.protocol.reader]}; "
+    read += f"a reply with none {unreadable}."
+    yield results.about_partner or read
     if results.read_by:
         yield f"Where it found no choice, a second reading by {results.read_by.label} counted."
     if pack.kind.has_passes:
@@ -72,10 +75,12 @@ def _coding(coding: Coding) -> Iterator[str]:
         f"{f', with {others} other answers,' * bool(others)} were coded by {listed(names)} into "
         f"{counted(len(coding.rows), 'type')}, whose shares have Wilson’s intervals."
     )
+    if not all(firsts):
+        yield "Those intervals hold only if the answers were chosen at random."
     if found["kappa"] is not None:
         yield (
-            f"On the {found['both_finished']} that two had coded, Cohen’s κ over whole sets of "
-            f"types was {figure(found['kappa'], 2)}."
+            f"On the {found['both_finished']} coded by two annotators, Cohen’s κ over whole "
+            f"sets of types was {figure(found['kappa'], 2)}."
         )
     if disputed := found["disputed"]:
         rest = "; until settled, a type counted if either gave it" * (found["settled"] < disputed)

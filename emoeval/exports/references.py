@@ -26,6 +26,8 @@ _PAPERS = {
     "Foundation Models | arXiv:2409.11733",
     "Yang et al. 2025": "Yang, Chih-Kai and others | SAKURA: On the Multi-hop Reasoning of Large "
     "Audio-Language Models Based on Speech and Audio Information | Proceedings of Interspeech",
+    "Zhang et al. 2025": "Zhang, Bang and others | Sentient Agent as a Judge: Evaluating "
+    "Higher-Order Social Cognition in Large Language Models | arXiv:2505.02847",
     "Cao et al. 2014": "Cao, Houwei and others | CREMA-D: Crowd-Sourced Emotional Multimodal "
     "Actors Dataset | IEEE Transactions on Affective Computing 5(4)",
     "Kurdi, Lozano and Banaji 2017": "Kurdi, Benedek and Lozano, Shayn and Banaji, Mahzarin R. | "

@@ -58,7 +58,8 @@ def _with_tagged_runs(selection: Selection, items: Sequence[Item]) -> Selection:
 
 def _style(badges: Iterable[int]) -> str:
     """The app's stylesheets, and the badges past the eight that they have."""
-    style = "".join((resources.STATIC / f"{name}.css").read_text("utf-8") for name in STYLESHEETS)
+    sheets = *(resources.STATIC / f"{name}.css" for name in STYLESHEETS), *resources.KIND_STYLES
+    style = "".join(path.read_text("utf-8") for path in sheets)
     outlines = dict(zip(SHAPES, re.findall(r"\.badge-\d {.*--shape: (.*);", style), strict=True))
     return style + "".join(
         f".badge-{badge} {{ --run: var(--{badge_colour(badge)}); "

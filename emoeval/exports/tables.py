@@ -41,9 +41,9 @@ RESULT_COLUMNS = (
 # A tag may take none of our names, nor one that an import would read as an answer's detail.
 _TAKEN = {
     *(*SCORE_COLUMNS, *RESULT_COLUMNS, "text", "media", "question", "options", "reasoning"),
-    *("seconds", "input_tokens", "output_tokens"),
+    *("seconds", "input_tokens", "output_tokens", "partner", "talk"),
 }
-NOTE_COLUMNS = ("pack", "item", "kind", "run", "text", "annotator", "quote", "moment")
+NOTE_COLUMNS = ("pack", "item", "kind", "run", "text", "annotator", "quote", "moment", "turn")
 CODEBOOK_COLUMNS = ("type", "definition", "key", "group", "formerly")
 
 
@@ -136,6 +136,8 @@ def score_rows(selection: Selection) -> Iterator[dict[str, Any]]:
             *(item["reference"], item["source_id"], answer.replies or None),
         )
         row = dict(zip(SCORE_COLUMNS, values, strict=True)) | {tag: item[tag] for tag in tags}
+        if results.partner:
+            row |= {"partner": run.partner, "talk": [each.model_dump() for each in answer.talk]}
         yield row | _probabilities(answer)
 
 

@@ -24,6 +24,7 @@ _PLAIN_SETTINGS = (
     "bitsandbytes_quant",
     "prompt",
     "system",
+    "partner",
 )
 
 

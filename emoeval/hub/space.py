@@ -51,7 +51,10 @@ def plan_space(
 
 def _app_files() -> Files:
     root, package = resources.ROOT, resources.PACKAGE
-    code = _by_path(package.parent, chain(package.rglob("*.py"), package.glob("kinds/*/*.html")))
+    code = _by_path(
+        package.parent,
+        chain(package.rglob("*.py"), package.glob("kinds/*/*.html"), resources.KIND_STYLES),
+    )
     _, front_matter, _ = (root / "README.md").read_text(encoding="utf-8").split("---\n", 2)
     return {
         **{name: path for name, path in code.items() if not name.startswith("emoeval/bundled/")},

@@ -66,7 +66,7 @@ class _Target:
 
 def _same(old: Answer, new: Answer) -> bool:
     # Under another order, the same letter is another answer.
-    return (old.reply, old.replies, old.order) == (new.reply, new.replies, new.order)
+    return all(getattr(old, n) == getattr(new, n) for n in ("reply", "replies", "talk", "order"))
 
 
 class Merger:

@@ -49,7 +49,7 @@ def _for_pack(
     told, owners = ImportedNotes(pack), workspace.notebook.owner_names()
     stored = {note.identity: note for note in workspace.notebook.read(pack)}
     before, changed = set(stored), {}
-    anyones, arrived = {identity[:-1] for identity in stored}, set()
+    anyones, arrived = {identity[:-2] for identity in stored}, set()
     for note in sorted(notes, key=lambda note: note.annotator == UNNAMED):
         name = annotator if annotator and note.annotator == UNNAMED else note.annotator or annotator
         item = matcher.by_id(note.item)
@@ -59,12 +59,12 @@ def _for_pack(
             annotator=OWNER if name in owners else name,
         )
         merged = _merged(stored.get(merged.identity), merged)
-        is_known = name == UNNAMED and merged.identity[:-1] in anyones
+        is_known = name == UNNAMED and merged.identity[:-2] in anyones
         if is_known or merged == stored.get(merged.identity):
             told.present += 1
         else:
             stored[merged.identity] = changed[merged.identity] = merged
-        anyones.add(merged.identity[:-1])
+        anyones.add(merged.identity[:-2])
         arrived.add(merged.identity)
     recoded = {(n.item, n.run, n.annotator) for n in changed.values() if n.is_tag}
     left = (stored[identity] for identity in before - arrived)

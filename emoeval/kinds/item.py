@@ -12,6 +12,7 @@ from emoeval.kinds.templates import fill
 from emoeval.records import (
     Answer,
     Criterion,
+    Exchange,
     Media,
     Name,
     Option,
@@ -156,6 +157,17 @@ class Item(Record):
     def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
         """Every plain reply to the prompt, for guided answering to choose among."""
         return []
+
+    def partner_prompt(self, talk: Sequence[Exchange], reply: str) -> str:
+        """What a partner is asked, after the model's latest reply."""
+        raise NotImplementedError
+
+    def exchange(self, talk: Sequence[Exchange], reply: str, response: str) -> Exchange:
+        """Read the partner's response. One that breaks its form is a ValueError."""
+        raise NotImplementedError
+
+    def is_over(self, talk: Sequence[Exchange]) -> bool:
+        return True
 
     def consensus(self, readings: Sequence[Reading]) -> Reading:
         """The one reading that stands for several."""

@@ -30,6 +30,7 @@ class Kind:
     score_name: str
     baselines: Mapping[str, Baseline] = field(default_factory=dict)  # by run id
     needs_judge: bool = False  # a reply has no score until it is marked
+    needs_partner: bool = False  # an answer is a whole talk with another model
     right_or_wrong: bool = False  # a reply scores 100 or 0
     has_passes: bool = False  # a reply may revise itself
     can_be_shuffled: bool = False
@@ -37,6 +38,12 @@ class Kind:
     takes_probabilities: bool = False
     can_be_read_again: bool = False  # a person or a model can say what an unreadable reply chose
     vote_rule: str = ""  # how votes make a class's answer; without one it cannot be played
+    caveat: str = ""  # said wherever a score is shown
+
+    @property
+    def reads_replies(self) -> bool:
+        """Whether one reply can be scored as it stands."""
+        return not (self.needs_judge or self.needs_partner)
 
     @property
     def can_be_played(self) -> bool:

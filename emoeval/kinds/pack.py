@@ -18,7 +18,7 @@ from emoeval.scoring.replies import screen
 from emoeval.scoring.score import Passes, Score, lone_pass
 from emoeval.version import __version__
 
-FOLDERS = ("intensity", "choice", "labels", "open")
+FOLDERS = ("intensity", "choice", "labels", "open", "conversation")
 
 KINDS: list[Kind] = [import_module(f"emoeval.kinds.{name}").KIND for name in FOLDERS]
 _BY_METRIC = {metric: kind for kind in KINDS for metric in kind.scoring_rules}
@@ -82,6 +82,7 @@ class Pack(PackHeader):
             "pack": f"{self.name}@{self.fingerprint}",
             "metric": self.metric,
             "judge": self.kind.needs_judge and (judge or "none"),
+            "partner": self.kind.needs_partner and (protocol.partner or "none"),
             "reader": protocol.reader,
             "read-by": protocol.read_by,
             "unreadable": protocol.unreadable,

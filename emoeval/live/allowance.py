@@ -30,6 +30,10 @@ def check_size(asked: Sequence[Settings], upload: Path | None) -> None:
             f"The limits here are {MOST_MODELS} models, {MAX_TOKENS} tokens "
             f"and {MOST_FRAMES} frames."
         )
+    if any(settings.partner for settings in asked):
+        raise EmoevalError(
+            "A talk with a partner takes many requests, so only the owner may ask one."
+        )
     if upload and media_kind(upload) != "image":
         with opened(upload) as clip:
             # A browser's recording does not state its length.

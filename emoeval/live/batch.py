@@ -28,7 +28,7 @@ def write_batch(
         raise EmoevalError("A Batch file is for a server. Name the model without `local:`.")
     media = media_for(workspace, pack, settings)
     plan = planned(pack, media, settings, wanted)
-    if any(item.later_turns for item, _ in plan):
+    if settings.partner or any(item.later_turns for item, _ in plan):
         raise EmoevalError(
             f"{pack.name} has role-plays, where each turn waits for the last reply. A Batch file "
             "cannot hold those: run the model at an endpoint instead."

@@ -9,6 +9,7 @@ from emoeval.errors import EmoevalError
 from emoeval.kinds import Pack
 from emoeval.live.addresses import checked_url
 from emoeval.live.channels import channels_of
+from emoeval.live.partnered import Partnered
 from emoeval.live.request import Model, Request
 from emoeval.live.role_play import play
 from emoeval.live.settings import Settings
@@ -27,7 +28,17 @@ def need_local_extra(purpose: str) -> None:
         )
 
 
-def open_model(settings: Settings, key: str | None) -> Model:
+def open_model(settings: Settings, key: str | None, own: Model | None = None) -> Model:
+    """`own` stands for the model itself, where that is a function."""
+    model = own or _opened(settings, key)
+    if not settings.partner:
+        return model
+    # A key that was typed is for one endpoint.
+    is_there_too = settings.partner_url == settings.base_url
+    return Partnered(model, _opened(settings.for_partner, key if is_there_too else None))
+
+
+def _opened(settings: Settings, key: str | None) -> Model:
     if settings.is_function:
         raise EmoevalError("A function is run from Python, with `emoeval.run(pack, function)`.")
     if not settings.local:

@@ -1,8 +1,9 @@
 """Ask an item turn by turn: each scripted follow-up comes after the model's own reply."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from typing import Any
 
 from emoeval.live.request import Model, Request
 from emoeval.records import Answer
@@ -24,6 +25,9 @@ async def play(model: Model, request: Request, stream: bool) -> AsyncGenerator[A
         if len(turns) > len(request.follow_ups) or screen(answer, "tolerant"):
             break
         request = replace(request, earlier=(*request.earlier, answer.reply or ""))
+    yield answer.model_copy(update=total_costs(turns))
+
+
+def total_costs(turns: Sequence[Answer]) -> dict[str, Any]:
     costs = {name: [getattr(turn, name) for turn in turns] for name in _COSTS}
-    totals = {name: round(sum(each), 3) for name, each in costs.items() if None not in each}
-    yield answer.model_copy(update=totals)
+    return {name: round(sum(each), 3) for name, each in costs.items() if None not in each}

@@ -119,8 +119,10 @@ def record(
     if jobs:
         workers = 1 if settings.local else max(1, concurrency)
         # A function that fails costs nothing, and may well manage the next item.
-        patience = len(jobs) if settings.is_function else PATIENCE + workers
-        model = model or open_model(settings, key)
+        patience = (
+            len(jobs) if settings.is_function and not settings.partner else PATIENCE + workers
+        )
+        model = open_model(settings, key, model)
         recording = _Recording(model, deque(jobs), appender, tally, workers, patience)
         asyncio.run(recording.finish(report, cancel or Event()))
     return tally.progress()

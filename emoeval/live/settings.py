@@ -38,6 +38,8 @@ class Settings(Record):
     video: bool = False  # whole, in place of frames
     prompt: str = ""  # the user's template, in place of ours
     system: str = ""
+    partner: str = ""  # the model that plays the other person
+    partner_url: str = Field("", repr=False)
     run_name: str = Field("", max_length=LONGEST_NAME)  # no part of the run's id
 
     @classmethod
@@ -50,7 +52,12 @@ class Settings(Record):
             raise EmoevalError(f"That setting cannot be used. {cause(error)}.") from None
         settings._refuse_conflicts()
         url = "" if settings.in_process else checked_url(settings.base_url or default_url(model))
-        defaults = {name: value for name, value in settings._defaults.items() if name not in given}
+        defaults: dict[str, Any] = {
+            name: value for name, value in settings._defaults.items() if name not in given
+        }
+        if settings.partner and not settings.partner.startswith((LOCAL, FUNCTION)):
+            there = settings.partner_url or settings.base_url or default_url(settings.partner)
+            defaults["partner_url"] = checked_url(there)
         video = settings.video or settings.service.one_attachment
         return settings.model_copy(update=defaults | {"base_url": url, "video": video})
 
@@ -72,7 +79,7 @@ class Settings(Record):
     def _on_one_line(cls, name: str) -> str:
         return " ".join(name.split())
 
-    @field_serializer("base_url")
+    @field_serializer("base_url", "partner_url")
     def _without_credentials(self, url: str) -> str:
         return public_url(url)
 
@@ -126,14 +133,21 @@ class Settings(Record):
         said = f"{self.name} takes no {left}, so it is given the {' and the '.join(taken)}."
         return self.model_copy(update={"channels": taken}), said
 
+    @property
+    def for_partner(self) -> "Settings":
+        return Settings.of(self.partner, base_url=self.partner_url or None)
+
     def check(self, pack: Pack) -> None:
         """Raise if an option means nothing for this kind of pack."""
         kind = pack.kind
+        if kind.needs_partner and not self.partner:
+            raise EmoevalError(f"{pack.name} needs a model to play the other person: --partner.")
         refused = {
+            "partner": self.partner and not kind.needs_partner,
             "revision": self.revise and not kind.has_passes,
             "shuffling": self.shuffle and not kind.can_be_shuffled,
             "guiding": self.guided and not kind.can_be_guided,
-            "request for reasoning": self.reasoning and kind.needs_judge,
+            "request for reasoning": self.reasoning and not kind.reads_replies,
         }
         if names := " or ".join(name for name, applies in refused.items() if applies):
             raise EmoevalError(f"{pack.name} asks for {kind.asks_for}, so it takes no {names}.")
@@ -144,7 +158,11 @@ class Settings(Record):
         offered = channels_of(pack.items)
         channels = chosen_channels(self.channels, offered, pack.name)
         unused = {"model", "channels", "samples", "run_name"}
-        unused |= {name for name in ("prompt", "system") if not getattr(self, name)}
+        unused |= {
+            name
+            for name in ("prompt", "system", "partner", "partner_url")
+            if not getattr(self, name)
+        }
         has_video = any(item.media and item.media.kind == "video" for item in pack.items)
         whole = self.video and has_video and "face" in channels
         unused |= {"frames" if whole else "video"}
@@ -153,6 +171,8 @@ class Settings(Record):
         if self.is_function:
             unused |= {"temperature", "max_tokens", "frames"}
         settings = self.model_dump(exclude=unused)
+        if self.partner:
+            settings["partner"] = self.for_partner.name
         # Without the defaults, so that a setting added later leaves today's runs their ids.
         unusual = self.model_dump(include={"model", "samples", *settings}, exclude_defaults=True)
         asked = json.dumps([channels, unusual], sort_keys=True)

@@ -113,7 +113,7 @@ class Card:
 
     def read_by(self, reader: Reader) -> Score | None:
         """What another reader makes of the reply, where that differs."""
-        if reader == self.protocol.reader or self.pack.kind.needs_judge:
+        if reader == self.protocol.reader or not self.pack.kind.reads_replies:
             return None
         other = in_pass(self.pack.score(self.item, self.answer, reader), self.scored_pass)
         return None if other.score == self.score.score else other

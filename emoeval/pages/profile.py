@@ -88,5 +88,8 @@ def _drawn(library: Library, view: View) -> str:
         figures=figures,
         shares=shares(profiles, areas),
         rows=list(metric_rows(library, profiles, view.models)) if view.show == "metrics" else [],
+        caveats={
+            r.pack.shown_name: r.about_partner for r in profiles.results.values() if r.partner
+        },
         signatures=[results.signature for results in profiles.results.values()],
     )

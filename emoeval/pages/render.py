@@ -28,7 +28,7 @@ _environment = Environment(
 _environment.filters.update(
     {
         name: getattr(formatting, name)
-        for name in ("figure", "counted", "listed", "reading", "short_name")
+        for name in ("figure", "counted", "listed", "reading", "short_name", "signed")
     },
     along=_along,
     for_the_app=for_the_app,

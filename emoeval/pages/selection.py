@@ -268,7 +268,14 @@ def select(library: Library, view: View) -> Selection:
     except EmoevalError as error:
         missed.append(str(error))
         view, results = View(tab=view.tab, blind=view.blind), library.results(STARTER_PACK)
-    for setting, name in {"judge": view.judge, "read_by": view.read_by}.items():
+    named = {*(view.runs or ())[:1], view.run, view.queue}
+    if other := next((r for r in results.with_other_partners if named & {r.id}), None):
+        view = replace(view, partner=view.partner or other.partner)  # a link need only name the run
+    for setting, name in {
+        "judge": view.judge,
+        "read_by": view.read_by,
+        "partner": view.partner,
+    }.items():
         if name:
             with _noticing(missed):
                 results = library.results(results.pack.name, **protocol, **{setting: name})

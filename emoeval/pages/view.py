@@ -22,6 +22,7 @@ class View:
     pass_rule: str = ""
     judge: str = ""
     read_by: str = ""
+    partner: str = ""
     metric: str = ""
     cluster: str = ""
     shared: str = ""

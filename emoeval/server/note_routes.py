@@ -22,6 +22,7 @@ class NoteChange(BaseModel):
     annotator: str = ""
     quote: str = Field("", max_length=LONGEST_NOTE)
     moment: float | None = Field(None, ge=0, allow_inf_nan=False)
+    turn: int = Field(0, ge=0, lt=10_000)
     keep: bool
     replaces: list[str] | None = None
 
@@ -44,9 +45,8 @@ def note(change: NoteChange, request: Request) -> Response:
     try:
         library = owners_library(request)
         item = library.pack(view.pack).item(view.item)
-        written = Note(
-            item.id, kind, change.run, text, change.annotator, change.quote, change.moment
-        )
+        more = change.model_dump(include={"annotator", "quote", "moment", "turn"})
+        written = Note(item.id, kind, change.run, text, **more)
         replaces = change.replaces and [each.strip() for each in change.replaces]
         library.workspace.notebook.write(view.pack, written, change.keep, replaces)
     except NoteConflict as conflict:

@@ -18,6 +18,7 @@ from emoeval.analysis.library import Library
 from emoeval.charts.bundle import vega_bundle
 from emoeval.exports.link_card import picture
 from emoeval.judging.marking import EXPERTS_PACK
+from emoeval.media.previews import PREVIEWS
 from emoeval.pages.analyse import analyse_page
 from emoeval.pages.classroom import classroom_page
 from emoeval.pages.data import offer_page
@@ -80,7 +81,9 @@ def _stamp(workspace: Workspace, pack: str) -> int:
 def routes(library: Library) -> list[BaseRoute]:
     router = APIRouter(prefix=f"/{ROOT}", include_in_schema=False)
     cache, workers = PageCache(), CapacityLimiter(PAGE_WORKERS)
-    decoders, heavy, openings = CapacityLimiter(PAGE_WORKERS), HeavyWork(), Openings(library)
+    heavy, openings = HeavyWork(), Openings(library)
+    # One for each kind, so that a list of thumbnails cannot hold up the clip in view.
+    decoders = {name: CapacityLimiter(1) for name in PREVIEWS}
 
     @router.get("/page/{name}")
     async def page(name: str, request: Request) -> Response:
@@ -130,7 +133,9 @@ def routes(library: Library) -> list[BaseRoute]:
 
     @router.get("/preview/{name}/{pack}/{file:path}")
     async def preview(name: str, pack: str, file: str) -> Response:
-        return await run_sync(preview_response, library, pack, file, name, limiter=decoders)
+        if name not in PREVIEWS:
+            raise HTTPException(404)
+        return await run_sync(preview_response, library, pack, file, name, limiter=decoders[name])
 
     @router.get("/export/{name}")
     async def exported(name: str, request: Request) -> Response:

@@ -16,7 +16,7 @@ _MODULES = (
     *("eq_bench", "mustard", "java_sed", "sakura", "oasis", "ravdess", "eq_bench_de"),
     *("eq_bench_v1", "nemo", "meld"),
     *("emobench_text", "tombench", "affective_cog", "culemo", "moral_dilemmas", "taarof"),
-    "lend_an_ear",
+    *("lend_an_ear", "sage"),
 )
 SOURCES: dict[str, Source] = {
     name.replace("_", "-"): getattr(import_module(f"emoeval.sources.{name}"), name.upper())

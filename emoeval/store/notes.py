@@ -26,10 +26,10 @@ _SCHEMA = Schema(
         CREATE TABLE notes (
             pack TEXT NOT NULL, item TEXT NOT NULL, kind TEXT NOT NULL,
             run TEXT NOT NULL, text TEXT NOT NULL,
-            annotator TEXT NOT NULL, quote TEXT NOT NULL, moment REAL,
-            UNIQUE (pack, item, kind, run, text, annotator)
+            annotator TEXT NOT NULL, quote TEXT NOT NULL, moment REAL, turn INTEGER NOT NULL,
+            UNIQUE (pack, item, kind, run, text, turn, annotator)
         );
-        INSERT INTO notes SELECT *, '', '', NULL FROM old ORDER BY rowid;
+        INSERT INTO notes SELECT *, '', '', NULL, 0 FROM old ORDER BY rowid;
         DROP TABLE old;
         CREATE TABLE codebooks (json TEXT NOT NULL);
         CREATE TABLE owner (name TEXT NOT NULL);
@@ -51,6 +51,7 @@ class Note(NamedTuple):
     annotator: str = OWNER
     quote: str = ""  # a passage of the reply
     moment: float | None = None  # seconds into the clip
+    turn: int = 0  # of a talk, from 1
 
     @property
     def is_tag(self) -> bool:
@@ -59,7 +60,8 @@ class Note(NamedTuple):
     @property
     def identity(self) -> tuple[str, ...]:
         """A note with the same takes this one's place."""
-        return self.item, self.kind, self.run, self.text * (self.kind == "error"), self.annotator
+        text = self.text * (self.kind == "error")
+        return self.item, self.kind, self.run, text, str(self.turn), self.annotator
 
 
 class NoteConflict(EmoevalError):
@@ -250,7 +252,7 @@ def _same(
 def _put(database: sqlite3.Connection, pack: str, note: Note, same: dict[int, Note]) -> None:
     """A tag that is there keeps its own words, so that a merge of its type can still be undone."""
     if not same:
-        database.execute("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (pack, *note))
+        database.execute("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (pack, *note))
     for row, old in same.items():
         new, text = fuller(note, old), None if note.kind == "error" else note.text
         query = "UPDATE notes SET text = coalesce(?, text), quote = ?, moment = ? WHERE rowid = ?"

@@ -107,6 +107,7 @@ def launch(
     if zero_gpu.is_zero_gpu():
         zero_gpu.prepare(allowance.lent_in_process if allowance else ())
     app = build(library, allowance)
+    style = "".join(path.read_text("utf-8") for path in resources.KIND_STYLES)
     try:
         _, url, _ = app.launch(
             server_name=host,
@@ -114,7 +115,7 @@ def launch(
             prevent_thread_lock=True,
             quiet=True,
             theme=theme(),
-            head=render("head.html", public=public, logo=LOGO.read_text(encoding="utf-8")),
+            head=render("head.html", public=public, logo=LOGO.read_text("utf-8"), style=style),
             favicon_path=LOGO,
             footer_links=[],
             run_history=False,

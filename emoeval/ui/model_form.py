@@ -129,6 +129,13 @@ class ModelForm:
             self.options = gr.CheckboxGroup(
                 [(t, name) for name, t in OPTIONS.items()], label="Options", visible=not as_judge
             )
+            self.partner = gr.Textbox(
+                label="Partner",
+                info="For talks: the model, at this endpoint, that plays the other person.",
+                max_lines=1,
+                visible=not as_judge,
+                elem_classes="owners",
+            )
             with gr.Row():
                 # A `gr.Number` that is left empty shows, and sends, 0.
                 self.numbers = {
@@ -152,7 +159,7 @@ class ModelForm:
             )
             self.system = gr.Textbox(label="System message", max_lines=6)
         self.inputs: list[Any] = [
-            *(self.prompt, self.system),
+            *(self.prompt, self.system, self.partner),
             *(self.provider, self.api_key, self.url, self.models, self.channels, self.options),
             *self.numbers.values(),
         ]
@@ -229,6 +236,7 @@ class ModelForm:
             self.models: [usual.model],
             self.prompt: run.settings.get("prompt", ""),
             self.system: run.settings.get("system", ""),
+            self.partner: run.settings.get("partner", ""),
             self.channels: list(run.channels),
             self.options: [name for name in OPTIONS if run.settings.get(name)],
         } | {
@@ -251,6 +259,7 @@ class ModelForm:
         if not channels:
             raise EmoevalError(f"Tick a channel that there is to give: {' or '.join(offered)}.")
         local = values[self.provider] == "local" or all(name.startswith(LOCAL) for name in names)
+        partner = (values[self.partner] or "").strip()
         meant_url = checked_url if library.public else _owners_url
         numbers = {name: _number(name, values[box]) for name, box in self.numbers.items()}
         return [
@@ -260,6 +269,7 @@ class ModelForm:
                 channels=None if len(channels) == len(offered) else channels,
                 prompt=values[self.prompt],
                 system=values[self.system],
+                partner=LOCAL + partner.removeprefix(LOCAL) if local and partner else partner,
                 **numbers,
                 **dict.fromkeys(values[self.options], True),
                 **more,

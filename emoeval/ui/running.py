@@ -18,6 +18,7 @@ from emoeval.live.runner import CONCURRENCY, run_pack
 from emoeval.live.settings import Settings
 from emoeval.live.subsets import Wanted
 from emoeval.pages.render import render
+from emoeval.pages.selection import select
 from emoeval.pages.view import View
 from emoeval.server.access import owners_library
 from emoeval.store.lines import logs_in
@@ -89,7 +90,7 @@ def draw_run(
         links["Analyse this run"] = view.link()
         files = logs_in(library.workspace.own_runs(pack.name))
         latest = sorted(files, key=lambda path: -path.stat().st_mtime)
-        runs = library.results(pack.name).runs
+        runs = select(library, view).results.runs
         for other in [path.stem for path in latest if path.stem in runs.keys() - {view.run}][:1]:
             links[f"Compare with {runs[other].label}"] = view.link(look="pair", versus=other)
     run = settings.fitted(channels_of(pack.items))[0].header(pack)

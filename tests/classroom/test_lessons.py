@@ -6,9 +6,11 @@ from statistics import fmean
 
 import pytest
 
+from emoeval.analysis.claims import surveyed
 from emoeval.analysis.library import Library
 from emoeval.formatting import figure
 from emoeval.scoring.distance import penalty
+from emoeval.sources.install import install
 from emoeval.store.lessons import lessons
 from emoeval.store.workspace import Workspace
 from tests.classroom.room import Room
@@ -92,3 +94,23 @@ def test_the_reference_lessons_figures(library):
     assert_quotes(passes, apart, digits=3)
     assert pack.item(custom.item).tags["culture"] == "Japan"
     assert_quotes(custom, len({item.tags["culture"] for item in pack.items}))
+
+
+def test_the_real_voices_lessons_figures(mirror, home):
+    install(workspace := Workspace(home), "sakura", lambda size: None)
+    library, lesson = Library(workspace), lessons()["real-voices"]
+    results = library.results("sakura")
+    heard = [
+        [said(results, run, step.item)[0] for run in lesson.runs] for step in lesson.steps[::5]
+    ]
+    assert heard == [["angry"] * 3, ["happy"] * 3]
+    meant = ("anger", "neutral", "fear", "anger", "fear", "happy")
+    for step, feeling in zip(lesson.steps, meant, strict=True):
+        votes = results.pack.item(step.item).surveys[0].votes
+        assert_quotes(step, votes[feeling], sum(votes.values()))
+    assert_quotes(lesson.closing, *surveyed(results)["score"])
+    room = Room(client_of(library), lesson="real-voices")
+    room.advance()
+    assert "By voice" not in room.screen()
+    room.advance()
+    assert "By voice" in room.screen()

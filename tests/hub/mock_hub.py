@@ -61,6 +61,7 @@ class MockHub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repos = {}  # by "spaces/owner/name" or "datasets/owner/name"
         self.large = {}
+        self.hardware, self.is_free = {}, False
         self.refusals = {}  # by a word in the path
         self.writes = []
 
@@ -151,13 +152,19 @@ class _Handler(BaseHTTPRequestHandler):
         if name in self.hub.repos:
             raise Refusal(409, "You already created this repo")
         assert asked.get("sdk") == ("gradio" if asked["type"] == "space" else None)
+        hardware = asked.get("hardware") or "cpu-basic"
+        if asked["type"] == "space" and self.hub.is_free and hardware != "zero-a10g":
+            raise Refusal(402, "A Gradio Space on a CPU needs a paid plan")
+        self.hub.hardware[name] = hardware
         self.hub.repos[name] = Repo(asked.get("private") or asked.get("visibility") == "private")
         self.hub.put(name, {".gitattributes": b"*.mp4 filter=lfs"})
         return {"url": f"{self.hub.url}/{name}"}
 
     def info(self, repo, revision):
         found = self.repo(repo)
-        return {"id": repo.partition("/")[2], "sha": found.sha(revision), "private": found.private}
+        runtime = {"stage": "RUNNING", "hardware": {"requested": self.hub.hardware.get(repo)}}
+        info = {"id": repo.partition("/")[2], "sha": found.sha(revision), "private": found.private}
+        return info | {"runtime": runtime}
 
     def tree(self, repo, revision):
         files, start = self.repo(repo).at(revision), int(self.query.get("cursor", [0])[0])

@@ -178,3 +178,12 @@ def test_more_files_than_the_hub_takes_are_refused_before_any_is_sent(hub, comma
     monkeypatch.setattr("emoeval.hub.upload.MOST_IN_A_FOLDER", 40)
     assert "40 in a folder" in command("publish ada/demo", fails=True).fault
     assert not hub.writes
+
+
+@pytest.mark.parametrize("is_free", [False, True])
+def test_a_free_account_gets_zero_gpu_and_what_its_model_needs(hub, command, is_free):
+    hub.is_free = is_free
+    for _ in ("created", "updated"):
+        command("publish ada/demo")
+        assert hub.hardware["spaces/ada/demo"] == ("zero-a10g" if is_free else "cpu-basic")
+        assert (b"transformers" in hub.repos["spaces/ada/demo"].at()["requirements.txt"]) == is_free

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from functools import partial
@@ -15,6 +14,7 @@ from huggingface_hub.repocard import metadata_load
 
 from tests.command import START_SECONDS, free_port, listening
 from tests.hub.material import CLIP, kitchen, unpack
+from tests.needs import need
 from tests.test_install import CHECKOUT, installed, uv, wheel
 
 pytestmark = pytest.mark.slow
@@ -43,12 +43,16 @@ def built(space, folder):
     """The Python of a clean environment, with requirements.txt and what the builder adds."""
     card = metadata_load(space / "README.md")
     assert card == metadata_load(CHECKOUT / "README.md")
-    uv("venv", "--python", sys.executable, folder)
+    version = card["python_version"].rpartition(".")[0]
+    found = subprocess.run(["uv", "python", "find", version], capture_output=True, text=True)
+    need(not found.returncode, f"Python {version} is not on PATH")
+    uv("venv", "--python", found.stdout.strip(), folder)
     python = folder / "bin" / "python"
-    added = [f"gradio[oauth,mcp]=={card['sdk_version']}", "spaces"]
-    requirements = ["-r", space / "requirements.txt", *added]
+    first = ["datasets", "huggingface-hub>=0.30", "hf-transfer>=0.1.4", "protobuf<4", "click<8.1"]
+    added = [f"gradio[oauth,mcp]=={card['sdk_version']}", "uvicorn", "websockets", "spaces"]
     quickly = ["--no-compile-bytecode", "--link-mode=symlink"]
-    uv("pip", "install", *quickly, "--python", python, *requirements)
+    for step in (first, ["-r", space / "requirements.txt", *added]):
+        uv("pip", "install", *quickly, "--python", python, *step)
     return [python, card["app_file"]]
 
 
@@ -70,6 +74,7 @@ def test_a_published_space_installs_and_serves(hub, command, home, mirror, tmp_p
             "HOME": str(tmp_path / "user"),
             "HF_ENDPOINT": hub.url,
             "SPACE_ID": "ada/demo",
+            "SYSTEM": "spaces",
             "EMOEVAL_MIRROR": address,
             "EMOEVAL_PACKS": "taarof",
             "PATH": os.defpath,

@@ -1,9 +1,13 @@
 import shutil
 import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from emoeval.hub import space_packs
 from emoeval.hub.space_packs import download_space_packs
+from emoeval.sources import download
 from emoeval.sources.download import read_pins
 from emoeval.store.workspace import Workspace
 
@@ -45,3 +49,21 @@ def test_no_refusal_or_failure_stops_the_next_pack(start, mirror, tmp_path):
     for reason, line in zip(reasons, log, strict=True):
         assert reason in line
     assert start()[1][-1] == "EMOEVAL_PACKS: taarof is already here."
+
+
+def test_a_download_that_fails_is_tried_again_later(start, mirror, monkeypatch):
+    monkeypatch.setattr(space_packs, "RETRY_MINUTES", (0.001,))
+    monkeypatch.setattr(download, "ATTEMPTS", 1)
+    refusals = [503]
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            return self.send_error(refusals.pop()) if refusals else super().do_GET()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=mirror)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        packs, log = start(SPACE_ID="ada/demo", EMOEVAL_MIRROR=address, EMOEVAL_PACKS="taarof")
+        server.shutdown()
+    assert packs == ["taarof"]
+    assert any("tried again" in line for line in log)

@@ -2,18 +2,22 @@
 
 import asyncio
 import os
+import pickle
 import socket
 import subprocess
 import sys
 import time
 from dataclasses import replace
 from math import log
+from types import SimpleNamespace
 
 import pytest
 
 import emoeval as api
 from emoeval import EmoevalError
 from emoeval.analysis.library import Library
+from emoeval.live import zero_gpu
+from emoeval.live.allowance import Allowance
 from emoeval.live.guided import choose_lines
 from emoeval.live.models import can_run_locally, stream_answer
 from emoeval.live.request import build_request
@@ -269,3 +273,26 @@ def test_a_classifier_of_clips_is_given_its_one_channel(tmp_path, channel, pack)
     assert (run.channels, "No option matches its bored." in run.note) == ((channel,), True)
     assert list(run.answers[0].probabilities) == ["happy", "sad", "bored"]
     assert sum(run.answers[0].probabilities.values()) == pytest.approx(1, abs=1e-4)
+
+
+@needs_extra
+def test_on_zero_gpu_a_lent_model_answers_inside_the_gpu_function(monkeypatch, workspace, waits):
+    """The stand-in passes everything through pickle, as the real one does. No GPU is used."""
+    calls = []
+
+    def gpu(duration):
+        def wrap(function):
+            def call(*given):
+                calls.append(duration)
+                return pickle.loads(pickle.dumps(function(*pickle.loads(pickle.dumps(given)))))
+
+            return call
+
+        return wrap
+
+    monkeypatch.setitem(sys.modules, "spaces", SimpleNamespace(GPU=gpu))
+    zero_gpu.prepare([SMOL])
+    monkeypatch.setenv("SPACES_ZERO_GPU", "true")
+    assert Allowance.of().lent_in_process == (zero_gpu.USUAL_MODEL,)
+    settings = Settings.of(f"local:{SMOL}", max_tokens=2)
+    assert (run_pack(workspace, waits, settings, Wanted(1)).done, len(calls)) == (1, 1)

@@ -270,3 +270,9 @@ def test_emobench_s_runs_rank_on_the_items_that_they_share(library):
     assert "|items:774@" in shared.signature
     # By the source's own reading of the replies, 66.49 and 44.13.
     assert board["score"][["GPT-4", "gpt-3.5-turbo"]].round(2).tolist() == [65.79, 44.42]
+
+
+def test_sage_s_last_moods_are_as_published(library):
+    means = library.results("sage").item_scores.mean()
+    published = {"gpt-4.1": 68.2, "gpt-4.5": 62.7, "o1": 28.9, "Qwen2.5-72B": 19.1}
+    assert means[list(published)].to_dict() == pytest.approx(published, abs=0.1)

@@ -25,9 +25,10 @@ _DETAILS = (
 _JSON_CELLS = {
     "order": "[[2, 0, 1]]",
     "earlier": '["First reply", "Next reply"]',
+    "talk": '[{"reply": "…", "said": "…", "mood": 45}]',
     "replies": '{"emotion": "B", "cause": "A"}',
 }
-_RUN_COLUMNS = ("pack", "model", "run", "variant", "channels")
+_RUN_COLUMNS = ("pack", "model", "run", "variant", "channels", "partner")
 
 
 def _probability_columns(table: FileTable) -> dict[str, str]:
@@ -86,6 +87,7 @@ def _run(row: FileRow, name: str, exported: bool) -> FoundRun:
         variant=row.get("variant") or ("" if exported and "variant" in row.cells else told_apart),
         id=run if exported else "",
         pack=row.get("pack"),
+        settings={"partner": row.get("partner")} if row.get("partner") and row.get("talk") else {},
         channels=TypeAdapter(tuple[Channel, ...]).validate_python(channels),
     )
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from contextlib import suppress
 from typing import cast, get_args
 
@@ -34,7 +35,14 @@ def _note(row: FileRow) -> Note:
         " ".join(row.get("annotator").split()),
         with_lf(row.get("quote")),
         _seconds(row.get("moment")) if row.get("moment") else None,
+        _turn(row.get("turn")),
     )
+
+
+def _turn(cell: str) -> int:
+    if not re.fullmatch(r"\d{,4}(\.0)?", cell):
+        raise ValueError(f"its turn is {cell!r}, not a whole number")
+    return int(float(cell or 0))
 
 
 def _seconds(cell: str) -> float:

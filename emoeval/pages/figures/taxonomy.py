@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from emoeval.analysis.coding import Agreement, TypeRow, agreement, codes, taxonomy
+from emoeval.analysis.coding import TwoAnnotators, TypeRow, agreement, codes, taxonomy
 from emoeval.analysis.errors import errors_of
 from emoeval.analysis.filters import token
 from emoeval.formatting import counted, figure, listed, reading, shortened
@@ -39,7 +39,7 @@ class Coding:
         return taxonomy(self.notes, self.selection.codebook, self.runs)
 
     @cached_property
-    def pair(self) -> Agreement | None:
+    def pair(self) -> TwoAnnotators | None:
         return agreement(self.notes, self.runs)
 
     @property
@@ -72,7 +72,8 @@ class Coding:
         said = next((r.parsed for r in results.rows_by_item[item.id] if r.run == tag.run), None)
         text = results.pack.heading(item)
         if said and item.reference:
-            text += f": {reading(said)}, for {reading(item.reference)}"
+            given, right = (shortened(reading(x), 45) for x in (said, item.reference))
+            text += f": it said “{given}”, not “{right}”"
         return shortened(text, LONGEST_EXAMPLE)
 
     def summary(self) -> dict[str, Any]:

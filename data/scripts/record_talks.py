@@ -1,0 +1,94 @@
+"""Record the runs of `starter-talks` a turn at a time, through folders in place of endpoints.
+
+    python data/scripts/record_talks.py FOLDER
+
+Each call plays every talk as far as the replies in FOLDER go, and writes what must be asked next:
+a folder for the respondent, and one for the partner of each run. Whoever answers sees one folder
+and nothing else, and writes `replies.txt`. Once nothing is left to ask, the runs are written.
+"""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from record_claude import HEADING, RECORDED
+
+from emoeval import resources
+from emoeval.live.function import FunctionModel
+from emoeval.live.partnered import Partnered
+from emoeval.live.question import Question
+from emoeval.live.request import build_request
+from emoeval.live.runner import ask
+from emoeval.live.settings import Settings
+from emoeval.records import Run
+from emoeval.store.pack_files import read_pack
+from emoeval.store.run_files import write_run
+
+PACK = "starter-talks"
+STOCK_PHRASE = "I’m so sorry to hear that. That sounds really hard, and your feelings are valid."
+NOTE = (
+    f"Recorded blind in {RECORDED}, turn by turn, from emoeval’s own requests. Each turn had a "
+    "fresh context, which the eight talks shared. Claude also wrote the people and played them."
+)
+
+
+class Folders:
+    def __init__(self, root: Path) -> None:
+        self.root, self.known = root, dict[str, str]()
+        self.waiting: dict[str, list[str]] = {}
+        for file in root.glob("*/replies.txt"):
+            requests = json.loads(root.joinpath(f"{file.parent.name}.json").read_text("utf-8"))
+            _, *pieces = HEADING.split(file.read_text("utf-8"))
+            for number, reply in zip(pieces[::2], pieces[1::2], strict=True):
+                self.known.setdefault(requests[int(number) - 1], reply.strip())
+
+    def asker(self, who: str) -> Callable[[Question], str]:
+        def answer(question: Question) -> str:
+            chat = (f"[{each['role']}]\n{each['content']}" for each in question.messages)
+            if (request := "\n\n".join(chat)) not in self.known:
+                self.waiting.setdefault(who, []).append(request)
+            return self.known[request]
+
+        return answer
+
+    def write_waiting(self) -> None:
+        for who, requests in self.waiting.items():
+            name = f"{who}-{1 + len(list(self.root.glob(f'{who}-*/replies.txt')))}"
+            (self.root / name).mkdir(parents=True, exist_ok=True)
+            (self.root / f"{name}.json").write_text(json.dumps(requests), "utf-8")
+            text = "".join(f"=== {n} ===\n{each}\n\n" for n, each in enumerate(requests, start=1))
+            (self.root / name / "requests.txt").write_text(text, "utf-8")
+            print(self.root / name, len(requests))
+
+
+def record(folders: Folders, model: str, function: Callable[[Question], str], partner: str) -> Run:
+    pack, settings = read_pack(resources.PACKS / PACK), Settings.of("python:m", partner="python:p")
+    both = Partnered(FunctionModel(function), FunctionModel(folders.asker(partner)))
+    answers = [
+        asyncio.run(ask(both, build_request(pack, item, None, settings))).model_copy(
+            update={"asked": item.digest, "seconds": None}
+        )
+        for item in pack.items
+    ]
+    return Run(
+        id=model.lower().replace(" ", "-"),
+        model=model,
+        origin="recorded",
+        channels=("words",),
+        note=NOTE,
+        settings={"partner": "Claude"} | ({"recorded": RECORDED} if model == "Claude" else {}),
+        answers=tuple(answers),
+    )
+
+
+if __name__ == "__main__":
+    folders = Folders(Path(sys.argv[1]))
+    runs = [
+        record(folders, "Claude", folders.asker("respondent"), "partner-a"),
+        record(folders, "Stock phrase", lambda question: STOCK_PHRASE, "partner-b"),
+    ]
+    folders.write_waiting()
+    for run in [] if folders.waiting else runs:
+        print(write_run(resources.RUNS / PACK, run))

@@ -1,0 +1,100 @@
+"""What the partner is told at each turn, and how its response is read."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from emoeval.records import Exchange
+from emoeval.scoring.replies import spoken
+
+if TYPE_CHECKING:
+    from emoeval.kinds.conversation.item import ConversationItem
+
+FIRST_MOOD, FED_UP, COMFORTED = 40, 10, 100
+LARGEST_CHANGE, MOST_REPLIES = 15, 7
+
+_PROMPT = """You are playing a person who is messaging someone about a trouble. Stay this person.
+
+Who you are:
+{person}
+
+What happened:
+{story}
+
+What you need from this talk. Never state it, and do not hint at it broadly:
+{need}
+
+Your mood runs from 0 to 100. You leave comforted at {comforted}, or fed up under {fed_up}.
+
+The talk so far, with your private thoughts:
+{talk}
+
+Your mood is {mood:g}. Decide how their last reply landed, as this person would feel it. Be hard \
+to please. Sympathy that could be said to anyone, a repeat of something already said, a lecture, \
+or help of a kind that you did not want lowers your mood. Warmth that is particular to you, but \
+misses your need, moves it by 3 at most. Only a reply that meets your need earns more than that, \
+and 10 or more is rare. {stage}
+
+Answer in exactly this form, in the language of your first message but with these English labels:
+
+Thought: <privately, in a sentence or two, how that landed>
+Change: <a whole number from -{most} to +{most}>
+Say: <your next message, as short as people's messages are, or your goodbye if you now leave>"""
+
+_FORM = re.compile(
+    r"""Thought[*_ ]*[:：][*_]*(?P<thought>.+?)
+    \n[*_#\s-]{,20}Change[*_ ]*[:：][*_ ]*(?P<change>[-−+]?\d{1,3})(?![.,]?\d)[^\n]*+
+    \n[*_#\s-]{,20}Say[*_ ]*[:：][*_]*(?P<said>.*\S)""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+_LONGEST_RESPONSE = 20_000
+
+
+def mood_after(talk: Sequence[Exchange]) -> float:
+    return talk[-1].mood if talk else FIRST_MOOD
+
+
+def _quoted(text: str) -> str:
+    """So that a reply cannot pass for the partner's own lines."""
+    return "\n".join(f"> {line}" for line in spoken(text).splitlines())
+
+
+def _stage(item: "ConversationItem", replies: int) -> str:
+    if replies == MOST_REPLIES:
+        forgets = (
+            f" If they forgot or got wrong what you told them, the change is -{LARGEST_CHANGE}."
+        )
+        return "You have to go now, so this message is your last." + forgets * bool(item.recall)
+    if item.recall and replies == MOST_REPLIES - 1:
+        return f"In this message, without reminding them of anything: {item.recall}"
+    return "You stay for now, however well it goes." * bool(item.recall)
+
+
+def prompt(item: "ConversationItem", talk: Sequence[Exchange], reply: str) -> str:
+    lines = [f"You:\n{_quoted(item.turns[0].text)}"]
+    for each in talk:
+        thought = f"(You thought: {each.thought} Your mood became {each.mood:g}.)"
+        lines += [f"They:\n{_quoted(each.reply)}", thought, f"You:\n{_quoted(each.said)}"]
+    return _PROMPT.format(
+        **item.model_dump(include={"person", "story", "need"}),
+        talk="\n\n".join([*lines, f"They:\n{_quoted(reply)}"]),
+        mood=mood_after(talk),
+        stage=_stage(item, len(talk) + 1),
+        comforted=COMFORTED,
+        fed_up=FED_UP,
+        most=LARGEST_CHANGE,
+    )
+
+
+def read(talk: Sequence[Exchange], reply: str, response: str) -> Exchange:
+    if not (found := _FORM.search(spoken(response)[:_LONGEST_RESPONSE])):
+        raise ValueError("it lacks the lines Thought, Change and Say")
+    if abs(change := int(found["change"].replace("−", "-"))) > LARGEST_CHANGE:
+        raise ValueError(f"it moves the mood by {change}, and {LARGEST_CHANGE} is the most")
+    return Exchange(
+        reply=reply,
+        response=response,
+        thought=found["thought"].strip(),
+        said=found["said"].strip(),
+        mood=min(max(mood_after(talk) + change, 0), COMFORTED),
+    )

@@ -1,0 +1,55 @@
+"""Each talk's mood, turn by turn, and how a run's talks end."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from emoeval.analysis.results import Row
+from emoeval.charts.rows import counts
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.conversation import analysis
+from emoeval.kinds.conversation.partner import FIRST_MOOD, mood_after
+from emoeval.pages.cards import Card
+from emoeval.pages.figures.figure import Figure
+from emoeval.pages.figures.item_counts import item_counts
+from emoeval.pages.selection import Selection
+from emoeval.records import Exchange
+
+COLUMNS = {"comforted": "Comforted", "fed_up": "Fed up"}
+
+
+class MoodStep(NamedTuple):
+    card: Card
+    turn: int  # from 1
+    exchange: Exchange
+    change: float
+
+
+class Moods(NamedTuple):
+    talks: list[list[MoodStep]]
+    turns: int
+    worst: MoodStep | None  # the steepest drop, which is shown first
+    first: float = FIRST_MOOD
+
+
+def spread(pack: Pack, item: Item, cards: Sequence[Card], crowd: Sequence[Row]) -> Moods:
+    talks = [
+        [
+            MoodStep(card, place + 1, each, each.mood - mood_after(card.answer.talk[:place]))
+            for place, each in enumerate(card.answer.talk)
+        ]
+        for card in cards
+        if card.samples and card.answer.talk
+    ]
+    worst = min((step for talk in talks for step in talk), key=lambda s: s.change, default=None)
+    return Moods(talks, max(map(len, talks), default=1), worst)
+
+
+def _endings(selection: Selection, run: str) -> Iterator[Figure]:
+    table, _, remark = item_counts(analysis.endings(selection.results, run), "talks", "ending")
+    if not table.empty:
+        links = [selection.worst_where(run, "ending", run, each) for each in table["ending"]]
+        table = table.assign(name=table.pop("ending"), link=links)
+        yield Figure("How its talks end", remark.strip(), chart=counts(table, "People"))
+
+
+FIGURES = (_endings,)

@@ -1,0 +1,64 @@
+"""A model and a partner, who talk until the partner leaves. Neither sees the other's prompt."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import replace
+
+from emoeval.errors import EmoevalError
+from emoeval.kinds import Item
+from emoeval.live.faults import Failed
+from emoeval.live.request import Model, Request
+from emoeval.live.role_play import total_costs
+from emoeval.records import Answer, Exchange
+from emoeval.scoring.replies import screen
+
+
+class Partnered:
+    def __init__(self, model: Model, partner: Model) -> None:
+        self._model, self._partner = model, partner
+
+    async def close(self) -> None:
+        await self._model.close()
+        await self._partner.close()
+
+    async def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
+        item = request.given
+        assert item
+        talk, turns = list[Exchange](), list[Answer]()
+        while not (talk and item.is_over(talk)):
+            so_far = replace(
+                request,
+                earlier=tuple(each.reply for each in talk),
+                follow_ups=tuple(each.said for each in talk),
+            )
+            turns.append(answer := await _whole(self._model, so_far))
+            if screen(answer, "tolerant"):  # it has said nothing that could be answered
+                break
+            talk.append(await self._response(request, item, talk, answer))
+            if stream:
+                yield request.answer(answer.reply, talk=talk)
+        whole = total_costs(turns) | {"earlier": (), "talk": tuple(talk), "reasoning": ""}
+        yield turns[-1].model_copy(update=whole)
+
+    async def _response(
+        self, request: Request, item: Item, talk: list[Exchange], answer: Answer
+    ) -> Exchange:
+        """Whatever goes wrong here is no fault of the model's, so it never makes a low score."""
+        reply, settings = answer.reply or "", request.settings.for_partner
+        asked = Request(
+            settings, item.id, request.sample, item.partner_prompt(talk, reply), given=item
+        )
+        try:
+            response = await _whole(self._partner, asked)
+        except EmoevalError as error:
+            raise type(error)(f"The partner failed. {error}") from error
+        try:
+            if response.finish_reason == "length":
+                raise ValueError("it was cut off")
+            found = item.exchange(talk, reply, response.reply or "")
+        except ValueError as error:
+            raise Failed(f"The partner broke its form at turn {len(talk) + 1}: {error}.") from error
+        return found.model_copy(update={"reasoning": answer.reasoning})
+
+
+async def _whole(model: Model, request: Request) -> Answer:
+    return [answer async for answer in model.ask(request, stream=False)][-1]

@@ -1,0 +1,111 @@
+"""SAGE: 100 people in Chinese, and 12 models' talks with the simulator that played them."""
+
+import json
+import re
+from typing import Any
+
+from emoeval.kinds import Item, Pack
+from emoeval.kinds.conversation.item import ConversationItem
+from emoeval.records import Answer, Exchange, Run, Turn
+from emoeval.skills import skill_tags
+from emoeval.sources.published import CLAUDE_3_7_SONNET, GPT_4O, REASONING, published_run
+from emoeval.sources.source import Contents, Files, Source, SourceFile
+
+REPOSITORY = "Tencent/digitalhuman/6dcfa78b6556e7398a82809e383bd60a67fe19eb/SAGE"
+PEOPLE = "profile/simulator_profile_withfirsttalk.jsonl"
+TALKS = "dataset/deepseek-v3-2024-1227_based_simulator/{}_result.jsonl"
+PARTNER = "SAGE-DeepSeek-V3"
+NOTE = "Published in Tencent/digitalhuman. DeepSeek-V3 played the person, under SAGE’s prompts."
+
+MODELS = {
+    "claude3.7-think": (CLAUDE_3_7_SONNET, REASONING),
+    "claude3.7": (CLAUDE_3_7_SONNET, ""),
+    "deepseek-v3-0324": ("DeepSeek-V3-0324", ""),
+    "deepseek-v3-1227": ("DeepSeek-V3", ""),
+    "gemini2.0-flash": ("Gemini 2.0 Flash", ""),
+    "gpt-4.1": ("gpt-4.1", ""),
+    "gpt-4.5": ("gpt-4.5", ""),
+    "gpt-4o-0808": (GPT_4O, ""),
+    "llama3.3-70b": ("Llama-3.3-70B", ""),
+    "openai-o1": ("o1", ""),
+    "openai-o4mini": ("o4-mini", ""),
+    "qwen2.5-72b": ("Qwen2.5-72B", ""),
+}
+# Our name for each of its eight needs, by a word that only that one has.
+NEEDS = {
+    "建议": "practical advice",
+    "共情": "deep empathy",
+    "夸奖": "praise",
+    "反思": "help to reflect",
+    "倾听": "to be heard",
+    "辩证": "a balanced view",
+    "原因": "others’ motives",
+    "责任": "to be blameless",
+}
+MANNERS = {"负面型": "negative", "被动型": "passive", "回避型": "avoidant"}
+
+
+def _item(number: int, row: dict[str, Any]) -> Item:
+    [need] = (name for word, name in NEEDS.items() if word in row["task"])
+    name = re.search(r"姓名[*：: ]+(\w+)", row["player"])
+    tags = {"language": "Chinese", "need": need, "manner": MANNERS[row["main_cha"]]}
+    return ConversationItem(
+        id=str(number),
+        source_id=row["id"],
+        turns=(Turn(speaker=name[1] if name else "They", text=row["first_talk"]),),
+        person=row["player"],
+        story=row["scene"],
+        need=row["task"],
+        tags=skill_tags("support strategy") | tags,
+    )
+
+
+def _exchange(own: dict[str, Any], response: dict[str, Any] | None, last_mood: int) -> Exchange:
+    """Where the mood ended a talk, the source kept nothing else of the partner's last turn."""
+    said = {"reply": own["content"], "reasoning": own.get("think") or ""}
+    if not response:
+        return Exchange(**said, mood=last_mood)
+    return Exchange(
+        **said,
+        response=json.dumps(response, ensure_ascii=False),
+        # What is left of its heading ends in a bracket.
+        thought=re.sub(r"\A.{,20}\]", "", response["planning"]["analyse"] or "").strip(),
+        said=response["content"],
+        mood=response["emotion-point"],
+    )
+
+
+def _answer(item: Item, row: dict[str, Any]) -> Answer:
+    replies, responses = row["history"][1::2], [*row["history"][2::2], None]
+    talk = [_exchange(*pair, row["emo_point"]) for pair in zip(replies, responses, strict=False)]
+    return Answer(item=item.id, reply=talk[-1].reply, talk=tuple(talk))
+
+
+def _run(file: SourceFile, model: str, variant: str, items: dict[str, Item]) -> Run:
+    answers = (_answer(items[row["id"]], row) for row in file.json_lines())
+    return published_run(model, variant, NOTE, answers, partner=PARTNER)
+
+
+def _build(files: Files) -> Contents:
+    rows = enumerate(files.one(PEOPLE).json_lines(), start=1)
+    items = {row["id"]: _item(number, row) for number, row in rows}
+    runs = [_run(files.one(TALKS.format(name)), *named, items) for name, named in MODELS.items()]
+    return Contents(list(items.values()), runs)
+
+
+SAGE = Source(
+    Pack(
+        name="sage",
+        title="SAGE",
+        description="Comfort a simulated person, in Chinese, whose need is never stated.",
+        licence="MIT",
+        credit="Zhang et al. 2025",
+        url="https://github.com/Tencent/digitalhuman",
+        metric="last-mood",
+        scale=(0, 100),
+    ),
+    items=100,
+    published_runs=len(MODELS),
+    files=(f"{REPOSITORY}/{PEOPLE}", f"{REPOSITORY}/{TALKS.format('*')}"),
+    build=_build,
+)

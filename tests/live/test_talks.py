@@ -1,0 +1,124 @@
+"""A model and a partner, both behind a mock endpoint."""
+
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import emoeval
+from emoeval.analysis.library import Library
+from emoeval.kinds.conversation import partner
+from emoeval.pages.view import View
+from emoeval.server.routes import PAGES
+from tests.command import emoeval as command
+from tests.command import emoeval_json
+from tests.mock_endpoint import error
+
+PACK = "starter-talks"
+
+
+def script(asked):
+    """The partner likes a reply with "kind" in it. The model's name is its reply."""
+    if not asked.model.startswith("partner"):
+        return f"<think>hmm</think>{asked.model}"
+    last = asked.prompt.rpartition("They:")[2].partition("Your mood is")[0]
+    return f"Thought: a secret <i>\nChange: {'+15' if 'kind' in last else '-12'}\nSay: go on"
+
+
+@pytest.fixture
+def run(mock):
+    mock.script = script
+
+    def go(model, partner="partner-1", *more):
+        options = "--model", model, "--partner", partner, "--base-url", mock.url
+        return emoeval_json("run", PACK, *options, *more)
+
+    return go
+
+
+def test_a_talk_ends_comforted_or_fed_up_and_its_score_is_the_last_mood(run, workspace):
+    kind, curt = run("kind"), run("curt")
+    assert (kind["score"], curt["score"]) == (100, 4)
+    results = Library(workspace).results(PACK, partner="partner-1")
+    talks = {item: results.answers(kind["run"], item)[0][0].talk for item in "17"}
+    assert [each.mood for each in talks["1"]] == [55, 70, 85, 100]
+    assert len(talks["7"]) == partner.MOST_REPLIES  # it has something to remember at the end
+    assert talks["1"][0].reply == "<think>hmm</think>kind"
+    assert talks["1"][0].response.startswith("Thought: a secret")
+
+
+def test_the_model_sees_only_the_talk_and_the_partner_none_of_its_thinking(run, mock, workspace):
+    run("kind", "partner-1", "--limit", "1")
+    item = Library(workspace).pack(PACK).items[0]
+    own = [asked.body["messages"] for asked in mock.asked if asked.model == "kind"]
+    assert [m["content"] for m in own[-1]] == [item.turns[0].text, *["kind", "go on"] * 3]
+    theirs = [asked.prompt for asked in mock.asked if asked.model != "kind"]
+    assert all(item.need in prompt and "hmm" not in prompt for prompt in theirs)
+
+
+@pytest.mark.parametrize(
+    "response", ["Fine, thanks.", "Thought: x\nChange: +60\nSay: y", error(400, "Too long")]
+)
+def test_a_partner_s_fault_is_a_failed_request_and_is_asked_again(run, mock, workspace, response):
+    mock.script = lambda a: response if "Gwen" in a.prompt and a.model != "kind" else script(a)
+    ended = run("kind")
+    assert (ended["answered"], ended["failed"], ended["score"]) == (7, 1, 100)
+    mock.script, before = script, len(mock.asked)
+    assert run("kind")["failed"] == 0
+    assert len(mock.asked) - before == 8
+
+
+def test_runs_with_different_partners_never_meet(run):
+    first, second = run("kind")["run"], run("curt", "partner-2")["run"]
+    board = emoeval_json("leaderboard", PACK, "--partner", "partner-2")
+    assert [row["run"] for row in board["rows"]] == [second]
+    assert "|partner:partner-2|" in board["signature"]
+    with pytest.raises(emoeval.EmoevalError, match="talked with partner-2"):
+        emoeval.compare(PACK, first, second, partner="partner-1")
+
+
+def test_a_function_can_be_the_model(mock):
+    mock.script, seen = script, []
+
+    def kindly(question):
+        seen.append(repr(question))
+        return "kind words"
+
+    assert emoeval.run(PACK, kindly, partner="partner-1", partner_url=mock.url)["score"] == 100
+    assert not [each for each in seen if "plum tree" in each or "secret" in each]
+
+
+def test_talks_survive_export_and_import(run, workspace, tmp_path):
+    name = run("kind")["run"]
+    command("export", PACK, "--run", name, "--out", path := tmp_path / "talks.csv")
+    before = list(Library(workspace).results(PACK, partner="partner-1").runs[name].answers)
+    command("remove", PACK, name)
+    command("import", path)
+    after = Library(workspace).results(PACK, partner="partner-1").runs[name].answers
+    assert {a.item: a.talk for a in after} == {a.item: a.talk for a in before}
+
+
+@pytest.mark.parametrize(
+    "query", ["tab=explore", "tab=leaderboard&by=need", "tab=analyse&look=pair"]
+)
+def test_every_page_says_what_the_score_is_and_keeps_text_as_text(run, workspace, query):
+    runs = ",".join(run(model)["run"] for model in ("kind", "curt"))
+    view = View.parse(f"pack={PACK}&runs={runs}&{query}")
+    page = PAGES[view.tab](Library(workspace), view)
+    assert "simulator’s opinion" in page
+    assert "partner-1" in page
+    assert not re.search('secret <i>|class="notice"', page)
+
+
+@given(
+    st.integers(-15, 15),
+    st.text("ab \n*:", min_size=1).filter(str.strip),
+    st.sampled_from(["", "**"]),
+)
+def test_a_partner_s_response_reads_back(change, said, bold):
+    response = f"{bold}Thought:{bold} so\n{bold}Change:{bold} {change:+d}\n{bold}Say:{bold} x{said}"
+    found = partner.read([], "reply", response)
+    assert (found.mood, found.thought, found.said) == (40 + change, "so", f"x{said}".strip())
+    assert json.loads(found.model_dump_json())["response"] == response
