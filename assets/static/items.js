@@ -16,6 +16,8 @@ export function step(rel, options) {
 onKeys(Object.keys(STEPS), (key) => step(STEPS[key], { replace: true }), { isStep: true });
 
 let lastShown = "";
+// On going back, the browser returns to where the user was.
+addEventListener("popstate", () => (lastShown = ""), true);
 
 document.addEventListener("painted", ({ target }) => {
   const item = target.querySelector(".item[data-item-id]");

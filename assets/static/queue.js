@@ -7,12 +7,15 @@ export const TYPE_KEYS = "123456789qweryiopdfhjklzxcvbm";
 
 let selected = null; // kept, since the box for a new type takes the selection away
 
-document.addEventListener("selectionchange", () => {
+function noteSelection() {
   const selection = getSelection();
   const reply = selection.anchorNode?.parentElement?.closest(".reply, .why, .turn, .reasoning, .pick");
   if (reply?.contains(selection.focusNode) && !selection.isCollapsed) selected = { reply, quote: `${selection}`.trim() };
   else if (!document.activeElement.matches("[data-tag], [data-type], [data-new-type]")) selected = null;
-});
+}
+
+// A key may come before the browser has reported the selection.
+for (const type of ["selectionchange", "keydown"]) addEventListener(type, noteSelection, true);
 
 /** The turn or the passage chosen on this box's card, and the moment at which the clip was paused. */
 export function evidenceFor(box) {

@@ -7,12 +7,14 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from threading import Lock
 
 import pydantic
 
 from emoeval import resources
 
 _SEAL_SIZE = sha256().digest_size
+_PARSING = Lock()  # Python 3.11 can fail when two threads parse at once
 
 
 def _digest(*parts: bytes) -> bytes:
@@ -41,7 +43,8 @@ def scoring_code(package: Path = resources.PACKAGE) -> bytes:
 
 def cached(path: Path, make: Callable[[], bytes], *made_from: bytes) -> bytes:
     """What `make` returns, from the file if that was made from the same inputs by the same code."""
-    key = _digest(scoring_code(), *made_from)
+    with _PARSING:
+        key = _digest(scoring_code(), *made_from)
     # The seal covers the key and the content, so a write that was cut or raced fails it too.
     with suppress(OSError), path.open("rb") as file:
         seal, content = file.read(_SEAL_SIZE), file.read()

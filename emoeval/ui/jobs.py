@@ -30,7 +30,9 @@ async def _follow(job: Job, cancel: Event) -> AsyncIterator[str]:
     work = asyncio.ensure_future(asyncio.to_thread(job.work, report=reports.append, cancel=cancel))
     while not work.done():
         await asyncio.wait([work], timeout=REPORT_SECONDS)
-        if reports:
+        if cancel.is_set():
+            yield remark("Stopping, once the answers that are on their way have been saved…")
+        elif reports:
             yield job.draw(reports[-1], False)
     yield await asyncio.to_thread(job.draw, work.result(), True)
 

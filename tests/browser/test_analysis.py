@@ -81,10 +81,8 @@ def test_a_researcher_compares_tags_by_keyboard_restarts_and_exports(page, with_
     expect(page.locator("[data-item-id]")).to_have_count(3)
     expect(page.locator(".chip")).to_have_count(3)
     expect(page.locator(".note")).to_have_text("Reads the words, not the scene.")
-    assert (
-        page.locator("figure img").evaluate_all("all => all.map(i => i.naturalWidth > 0)")
-        == [True] * 4
-    )
+    drawn = page.locator("figure img").evaluate_all("all => all.map(i => i.naturalWidth > 0)")
+    assert drawn == [True, True]  # the tagged run’s scores, and the error types
 
 
 @pytest.mark.parametrize(("pack", "tag"), [("java-sed", "video"), ("ravdess", "audio")])

@@ -1,6 +1,7 @@
 import json
 import re
 from base64 import b64decode
+from itertools import count
 from threading import Event
 
 import pytest
@@ -60,6 +61,7 @@ def open_drawer(page, app, mock, *models):
 
 def test_a_fresh_clone_shows_real_answers_to_video_audio_and_dialogue(page, fresh):
     page.goto(fresh.url)
+    page.get_by_role("button", name="More options").click()
     for pack, shown in (("", "video"), ("Starter voices", "audio"), ("Starter dialogues", "")):
         if pack:
             choose(page, "Pack", pack)
@@ -81,7 +83,7 @@ def test_two_models_are_asked_at_once_streamed_and_scored(page, fresh):
 
     with MockEndpoint(script, models=["early", "late"]) as mock:
         drawer = open_drawer(page, fresh, mock, "early")
-        drawer.get_by_role("button", name="List").click()
+        drawer.get_by_role("button", name="List", exact=True).click()
         expect(drawer).to_contain_text("It offers 2")
         choose(page, "Models to ask", "late")
         page.keyboard.press("Escape")
@@ -144,9 +146,8 @@ def test_two_prompts_are_tried_on_a_subset_and_the_better_one_extended(page, fre
         drawer.get_by_label("Items (0 for all)").fill("6")
         drawer.get_by_role("button", name="Run it on the list").click()
         expect(progress).to_contain_text(re.compile("Kindly.*6 of 6.*Finished", re.DOTALL))
-    assert [asked.prompt[:6] for asked in mock.asked] == ["Kindly"] * 4 + ["Curtly"] * 4 + [
-        "Kindly"
-    ] * 2
+    openings = [asked.prompt[:6] for asked in mock.asked if not asked.is_trial]
+    assert openings == ["Kindly"] * 4 + ["Curtly"] * 4 + ["Kindly"] * 2
     progress.get_by_role("link", name="Compare with Curtly").click()
     expect(page.locator(".analyse")).to_contain_text("on the 4 items that both have")
 
@@ -189,10 +190,10 @@ def test_an_item_of_ones_own_is_asked_with_its_clip(page, fresh, source):
 
 
 def test_a_whole_run_is_cancelled_and_resumed_from_the_data_tab(page, fresh):
-    released = Event()
+    released, numbers = Event(), count()
 
     def script(asked):
-        if asked.number >= 10:
+        if not asked.is_trial and next(numbers) >= 10:
             released.wait(30)
         return "happy"
 
@@ -204,11 +205,12 @@ def test_a_whole_run_is_cancelled_and_resumed_from_the_data_tab(page, fresh):
         page.get_by_role("button", name="Start the run").click()
         expect(progress).to_contain_text("10 of 24 answered")
         page.get_by_role("button", name="Cancel").click()
-        expect(progress).to_contain_text("Stopped")
+        expect(progress).to_contain_text("Stopping")
         released.set()
+        expect(progress).to_contain_text("Stopped")
         page.get_by_role("button", name="Start the run").click()
         expect(progress).to_contain_text(
-            "24 of 24 answered. Score 16.7. Tokens: 24,000 in, 240 out"
+            "24 of 24 answered. Score 16.7. Tokens: 26,400 in, 240 out"
         )
     [path] = fresh.workspace.own_runs("starter-voices").glob("*.jsonl")
     assert len(path.read_text().splitlines()) == 25

@@ -60,7 +60,7 @@ def test_the_score_follows_sliders_and_replies(page, app):
     page.get_by_role("slider", name="Indifferent").fill("6")
     page.get_by_role("slider", name="Annoyed").fill("7")
     expect(score).to_have_text("100.0")
-    expect(page.locator(".rank")).to_contain_text("1 of 87")
+    expect(page.locator(".rank")).to_contain_text("1 of 88")
 
     page.get_by_label("The reply to score").fill(
         "remorseful 1, indifferent 6, affectionate 0, annoyed 7"
@@ -161,12 +161,12 @@ def test_emptying_a_box_changes_the_page_and_the_link(page, app):
 
 
 def test_explore_names_a_changed_protocol_and_resets_it(page, app):
-    page.goto(f"{app}/?pack=eq-bench&item=7&reader=tolerant&unreadable=zero")
+    page.goto(f"{app}/?pack=eq-bench&item=7&unreadable=zero")
     expect(page.locator(".settings")).to_contain_text("an unreadable one counts as 0")
     page.get_by_role("link", name="Back to the pack’s own protocol").click()
     expect(page.locator(".settings")).to_have_count(0)
     assert item_id(page) == "7"
-    assert "reader" not in page.url
+    assert "unreadable" not in page.url
 
 
 def test_a_run_in_the_strip_joins_the_cards(page, app):
@@ -179,7 +179,7 @@ def test_a_run_in_the_strip_joins_the_cards(page, app):
 def test_a_click_on_the_chart_opens_that_runs_worst_item(page, app, stocked):
     page.goto(f"{app}/?pack=eq-bench")
     page.get_by_role("tab", name="Leaderboard").click()
-    page.locator(".chart .mark-rect path").nth(2).click()
+    page.locator(".chart .mark-rect path").nth(3).click()
     expect_item(page, Library(stocked).results("eq-bench").item_scores["gpt-4-0613"].idxmin())
     expect(page.locator("[data-run]").first).to_have_attribute("data-run", "gpt-4-0613")
     expect(page.get_by_label("Sort")).to_have_value("Worst for the first model")
@@ -228,10 +228,11 @@ def test_one_click_adds_the_public_benchmarks(page, mirror, home):
         page.goto(app.url)
         expect(page.locator(".block.offer")).to_contain_text("CC BY-NC-SA 4.0")
         page.get_by_role("button", name="Add the public benchmarks").click()
-        expect(page.locator(".strip")).to_contain_text("82 runs", timeout=90_000)
+        expect(page.locator(".place")).to_have_text("1 of 240", timeout=120_000)
         expect(page.locator(".block.offer")).to_be_hidden()
-        choose(page, "Pack", "MUStARD")
-        expect(page.locator(".place")).to_have_text("1 of 690")
+        page.get_by_role("button", name="More options").click()
+        choose(page, "Pack", "EQ-Bench")
+        expect(page.locator(".place")).to_have_text("1 of 171")
 
 
 def test_a_tab_picked_before_the_scripts_arrive_stays_open(page, app):

@@ -10,7 +10,7 @@ from tests.command import serving
 
 HUB = "http://127.0.0.2:1/"
 PAGE = """<body style="margin: 0"><div style="height: 110px">The Hub</div>
-<iframe src="%s" scrolling="no" 
+<iframe src="%s" scrolling="no"
   style="width: 100%%; height: 700px; border: 0"></iframe>
 <script>const { style } = document.querySelector("iframe");
 onmessage = ({ data }) => data.height && (style.height = data.height + "px")</script>"""

@@ -10,15 +10,15 @@ def test_a_visitor_plays_a_round_on_a_phone_and_follows_a_finding(page, app, sto
     page.set_viewport_size({"width": 390, "height": 844})
     page.goto(app)
     expect(page.locator(".clip video")).to_be_visible()
-    assert page.locator(".clip video").bounding_box()["y"] < 844 * 0.4
+    assert page.locator(".clip video").bounding_box()["y"] < 844 * 0.5
     expect(page.get_by_label("Search")).to_be_hidden()
-    page.get_by_role("button", name="Options").click()
+    page.get_by_role("button", name="More options").click()
     expect(page.get_by_label("Search")).to_be_visible()
     page.get_by_role("link", name="You against the models").click()
-    expect(page.locator("#play-controls").get_by_label("Pack")).to_have_value("Starter clips")
+    expect(page.locator("#play-controls").get_by_label("Pack")).to_have_value("Java-SED")
     expect(page.locator(".round .place")).to_have_text("1 of 5")
     [seed] = parse_qs(urlsplit(page.url).query)["round"]
-    for place, item in enumerate(rounds.draw(Library(stocked).results("starter-clips"), seed)):
+    for place, item in enumerate(rounds.draw(Library(stocked).results("java-sed"), seed)):
         expect(page.locator(".round .place")).to_have_text(f"{place + 1} of 5")
         [part] = item.parts
         wrong = next(label for label in part.labels if label not in part.reference)

@@ -78,11 +78,12 @@ def test_the_item_just_left_is_kept_until_it_changes(page, app):
     page.on("request", lambda request: "page/explore" in request.url and asked.append(request.url))
     with page.expect_request(re.compile("page/explore.*item=41")):
         page.goto(f"{app}/?pack=eq-bench&sort=order&item=40")
+    asked.clear()
     with page.expect_request(re.compile("page/explore.*item=42")):
         page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowLeft")
     expect_item(page, "40")
-    assert sum("item=40" in url for url in asked) == 1
+    assert not any("item=40" in url for url in asked)
 
     for pressed in ("true", "false"):
         page.locator("[data-star]").click()
@@ -123,7 +124,7 @@ def test_back_undoes_each_click_and_returns_to_where_it_was_made(page, app):
     wait_until_fetched(page)
     page.evaluate("scrollTo(0, 400)")
     click("4")
-    assert page.evaluate("scrollY") < 400
+    page.wait_for_function("scrollY < 400")
     page.go_back()
     expect_item(page, "3")
     page.wait_for_function("scrollY === 400")
