@@ -97,9 +97,9 @@ class Protocol(Record):
     reader: Reader = "tolerant"
     unreadable: Unreadable = "zero"
     pass_rule: PassRule = "first"
-    # Whose second readings count. It is the user's choice each time, so no pack stores it.
+    # These are the user's choice each time, so no pack stores them.
     partner: str = Field("", exclude=True)  # whose runs count, where a pack has a partner
-    read_by: str = Field("", exclude=True)
+    read_by: str = Field("", exclude=True)  # whose second readings count
 
     def changed(self, **settings: str | None) -> Self:
         """This protocol with the settings that are given."""

@@ -83,7 +83,7 @@ def test_the_leaderboard_keeps_names_as_text_and_carries_its_signature(tmp_path,
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["export", "toy", "--out", "x.pdf"], ".csv, .jsonl, .md, .tex, .html"),
+        (["export", "toy", "--out", "x.docx"], ".csv, .jsonl, .md, .tex, .html"),
         (["export", "toy", "--out", "no/such/folder.csv"], "Could not write"),
         (["export", "toy", "--out", "x.csv", "--run", "mm"], "Nearest: m"),
         (["compare", "toy", "m", "nn"], "Nearest: n"),

@@ -66,6 +66,8 @@ def picture(library: Library, view: View) -> bytes:
     footer, pack = Sheet(WIDTH - 2 * MARGIN), selection.pack
     credit = ". ".join(filter(None, (pack.shown_name, pack.credit, "Synthetic" * pack.synthetic)))
     footer.text(("emoeval ", styled(RIGHT, bold=True)), (shortened(description, 64), styled()))
+    if pack.kind.caveat:
+        footer.text((pack.kind.caveat, styled(MUTED)), size=5.5, above=0)
     footer.text((shortened(credit, 90), styled(MUTED)), size=5.5, above=0)
     card.place(footer, MARGIN, HEIGHT - MARGIN - footer.height + 4)
     return vl_convert.svg_to_png(replace(card, height=HEIGHT - 2).as_svg(), SCALE)
@@ -73,8 +75,9 @@ def picture(library: Library, view: View) -> bytes:
 
 def _item(selection: Selection) -> Item | None:
     view = selection.view
-    if view.tab == "play" and view.round:
-        return rounds.draw(selection.results, view.round)[0]
+    if view.tab == "play" and view.round:  # one that gives nothing of the round away
+        drawn = {item.id for item in rounds.draw(selection.results, view.round)}
+        return next((item for item in selection.items if item.id not in drawn), None)
     return selection.pack.by_id.get(view.item) or next(iter(selection.items), None)
 
 

@@ -66,6 +66,8 @@ def _text(text: str) -> str:
 
 
 def _settings(settings: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(partner := settings.get("partner"), str):  # it may be a model's folder
+        settings = settings | {"partner": _text(partner.rstrip("\\/"))}
     return {
         name: _KEY.sub("[hidden]", value) if isinstance(value, str) else value
         for name, value in settings.items()

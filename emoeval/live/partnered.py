@@ -4,12 +4,15 @@ from collections.abc import AsyncGenerator
 from dataclasses import replace
 
 from emoeval.errors import EmoevalError
+from emoeval.formatting import shortened
 from emoeval.kinds import Item
 from emoeval.live.faults import Failed
 from emoeval.live.request import Model, Request
 from emoeval.live.role_play import total_costs
 from emoeval.records import Answer, Exchange
 from emoeval.scoring.replies import screen
+
+_LONGEST_QUOTE = 300
 
 
 class Partnered:
@@ -33,7 +36,11 @@ class Partnered:
             turns.append(answer := await _whole(self._model, so_far))
             if screen(answer, "tolerant"):  # it has said nothing that could be answered
                 break
-            talk.append(await self._response(request, item, talk, answer))
+            try:
+                talk.append(await self._response(request, item, talk, answer))
+            except Failed as error:  # what was said is kept, and has no score
+                yield request.answer(None, error=str(error), talk=talk)
+                return
             if stream:
                 yield request.answer(answer.reply, talk=talk)
         whole = total_costs(turns) | {"earlier": (), "talk": tuple(talk), "reasoning": ""}
@@ -56,7 +63,10 @@ class Partnered:
                 raise ValueError("it was cut off")
             found = item.exchange(talk, reply, response.reply or "")
         except ValueError as error:
-            raise Failed(f"The partner broke its form at turn {len(talk) + 1}: {error}.") from error
+            raise Failed(
+                f"The partner broke its form at turn {len(talk) + 1}: {error}. "
+                f"It said: {shortened(response.reply or '', _LONGEST_QUOTE)}"
+            ) from error
         return found.model_copy(update={"reasoning": answer.reasoning})
 
 

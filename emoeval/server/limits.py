@@ -13,7 +13,7 @@ MINUTE = 60
 # For each address. A class of 100 shares one, so each is a multiple of what one person needs.
 A_MINUTE = {"uploads": 100, "exports": 100, "jobs": 1_000, "requests": 20_000}
 _KINDS = re.compile(
-    r"(?P<uploads>/gradio_api/upload/?$)|(?P<exports>/emoeval/(export|chart)/)"
+    r"(?P<uploads>/gradio_api/upload/?$)|(?P<exports>/emoeval/(export/|chart/|card))"
     r"|(?P<jobs>/gradio_api/(queue/join|call/(v2/)?[^/]+/?$))|(?P<files>/(assets|static|emoeval/static)/)"
 )
 

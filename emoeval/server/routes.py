@@ -81,7 +81,7 @@ def _stamp(workspace: Workspace, pack: str) -> int:
 def routes(library: Library) -> list[BaseRoute]:
     router = APIRouter(prefix=f"/{ROOT}", include_in_schema=False)
     cache, workers = PageCache(), CapacityLimiter(PAGE_WORKERS)
-    heavy, openings = HeavyWork(), Openings(library)
+    heavy, cards, openings = HeavyWork(), HeavyWork(), Openings(library)
     # One for each kind, so that a list of thumbnails cannot hold up the clip in view.
     decoders = {name: CapacityLimiter(1) for name in PREVIEWS}
 
@@ -151,7 +151,7 @@ def routes(library: Library) -> list[BaseRoute]:
     async def card(request: Request) -> Response:
         headers = {"Cache-Control": "max-age=3600"}
         draw = partial(picture, library_of(request), _view(request))
-        return await heavy.do(lambda: Response(draw(), media_type="image/png", headers=headers))
+        return await cards.do(lambda: Response(draw(), media_type="image/png", headers=headers))
 
     @router.get("/vega.js")
     def vega() -> Response:

@@ -64,6 +64,7 @@ def trial_section(form: ModelForm, address: gr.Textbox) -> None:
             for r in runs
             if r.samples == 1
             and {"temperature", "base_url"} <= r.settings.keys()
+            and r.settings.get("partner_url", "") in ("", r.settings["base_url"])
             and (own / f"{r.id}.jsonl").exists()
         }
 

@@ -1,6 +1,9 @@
 """The app as a Space's page holds it: in a frame from another site, which grows to its content."""
 
 import re
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import httpx
 import pytest
@@ -8,7 +11,6 @@ from playwright.sync_api import expect
 
 from tests.command import serving
 
-HUB = "http://127.0.0.2:1/"
 PAGE = """<body style="margin: 0"><div style="height: 110px">The Hub</div>
 <iframe src="%s" scrolling="no"
   style="width: 100%%; height: 700px; border: 0"></iframe>
@@ -28,17 +30,22 @@ def space(stocked):
 
 
 @pytest.fixture
-def framed(page, space):
+def framed(page, space, tmp_path):
+    """To a browser, localhost and 127.0.0.1 are different sites."""
+    hub = ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    )
+    Thread(target=hub.serve_forever, daemon=True).start()
+
     def open_at(query=""):
+        (tmp_path / "hub.html").write_text(PAGE % f"{space}/{query}")
         page.add_init_script(GROW)
-        page.route(
-            HUB,
-            lambda route: route.fulfill(content_type="text/html", body=PAGE % f"{space}/{query}"),
-        )
-        page.goto(HUB)
+        page.route(f"http://localhost:{hub.server_port}/*", lambda route: route.continue_())
+        page.goto(f"http://localhost:{hub.server_port}/hub.html")
         return page.frame_locator("iframe")
 
-    return open_at
+    yield open_at
+    hub.shutdown()
 
 
 def test_the_first_screen_holds_a_real_clip_its_answers_and_an_invitation(page, framed):

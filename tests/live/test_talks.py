@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 
 import emoeval
 from emoeval.analysis.library import Library
+from emoeval.hub.privacy import public_header
 from emoeval.kinds.conversation import partner
 from emoeval.pages.view import View
 from emoeval.server.routes import PAGES
 from tests.command import emoeval as command
 from tests.command import emoeval_json
+from tests.examples import run_of
 from tests.mock_endpoint import error
 
 PACK = "starter-talks"
@@ -122,3 +124,8 @@ def test_a_partner_s_response_reads_back(change, said, bold):
     found = partner.read([], "reply", response)
     assert (found.mood, found.thought, found.said) == (40 + change, "so", f"x{said}".strip())
     assert json.loads(found.model_dump_json())["response"] == response
+
+
+def test_a_partner_s_folder_stays_private():
+    run = run_of("m", [], settings={"partner": "/home/ada/models/kind/"})
+    assert public_header(run).settings == {"partner": "kind"}

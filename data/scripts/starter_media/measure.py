@@ -1,4 +1,4 @@
-"""Measure the finished sound of both packs, and print a table for docs/starter-media.md.
+"""Measure the finished sound of both packs, and print a table for this folder's README.
 
     python -m data.scripts.starter_media.measure
 
