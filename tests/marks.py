@@ -41,6 +41,7 @@ def marks(page):
             yield row["link"], count
     for sentence, attributes, link, words in LINK.findall(page):
         title = "".join(re.findall(r'title="(Open [^"]*)"', attributes))
+        words = words.partition(";")[0]  # a share may follow the count
         in_cell = words.replace(",", "").isdecimal()
         yield unescape(link), _count_in(words + " items" * in_cell, title, sentence)
 

@@ -48,7 +48,9 @@ def test_it_keeps_every_tag_and_gives_each_run_a_badge_of_its_own(home):
     for run in (*RUNS, "removed"):
         workspace.notebook.write("toy", Note("2", "error", run, f"slip of {run}"))
     html = report_of(workspace, runs=("model-0",))
-    assert sorted(re.findall(r'class="chip">slip of ([^<]*)', html)) == sorted([*RUNS, "removed"])
+    assert sorted(re.findall(r'class="chip(?: given)?">slip of ([^<]*)', html)) == sorted(
+        [*RUNS, "removed"]
+    )
     used = set(re.findall(r'class="card [^"]*(badge-\d+)', html))
     looks = {re.search(rf"\.{badge} {{(.*)}}", html)[1] for badge in used}
     assert len(looks) == len(RUNS)

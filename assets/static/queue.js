@@ -9,8 +9,10 @@ let selected = null; // kept, since the box for a new type takes the selection a
 
 function noteSelection() {
   const selection = getSelection();
-  const reply = selection.anchorNode?.parentElement?.closest(".reply, .why, .turn, .reasoning, .pick");
-  if (reply?.contains(selection.focusNode) && !selection.isCollapsed) selected = { reply, quote: `${selection}`.trim() };
+  const [start, quote] = [selection.anchorNode, `${selection}`.trim()];
+  const reply = (start instanceof Element ? start : start?.parentElement)?.closest(".reply, .why, .turn, .reasoning, .pick");
+  // A triple click selects a paragraph, and ends outside it.
+  if (quote && (reply?.contains(selection.focusNode) || reply?.innerText.includes(quote))) selected = { reply, quote };
   else if (!document.activeElement.matches("[data-tag], [data-type], [data-new-type]")) selected = null;
 }
 

@@ -67,7 +67,7 @@ def _width(text: str) -> float:
     return 0.55 * len(text) - 0.15 * narrow + 0.5 * wide
 
 
-def _breakable(text: str, room: float) -> str:
+def breakable(text: str, room: float = COLUMN / 2) -> str:
     """A word that might not fit may break: by choice after punctuation, and else anywhere."""
 
     def word(piece: str) -> str:
@@ -138,7 +138,7 @@ def as_latex(table: TextTable) -> str:
 def _float(table: TextTable, widths: Sequence[float], room: float, continued: bool) -> str:
     def line(row: Sequence[str]) -> str:
         cells = (
-            (r"\raggedleft " if side == "r" else r"\raggedright ") + _breakable(cell, width - GAP)
+            (r"\raggedleft " if side == "r" else r"\raggedright ") + breakable(cell, width - GAP)
             for cell, side, width in zip(row, table.alignment, widths, strict=True)
         )
         return " & ".join(cells) + r" \tabularnewline"
@@ -155,8 +155,8 @@ def _float(table: TextTable, widths: Sequence[float], room: float, continued: bo
         rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
         *(r"\toprule", head, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"),
         r"\par\smallskip\raggedright\scriptsize",
-        *[_breakable(each, room / 2) + r"\par" for each in below if not continued],
-        rf"\caption{{{_breakable(table.caption, room / 3)}{' Continued.' * continued}}}",
+        *[breakable(each, room / 2) + r"\par" for each in below if not continued],
+        rf"\caption{{{breakable(table.caption, room / 3)}{' Continued.' * continued}}}",
         rf"\end{{{kind}}}",
     )
     return "\n".join(lines) + "\n"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from emoeval.analysis.metrics import RESAMPLES
-from emoeval.exports.latex import escaped
+from emoeval.exports.latex import breakable
 from emoeval.exports.references import entries
 from emoeval.exports.taxonomy import coding_of
 from emoeval.formatting import counted, figure, listed
@@ -97,5 +97,6 @@ def methods(selection: Selection, latex: bool) -> str:
     pack, signature = selection.pack, selection.statistic.signature(selection.results)
     if latex:
         cited = f"~\\cite{{{','.join(entries(pack))}}}"
-        return f"% {signature}\n{escaped(before)}{cited}{escaped(after)}\n"
+        text = f"{breakable(before)}{cited} {breakable(after)}"
+        return f"% {signature}\n\\begin{{sloppypar}}\n{text}\n\\end{{sloppypar}}\n"
     return f"{before}{f' ({pack.credit})' * bool(pack.credit)}{after}\n\n`{signature}`\n"

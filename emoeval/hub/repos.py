@@ -15,6 +15,7 @@ from huggingface_hub import (
     HfApi,
     RepoFile,
     SpaceHardware,
+    SpaceInfo,
     get_token,
 )
 from huggingface_hub.errors import (
@@ -81,7 +82,7 @@ class Repo:
         sizes = {file.path: file.size for file in tree if isinstance(file, RepoFile)}
         stated = (getattr(info, "card_data", None) or {}).get("license")
         licence = ", ".join([stated] if isinstance(stated, str) else stated or ())
-        runtime: Any = getattr(info, "runtime", None)
+        runtime = info.runtime if isinstance(info, SpaceInfo) else None
         hardware = (runtime and (runtime.requested_hardware or runtime.hardware)) or ""
         return RepoListing(str(info.sha), bool(info.private), sizes, licence, hardware)
 

@@ -95,7 +95,9 @@ class Pack(PackHeader):
     def score(self, item: Item, answer: Answer, reader: Reader) -> Passes:
         if answer.replies and not answer.error:
             return {"first": self._score_apart(item, answer, reader)}
-        if problem := screen(answer, reader):
+        # A partner may have reacted even to silence, and then that reaction is the score.
+        was_answered = answer.talk and answer.talk[-1].reply == answer.reply and not answer.error
+        if not was_answered and (problem := screen(answer, reader)):
             return {"first": problem}
         return item.score(self, answer, reader)
 

@@ -79,7 +79,7 @@ def judge_page(library: Library, view: View) -> str:
     return render(
         "judge.html",
         selection=selection,
-        view=selection.view,
+        view=replace(selection.view, runs=None),  # its links must not name the models
         with_judge=with_judge,
         pack=pack,
         open_packs=open_packs,

@@ -221,4 +221,5 @@ def test_the_table_tests_two_models_on_the_items_that_they_share(choices, home, 
     assert by_uar["poor"]["toy"] == pytest.approx(row_of("poor", metric="uar").score)
     for ending in ("csv", "md", "tex"):
         command("table", "--model", "good", "--model", "poor", "--out", tmp_path / f"t.{ending}")
-        assert "metric:accuracy" in (tmp_path / f"t.{ending}").read_text("utf-8")
+        text = (tmp_path / f"t.{ending}").read_text("utf-8")
+        assert "metric:accuracy" in text.replace(r"\allowbreak{}", "").replace(r"\penalty900{}", "")

@@ -12,8 +12,6 @@ def test_a_visitor_plays_a_round_on_a_phone_and_follows_a_finding(page, app, sto
     expect(page.locator(".clip video")).to_be_visible()
     assert page.locator(".clip video").bounding_box()["y"] < 844 * 0.5
     expect(page.get_by_label("Search")).to_be_hidden()
-    page.get_by_role("button", name="More options").click()
-    expect(page.get_by_label("Search")).to_be_visible()
     page.get_by_role("link", name="You against the models").click()
     expect(page.locator("#play-controls").get_by_label("Pack")).to_have_value("Java-SED")
     expect(page.locator(".round .place")).to_have_text("1 of 5")

@@ -10,6 +10,7 @@ from emoeval.pages.selection import LOOKS, select
 from emoeval.pages.view import View
 from emoeval.server.access import VisitorLibrary
 from emoeval.server.routes import PAGES
+from emoeval.store.notes import Note
 from tests.command import client_of, emoeval_json
 from tests.examples import judge_of
 from tests.judging.material import CURT, GENTLE, GOOD, JUDGE, PACK, POOR, library_of
@@ -20,10 +21,13 @@ from tests.judging.material import CURT, GENTLE, GOOD, JUDGE, PACK, POOR, librar
 )
 def test_every_page_and_export_opens_on_an_open_pack(home, runs, judges):
     library = library_of(home, runs, judges)
+    library.workspace.notebook.write("talk", Note("2", "error", "curt-7b", "curt"))
     for name, page in PAGES.items():
         for look in LOOKS if name == "analyse" else [""]:
             assert "<b>Oh" not in page(library, View(pack="talk", item="2", look=look))
     for name, export in EXPORTS.items():
+        if name.startswith("errors.") and not runs[1:]:
+            continue  # it is refused until something is tagged
         content = export(select(library, View(pack="talk")))
         assert not name.endswith(".html") or "<i>cold" not in content
 

@@ -220,9 +220,8 @@ def test_a_real_server_refuses_a_wrong_model_name(workspace, waits, served):
 @needs_extra
 def test_a_real_server_that_drops_the_frames_is_found_out(workspace, clips, served):
     settings = Settings.of(SMOL, base_url=served, channels=["face"], max_tokens=1)
-    assert (
-        "may have ignored the pictures" in run_pack(workspace, clips, settings, Wanted(1)).warning
-    )
+    with pytest.raises(EmoevalError, match="The face channel does not reach"):
+        run_pack(workspace, clips, settings, Wanted(1))
 
 
 @needs_extra

@@ -51,6 +51,11 @@ def test_a_talk_ends_comforted_or_fed_up_and_its_score_is_the_last_mood(run, wor
     assert talks["1"][0].response.startswith("Thought: a secret")
 
 
+def test_a_model_that_falls_silent_does_not_keep_the_mood_so_far(run, mock):
+    mock.script = lambda a: "" if a.model == "kind" and a.body["messages"][1:] else script(a)
+    assert run("kind")["score"] == 0
+
+
 def test_the_model_sees_only_the_talk_and_the_partner_none_of_its_thinking(run, mock, workspace):
     run("kind", "partner-1", "--limit", "1")
     item = Library(workspace).pack(PACK).items[0]

@@ -78,13 +78,13 @@ def _plane(selection: Selection, run: str) -> Iterator[Figure]:
         item, link = pack.by_id[item_id], selection.opening(runs=[run], item=item_id)
         reference = [item.reference[label] for label in labels]
         said = [item.reference[label] + errors[item_id, label] for label in labels]
-        name = pack.heading(item)
-        rows += [(name, "Reference", *reference, link), (name, "Its mean rating", *said, link)]
+        rows.append((item_id, pack.heading(item), "Reference", *reference, link))
+        rows.append((item_id, pack.heading(item), "Its mean rating", *said, link))
     if not rows:
         return
     low, high = pack.scale
     chart = scatter(
-        pd.DataFrame(rows, columns=["item", "group", "across", "up", "link"]),
+        pd.DataFrame(rows, columns=["item", "name", "group", "across", "up", "link"]),
         Axis("across", labels[0], pack.scale),
         Axis("up", labels[1], pack.scale),
         {"Reference": (MUTED, "circle"), "Its mean rating": (ACCENT, "diamond")},
