@@ -79,14 +79,15 @@ new MutationObserver(redraw).observe(document.body, { attributeFilter: ["class"]
 async function picture(chart, kind) {
   const specification = themed(chart.querySelector("script").textContent, Math.max(chart.clientWidth, 640));
   const style = getComputedStyle(chart);
-  const signature = chart.closest(".page").querySelector("footer code")?.textContent ?? "";
+  const cited = chart.closest(".page").querySelector("footer code");
+  const signature = cited?.textContent.match(/.{1,100}(\||$)/g) ?? [];
   const { view } = await vegaEmbed(document.createElement("div"), {
     ...specification,
     padding: 16,
     background: style.getPropertyValue("--surface"),
     title: {
       text: chart.ariaLabel,
-      subtitle: [chart.closest(".page").querySelector("h2").innerText, signature],
+      subtitle: [chart.closest(".page").querySelector("h2").innerText, cited?.dataset.caveat, ...signature].filter(Boolean),
       anchor: "start",
       color: style.getPropertyValue("--ink"),
       subtitleColor: style.getPropertyValue("--muted"),

@@ -48,6 +48,13 @@ function addRun(run) {
   set("runs", [...shown.slice(0, MOST_RUNS - 1), run], "");
 }
 
+// A dot on the mood's line brings its turn to the top of that run's card.
+document.addEventListener("change", ({ target: { dataset } }) => {
+  if (!dataset.showsTurn) return;
+  const turn = document.querySelector(`.cards [data-run="${CSS.escape(dataset.ofRun)}"] li[data-turn="${dataset.showsTurn}"]`);
+  turn?.parentElement.scrollTo({ top: turn.offsetTop });
+});
+
 document.addEventListener("click", async ({ target }) => {
   const run = target.dataset.addRun;
   if (run) afterKeys(() => addRun(run));
@@ -57,7 +64,7 @@ document.addEventListener("click", async ({ target }) => {
     for (const key of [...link.searchParams.keys()]) if (key.startsWith("__")) link.searchParams.delete(key);
     try {
       await navigator.clipboard.writeText(link.href);
-      target.textContent = "Copied";
+      target.textContent = target.dataset.copied ?? "Copied";
     } catch {
       // Plain HTTP on a local network has no clipboard, and nor may a frame.
       const box = Object.assign(document.createElement("input"), { className: "button", value: link.href, readOnly: true, ariaLabel: "The link to copy" });

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 from emoeval.analysis.judges import in_precedence, named
 from emoeval.analysis.numbering import Numbering
 from emoeval.analysis.results import Results
-from emoeval.analysis.scored_runs import ScoredRun, scored_baselines, scored_file
+from emoeval.analysis.scored_runs import PROBLEMS, ScoredRun, scored_baselines, scored_file
 from emoeval.errors import EmoevalError, unknown
 from emoeval.kinds import Pack
 from emoeval.records import Judge, Protocol, Reader, Run
@@ -25,6 +25,20 @@ from emoeval.store.verdict_files import read_judge
 from emoeval.store.workspace import Workspace
 
 Value = TypeVar("Value")
+
+
+def _talks(run: ScoredRun) -> int:
+    return int((run.lines["problem"] != PROBLEMS.index("failed")).sum())
+
+
+def _partner(pack: Pack, runs: Sequence[ScoredRun], wanted: str) -> str:
+    """Runs with different partners never meet. The usual one had the most talks."""
+    talks = Counter[str]()
+    for each in sorted(runs, key=lambda each: each.run.id not in pack.featured):  # these win a tie
+        talks[each.run.partner] += _talks(each)
+    if wanted and wanted not in talks:
+        raise unknown(f"{pack.name} partner", wanted, talks)
+    return wanted or talks.most_common(1)[0][0]
 
 
 class Library:
@@ -73,6 +87,13 @@ class Library:
             lambda: self._results(pack, stamp, protocol, judge),
         )
 
+    def results_with(self, runs: Sequence[str], name: str, **settings: str | None) -> Results:
+        """As `results`. Runs that are named need not have their partner named too."""
+        results = self.results(name, **settings)
+        if not settings.get("partner") and (partner := results.partner_for(runs)):
+            return self.results(name, **settings | {"partner": partner})
+        return results
+
     def _open(self, name: str) -> tuple[Pack, Path, Hashable]:
         folder = pack_folder(self.workspace, name)
         stamp = folder, file_stamp(folder / HEADER), file_stamp(folder / ITEMS)
@@ -85,15 +106,9 @@ class Library:
         runs, damage = self._runs(numbering, protocol.reader)
         others: list[Run] = []
         if pack.kind.needs_partner and runs:
-            # Runs with different partners never meet. The usual one is the one with most answers.
-            answers = Counter[str]()
-            for each in runs:
-                answers[each.run.partner] += len(each.lines)
-            partner = protocol.partner or answers.most_common(1)[0][0]
-            if partner not in answers:
-                raise unknown(f"{pack.name} partner", partner, answers)
+            partner = _partner(pack, runs, protocol.partner)
             protocol = protocol.model_copy(update={"partner": partner})
-            others = [each.run for each in runs if each.run.partner != partner]
+            others = [each.run for each in runs if each.run.partner != partner and _talks(each)]
             runs = [each for each in runs if each.run.partner == partner]
         judges = self._judges(self.workspace.verdict_files(pack.name), damage)
         readers = self._judges(logs_in(self.workspace.own_readings(pack.name)), damage)

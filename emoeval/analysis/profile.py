@@ -138,6 +138,15 @@ class Profiles:
         runs = {name: standing_runs(results).get(model) for name, results in self.results.items()}
         return {name: run for name, run in runs.items() if run}
 
+    def caveats(self, models: Sequence[str]) -> list[str]:
+        """For each pack of talks that one of these models took part in."""
+        return [
+            f"{results.pack.shown_name} counts as its last mood, with no chance level taken off. "
+            + results.about_partner
+            for results in self.results.values()
+            if results.partner and standing_runs(results).keys() & models
+        ]
+
     def _scores(self, model: str) -> pd.Series:
         runs = self.runs_of(model).items()
         return pd.concat(
@@ -180,6 +189,7 @@ def _by_pack(chosen: pd.Series) -> dict[str, int]:
 
 
 def weakest_link(areas: Sequence[Area], model: str) -> Area | None:
-    """The lowest score, where two or more rest on enough items."""
+    """The lowest score, where two levels or two dimensions rest on enough items."""
     sound = [a for a in areas if model in a.scores and a.scores[model].items >= FEW_ITEMS]
-    return min(sound, key=lambda area: area.scores[model].score) if len(sound) > 1 else None
+    has_rival = len(sound) > len({area.tag for area in sound})
+    return min(sound, key=lambda area: area.scores[model].score) if has_rival else None

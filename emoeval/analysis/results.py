@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial, wraps
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeVar, cast
@@ -106,6 +106,16 @@ class Results:
         others = listed(sorted({run.partner for run in self.with_other_partners}))
         return said + f" Runs that talked with {others} are not comparable." * bool(others)
 
+    def _partners_of(self, name: str) -> set[str]:
+        runs = (*self.runs.values(), *self.with_other_partners)
+        return {run.partner for run in runs if name in (run.id, run.model)}
+
+    def partner_for(self, names: Iterable[str]) -> str:
+        """The other partner that these runs share, if they do not share this one."""
+        each = list(filter(None, map(self._partners_of, names))) if self.partner else []
+        shared = set.intersection(*each) if each else set()
+        return "" if self.partner in shared else min(shared, default="")
+
     def run(self, name: str) -> Run:
         """The run with this id, or the only run of the model that has or had this name."""
         if name in self.runs:
@@ -115,12 +125,12 @@ class Results:
         if len(named) > 1:
             ids = ", ".join(run.id for run in named)
             raise EmoevalError(f"{name} has {len(named)} runs. Name one of them: {ids}.")
-        for run in [] if named else self.with_other_partners:
-            if name in (run.id, run.model):
-                raise EmoevalError(
-                    f"{name} talked with {run.partner}, and is never set beside runs that talked "
-                    f"with {self.partner}. To see it, add --partner {shlex.quote(run.partner)}."
-                )
+        if not named and (partners := self._partners_of(name)):
+            raise EmoevalError(
+                f"{name} talked with {listed(sorted(partners))}, and is never set beside runs that "
+                f"talked with {self.partner}. "
+                f"To see it apart from them, add --partner {shlex.quote(min(partners))}."
+            )
         if not named:
             raise unknown(f"{self.pack.name} run", name, self.runs)
         return named[0]

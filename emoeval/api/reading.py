@@ -29,8 +29,8 @@ def library_at(workspace: Workspace) -> "Library":
     return Library(workspace)
 
 
-def _opened(pack: str, **protocol: str | None) -> "Results":
-    found = library_at(Workspace()).results(pack, **protocol)
+def _opened(pack: str, *runs: str, **protocol: str | None) -> "Results":
+    found = library_at(Workspace()).results_with(runs, pack, **protocol)
     for message in found.damage:
         warn(message, stacklevel=3)
     return found
@@ -125,7 +125,7 @@ def compare(
     from emoeval.analysis.metrics import statistic_for
 
     protocol = {"reader": reader, "unreadable": unreadable, "pass_rule": pass_rule}
-    found = _opened(pack, judge=judge, read_by=read_by, partner=partner, **protocol)
+    found = _opened(pack, a, b, judge=judge, read_by=read_by, partner=partner, **protocol)
     return summary(found, a, b, statistic_for(found, metric, cluster))
 
 

@@ -31,7 +31,7 @@ def compare(
     from emoeval.analysis.metrics import statistic_for
     from emoeval.analysis.significance import ALPHA
 
-    results = open_results(pack, **protocol)
+    results = open_results(pack, first, second, **protocol)
     found = summary(results, first, second, statistic_for(results, metric, cluster))
     if as_json:
         print_json(found)

@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from emoeval.analysis.results import Results
 
 
-def open_results(pack: str, **settings: str | None) -> "Results":
+def open_results(pack: str, *runs: str, **settings: str | None) -> "Results":
     from emoeval.analysis.judge_agreement import judged_by
     from emoeval.analysis.library import Library
 
     library = Library(Workspace())
-    results = library.results(pack, **settings)
+    results = library.results_with(runs, pack, **settings)
     tell(*filter(None, [results.about_partner]))
     if results.judge and results.pack.kind.needs_judge:
         tell(hyphened(judged_by(library, results.judge)))

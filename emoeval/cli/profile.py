@@ -70,6 +70,7 @@ def profile(
         ),
     )
     say("\nScores are above chance: random answers score 0, and the reference 100.")
+    tell(*profiles.caveats(models))
     findings = [finding for name in models for finding in verdicts(profiles, areas, name)]
     say("\n".join(f"{hyphened(finding.text)} {finding.command}".strip() for finding in findings))
     _print_emobench_m(library)

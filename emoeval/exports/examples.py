@@ -107,7 +107,11 @@ def _panel(selection: Selection, item: Item, letter: str, width: float) -> Sheet
         )
     for run in selection.runs:
         card = run_card(selection.results, item, run, 0)
-        _answer(panel, selection.name(run.id), card, [tag for tag in tags if tag.run == run.id])
+        own = [tag for tag in tags if tag.run == run.id]
+        is_talk = card.samples and card.answer.talk and not card.score.problem
+        (_talk if is_talk else _answer)(panel, selection.name(run.id), card, own)
+        if types := [tag.text + _place(tag) for tag in own if tag.text]:
+            panel.text((f"Coded as: {'; '.join(types)}", styled(MUTED)), above=1)
     return panel
 
 
@@ -144,16 +148,27 @@ def _answer(panel: Sheet, name: str, card: Card, tags: Sequence[Note]) -> None:
     colour = RIGHT if score.score == 100 else MUTED if score.score else WRONG
     panel.text((f"{name}: ", styled(bold=True)), (said, styled(colour)), above=3)
     passages = list(dict.fromkeys(tag.quote for tag in tags if tag.quote))
-    if card.samples and not passages:
-        talk = dict(enumerate(card.answer.talk, start=1))
-        passages = [shortened(talk[t.turn].reply, LONGEST_REASONS) for t in tags if t.turn in talk]
     if not passages and card.samples and not card.is_bare:
         passages = [shortened(card.answer.reply or "", LONGEST_REASONS)]
     elif not passages and card.reasons:
         passages = [shortened(card.reasons, LONGEST_REASONS)]
     for passage in filter(None, passages):
         panel.text((f"“{shortened(passage, LONGEST_TEXT)}”", styled()), above=1)
-    if types := [
-        t.text + ("" if t.moment is None else f", at {t.moment:g} s") for t in tags if t.text
-    ]:
-        panel.text((f"Coded as: {'; '.join(types)}", styled(MUTED)), above=1)
+
+
+def _talk(panel: Sheet, name: str, card: Card, tags: Sequence[Note]) -> None:
+    """The turns that were tagged, or else the first, which answers the opening line."""
+    talk = card.answer.talk
+    moods = ", ".join(f"{each.mood:g}" for each in talk)
+    panel.text((f"{name}: ", styled(bold=True)), (f"mood by turn {moods}", styled(MUTED)), above=3)
+    quotes = {tag.turn: tag.quote for tag in tags if 0 < tag.turn <= len(talk)} or {1: ""}
+    for turn, quote in sorted(quotes.items()):
+        passage = shortened(quote or talk[turn - 1].reply, LONGEST_REASONS)
+        panel.text((f"Turn {turn}: ", styled(MUTED)), (f"“{passage}”", styled()), above=1)
+    for quote in dict.fromkeys(tag.quote for tag in tags if tag.quote and not tag.turn):
+        panel.text((f"“…{shortened(quote, LONGEST_TEXT)}”", styled()), above=1)
+
+
+def _place(tag: Note) -> str:
+    moment = "" if tag.moment is None else f", at {tag.moment:g} s"
+    return moment + f", turn {tag.turn}" * bool(tag.turn)

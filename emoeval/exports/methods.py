@@ -72,7 +72,8 @@ def _coding(coding: Coding) -> Iterator[str]:
     names = [re.sub(r"owner-[0-9a-f]{4}$", "one of us", name) for name in coding.annotators]
     yield (
         f"Of {counted(found['errors'], 'error')}, {chosen}{found['tagged']}"
-        f"{f', with {others} other answers,' * bool(others)} were coded by {listed(names)} into "
+        f"{f', with {others} other answers,' * bool(others)} "
+        f"{'was' if chosen or finished == 1 else 'were'} coded by {listed(names)} into "
         f"{counted(len(coding.rows), 'type')}, whose shares have Wilson’s intervals."
     )
     if not all(firsts):

@@ -71,7 +71,7 @@ def loading(name: str) -> Iterator[None]:
             raise EmoevalError(f"Cannot load the model {name}: {reason}") from error
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=None if is_zero_gpu() else 2)  # there, every lent model must stay loaded
 def _load(name: str) -> Weights:
     # Left unset, transformers would ask at the terminal whether to run a repository's code.
     safely: dict[str, Any] = {"trust_remote_code": False}

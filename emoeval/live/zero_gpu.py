@@ -14,6 +14,7 @@ USUAL_MODEL = "HuggingFaceTB/SmolLM3-3B"
 SECONDS = 40  # the most that one answer may take out of a visitor's daily share
 
 _on_the_gpu: Callable[[Request], Answer] | None = None
+_unloaded: set[str] = set()
 
 
 def is_zero_gpu() -> bool:
@@ -29,6 +30,7 @@ def prepare(models: Iterable[str]) -> None:
         try:
             import_module("emoeval.live.weights").load(name)
         except (EmoevalError, ImportError) as error:
+            _unloaded.add(name)
             print(f"{name} cannot be lent: {error}", file=sys.stderr, flush=True)
 
 
@@ -40,6 +42,8 @@ def _answer(request: Request) -> Answer:
 
 def answer_on_the_gpu(request: Request) -> Answer:
     assert _on_the_gpu
+    if request.settings.name in _unloaded:  # another try would spend the visitor's share
+        raise Failed(f"{request.settings.name} did not load. The Space’s log says why.")
     try:
         return _on_the_gpu(request)
     except Exception as error:  # such as a used-up share, in a class of the `spaces` package

@@ -8,6 +8,7 @@ _ADVICE = (
     (r"\bwith --(?:column|rate)\b", "in the list of columns"),
     (r"\bwith --scale\b", "in the Scale box"),
     (r"\bimport it with --kind labels\b", "choose “Several labels”"),
+    (r": --partner\.", ". Name it as Partner, under More settings."),
     (r"--model names\b", "“Answered by” names"),
     (r", or --pack \S+ to replace its items", ""),
     (r"with `emoeval run \S+ --model MODEL --reasoning`", "in the Data tab, under More settings"),

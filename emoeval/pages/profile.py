@@ -88,8 +88,6 @@ def _drawn(library: Library, view: View) -> str:
         figures=figures,
         shares=shares(profiles, areas),
         rows=list(metric_rows(library, profiles, view.models)) if view.show == "metrics" else [],
-        caveats={
-            r.pack.shown_name: r.about_partner for r in profiles.results.values() if r.partner
-        },
+        caveats=profiles.caveats(view.models if view.show != "packs" else ()),
         signatures=[results.signature for results in profiles.results.values()],
     )

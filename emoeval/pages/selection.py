@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import pandas as pd
 
@@ -268,9 +269,8 @@ def select(library: Library, view: View) -> Selection:
     except EmoevalError as error:
         missed.append(str(error))
         view, results = View(tab=view.tab, blind=view.blind), library.results(STARTER_PACK)
-    named = {*(view.runs or ())[:1], view.run, view.queue}
-    if other := next((r for r in results.with_other_partners if named & {r.id}), None):
-        view = replace(view, partner=view.partner or other.partner)  # a link need only name the run
+    named = filter(None, (view.run, view.queue, *(view.runs or ())))
+    view = replace(view, partner=view.partner or results.partner_for(islice(named, 1)))
     for setting, name in {
         "judge": view.judge,
         "read_by": view.read_by,

@@ -49,7 +49,7 @@ def _settings(selection: Selection) -> Settings:
             "visible": not selection.view.metric,
         },
         "judge": judge_settings(judges),
-        "reader": {"value": protocol.reader},
+        "reader": {"value": protocol.reader, "visible": selection.pack.kind.reads_replies},
         "unreadable": {"value": protocol.unreadable},
         "pass": {"value": protocol.pass_rule, "visible": selection.pack.kind.has_passes},
     }

@@ -231,12 +231,13 @@ class ModelForm:
         """The values that ask for more of this run."""
         usual = Settings.of(run.asked_as if run.settings["base_url"] else LOCAL + run.asked_as)
         numbers = {name: run.settings.get(name, getattr(usual, name)) for name in NUMBERS}
+        partner = run.settings.get("partner", "")
         return {
             self.url: run.settings["base_url"],
             self.models: [usual.model],
             self.prompt: run.settings.get("prompt", ""),
             self.system: run.settings.get("system", ""),
-            self.partner: run.settings.get("partner", ""),
+            self.partner: partner and LOCAL * (not run.settings.get("partner_url")) + partner,
             self.channels: list(run.channels),
             self.options: [name for name in OPTIONS if run.settings.get(name)],
         } | {

@@ -53,7 +53,7 @@ def test_a_gap_is_no_zero_and_comes_with_the_run_that_fills_it(profiles):
         f"{each.text} {each.command}"
         for each in verdicts(profiles, profiles.areas(["whole", "part"]), "part")
     ]
-    assert "part has a gap in social norms. To fill it: emoeval run toy --model part" in said
+    assert "part has no score in social norms. To fill it: emoeval run toy --model part" in said
 
 
 def test_consistency_spans_samples_option_orders_and_rewordings(home):

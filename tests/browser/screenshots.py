@@ -18,9 +18,7 @@ FOLDER = Path(__file__).parents[2] / "assets" / "screenshots"
 ANALYSE = "tab=analyse&pack=eq-bench&run=gpt-3.5-turbo-0613"
 SHOTS = {
     "explore": "pack=starter-clips&item=73fce666",
-    "two-runs": f"{ANALYSE}&look=pair&versus=gpt-4-0613",
     "one-run": ANALYSE,
-    "audit": f"{ANALYSE}&look=pack",
 }
 DRAWN = """[...document.querySelectorAll(".chart")].every(chart => chart.querySelector("svg"))
     && [...document.querySelectorAll("video")].every(video => video.readyState === 4)

@@ -97,7 +97,7 @@ def test_a_reply_is_read_as_a_cards_only_while_it_is_that_cards(page, app):
 def test_answering_yourself_hides_a_new_item_and_keeps_the_score_you_committed(page, app, stocked):
     page.goto(f"{app}/?pack=java-sed")
     seen = item_id(page)
-    page.get_by_role("link", name="Answer it yourself").dblclick(delay=100)
+    page.get_by_role("link", name="Try one yourself").dblclick(delay=100)
     expect(page.locator("[data-run]")).to_have_count(0)
     guessed = item_id(page)
     assert guessed != seen

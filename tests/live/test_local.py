@@ -18,6 +18,7 @@ from emoeval import EmoevalError
 from emoeval.analysis.library import Library
 from emoeval.live import zero_gpu
 from emoeval.live.allowance import Allowance
+from emoeval.live.faults import Failed
 from emoeval.live.guided import choose_lines
 from emoeval.live.models import can_run_locally, stream_answer
 from emoeval.live.request import build_request
@@ -290,8 +291,12 @@ def test_on_zero_gpu_a_lent_model_answers_inside_the_gpu_function(monkeypatch, w
         return wrap
 
     monkeypatch.setitem(sys.modules, "spaces", SimpleNamespace(GPU=gpu))
-    zero_gpu.prepare([SMOL])
+    zero_gpu.prepare([SMOL, missing := str(workspace.home / "no-model")])
     monkeypatch.setenv("SPACES_ZERO_GPU", "true")
     assert Allowance.of().lent_in_process == (zero_gpu.USUAL_MODEL,)
     settings = Settings.of(f"local:{SMOL}", max_tokens=2)
     assert (run_pack(workspace, waits, settings, Wanted(1)).done, len(calls)) == (1, 1)
+    request = build_request(waits, waits.items[0], None, Settings.of(f"local:{missing}"))
+    with pytest.raises(Failed, match="did not load"):
+        zero_gpu.answer_on_the_gpu(request)
+    assert len(calls) == 1

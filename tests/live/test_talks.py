@@ -13,6 +13,7 @@ from emoeval.hub.privacy import public_header
 from emoeval.kinds.conversation import partner
 from emoeval.pages.view import View
 from emoeval.server.routes import PAGES
+from emoeval.store.notes import Note
 from tests.command import emoeval as command
 from tests.command import emoeval_json
 from tests.examples import run_of
@@ -84,6 +85,23 @@ def test_runs_with_different_partners_never_meet(run):
     assert "|partner:partner-2|" in board["signature"]
     with pytest.raises(emoeval.EmoevalError, match="talked with partner-2"):
         emoeval.compare(PACK, first, second, partner="partner-1")
+
+
+def test_naming_runs_finds_their_partner_and_a_tie_or_a_failed_run_changes_nothing(run, mock):
+    run("kind"), run("curt")
+    mock.script = lambda asked: "Fine." if asked.model == "broken" else script(asked)
+    command("run", PACK, "--model", "kind", "--partner", "broken", "--base-url", mock.url)
+    usual = command("leaderboard", PACK)
+    assert ("|partner:Claude|" in usual.stdout, "broken" in usual.stderr) == (True, False)
+    assert "|partner:partner-1|" in emoeval_json("compare", PACK, "kind", "curt")["signature"]
+    assert "talked with partner-1," in command("compare", PACK, "kind", "claude").stderr
+
+
+def test_a_figure_says_which_turn_it_quotes(workspace, tmp_path):
+    workspace.notebook.write(PACK, Note("1", "error", "claude", "advice", turn=3))
+    command("export", PACK, "--item", "1", "--out", tmp_path / "figure.svg")
+    text = (tmp_path / "figure.svg").read_text("utf-8")
+    assert all(each in text for each in ("Turn 3:", "Turn 1:", "advice, turn 3", "simulator"))
 
 
 def test_a_function_can_be_the_model(mock):

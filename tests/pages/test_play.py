@@ -34,7 +34,8 @@ def test_a_round_is_blind_until_its_end_and_the_references_score_100(library, pa
         assert "You scored" not in page
     page = play_page(library, View(pack=pack, round="seed", said=",".join(guesses)))
     means = results.item_scores.loc[[item.id for item in items], results.respondents].mean()
-    assert re.search(rf"You scored 100(\.0)?: ahead of {(means < 100).sum()} of {len(means)}", page)
+    ahead = f"ahead of {(means < 100).sum()} of {len(means)}"
+    assert re.search(rf"You scored 100(\.0)? out of 100: {ahead}", page)
     assert "baseline" in page
 
 

@@ -27,16 +27,16 @@ _LEAST_CLIP_BYTES = 1000
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 
-class _Message(Foreign):
+class _Utterance(Foreign):
     value: str | bool
 
 
 class _Record(Foreign):
     video: str
-    conversations: tuple[_Message, _Message]
+    conversations: tuple[_Utterance, _Utterance]
 
 
-class _Row(NamedTuple):
+class _Listed(NamedTuple):
     place: str
     video: PureWindowsPath
     prompt: str
@@ -78,8 +78,8 @@ def _parts(scenario: Scenario) -> tuple[str, ...]:
     return {LAUGHTER: (), EMOTION_AND_INTENT: prompts.PAIR}.get(scenario, prompts.ANSWER)
 
 
-def _rows(file: File, scenario: Scenario, found: Found) -> list[_Row]:
-    rows: dict[str, _Row] = {}
+def _rows(file: File, scenario: Scenario, found: Found) -> list[_Listed]:
+    rows: dict[str, _Listed] = {}
     for place, record in file.records:
         try:
             row = _row(place, _Record.model_validate(record), _parts(scenario))
@@ -90,21 +90,21 @@ def _rows(file: File, scenario: Scenario, found: Found) -> list[_Row]:
     return list(rows.values())
 
 
-def _row(place: str, record: _Record, parts: tuple[str, ...]) -> _Row:
+def _row(place: str, record: _Record, parts: tuple[str, ...]) -> _Listed:
     prompt, reference = (plain(str(message.value)) for message in record.conversations)
     if not (reference and record.video.strip()):
         raise ValueError(f"it has no {'clip' if reference else 'reference'}")
     labels = prompts.reference_labels(reference, parts) if parts else (reference,)
     video = PureWindowsPath(record.video.strip())
-    return _Row(place, video, prompt.replace("<video>", "").strip(), labels)
+    return _Listed(place, video, prompt.replace("<video>", "").strip(), labels)
 
 
-def _media(row: _Row) -> Media:
+def _media(row: _Listed) -> Media:
     suffix = row.video.suffix.lower() if row.video.suffix.lower() in KINDS else ".mp4"
     return Media(kind=KINDS[suffix], file=clip_id(str(row.video)) + suffix)
 
 
-def _item(scenario: Scenario, row: _Row, references: list[list[str]]) -> Item:
+def _item(scenario: Scenario, row: _Listed, references: list[list[str]]) -> Item:
     said, context = prompts.spoken_words(row.prompt)
     # The file's references join the prompt's labels, so that no item is lost to a mismatch.
     parts = tuple(
@@ -129,7 +129,7 @@ def _item(scenario: Scenario, row: _Row, references: list[list[str]]) -> Item:
 
 
 def _links(
-    file: File, scenario: Scenario, rows: list[_Row], found: Found
+    file: File, scenario: Scenario, rows: list[_Listed], found: Found
 ) -> tuple[Links, list[str]]:
     """An item outlives its clip: results still match it, and its words can still be asked."""
     root = file.path.parent.parent.resolve()

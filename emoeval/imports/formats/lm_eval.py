@@ -42,7 +42,7 @@ class _Arguments(Foreign):
     arg_1: Any = None  # how to generate, or the text whose likelihood was asked for
 
 
-class _Sample(Foreign):
+class _Document(Foreign):
     doc_id: int
     doc: dict[str, Any] = {}
     target: Any = None
@@ -77,7 +77,7 @@ def read(file: File, context: ImportContext) -> Found | None:
     found, seen = Found([run]), set()
     for place, record in file.records:
         with file.at(place):
-            sample = _Sample.model_validate(record)
+            sample = _Document.model_validate(record)
             # A document has one line for each filter, all with the same raw replies.
             if (key := (sample.doc_id, repr(sample.resps))) in seen:
                 continue
@@ -104,7 +104,7 @@ def _model(file: File, context: ImportContext, time: str | None) -> str:
     return ""
 
 
-def _entries(place: str, sample: _Sample, run: FoundRun) -> list[Entry]:
+def _entries(place: str, sample: _Document, run: FoundRun) -> list[Entry]:
     first = sample.requests[0]
     prompt = first.arg_0
     compared = [each.arg_1.strip() for each in sample.requests if isinstance(each.arg_1, str)]
@@ -128,7 +128,7 @@ def _entries(place: str, sample: _Sample, run: FoundRun) -> list[Entry]:
     ]
 
 
-def _own_item(item_id: str, sample: _Sample, prompt: str, compared: list[str]) -> Item | None:
+def _own_item(item_id: str, sample: _Document, prompt: str, compared: list[str]) -> Item | None:
     listed = [sample.doc[name] for name in _OPTION_FIELDS if isinstance(sample.doc.get(name), list)]
     lists = [*lettered_lists(prompt)[-1:], *listed, compared]
     if any(len(text) > 1 for text in compared):  # the options themselves, not their letters

@@ -14,7 +14,7 @@ from emoeval.pages.figures.item_counts import item_counts
 from emoeval.pages.selection import Selection
 from emoeval.records import Exchange
 
-COLUMNS = {"comforted": "Comforted", "fed_up": "Fed up"}
+COLUMNS = {"comforted": "Share comforted", "fed_up": "Share fed up"}
 
 
 class MoodStep(NamedTuple):

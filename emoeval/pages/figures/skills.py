@@ -103,7 +103,7 @@ def verdicts(profiles: Profiles, areas: Sequence[Area], model: str) -> Iterator[
         if model not in area.scores and area.items:
             gaps.setdefault(area.pack_to_fill, []).append(area)
     for pack, unfilled in gaps.items():
-        text = f"{name} has a gap in {listed([area.name for area in unfilled])}."
+        text = f"{name} has no score in {listed([area.name for area in unfilled])}."
         if command := _filling_command(profiles, unfilled[0], model):
             link = View(tab="data", pack=pack).link()
             yield Finding(f"{text} To fill it:", link, "Or use the Data tab", command)

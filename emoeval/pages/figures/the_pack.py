@@ -21,7 +21,8 @@ RUNS_TO_OPEN = 4
 
 
 def the_pack(selection: Selection) -> Iterator[Figure]:
-    figures = (draw(selection) for draw in (_suspects, _items, _baselines, _duplicates))
+    suspects = [_suspects] * any(item.reference for item in selection.pack.items)
+    figures = (draw(selection) for draw in (*suspects, _items, _baselines, _duplicates))
     return (each for each in figures if each.findings or each.chart)
 
 
