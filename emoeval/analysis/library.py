@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 from emoeval.analysis.judges import in_precedence, named
 from emoeval.analysis.numbering import Numbering
 from emoeval.analysis.results import Results
-from emoeval.analysis.scored_runs import PROBLEMS, ScoredRun, scored_baselines, scored_file
+from emoeval.analysis.scored_runs import CODES, ScoredRun, scored_baselines, scored_file
 from emoeval.errors import EmoevalError, unknown
 from emoeval.kinds import Pack
 from emoeval.records import Judge, Protocol, Reader, Run
@@ -28,7 +28,7 @@ Value = TypeVar("Value")
 
 
 def _talks(run: ScoredRun) -> int:
-    return int((run.lines["problem"] != PROBLEMS.index("failed")).sum())
+    return int((run.lines["first"]["problem"] != CODES["failed"]).sum())
 
 
 def _partner(pack: Pack, runs: Sequence[ScoredRun], wanted: str) -> str:
