@@ -236,6 +236,7 @@ def test_a_local_model_is_given_the_whole_role_play_so_far():
     assert "Oh no.<|im_end|>\n<|im_start|>user\nAnd my rent?" in weights.tokenizer.decode(given)
 
 
+@needs_extra
 def test_a_text_classifier_from_the_hub_answers_with_its_probabilities(home):
     texts = {"positive": "What a wonderful day!", "negative": "I hate this awful rain."}
     items = [choice_item(x, x, [*texts, "neutral"], text=text) for x, text in texts.items()]
@@ -251,6 +252,7 @@ def test_a_text_classifier_from_the_hub_answers_with_its_probabilities(home):
     assert "labels (NEGATIVE and POSITIVE) is one of the options" in refusal
 
 
+@needs_extra
 @pytest.mark.parametrize(
     ("channel", "pack"), [("voice", "starter-voices"), ("face", "starter-clips")]
 )

@@ -76,19 +76,21 @@ def _people(results: Results) -> Figure:
     table = claims.surveyed(results)
     several = table["channels"].map(len) > 1
     link = View(pack=results.pack.name, filters=("surveyed",)).link()
+    asked = counted(sum(bool(item.surveys) for item in results.pack.items), "item")
     drawn = table[["score", "low", "high", "clips"]].assign(
         name=table["channels"].map(" + ".join),
         colour=several.map({True: ACCENT, False: MUTED}),
         shape=several.map({True: "diamond", False: "circle"}),
         hollow=False,
         link=link,
+        opens=f"{asked} about them",
     )
     shares = [f"{figure(row.score)}% by {listed(row.channels)}" for row in table.itertuples()]
     return Figure(
         f"People, by channel: {results.pack.shown_name}",
         f"{results.pack.survey_question}. That is not the models’ question, so do not set the "
         "two side by side.",
-        [Finding(f"The acted feeling got {'; '.join(shares)}.", link)],
+        [Finding(f"The acted feeling got {'; '.join(shares)}.", link, f"See the {asked}")],
         intervals(drawn, "score", "Share of votes for the acted feeling, %", [], (0, 100)),
     )
 

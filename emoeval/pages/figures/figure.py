@@ -20,6 +20,7 @@ class Cell(NamedTuple):
     link: str = ""
     firm: bool = False
     prose: bool = False  # words, which wrap and stand to the left
+    opens: int = 0  # how many items its link opens, where its text does not say
 
 
 @dataclass(frozen=True)

@@ -38,9 +38,8 @@ def _row(row: PackRow, models: list[str]) -> Iterator[Cell]:
     yield Cell(f"{row.items:,}")
     for model in models:
         own_first = tuple(dict.fromkeys((row.runs.get(model), *runs)))
-        yield Cell(
-            figure(row.scores[model]), view.link(runs=own_first) if model in row.runs else ""
-        )
+        link = view.link(runs=own_first) if model in row.runs else ""
+        yield Cell(figure(row.scores[model]), link, opens=row.items)
     if not (found := row.comparison):
         yield from [Cell("")] * 3
         return
