@@ -102,6 +102,7 @@ export function watchAttempts(panel) {
 
   panel.root.addEventListener("painted", () => {
     const live = panel.root.querySelector(".live");
-    if (live) followReading(live);
+    // The list may arrive while a newer attempt is being scored.
+    if (live && !live.querySelector("[data-scoring]")) followReading(live);
   });
 }

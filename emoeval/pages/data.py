@@ -58,6 +58,7 @@ def offer_page(library: Library, view: View) -> str:
     """The main public benchmarks that are still to get."""
     listings = [] if library.public else list_packs(library.workspace)[0]
     missing = [each for each in listings if each.pack.name in OFFERED and not each.installed]
+    missing.sort(key=lambda each: OFFERED.index(each.pack.name))  # the first is opened
     size = sum(download_size(each.pack.name) for each in missing)
     return render("offer.html", listings=missing, size=size)
 

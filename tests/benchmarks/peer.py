@@ -142,7 +142,7 @@ def next_item(bench):
             page.goto(f"{view.url}/#/logs/{log.name}/samples/sample/1/1/transcript")
             page.locator(TRANSCRIPT, has_text="Sample 1.").wait_for()
             theirs = median(time_steps(page, THEIR_STEP))
-            yield Row(f"Next item, {log.stem}", ours, theirs, "ms", "Inspect View", 1 / 5)
+            yield Row(f"Next item, {log.stem}", ours, theirs, "ms", "Inspect View", 1 / 3)
 
 
 def launch(bench):

@@ -24,6 +24,7 @@ def test_a_cell_opens_its_items_as_a_filter_that_can_be_linked_to_and_removed(pa
     cell = figure(page, "Confusion matrix").locator(".role-mark text").nth(1)
     count = cell.text_content()
     cell.click()
+    page.get_by_role("link", name="One at a time").click()
     expect(page.locator(".place")).to_have_text(f"1 of {count}")
     page.goto(page.url)
     page.locator("a.chip", has_text="where the reference is angry").click()

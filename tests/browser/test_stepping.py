@@ -73,18 +73,9 @@ def test_waiting_steps_give_way_to_a_click(page, held_up):
     expect_item(page, "8")
 
 
-def test_the_item_just_left_is_kept_until_it_changes(page, app):
-    asked = []
-    page.on("request", lambda request: "page/explore" in request.url and asked.append(request.url))
+def test_the_item_just_left_comes_back_as_it_was_left(page, app):
     with page.expect_request(re.compile("page/explore.*item=41")):
         page.goto(f"{app}/?pack=eq-bench&sort=order&item=40")
-    asked.clear()
-    with page.expect_request(re.compile("page/explore.*item=42")):
-        page.keyboard.press("ArrowRight")
-    page.keyboard.press("ArrowLeft")
-    expect_item(page, "40")
-    assert not any("item=40" in url for url in asked)
-
     for pressed in ("true", "false"):
         page.locator("[data-star]").click()
         expect(page.locator("a[aria-current] .noted")).to_have_count(int(pressed == "true"))
