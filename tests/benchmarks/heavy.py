@@ -1,6 +1,6 @@
-"""Work that could stall the app: a crowd of exports, a large Analyse page, and a long clip.
+"""Work that could stall the app: a crowd of exports, large pages, long clips and huge files.
 
-EMOEVAL_MIRROR=… uv run python -m tests.benchmarks.heavy [exports] [analyse] [clip]
+EMOEVAL_MIRROR=… uv run python -m tests.benchmarks.heavy [NAME…]
 """
 
 import os
@@ -23,6 +23,7 @@ from tests.command import COMMAND, serving
 EXPORTS, MOST_SLOWDOWN, EXPORTS_MB = 50, 10, 600
 FEW, MANY, MOST_GROWTH, PAGE_BYTES = 5_000, 50_000, 12, 1_000_000
 MINUTES, RATE, CLIP_MB = 60, 16_000, 500
+PROFILE_MS, QUICK_SECONDS = 1000, 5
 
 
 def get(url, path):
@@ -106,12 +107,58 @@ def clip(home):
     return status == 0 and megabytes < CLIP_MB
 
 
+def profile(home):
+    environment = os.environ | {"EMOEVAL_HOME": str(home)}
+    subprocess.run([*COMMAND, "get", "all"], env=environment, check=True, capture_output=True)
+    for when in ("first", "after a restart"):
+        with serving(home) as app:
+            status, milliseconds, _ = get(app.url, "page/profile?tab=profile")
+        print(f"Profile with every pack, {when}: {milliseconds:.0f} ms")
+    return status == 200 and milliseconds < PROFILE_MS
+
+
+def matroska(home):
+    import av
+    import numpy as np
+
+    from emoeval.media.conversion import convert
+
+    noise = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
+    with av.open(str(source := home / "minute.mkv"), "w") as video:
+        stream = video.add_stream("h264", 25, {"preset": "ultrafast"}, width=640, height=480)
+        for step in range(60 * 25):
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(np.roll(noise, step, axis=1))))
+        video.mux(stream.encode())
+    started = time.monotonic()
+    convert(source, home / "minute.mp4")
+    print(f"a minute of H.264 in Matroska: {(seconds := time.monotonic() - started):.2f} s")
+    return seconds < QUICK_SECONDS
+
+
+def refusals(home):
+    files = {
+        "array.json": ("[", '{"text": "abcdefghijkl"},', 10_000_000, "{}]"),
+        "cell.csv": ("text,options,reference\n", "a", 100_000_000, ",a|b,a\n"),
+    }
+    met, environment = [], os.environ | {"EMOEVAL_HOME": str(home / "home")}
+    for name, (head, piece, times, tail) in files.items():
+        (home / name).write_text(head + piece * times + tail)
+        started = time.monotonic()
+        done = subprocess.run([*COMMAND, "import", home / name], env=environment)
+        print(f"{name}: exit {done.returncode} in {(seconds := time.monotonic() - started):.1f} s")
+        met.append(done.returncode == 1 and seconds < QUICK_SECONDS)
+    return all(met)
+
+
+# The clip goes first, since a child's peak memory starts from its parent's.
+MEASURES = {each.__name__: each for each in (clip, exports, analyse, profile, matroska, refusals)}
+
+
 def meets_target(name):
     with TemporaryDirectory() as folder:
-        return {"exports": exports, "analyse": analyse, "clip": clip}[name](Path(folder))
+        return MEASURES[name](Path(folder))
 
 
 if __name__ == "__main__":
-    # The clip goes first, since a child's peak memory starts from its parent's.
-    met = [meets_target(name) for name in sys.argv[1:] or ("clip", "exports", "analyse")]
+    met = [meets_target(name) for name in sys.argv[1:] or MEASURES]
     sys.exit(0 if all(met) else "A target was missed.")

@@ -87,11 +87,13 @@ def main(home, choosers):
         clients[0].close()  # the server would close it meanwhile
         lot, start = Random(0), time.monotonic() + 5
         starts = [start + lot.random() for _ in addresses]
+        before = sum(psutil.Process(app.pid).cpu_times()[:2])
         times = [each for own in pool.map(browse, clients, addresses, starts) for each in own]
         megabytes = psutil.Process(app.pid).memory_info().rss / 1e6
+        spent = 1000 * (sum(psutil.Process(app.pid).cpu_times()[:2]) - before) / len(times)
     slow = quantiles(times, n=20)[-1]
     print(f"{len(times)} items with their clips: median {median(times):.0f} ms, p95 {slow:.0f} ms")
-    print(f"memory: {megabytes:.0f} MB")
+    print(f"{spent:.1f} ms of the app's CPU for each; memory: {megabytes:.0f} MB")
     return slow < TARGET_MS and megabytes < TARGET_MB
 
 
