@@ -186,7 +186,8 @@ class Answer(Record):
     item: Name
     # None when the request failed, or when a publisher discarded a reply it could not read.
     reply: str | None
-    replies: dict[str, str] = {}  # in place of `reply`, by name, where each part was asked alone
+    # In place of `reply`, by name, where each part was asked alone.
+    replies: dict[str, str] = Field(default_factory=dict)
     earlier: tuple[str, ...] = ()  # in a role-play, the replies before the last
     talk: tuple[Exchange, ...] = ()  # with a partner; `reply` is then the last reply
     sample: int = Field(0, ge=0, lt=2**31)
@@ -194,7 +195,8 @@ class Answer(Record):
     order: Order = ()
     finish_reason: str = ""
     reasoning: str = ""
-    probabilities: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}  # by label, as given
+    # By label, as given.
+    probabilities: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
     error: str = ""  # why the request failed
     seconds: float | None = None
     input_tokens: int | None = None

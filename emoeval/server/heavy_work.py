@@ -1,5 +1,6 @@
 """Exports take seconds and much memory, so they take turns, and leave the rest of the app alone."""
 
+import sys
 from collections.abc import Callable
 
 from anyio import CapacityLimiter
@@ -10,6 +11,16 @@ from emoeval.pages.render import render
 
 MOST_WAITING = 4
 RETRY_SECONDS = 15
+USUAL_TURN, SHORT_TURN = sys.getswitchinterval(), 0.0005
+
+
+def _in_short_turns(work: Callable[[], Response]) -> Response:
+    """A page gives up the GIL at each file that it checks, and then waits out the export's turn."""
+    sys.setswitchinterval(SHORT_TURN)
+    try:
+        return work()
+    finally:
+        sys.setswitchinterval(USUAL_TURN)
 
 
 class HeavyWork:
@@ -24,6 +35,6 @@ class HeavyWork:
             return HTMLResponse(render("error.html", message=message), 503, headers)
         self._admitted += 1
         try:
-            return await run_sync(work, limiter=self._worker)
+            return await run_sync(_in_short_turns, work, limiter=self._worker)
         finally:
             self._admitted -= 1

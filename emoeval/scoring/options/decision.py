@@ -14,6 +14,8 @@ from emoeval.scoring.score import Span
 
 # A reply that names options more often than this is looping, and only its two ends are weighed.
 MOST_MENTIONS = 400
+# Replies such as "Answer: B" recur across items and runs, so their readings are kept.
+SHORT_REPLY = 120
 
 
 class Chosen(NamedTuple):
@@ -32,9 +34,15 @@ def read_strict(reply: str, names: Names) -> Chosen | None:
     return Chosen(labels[0], span) if labels else None
 
 
-@lru_cache(maxsize=64)  # the samples of an item are often alike
 def read_tolerant(reply: str, names: Names) -> Chosen | None:
+    return (_read_once if len(reply) <= SHORT_REPLY else _read)(reply, names)
+
+
+def _read(reply: str, names: Names) -> Chosen | None:
     return read_strict(reply, names) or _decide(plain(reply), names)
+
+
+_read_once = lru_cache(maxsize=2**14)(_read)
 
 
 def read_part(reply: str, names: Names, part: str, parts: Sequence[str]) -> Chosen | None:
