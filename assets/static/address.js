@@ -46,4 +46,7 @@ export function set(key, value, source = key) {
   return go(`${query}`, { source, replace: key === "q" });
 }
 
-addEventListener("popstate", () => announce());
+addEventListener("popstate", () => {
+  dispatchEvent(new Event("returned")); // first, since a page that was fetched ahead shows at once
+  announce();
+});

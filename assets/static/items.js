@@ -17,7 +17,7 @@ onKeys(Object.keys(STEPS), (key) => step(STEPS[key], { replace: true }), { isSte
 
 let lastShown = "";
 // On going back, the browser returns to where the user was.
-addEventListener("popstate", () => (lastShown = ""), true);
+addEventListener("returned", () => (lastShown = ""));
 
 document.addEventListener("painted", ({ target }) => {
   const item = target.querySelector(".item[data-item-id]");
