@@ -172,7 +172,7 @@ def rescoring(bench):
     Inspect would take minutes over every run, so it gets every eighth. Its scorer only looks for
     the target in the reply, which is less work than ours.
     """
-    every = bench.workspace.run_files(TEXT)
+    every = sorted((bench.workspace.pack_folders()[TEXT] / "runs").glob("*.jsonl"))
     runs = {"one": every[:1], "some": every[::8], "every": every}
     samples = {name: list(bench.samples(TEXT, paths)) for name, paths in runs.items()}
 
