@@ -10,7 +10,6 @@ import httpx
 import pytest
 from gradio_client import Client
 from gradio_client.exceptions import AppError
-from itsdangerous import TimestampSigner
 
 from emoeval import resources
 from emoeval.analysis.library import Library
@@ -257,8 +256,10 @@ def test_a_sign_in_goes_to_hugging_face_alone():
 
 def test_on_a_space_a_sign_in_takes_the_place_of_a_key(home):
     """Hugging Face's address is fixed, so a closed port on loopback stands in as its proxy."""
+    need_package("authlib")  # Gradio's `oauth` extra, which brings itsdangerous too
+    from itsdangerous import TimestampSigner
+
     space = {"SYSTEM": "spaces", "SPACE_ID": "owner/name", "EMOEVAL_PACKS": "none"}
-    need_package("authlib")
     space |= dict.fromkeys(("OAUTH_CLIENT_ID", "OAUTH_CLIENT_SECRET", "OAUTH_SCOPES"), "test")
     space |= {"EMOEVAL_ALLOW": "hugging-face", "NO_PROXY": "127.0.0.1,localhost"}
     closed = f"http://127.0.0.1:{free_port()}"
