@@ -22,10 +22,11 @@ from numpy.typing import NDArray
 from emoeval.asking.served_names import as_served
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.item import Forecast
+from emoeval.kinds.pack import KINDS
 from emoeval.records import Answer, Channel, Pass, ReaderRule, Run
 from emoeval.scoring.protocol import in_pass
 from emoeval.scoring.score import Passes, Problem, Score
-from emoeval.store.cache import cached
+from emoeval.store.cache import cached, code_digest
 from emoeval.store.lines import file_content, log_bytes
 from emoeval.store.run_files import LinePlace, answers_at, parse_run
 
@@ -33,6 +34,8 @@ PROBLEMS: tuple[Problem | None, ...] = (None, *get_args(Problem))
 _CODES = {problem: code for code, problem in enumerate(PROBLEMS)}
 _CHANNELS: tuple[Channel, ...] = get_args(Channel)
 _NO_FORECAST = (math.nan,) * len(Forecast._fields)
+# The kinds are named because no `import` statement loads them.
+_CODE = code_digest(__name__, *(type(kind).__module__ for kind in KINDS))
 
 
 class Numbering:
@@ -229,7 +232,9 @@ def scored_baselines(numbering: Numbering, cache: Path) -> list[ScoredRun]:
     runs = []
     for run_id in numbering.pack.kind.baselines:
         name = Path(f"{run_id}.jsonl")
-        content = cached(cache / f"{run_id}.answers", partial(write, run_id), numbering.digest)
+        content = cached(
+            cache / f"{run_id}.answers", partial(write, run_id), _CODE, numbering.digest
+        )
         packed = _cached_score(numbering, name, content, "tolerant", cache / run_id)
         runs.append(_unpacked(numbering, packed, content))
     return runs
@@ -246,7 +251,7 @@ def _cached_score(
     numbering: Numbering, path: Path, content: bytes, reader: ReaderRule, cache_file: Path
 ) -> bytes:
     score = partial(_score, numbering, path, content, reader)
-    return cached(cache_file, score, numbering.digest, bytes(path), content, reader.encode())
+    return cached(cache_file, score, _CODE, numbering.digest, bytes(path), content, reader.encode())
 
 
 def _unpacked(numbering: Numbering, packed: bytes, source: Path | bytes) -> ScoredRun:

@@ -15,11 +15,12 @@ from emoeval.media.contents import media_kind
 from emoeval.media.for_models import pictures
 from emoeval.media.prosody import HIGHEST_PITCH, LOWEST_PITCH, QUIETEST, STEPS, Prosody, prosody
 from emoeval.media.timeline import clip_span
-from emoeval.store.cache import cached
+from emoeval.store.cache import cached, code_digest
 from emoeval.store.disk import file_stamp
 
 STRIP_FRAMES = 12
 _STRIP_SIDE, _THUMBNAIL_SIDE = 128, 96
+_CODE = code_digest(__name__)
 
 
 def _squares(frames: tuple[bytes, ...], side: int) -> bytes:
@@ -86,7 +87,7 @@ def preview(path: Path, name: str, cache: Path) -> bytes:
     """The picture that `PREVIEWS` has under this name, from the cache if it is there."""
     file = cache / "previews" / f"{sha256(bytes(path)).hexdigest()[:16]}-{name}"
     version = ascii(file_stamp(path))
-    return cached(file, lambda: PREVIEWS[name](path), version.encode())
+    return cached(file, lambda: PREVIEWS[name](path), _CODE, version.encode())
 
 
 def data_url(content: bytes, name: str) -> str:

@@ -1,5 +1,6 @@
-"""Keep what is slow to make. A file that is stale, damaged, gone or unwritable only costs time."""
+"""A cache on disk. An entry that is stale, damaged, missing or unwritable only costs time."""
 
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,45 +11,58 @@ import pydantic
 
 from emoeval import resources
 
-_SEAL_SIZE = sha256().digest_size
+_CHECKSUM_SIZE = sha256().digest_size
+# Captures the module and the names in `from emoeval.x import a, b`, with or without brackets.
+_IMPORT = re.compile(r"^ *from (emoeval[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def _digest_of(*parts: bytes) -> bytes:
     return sha256(b"".join(sha256(part).digest() for part in parts)).digest()
 
 
-# Every module counts, so that no cached result outlives a change to the code that made it, except
-# in these layers, which the code that makes a cached result may not import. The modules are read
-# now, since a running app may have its files replaced by an upgrade.
-_UPPER_LAYERS = ("api", "classroom", "cli", "exports", "hub", "web")
-_MODULES = [
-    *resources.PACKAGE.glob("[!.]*.py"),
-    *(
-        path
-        for layer in resources.PACKAGE.iterdir()
-        if layer.name not in _UPPER_LAYERS
-        for path in layer.rglob("[!.]*.py")
-    ),
-]
-_CODE = _digest_of(
-    f"{sys.version} {sys.byteorder} {pydantic.VERSION}".encode(),
-    *(path.read_bytes() for path in sorted(_MODULES)),
-)
+def _source_file(module: str) -> Path | None:
+    path = resources.PACKAGE.parent.joinpath(*module.split("."))
+    return next(filter(Path.is_file, [path.with_suffix(".py"), path / "__init__.py"]), None)
 
 
-def cached(path: Path, make: Callable[[], bytes], *made_from: bytes) -> bytes:
-    """What `make` returns, read from `path` if the same code made it from the same inputs."""
-    key = _digest_of(_CODE, *made_from)
-    # The seal covers the key and the content, so a write that was cut short or raced fails it too.
+def sources_of(*modules: str) -> dict[str, str]:
+    """The source of these modules, and of each emoeval module they import, directly or not."""
+    sources: dict[str, str] = {}
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        if module in sources or not (file := _source_file(module)):
+            continue
+        sources[module] = file.read_text("utf-8")
+        for origin, names in _IMPORT.findall(sources[module]):
+            for name in re.findall(r"\w+", names):
+                submodule = f"{origin}.{name}"
+                waiting.append(submodule if _source_file(submodule) else origin)
+    return sources
+
+
+def code_digest(*modules: str) -> bytes:
+    """A hash of all the code that these modules can run, to pass to `cached`.
+
+    Call this when the module is imported, since an upgrade may replace a running app's files.
+    """
+    versions = f"{sys.version} {sys.byteorder} {pydantic.VERSION}"
+    return _digest_of(ascii([versions, sorted(sources_of(*modules).items())]).encode())
+
+
+def cached(path: Path, make: Callable[[], bytes], code: bytes, *inputs: bytes) -> bytes:
+    """What `make` returns, read from `path` if the same `code` made it from the same `inputs`."""
+    key = _digest_of(code, *inputs)
+    # The checksum covers the key and the content, so a write that was cut short fails it too.
     with suppress(OSError), path.open("rb") as file:
-        seal, content = file.read(_SEAL_SIZE), file.read()
-        if seal == _digest_of(key, content):
+        checksum, content = file.read(_CHECKSUM_SIZE), file.read()
+        if checksum == _digest_of(key, content):
             return content
     content = make()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(_digest_of(key, content) + content)
     except OSError:
-        with suppress(OSError):  # a full disk has better uses for the room
+        with suppress(OSError):  # on a full disk, free the space that the partial file takes
             path.unlink()
     return content

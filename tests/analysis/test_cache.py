@@ -12,7 +12,9 @@ from emoeval.analysis.library import Library
 from emoeval.analysis.query import Query
 from emoeval.analysis.scored_runs import Numbering, scored_file
 from emoeval.errors import EmoevalError
+from emoeval.kinds.pack import FOLDERS
 from emoeval.records import Answer, Media
+from emoeval.store.cache import sources_of
 from emoeval.store.notes import Note
 from emoeval.store.pack_media import Links, write_links
 from emoeval.store.run_files import read_run, write_run
@@ -73,6 +75,13 @@ def test_an_edit_to_the_scoring_code_is_scored_again(workspace, tmp_path):
     script = "import emoeval; print(emoeval.leaderboard('toy').set_index('run')['score']['m'])"
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert float(done.stdout) == 25
+
+
+def test_the_key_of_a_cache_covers_exactly_the_code_that_its_maker_imports():
+    graph = pytest.importorskip("grimp").build_graph("emoeval", cache_dir=None)
+    for name in ("analysis.scored_runs", "media.previews", *(f"kinds.{x}" for x in FOLDERS)):
+        module = f"emoeval.{name}"
+        assert set(sources_of(module)) == {module, *graph.find_upstream_modules(module)}
 
 
 @pytest.mark.parametrize(
