@@ -1,11 +1,14 @@
-"""Add packs and runs to the workspace from tables."""
+"""Add packs and runs to the workspace, from the user's tables or from the public benchmarks."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from emoeval.errors import EmoevalError
+from emoeval.sources.catalogue import Listing, list_packs
+from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,7 +17,9 @@ if TYPE_CHECKING:
 
 TableOrPath: TypeAlias = "pd.DataFrame | str | PathLike[str]"
 Columns: TypeAlias = Mapping[str, str | Sequence[str]]
-LabelNames: TypeAlias = Sequence[str] | str | PathLike[str]  # a list, or a file with one a line
+LabelNames: TypeAlias = (
+    Sequence[str] | str | PathLike[str]
+)  # a list, or a file with a name on each line
 
 
 def add_pack(
@@ -73,3 +78,29 @@ def _import_table(
     report = import_sources([table], pack, model, layout)
     print(*report.sentences(), sep="\n", file=sys.stderr)
     return report.summary()
+
+
+def get_packs(
+    names: Sequence[str], progress: Callable[[str], AbstractContextManager[Callable[[int], None]]]
+) -> tuple[list[Listing], dict[str, EmoevalError]]:
+    """Install public packs. Returns the installed packs, and the error for each of the others.
+
+    `progress(name)` is entered for each pack, and gives a function that counts downloaded bytes.
+    """
+    from emoeval.analysis.library import Library
+    from emoeval.sources.install import LockedOut, install
+
+    workspace = Workspace()
+    errors: dict[str, EmoevalError] = {}
+    for place, name in enumerate(names):
+        try:
+            with progress(name) as count_bytes:
+                install(workspace, name, count_bytes)
+                Library(workspace).results(name)  # fills the cache of scores, so no page waits
+        except LockedOut as error:  # more requests would only prolong the lock-out
+            errors |= dict.fromkeys(names[place:], error)
+            break
+        except EmoevalError as error:
+            errors[name] = error
+    installed = set(names) - errors.keys()
+    return [each for each in list_packs(workspace)[0] if each.pack.name in installed], errors

@@ -1,11 +1,14 @@
-"""A workspace's items and results, as DataFrames and in a notebook."""
+"""A workspace's items and results, as DataFrames and in a notebook.
+
+The `typed_` functions turn the names and options that a user typed into checked objects.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from html import escape
 from inspect import Parameter, signature
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 from warnings import warn
 
 from emoeval.analysis.query import OPTIONS, RANKING_OPTIONS, Query
@@ -18,54 +21,49 @@ if TYPE_CHECKING:
 
     from emoeval.analysis.extract import Extract, Picks
     from emoeval.analysis.library import Library
-    from emoeval.analysis.models_by_packs import ModelsByPacks
     from emoeval.analysis.results import Results
 
 MOST_SHOWN = 20
 _FIT_HEIGHT = "this.style.height = this.contentDocument.documentElement.scrollHeight + 'px'"
 
-Given = ParamSpec("Given")
-Returned = TypeVar("Returned")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class DamageWarning(UserWarning):
-    """Part of a run's file could not be read, and was left out."""
+def _query_keywords(*left_out: str) -> Callable[[Function], Function]:
+    """Replace a function's `**options` with a keyword for each option of a `Query`.
 
+    `help` and notebooks then list the keywords, and any other keyword raises a TypeError.
+    """
+    names = [name for name in OPTIONS if name not in left_out]
+    keywords = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in names]
 
-def _query_keywords(
-    *left_out: str,
-) -> Callable[[Callable[Given, Returned]], Callable[Given, Returned]]:
-    """Spell out a function's `**options` as those of a `Query`, for `help` and for notebooks."""
-
-    def decorate(function: Callable[Given, Returned]) -> Callable[Given, Returned]:
+    def decorate(function: Function) -> Function:
         *own, _ = signature(function).parameters.values()
-        names = [name for name in OPTIONS if name not in left_out]
-        keywords = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in names]
-        spelt_out = signature(function).replace(parameters=[*own, *keywords])
+        full_signature = signature(function).replace(parameters=[*own, *keywords])
 
         @wraps(function)
-        def checked(*arguments: Given.args, **given: Given.kwargs) -> Returned:
-            spelt_out.bind(*arguments, **given)
+        def checked(*arguments: Any, **given: Any) -> Any:
+            full_signature.bind(*arguments, **given)
             return function(*arguments, **given)
 
-        checked.__signature__ = spelt_out  # type: ignore[attr-defined]
+        checked.__signature__ = full_signature  # type: ignore[attr-defined]
         described = "\n".join(f"    {name}: {OPTIONS[name]['help']}" for name in names)
         checked.__doc__ = f"{(function.__doc__ or '').rstrip()}\n\n{described}"
-        return checked
+        return cast(Function, checked)
 
     return decorate
 
 
 @lru_cache(maxsize=1)
 def library_at(workspace: Workspace) -> "Library":
-    """One library is kept between calls. It reads again whatever has changed."""
+    """The workspace's library, cached between calls. A library rereads any file that changes."""
     from emoeval.analysis.library import Library
 
     return Library(workspace)
 
 
 def typed_query(pack: str, runs: Sequence[str] = (), **options: Any) -> Query:
-    """The query for what a user typed. It takes the partner of the `runs` that they named."""
+    """On a pack of talks, the query's partner defaults to the one that `runs` talked with."""
     query, library = Query.of(pack, **options), library_at(Workspace())
     if query.shared:
         runs = [*runs, query.shared]
@@ -74,7 +72,6 @@ def typed_query(pack: str, runs: Sequence[str] = (), **options: Any) -> Query:
 
 
 def typed_extract(pack: str, picks: "Picks", **options: Any) -> "Extract":
-    """Exactly the results, runs, items and notes that a user asked for."""
     from emoeval.exports.files import exact_extract
 
     query = typed_query(pack, picks.runs or (), **options)
@@ -82,16 +79,17 @@ def typed_extract(pack: str, picks: "Picks", **options: Any) -> "Extract":
 
 
 def _results(pack: str, runs: Sequence[str] = (), **options: Any) -> "Results":
+    """The results, with a Python warning for each part of a file that could not be read."""
     found = library_at(Workspace()).results(typed_query(pack, runs, **options))
     for message in found.damage:
-        warn(message, DamageWarning, stacklevel=4)
+        warn(message, stacklevel=4)
     return found
 
 
 def items(pack: str) -> "pd.DataFrame":
     """A row for each item: `item`, `source_id`, `text`, `media`, `reference`, and its tags.
 
-    `media` is a path with the methods `audio()` and `frames()`, which give what a function is sent.
+    `media` is a path with the methods `audio()` and `frames()`, which load the clip for a model.
     """
     import pandas as pd
 
@@ -135,61 +133,33 @@ def leaderboard(
     `by` adds the scores for each value of a tag, `classes` each class's precision, recall and F1,
     and `bertscore` that metric.
     """
-    from emoeval.analysis.classes import per_class
-    from emoeval.analysis.leaderboard import ranked_board
-    from emoeval.analysis.overlap import bertscore_by_run
-    from emoeval.analysis.slices import breakdown
+    from emoeval.analysis.leaderboard_columns import full_leaderboard
 
-    found = _results(pack, **options)
-    board = ranked_board(found).copy()
-    board["metrics"] = board["metrics"].map(dict)  # copies, so that a caller cannot spoil the cache
-    board.attrs["signature"] = found.signature
-    if classes:
-        board["classes"] = [per_class(found, run).to_dict("index") for run in board["run"]]
-    if bertscore:
-        means, model = bertscore_by_run(found)
-        board.attrs["signature"] += f"|bertscore:{model}"
-        for run, metrics in zip(board["run"], board["metrics"], strict=True):
-            if run in means:
-                metrics["bertscore"] = means[run]
-    if by:
-        cells: dict[str, dict[str, Any]] = {run: {} for run in board["run"]}
-        for cell in breakdown(found, by).to_dict("records"):
-            cells[cell.pop("run")][cell.pop("value")] = cell
-        board["by"] = list(cells.values())
-    return board
+    return full_leaderboard(_results(pack, **options), by, classes, bertscore)
 
 
 @_query_keywords()
 def compare(pack: str, a: str, b: str, **options: Any) -> dict[str, Any]:
-    """Test `a` less `b` on the items that both have: `difference`, `low`, `high` and `p_value`.
+    """Test `a` minus `b` on the items that both have: `difference`, `low`, `high` and `p_value`.
 
     `outcomes["first wins"]` lists the items that got worse from `a` to `b`.
     """
-    from emoeval.analysis.compare import comparison_summary
-    from emoeval.analysis.findings import findings_between
+    from emoeval.api.reports import comparison_with_findings
 
-    found = _results(pack, [a, b], **options)
-    summary = comparison_summary(found, a, b)
-    findings = findings_between(found, found.run(a).id, found.run(b).id)
-    return summary | {"findings": [each.summary for each in findings]}
-
-
-def table_of_packs(models: Sequence[str], query: Query, as_reported: bool) -> "ModelsByPacks":
-    """What `table` and its command are both made from."""
-    from emoeval.analysis.models_by_packs import models_by_packs
-    from emoeval.analysis.profile import Profiles
-
-    return models_by_packs(Profiles(library_at(Workspace())), models, query, as_reported)
+    return comparison_with_findings(_results(pack, [a, b], **options), a, b)
 
 
 @_query_keywords("shared")
 def table(models: Sequence[str] = (), **options: Any) -> "pd.DataFrame":
-    """Packs down and models across. For two models, also their `difference` and its `p_value`."""
+    """A row for each pack and a column for each model. Two models' differences are tested."""
     import pandas as pd
 
+    from emoeval.analysis.models_by_packs import models_by_packs
+    from emoeval.analysis.profile import Profiles
+
     names = [models] if isinstance(models, str) else models
-    found = table_of_packs(names, Query.of("", **options), as_reported=False)
+    profiles = Profiles(library_at(Workspace()))
+    found = models_by_packs(profiles, names, Query.of("", **options), as_reported=False)
     rows = (row.summary() for row in found.rows)
     return pd.DataFrame(
         {"pack": row.pop("pack"), "items": row.pop("items"), **row.pop("scores"), **row}

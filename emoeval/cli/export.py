@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from emoeval.analysis.query import RANKING_OPTIONS, Query
-from emoeval.api.reading import library_at, table_of_packs, typed_extract, typed_query
-from emoeval.cli.options import AsJson, ItemsOf, PackName, Shared, grouped_flags, query_flags
+from emoeval.api.reading import library_at, typed_extract, typed_query
+from emoeval.cli.options import AsJson, PackName, grouped_flags, open_profiles, query_flags
 from emoeval.cli.output import hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.formatting import figure, signed
@@ -20,7 +20,7 @@ Annotator = Annotated[str, Option(metavar="NAME", help="Only this annotator’s 
 TaggedBy = Annotated[str, Option(metavar="MODEL", help="This model’s tags, in place of people’s.")]
 Below = Annotated[str, Option(metavar="SCORE", help="An error scores under this.")]
 TableFile = Annotated[Path | None, Option(help="Write the table as .csv, .md or .tex.")]
-# What `export` writes when only the file's ending says what is wanted.
+# The exports that a file's ending can mean, unless one of the `ContentFlags` is given.
 _BY_ENDING = ("scores", "leaderboard", "report", "examples", "references")
 
 
@@ -52,7 +52,7 @@ class ContentFlags:
     methods: Annotated[bool, Option("--methods", help="A paragraph, as .tex or .md.")] = False
 
 
-@query_flags()
+@query_flags(shared=True)
 @grouped_flags
 def export(
     pack: PackName,
@@ -65,8 +65,6 @@ def export(
     ],
     chosen: PickFlags,
     instead: ContentFlags,
-    shared: Shared = False,
-    items_of: ItemsOf = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
@@ -77,7 +75,7 @@ def export(
     if len(stems := [stem for stem, given in vars(instead).items() if given]) > 1:
         raise EmoevalError(f"A file holds one thing: --{' or --'.join(stems)}.")
     name = _export_name(out, EXPORTS, stems or _BY_ENDING)
-    query = typed_query(pack, chosen.run or (), shared=items_of or shared, **options)
+    query = typed_query(pack, chosen.run or (), **options)
     picks = Picks(
         runs=tuple(chosen.run) if chosen.run else None,
         item_ids=tuple(chosen.item or ()),
@@ -102,10 +100,10 @@ def errors(
     tagged_by: TaggedBy = "",
     below: Below = "",
     sample: Annotated[
-        int, Option(min=0, help="A sample of this size, whose queue the JSON lists.")
+        int, Option(min=0, help="Sample this many errors. The JSON lists them as `queue`.")
     ] = 0,
     seed: Annotated[
-        int | None, Option(min=0, help="The sample’s. Default: the study’s, or 0.")
+        int | None, Option(min=0, help="The sample’s seed. Default: the study’s, or 0.")
     ] = None,
     out: TableFile = None,
     as_json: AsJson = False,
@@ -114,7 +112,7 @@ def errors(
     """Say why a run fails, count the types of its errors, and how far annotators agree."""
     from emoeval.analysis.extract import Picks
     from emoeval.analysis.findings import why_no_findings
-    from emoeval.analysis.model_taxonomy import exported_taxonomy, model_taxonomies
+    from emoeval.api.reports import error_report
     from emoeval.exports.files import EXPORTS, exported
 
     picks = Picks(
@@ -126,30 +124,24 @@ def errors(
         tagged_by=tagged_by,
     )
     extract = typed_extract(pack, picks, **options)
-    taxonomy = exported_taxonomy(extract)
-    by_models = [] if tagged_by else model_taxonomies(extract, taxonomy.runs)
-    if annotator and not extract.notes:
-        raise EmoevalError(f"{annotator} has no notes on {pack}.")
+    report = error_report(extract)
     if out:
         name = _export_name(out, EXPORTS, ["errors"])
         _write(out, *exported(extract.library, extract.query, picks, name))
     if as_json:
-        found = [each.summary | {"run": r} for r in taxonomy.runs for each in taxonomy.findings(r)]
-        more: dict[str, Any] = {"by_models": [each.summary() for each in by_models]}
-        if sample:
-            more["queue"] = extract.errors(taxonomy.runs[0])[:sample]
-        print_json({"findings": found} | taxonomy.summary() | more)
+        print_json(report.summary())
         return
+    taxonomy = report.taxonomy
     for run in taxonomy.runs if extract.pack.has_scores else ():
-        sentences = [f"{n}. {each.claim}." for n, each in enumerate(taxonomy.findings(run), 1)]
-        sentences = sentences or [why_no_findings(extract.results)]
-        say(hyphened("\n".join([f"{extract.name(run)}:", *sentences, ""])))
-    tagged = [each for each in (taxonomy, *by_models) if each.rows]
-    for each in tagged:
-        print_table(drawn := each.table())
-        say("\n".join(("", *drawn.remarks, "")))
-    if not tagged:
-        say("\n".join(map(taxonomy.progress, taxonomy.runs)))
+        lines = [f"{n}. {each.claim}." for n, each in enumerate(taxonomy.findings(run), 1)]
+        lines = lines or [why_no_findings(extract.results)]
+        say(f"{extract.name(run)}:", *map(hyphened, lines), "")
+    tables = [each.table() for each in (taxonomy, *report.by_models) if each.rows]
+    for each in tables:
+        print_table(each)
+        say("", *each.remarks, "")
+    if not tables:
+        say(*map(taxonomy.progress, taxonomy.runs))
 
 
 @query_flags()
@@ -167,24 +159,22 @@ def table(
     **options: Any,
 ) -> None:
     """Set models side by side over the packs that they ran. Two models' differences are tested."""
-    from emoeval.analysis.models_by_packs import FURTHEST, fitted_line, measures
-    from emoeval.analysis.profile import Profiles
+    from emoeval.analysis.models_by_packs import FURTHEST, fitted_line, measures, models_by_packs
     from emoeval.exports.files import TABLE_EXPORTS, as_bytes
 
     name = _export_name(out, TABLE_EXPORTS, ["table"]) if out else ""
     if against and any(value for key, value in options.items() if key not in RANKING_OPTIONS):
         raise EmoevalError("--against uses each pack’s own scores, with no filter or protocol.")
-    profiles = Profiles(library_at(Workspace()))
-    tell(*(f"Left out {message}" for message in profiles.damage))
-    models, query = [*(model or ()), *(more or ())], Query.of("", **options)
-    found = table_of_packs(models, query, as_reported=not as_json)
-    if not (model or more):
+    models = [*(model or ()), *(more or ())]  # `--model a b` leaves b as an argument
+    profiles, query = open_profiles(), Query.of("", **options)
+    found = models_by_packs(profiles, models, query, as_reported=not as_json)
+    if not models:
         tell("These are the most widely run models. Name others with --model.")
     line = None
     if against:
         line = fitted_line(measures(profiles, as_reported=not as_json), x=against[1], y=against[0])
     if out:
-        reported = table_of_packs(models, query, as_reported=True) if as_json else found
+        reported = models_by_packs(profiles, models, query, as_reported=True) if as_json else found
         _write(out, as_bytes(TABLE_EXPORTS[name](reported)))
     if as_json:
         fit = {"r": line.r, "points": line.points.to_dict("records")} if line else {}
@@ -200,7 +190,7 @@ def table(
 
 
 def _export_name(out: Path, exports: Iterable[str], stems: Iterable[str]) -> str:
-    """The export that has one of these stems, and the ending of the file to be written."""
+    """The export with one of `stems` and the ending of `out`: a.csv and "notes" give notes.csv."""
     names = {Path(name).suffix: name for name in exports if Path(name).stem in stems}
     if out.suffix.lower() not in names:
         raise EmoevalError(f"{out}: the name must end in one of {', '.join(names)}.")

@@ -1,41 +1,22 @@
-"""Commands that show items and scores."""
+"""The commands `show`, which prints items, and `score`, which scores one reply."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from emoeval.analysis.query import RANKING_OPTIONS
-from emoeval.api.reading import library_at, typed_query
 from emoeval.api.scores import score_item
-from emoeval.cli.options import AsJson, PackName, query_flags
+from emoeval.cli.options import AsJson, PackName, open_results, query_flags
 from emoeval.cli.output import hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.formatting import TextTable, figure, reading
 from emoeval.kinds import Item, Pack
 from emoeval.records import Reader
-from emoeval.scoring.protocol import in_pass
 from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import read_pack
 from emoeval.store.pack_media import PackMedia
 from emoeval.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from emoeval.analysis.results import Results
-
-
-def open_results(pack: str, *runs: str, **options: Any) -> "Results":
-    """A query's results, after telling the user all that they should know of them."""
-    from emoeval.analysis.judge_agreement import judged_by
-
-    library = library_at(Workspace())
-    results = library.results(typed_query(pack, runs, **options))
-    if results.about_partner:
-        tell(results.about_partner)
-    if scoring_judge := results.pack.kind.scoring_judge(results.judge):
-        tell(hyphened(judged_by(library, scoring_judge)))
-    tell(*(f"Left out {message}" for message in results.damage))
-    return results
 
 
 def _outline(item: Item) -> dict[str, Any]:
@@ -67,32 +48,20 @@ def show(
     **options: Any,
 ) -> None:
     """Show an item with every run's answer."""
-    if item is None and not any(options.values()):  # which needs no scores, and so is quick
+    if item is None and not any(options.values()):  # a plain list needs no scores, so it is quick
         _list_items(read_pack(pack_folder(Workspace(), pack)), as_json)
         return
     results = open_results(pack, **options)
     if item is None:
         _list_items(results.pack, as_json)
         return
+    from emoeval.api.reports import answers_best_first
+
     shown = results.pack.item(item)
-    answers = [
-        (run, answer, in_pass(passes, results.scored_pass[run.id]))
-        for run in results.runs.values()
-        for answer, passes in results.answers(run.id, item)
-        if answer.sample == 0 or run.origin != "baseline"
-    ]
-    answers.sort(key=lambda row: (row[2].score is None, -(row[2].score or 0)))
+    answers = answers_best_first(results, item)
     if as_json:
-        described = [
-            {"run": run.id, "model": run.model, "origin": run.origin, "sample": answer.sample}
-            | {"reply": answer.reply or "", "replies": answer.replies, "parsed": found.parsed}
-            | {"score": found.score, "problem": found.problem, "variant": run.shown_variant}
-            | {"earlier": answer.earlier, "verdict": found.verdict and found.verdict.reply}
-            | ({"talk": [each.model_dump() for each in answer.talk]} if answer.talk else {})
-            for run, answer, found in answers
-        ]
         asked = {"text": shown.scene, "question": shown.question, "reference": shown.reference}
-        print_json(_outline(shown) | asked | {"answers": described})
+        print_json(_outline(shown) | asked | {"answers": [each.summary() for each in answers]})
         return
     media = PackMedia(pack_folder(Workspace(), pack), results.pack)
     clip = (media.lost or str(media[shown.media.file])) if shown.media else ""

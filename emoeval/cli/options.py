@@ -1,28 +1,30 @@
-"""Arguments that several commands take."""
+"""Arguments that several commands take, and the results that those arguments name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
-from typing import Annotated, Any
-from warnings import catch_warnings
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from emoeval.analysis.query import KEYS, OPTIONS
-from emoeval.api.reading import DamageWarning
+from emoeval.api.reading import library_at, typed_query
+from emoeval.cli.output import hyphened, tell
+from emoeval.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from emoeval.analysis.profile import Profiles
+    from emoeval.analysis.results import Results
 
 PackName = Annotated[str, Argument(metavar="PACK", help="See `emoeval packs`.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value.")]
 RunName = Annotated[str, Argument(metavar="RUN", help="A run's id, or its model's name.")]
-Shared = Annotated[bool, Option("--shared", help=OPTIONS["shared"]["help"])]
-ItemsOf = Annotated[
-    str | None, Option(metavar="RUN", help="Keep to the items that they share with this run.")
-]
+Command = Callable[..., None]
 
 
-def grouped_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command a flag for each field of each of its parameters that is a dataclass."""
+def grouped_flags(command: Command) -> Command:
+    """Replace each parameter that is a dataclass with a flag for each of its fields."""
     groups: dict[str, Any] = {}
     flags: list[Parameter] = []
     for name, parameter in signature(command).parameters.items():
@@ -33,41 +35,75 @@ def grouped_flags(command: Callable[..., None]) -> Callable[..., None]:
             flags.append(parameter)
 
     @wraps(command)
-    def flagged(**given: Any) -> None:
+    def with_flags(**given: Any) -> None:
         for name, group in groups.items():
             given[name] = group(**{each.name: given.pop(each.name) for each in fields(group)})
         command(**given)
 
     by_keyword = [flag.replace(kind=Parameter.KEYWORD_ONLY) for flag in flags]
-    flagged.__signature__ = Signature(by_keyword)  # type: ignore[attr-defined]
-    return flagged
+    with_flags.__signature__ = Signature(by_keyword)  # type: ignore[attr-defined]
+    return with_flags
 
 
-def query_flags(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command a flag for each option of a `Query`. They arrive in its `**options`.
+def query_flags(*left_out: str, shared: bool = False) -> Callable[[Command], Command]:
+    """Give a command a flag for each option of a `Query`. The values arrive in its `**options`.
 
-    A command that ranks on shared items has its own two flags for `shared`.
+    `shared` adds `--shared` and `--items-of`, which both set the query's option `shared`.
     """
     flags = []
+    if shared:
+        flags.append(_flag("shared", bool, Option("--shared", help=OPTIONS["shared"]["help"])))
+        about = "Keep to the items that they share with this run."
+        flags.append(_flag("items_of", str, Option(metavar="RUN", help=about)))
     for name, option in OPTIONS.items():
         if name not in ("shared", *left_out):
-            flag = "--" + KEYS.get(name, name).replace("_", "-")
-            declared = Option(flag, help=option["help"], metavar=option["metavar"])
-            takes = option["takes"] | None
-            annotation = Annotated[takes, declared]  # type: ignore[valid-type]
-            flags.append(
-                Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-            )
+            spelling = "--" + KEYS.get(name, name).replace("_", "-")
+            declared = Option(spelling, help=option["help"], metavar=option["metavar"])
+            flags.append(_flag(name, option["takes"], declared))
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+    def decorate(command: Command) -> Command:
         @wraps(command)
-        def flagged(**given: Any) -> None:
-            # A command tells of damage in its own words.
-            with catch_warnings(action="ignore", category=DamageWarning):
-                command(**given)
+        def with_flags(**given: Any) -> None:
+            if run := given.pop("items_of", None):
+                given["shared"] = run
+            command(**given)
 
         *own, _ = signature(command).parameters.values()
-        flagged.__signature__ = Signature([*own, *flags])  # type: ignore[attr-defined]
-        return flagged
+        with_flags.__signature__ = Signature([*own, *flags])  # type: ignore[attr-defined]
+        return with_flags
 
     return decorate
+
+
+def _flag(name: str, value_type: Any, option: Any) -> Parameter:
+    annotation = Annotated[value_type | None, option]  # type: ignore[valid-type]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def open_results(
+    pack: str, runs: Sequence[str] = (), as_reported: bool = False, **options: Any
+) -> "Results":
+    """The results that a command's arguments ask for. Any caveat or damage is printed first.
+
+    With `as_reported`, the default metric is the pack's `reported_metric`, not the mean score.
+    """
+    from emoeval.analysis.judge_agreement import judged_by
+    from emoeval.analysis.metrics import leading
+
+    library, query = library_at(Workspace()), typed_query(pack, runs, **options)
+    results = library.results(leading(query, library.pack(pack)) if as_reported else query)
+    if results.about_partner:
+        tell(results.about_partner)
+    if scoring_judge := results.pack.kind.scoring_judge(results.judge):
+        tell(hyphened(judged_by(library, scoring_judge)))
+    tell(*(f"Left out {message}" for message in results.damage))
+    return results
+
+
+def open_profiles() -> "Profiles":
+    """The results of every installed pack. Any damage is printed first."""
+    from emoeval.analysis.profile import Profiles
+
+    profiles = Profiles(library_at(Workspace()))
+    tell(*(f"Left out {message}" for message in profiles.damage))
+    return profiles

@@ -1,4 +1,4 @@
-"""Results go to standard output, and everything else to standard error."""
+"""Print to the terminal: results to standard output, and all else to standard error."""
 
 import json
 import re
@@ -7,28 +7,30 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from emoeval import formatting
+from emoeval.formatting import TextTable
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def _harmless(text: object) -> str:
-    """The text without control characters, so that no file or model can steer the terminal."""
+def _printable(text: object) -> str:
+    """The text without control characters, with which a file could steer the terminal."""
     return _CONTROL.sub("", str(text))
 
 
 def hyphened(figures: str) -> str:
-    """Our own figures with an ASCII minus, which scripts expect. Not for an item's words."""
+    """Write each minus sign as a hyphen, which scripts can parse. Never use on an item's text."""
     return figures.replace("−", "-")
 
 
-def say(text: str = "") -> None:
-    print(_harmless(text))
+def say(*lines: str) -> None:
+    """Print a result, to standard output."""
+    print(*map(_printable, lines), sep="\n")
 
 
 def tell(*messages: str) -> None:
+    """Print notices, to standard error."""
     for message in messages:
-        print(_harmless(message), file=sys.stderr)
+        print(_printable(message), file=sys.stderr)
 
 
 def print_json(value: Any) -> None:
@@ -36,7 +38,7 @@ def print_json(value: Any) -> None:
     print(json.dumps(json.loads(to_json(value, inf_nan_mode="null")), indent=2))
 
 
-def print_table(table: formatting.TextTable) -> None:
+def print_table(table: TextTable) -> None:
     from rich.box import SIMPLE_HEAD
     from rich.console import Console
     from rich.table import Table
@@ -47,9 +49,11 @@ def print_table(table: formatting.TextTable) -> None:
     for heading, is_figure in zip(table.headings, are_figures, strict=True):
         justify: Any = "right" if is_figure else "left"
         drawn.add_column(
-            Text(_harmless(heading)), justify=justify, no_wrap=is_figure, overflow="fold"
+            Text(_printable(heading)), justify=justify, no_wrap=is_figure, overflow="fold"
         )
     for row in table.texts:
         cells = zip(row, are_figures, strict=True)
-        drawn.add_row(*(Text(_harmless(hyphened(x) if is_figure else x)) for x, is_figure in cells))
+        drawn.add_row(
+            *(Text(_printable(hyphened(x) if is_figure else x)) for x, is_figure in cells)
+        )
     Console(width=None if sys.stdout.isatty() else 200).print(drawn)

@@ -1,6 +1,8 @@
 """Commands that list, add, rename, remove and restore the workspace's packs and runs."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from emoeval.api.adding import get_packs
 from emoeval.cli.options import AsJson, PackName, RunName, grouped_flags
 from emoeval.cli.output import print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.formatting import TextTable
 from emoeval.sources.catalogue import SOURCES, Listing, is_outdated, list_packs
-from emoeval.sources.install import LockedOut, download_size, install, public_packs
+from emoeval.sources.install import download_size, public_packs
 from emoeval.store import edits
 from emoeval.store.run_names import refuse_ambiguous
 from emoeval.store.trash import DAYS_KEPT, Receipt, restorable
@@ -58,47 +61,29 @@ def get(
     as_json: AsJson = False,
 ) -> None:
     """Download and install public packs. Your own runs on them are kept."""
-    from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress
-
-    workspace = Workspace()
     names = public_packs(names)
-    faults: dict[str, EmoevalError] = {}
-    for name in names:
-        pack = SOURCES[name].pack
-        tell(f"{pack.title}, by {pack.credit}. Licence: {pack.licence}.")
-        with Progress(name, BarColumn(), DownloadColumn(), console=Console(stderr=True)) as bar:
-            advance = partial(bar.advance, bar.add_task("", total=download_size(name)))
-            try:
-                install(workspace, name, advance)
-            except EmoevalError as error:
-                faults[name] = error
-        if isinstance(faults.get(name), LockedOut):  # more requests would only prolong it
-            faults |= dict.fromkeys(names[names.index(name) :], faults[name])
-            break
-    installed = [x for x in list_packs(workspace)[0] if x.pack.name in {*names} - faults.keys()]
-    _score([listing.pack.name for listing in installed])
+    installed, errors = get_packs(names, _download_bar)
     if as_json and installed:
         print_json([_listing_json(listing) for listing in installed])
     elif not as_json:
         for listing in installed:
             say(f"Installed {listing.pack.name}: {listing.items} items, {listing.runs} runs.")
-    if faults:
-        lines = list(dict.fromkeys(map(str, faults.values())))
+    if errors:
+        lines = list(dict.fromkeys(map(str, errors.values())))
         if len(names) > 1:
-            lines.append(f"To try again: emoeval get {' '.join(faults)}")
+            lines.append(f"To try again: emoeval get {' '.join(errors)}")
         raise EmoevalError("\n".join(lines))
 
 
-def _score(packs: list[str]) -> None:
-    """Score the published runs into the cache now, so that no page has to wait for that."""
+@contextmanager
+def _download_bar(name: str) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
-    from rich.progress import track
+    from rich.progress import BarColumn, DownloadColumn, Progress
 
-    from emoeval.analysis.library import Library
-
-    for pack in track(packs, "Scoring the answers", console=Console(stderr=True), transient=True):
-        Library(Workspace()).results(pack)
+    pack = SOURCES[name].pack
+    tell(f"{pack.title}, by {pack.credit}. Licence: {pack.licence}.")
+    with Progress(name, BarColumn(), DownloadColumn(), console=Console(stderr=True)) as bar:
+        yield partial(bar.advance, bar.add_task("", total=download_size(name)))
 
 
 @dataclass(frozen=True)
@@ -175,13 +160,13 @@ def import_(
         replaced = _receipt_json(report.receipt) if report.receipt else None
         print_json(report.summary() | {"replaced": replaced})
         return
-    say("\n".join(report.sentences()))
+    say(*report.sentences())
     if report.receipt:
         say(_how_to_undo(report.receipt))
 
 
 def _pairs(given: list[str] | None, usage: str) -> list[tuple[str, str]]:
-    """The two sides of each A=B that was typed."""
+    """Split each `A=B` into A and B. `usage` starts the error for a value with no "="."""
     pairs = []
     for text in given or ():
         left, equals, right = text.partition("=")
@@ -259,7 +244,7 @@ def restore(
     else:
         say(f"Restored {undone.contents}.")
         if made.taken:
-            say(f"What was in its place has made way. {_how_to_undo(made)}")
+            say(f"What was in its place is now in the trash. {_how_to_undo(made)}")
 
 
 def _list_trash(as_json: bool) -> None:

@@ -17,7 +17,7 @@ from emoeval.analysis.models_by_packs import ModelsByPacks
 from emoeval.analysis.query import Query
 from emoeval.errors import EmoevalError
 from emoeval.exports import examples, report, tables
-from emoeval.exports.board import board_table, packs_table
+from emoeval.exports.board import packs_table, paper_leaderboard
 from emoeval.exports.latex import ABOUT_LETTERS, as_latex
 from emoeval.exports.methods import methods
 from emoeval.exports.references import as_bibtex
@@ -37,8 +37,8 @@ def _errors_table(extract: Extract) -> TextTable:
 EXPORTS: dict[str, Callable[[Extract], str | bytes]] = {
     "scores.csv": lambda extract: as_csv(tables.SCORE_COLUMNS, tables.score_rows(extract)),
     "scores.jsonl": lambda extract: as_json_lines(tables.score_rows(extract)),
-    "leaderboard.md": lambda extract: as_markdown(board_table(extract)),
-    "leaderboard.tex": lambda extract: as_latex(board_table(extract, short_names=True)),
+    "leaderboard.md": lambda extract: as_markdown(paper_leaderboard(extract)),
+    "leaderboard.tex": lambda extract: as_latex(paper_leaderboard(extract, shorten_names=True)),
     "report.html": report.as_html,
     "notes.csv": lambda extract: as_csv(tables.NOTE_COLUMNS, tables.note_rows(extract)),
     "notes.jsonl": lambda extract: as_json_lines(tables.note_rows(extract)),

@@ -1,0 +1,125 @@
+"""What the commands `compare`, `show`, `audit`, `errors` and `profile` report.
+
+A "summary" is the value that a command prints with `--json`. This module loads pandas.
+"""
+
+from typing import Any, NamedTuple
+
+from emoeval.analysis import audit
+from emoeval.analysis.compare import comparison_summary
+from emoeval.analysis.emobench_m import installed_scenarios, level_averages
+from emoeval.analysis.extract import Extract
+from emoeval.analysis.findings import findings_between
+from emoeval.analysis.four_metrics import metric_rows
+from emoeval.analysis.model_taxonomy import ModelTaxonomy, exported_taxonomy, model_taxonomies
+from emoeval.analysis.profile import AREAS, Area, Profiles, weakest_link
+from emoeval.analysis.query import Query
+from emoeval.analysis.results import Results
+from emoeval.analysis.shortcuts import shortcuts
+from emoeval.analysis.taxonomy import Taxonomy
+from emoeval.errors import EmoevalError
+from emoeval.records import Answer, Run
+from emoeval.scoring.protocol import in_pass
+from emoeval.scoring.score import Score
+
+
+def comparison_with_findings(results: Results, first: str, second: str) -> dict[str, Any]:
+    summary = comparison_summary(results, first, second)
+    findings = findings_between(results, results.run(first).id, results.run(second).id)
+    return summary | {"findings": [each.summary for each in findings]}
+
+
+class ScoredAnswer(NamedTuple):
+    run: Run
+    answer: Answer
+    score: Score
+
+    def summary(self) -> dict[str, Any]:
+        run, answer, score = self
+        return (
+            {"run": run.id, "model": run.model, "origin": run.origin, "sample": answer.sample}
+            | {"reply": answer.reply or "", "replies": answer.replies, "parsed": score.parsed}
+            | {"score": score.score, "problem": score.problem, "variant": run.shown_variant}
+            | {"earlier": answer.earlier, "verdict": score.verdict and score.verdict.reply}
+            | ({"talk": answer.talk} if answer.talk else {})
+        )
+
+
+def answers_best_first(results: Results, item_id: str) -> list[ScoredAnswer]:
+    """Every run's answers to one item. Of a baseline's many samples, only the first is given."""
+    answers = [
+        ScoredAnswer(run, answer, in_pass(passes, results.scored_pass[run.id]))
+        for run in results.runs.values()
+        for answer, passes in results.answers(run.id, item_id)
+        if answer.sample == 0 or run.origin != "baseline"
+    ]
+    return sorted(answers, key=lambda each: (each.score.score is None, -(each.score.score or 0)))
+
+
+def audit_summary(results: Results) -> dict[str, Any]:
+    suspects = audit.suspect_references(results)
+    return {
+        "suspect": list(suspects["item"]),
+        "panel": audit.strongest_runs(results),
+        "signature": results.signature,
+        "shortcuts": [each._asdict() | {"text": each.text} for each in shortcuts(results)],
+        "evidence": suspects.to_dict("records"),
+        "baselines": audit.blind_baselines(results).to_dict("records"),
+        "duplicates": audit.near_duplicates(results).to_dict("records"),
+        "items": audit.item_statistics(results).to_dict("records"),
+    }
+
+
+class ErrorReport(NamedTuple):
+    taxonomy: Taxonomy  # of people's tags, or of the one model's that was asked for
+    by_models: list[ModelTaxonomy]  # one for each model that has tagged the same runs
+
+    def summary(self) -> dict[str, Any]:
+        extract, runs = self.taxonomy.extract, self.taxonomy.runs
+        findings = [
+            each.summary | {"run": run} for run in runs for each in self.taxonomy.findings(run)
+        ]
+        summary = {"findings": findings} | self.taxonomy.summary()
+        summary["by_models"] = [each.summary() for each in self.by_models]
+        if extract.picks.sample:
+            summary["queue"] = extract.errors(runs[0])[: int(extract.picks.sample)]
+        return summary
+
+
+def error_report(extract: Extract) -> ErrorReport:
+    picks, taxonomy = extract.picks, exported_taxonomy(extract)
+    if picks.annotator and not extract.notes:
+        raise EmoevalError(f"{picks.annotator} has no notes on {extract.pack.name}.")
+    by_models = [] if picks.tagged_by else model_taxonomies(extract, taxonomy.runs)
+    return ErrorReport(taxonomy, by_models)
+
+
+class ProfileReport(NamedTuple):
+    profiles: Profiles
+    models: list[str]
+    areas: list[Area]  # the levels and the dimensions
+    has_emobench_m: bool  # whether EmoBench-M's own table of levels applies
+
+    def summary(self) -> dict[str, Any]:
+        summary: dict[str, Any] = {
+            f"{tag}s": {area.name: area.summary() for area in self.areas if area.tag == tag}
+            for tag in AREAS
+        }
+        weakest = {model: weakest_link(self.areas, model) for model in self.models}
+        summary["weakest"] = {model: area and area.name for model, area in weakest.items()}
+        summary["metrics"] = [
+            {"pack": row["pack"], "run": row["run"].id, "model": row["run"].model}
+            | {name: measured._asdict() for name, measured in row["metrics"].items()}
+            for row in metric_rows(self.profiles, self.models)
+        ]
+        if self.has_emobench_m:
+            summary["emobench_m"] = level_averages(self.profiles.library).to_dict("records")
+        return summary
+
+
+def profile_report(every_pack: Profiles, names: list[str], query: Query) -> ProfileReport:
+    profiles = every_pack.narrowed(query)
+    models = profiles.chosen(names)
+    # EmoBench-M's averages are defined on whole packs under their own protocol.
+    has_emobench_m = query == Query() and bool(installed_scenarios(profiles.library))
+    return ProfileReport(profiles, models, profiles.areas(models), has_emobench_m)
