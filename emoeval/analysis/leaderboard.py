@@ -9,13 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from emoeval.analysis.metrics import (
-    Column,
     Resampled,
     least_p_of_pairs,
     mean_interval,
     metric_of,
     metric_values,
-    metrics_of,
     resampled,
     too_few,
     units_in_words,
@@ -113,53 +111,6 @@ def _interval(results: Results, run_id: str) -> tuple[float, float]:
     metric = metric_of(results)
     draws = found.draws[place].clip(100 * metric.least, 100 * metric.most)
     return percentile_interval(found.values[place], draws)
-
-
-def _columns_had(results: Results, board: pd.DataFrame) -> dict[str, Column]:
-    had = set().union(*board["metrics"]) - {results.query.metric}
-    columns: dict[str, Column] = getattr(results.pack.kind.analysis, "COLUMNS", {})
-    return {name: column for name, column in columns.items() if name in had}
-
-
-def side_columns(
-    results: Results, board: pd.DataFrame | None = None
-) -> dict[str, dict[str, float]]:
-    """The figures that stand beside the leading metric, on its scale, as {heading: {run: value}}.
-
-    `board` is the results' leaderboard, if the caller has added metrics to it.
-    """
-    board = leaderboard(results) if board is None else board
-    columns = {}
-    if results.query.metric:
-        means = standings(results).set_index("run")["score"].dropna()
-        columns["Mean score"] = {str(run): mean for run, mean in means.items()}
-    for name, column in _columns_had(results, board).items():
-        columns[column.heading] = {
-            run: column.factor * metrics[name]
-            for run, metrics in zip(board["run"], board["metrics"], strict=True)
-            if name in metrics
-        }
-    return columns
-
-
-def about_side_columns(results: Results, board: pd.DataFrame | None = None) -> str:
-    """The scale of a leaderboard's metrics, and which of them leave out unreadable replies."""
-    board = leaderboard(results) if board is None else board
-    columns, metrics = _columns_had(results, board), metrics_of(results.pack)
-    if results.query.metric:
-        columns = {results.query.metric: Column(metric_of(results).title)} | columns
-    sentences = []
-    if scaled := [column.heading for column in columns.values() if column.factor == 100]:
-        sentences.append(f"Shown times 100, as scores are: {', '.join(scaled)}.")
-    skipping = [
-        column.heading
-        for name, column in columns.items()
-        if name not in metrics or metrics[name].skips_unreadable
-    ]
-    has_unreadable = (board["readable"] < board["answered"]).any()
-    if has_unreadable and any(metrics[name].skips_unreadable for name in columns.keys() & metrics):
-        sentences.append(f"Unreadable replies are always left out of {listed(skipping)}.")
-    return " ".join(sentences)
 
 
 def _scores(results: Results, run_id: str) -> Scores:

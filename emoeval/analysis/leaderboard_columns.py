@@ -44,9 +44,9 @@ def metric_columns(
         if not name:
             return MetricColumn(kind.score_name, MEAN_SCORE, _scores_by_run(standings(results)))
         metric = metrics_of(results.pack).get(name, MEAN_SCORE)
-        heading, is_distance = offered.get(name, Column(metric.title))
+        heading, factor = offered.get(name, Column(metric.title))
         values = {run: own[name] for run, own in by_run.items() if name in own}
-        if is_distance:
+        if factor == 1:  # a distance on the pack's scale, such as the mean gap
             return MetricColumn(heading, _DISTANCE, values)
         return MetricColumn(heading, metric, {run: 100 * x for run, x in values.items()}, True)
 

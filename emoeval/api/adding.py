@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 
 TableOrPath: TypeAlias = "pd.DataFrame | str | PathLike[str]"
 Columns: TypeAlias = Mapping[str, str | Sequence[str]]
-LabelNames: TypeAlias = (
-    Sequence[str] | str | PathLike[str]
-)  # a list, or a file with a name on each line
+LabelNames: TypeAlias = Sequence[str] | str | PathLike[str]  # a list, or a file of lines
 
 
 def add_pack(

@@ -3,7 +3,7 @@
 The `typed_` functions turn the names and options that a user typed into checked objects.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from html import escape
@@ -29,12 +29,12 @@ _FIT_HEIGHT = "this.style.height = this.contentDocument.documentElement.scrollHe
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _query_keywords(*left_out: str) -> Callable[[Function], Function]:
+def query_keywords(*left_out: str, only: Iterable[str] = OPTIONS) -> Callable[[Function], Function]:
     """Replace a function's `**options` with a keyword for each option of a `Query`.
 
     `help` and notebooks then list the keywords, and any other keyword raises a TypeError.
     """
-    names = [name for name in OPTIONS if name not in left_out]
+    names = [name for name in only if name not in left_out]
     keywords = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in names]
 
     def decorate(function: Function) -> Function:
@@ -104,7 +104,7 @@ def items(pack: str) -> "pd.DataFrame":
     return pd.DataFrame(rows).assign(media=pd.Series(paths, dtype=object))
 
 
-@_query_keywords(*RANKING_OPTIONS)
+@query_keywords(*RANKING_OPTIONS)
 def results(pack: str, **options: Any) -> "pd.DataFrame":
     """A row for each run, item and sample, with the columns of `items`.
 
@@ -119,7 +119,7 @@ def results(pack: str, **options: Any) -> "pd.DataFrame":
     return frame
 
 
-@_query_keywords()
+@query_keywords()
 def leaderboard(
     pack: str,
     *,
@@ -138,7 +138,7 @@ def leaderboard(
     return full_leaderboard(_results(pack, **options), by, classes, bertscore)
 
 
-@_query_keywords()
+@query_keywords()
 def compare(pack: str, a: str, b: str, **options: Any) -> dict[str, Any]:
     """Test `a` minus `b` on the items that both have: `difference`, `low`, `high` and `p_value`.
 
@@ -149,7 +149,7 @@ def compare(pack: str, a: str, b: str, **options: Any) -> dict[str, Any]:
     return comparison_with_findings(_results(pack, [a, b], **options), a, b)
 
 
-@_query_keywords("shared")
+@query_keywords("shared")
 def table(models: Sequence[str] = (), **options: Any) -> "pd.DataFrame":
     """A row for each pack and a column for each model. Two models' differences are tested."""
     import pandas as pd
@@ -180,7 +180,7 @@ class Shown:
         return f'<iframe srcdoc="{page}" style="{style}" onload="{_FIT_HEIGHT}"></iframe>'
 
 
-@_query_keywords("filters", "shared", *RANKING_OPTIONS)
+@query_keywords("filters", "shared", *RANKING_OPTIONS)
 def show(
     pack: str, item: str | Sequence[str], *, runs: Sequence[str] = (), **options: Any
 ) -> Shown:

@@ -33,7 +33,7 @@ CLASS_HEADINGS = {
 }
 
 
-@query_flags(shared=True)
+@query_flags()
 def leaderboard(
     pack: PackName,
     by: Annotated[str | None, Option(metavar="TAG", help="Break the scores down by a tag.")] = None,
@@ -103,11 +103,11 @@ def _print_breakdown(results: "Results", board: "pd.DataFrame") -> list[str]:
 
     values = sorted(set().union(*board["by"]))
     headings = ["Rank", "Model", "Date", metric_of(results).title, *values, "Note"]
-    rows = [
-        [row["rank"] or "", results.runs[row["run"]].label, row["date"], figure(row["score"], 2)]
-        + [*(shown(row["by"].get(value)) for value in values), note_on(row, unranked="")]
-        for row in board.to_dict("records")
-    ]
+    rows = []
+    for row in board.to_dict("records"):
+        run = [row["rank"] or "", results.runs[row["run"]].label, row["date"]]
+        scores = [figure(row["score"], 2), *(shown(row["by"].get(value)) for value in values)]
+        rows.append([*run, *scores, note_on(row, unranked="")])
     print_table(TextTable(headings, rows, text_columns=(1, 2, len(headings) - 1)))
     has_few = any(cell["few"] for cells in board["by"] for cell in cells.values())
     return [f"A score in brackets rests on fewer than {FEW_ITEMS} items."] if has_few else []
@@ -124,7 +124,7 @@ def _class_table(label: str, classes: Mapping[str, Mapping[str, float]]) -> Text
     return TextTable((label, *(CLASS_HEADINGS[key] for key in keys)), rows)
 
 
-@query_flags(shared=True)
+@query_flags()
 def compare(
     pack: PackName, first: RunName, second: RunName, as_json: AsJson = False, **options: Any
 ) -> None:
@@ -144,7 +144,7 @@ def compare(
     say("", *(each["text"] for each in found["findings"]), found["signature"])
 
 
-@query_flags(*RANKING_OPTIONS)
+@query_flags("shared", *RANKING_OPTIONS)
 def audit(pack: PackName, as_json: AsJson = False, **options: Any) -> None:
     """Check the pack itself: baselines, shortcuts, near-duplicate runs and suspect references."""
     from emoeval.api.reports import audit_summary
@@ -169,7 +169,7 @@ def audit(pack: PackName, as_json: AsJson = False, **options: Any) -> None:
     say("", results.signature)
 
 
-@query_flags(*RANKING_OPTIONS)
+@query_flags("shared", *RANKING_OPTIONS)
 def profile(
     model: Annotated[
         list[str] | None,

@@ -52,7 +52,7 @@ class ContentFlags:
     methods: Annotated[bool, Option("--methods", help="A paragraph, as .tex or .md.")] = False
 
 
-@query_flags(shared=True)
+@query_flags()
 @grouped_flags
 def export(
     pack: PackName,
@@ -92,7 +92,7 @@ def export(
         print_json({"out": str(out), "bytes": len(file.content)})
 
 
-@query_flags("metric")
+@query_flags("shared", "metric")
 def errors(
     pack: PackName,
     runs: Annotated[list[str], Argument(metavar="RUN...", help="Runs’ ids, or models’ names.")],
@@ -144,7 +144,7 @@ def errors(
         say(*map(taxonomy.progress, taxonomy.runs))
 
 
-@query_flags()
+@query_flags("shared")
 def table(
     more: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
     model: Annotated[

@@ -40,7 +40,7 @@ def _list_items(pack: Pack, as_json: bool) -> None:
     print_table(TextTable(("Item", "Question", "Tags"), rows, text_columns=(0, 1, 2)))
 
 
-@query_flags(*RANKING_OPTIONS)
+@query_flags("shared", *RANKING_OPTIONS)
 def show(
     pack: PackName,
     item: Annotated[str | None, Argument(help="Leave out to list the pack's items.")] = None,

@@ -1,6 +1,6 @@
 """Arguments that several commands take, and the results that those arguments name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, is_dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 PackName = Annotated[str, Argument(metavar="PACK", help="See `emoeval packs`.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value.")]
 RunName = Annotated[str, Argument(metavar="RUN", help="A run's id, or its model's name.")]
+ItemsOf = Annotated[
+    str | None, Option(metavar="RUN", help="Keep to the items that they share with this run.")
+]
 Command = Callable[..., None]
 
 
@@ -45,21 +48,9 @@ def grouped_flags(command: Command) -> Command:
     return with_flags
 
 
-def query_flags(*left_out: str, shared: bool = False) -> Callable[[Command], Command]:
-    """Give a command a flag for each option of a `Query`. The values arrive in its `**options`.
-
-    `shared` adds `--shared` and `--items-of`, which both set the query's option `shared`.
-    """
-    flags = []
-    if shared:
-        flags.append(_flag("shared", bool, Option("--shared", help=OPTIONS["shared"]["help"])))
-        about = "Keep to the items that they share with this run."
-        flags.append(_flag("items_of", str, Option(metavar="RUN", help=about)))
-    for name, option in OPTIONS.items():
-        if name not in ("shared", *left_out):
-            spelling = "--" + KEYS.get(name, name).replace("_", "-")
-            declared = Option(spelling, help=option["help"], metavar=option["metavar"])
-            flags.append(_flag(name, option["takes"], declared))
+def query_flags(*left_out: str, only: Iterable[str] = OPTIONS) -> Callable[[Command], Command]:
+    """Give a command a flag for each option of a `Query`. The values arrive in its `**options`."""
+    flags = [flag for name in only if name not in left_out for flag in _flags_for(name)]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -75,9 +66,18 @@ def query_flags(*left_out: str, shared: bool = False) -> Callable[[Command], Com
     return decorate
 
 
-def _flag(name: str, value_type: Any, option: Any) -> Parameter:
-    annotation = Annotated[value_type | None, option]  # type: ignore[valid-type]
-    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+def _flags_for(name: str) -> list[Parameter]:
+    """Each option is one flag, but for `shared`: it is `--shared`, or `--items-of RUN`."""
+    option, spelling = OPTIONS[name], "--" + KEYS.get(name, name).replace("_", "-")
+    declared = Option(spelling, help=option["help"], metavar=option["metavar"])
+    value_type = option["takes"] | None
+    types: dict[str, Any] = {name: Annotated[value_type, declared]}
+    if name == "shared":
+        types = {"shared": Annotated[bool, declared], "items_of": ItemsOf}
+    return [
+        Parameter(keyword, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for keyword, annotation in types.items()
+    ]
 
 
 def open_results(

@@ -3,12 +3,14 @@
 import json
 import re
 import sys
+from textwrap import fill
 from typing import Any
 
 from pydantic_core import to_json
 
 from emoeval.formatting import TextTable
 
+HEADING_WIDTH = 12
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -45,15 +47,15 @@ def print_table(table: TextTable) -> None:
     from rich.text import Text
 
     drawn = Table(box=SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    are_figures = [place not in table.text_columns for place in range(len(table.headings))]
-    for heading, is_figure in zip(table.headings, are_figures, strict=True):
+    for place, heading in enumerate(table.headings):
+        is_figure = place not in table.text_columns
+        if is_figure and sys.stdout.isatty():  # Rich would keep a long heading on one line
+            heading = fill(heading, HEADING_WIDTH, break_long_words=False, break_on_hyphens=False)
         justify: Any = "right" if is_figure else "left"
         drawn.add_column(
             Text(_printable(heading)), justify=justify, no_wrap=is_figure, overflow="fold"
         )
     for row in table.texts:
-        cells = zip(row, are_figures, strict=True)
-        drawn.add_row(
-            *(Text(_printable(hyphened(x) if is_figure else x)) for x, is_figure in cells)
-        )
+        cells = [text if n in table.text_columns else hyphened(text) for n, text in enumerate(row)]
+        drawn.add_row(*(Text(_printable(text)) for text in cells))
     Console(width=None if sys.stdout.isatty() else 200).print(drawn)

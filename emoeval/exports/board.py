@@ -63,7 +63,7 @@ def leaderboard_table(
         **{column.heading: cells(column) for column in others},
     }
     if is_tested:
-        table["Rank range"] = [
+        table["Plausible ranks"] = [
             span(row["best_rank"], row["worst_rank"]) if row["rank"] else "" for row in rows
         ]
     if any(row["readable"] < row["answered"] for row in rows):

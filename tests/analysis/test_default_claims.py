@@ -10,7 +10,8 @@ import scipy.stats
 import emoeval
 from emoeval.analysis.compare import paired_difference
 from emoeval.analysis.extract import Picks, nearest_extract
-from emoeval.analysis.leaderboard import ranked_board, side_columns, too_few_to_rank
+from emoeval.analysis.leaderboard import ranked_board, too_few_to_rank
+from emoeval.analysis.leaderboard_columns import metric_columns
 from emoeval.analysis.library import Library
 from emoeval.analysis.query import Query
 from emoeval.records import Answer
@@ -256,8 +257,9 @@ def test_tables_lead_with_the_reported_metric_and_the_json_keeps_the_mean_score(
         assert "metric:uar" in text
     assert "difference in UAR" in command("compare", "toy", "even", "lazy").stdout
     assert "metric:accuracy" in command("leaderboard", "toy", "--metric", "accuracy").stdout
-    beside = side_columns(library.results(Query("toy", metric="uar")))
-    assert beside["Mean score"]["even"] == 75
+    results = library.results(Query("toy", metric="uar"))
+    beside = {each.heading: each.values for each in metric_columns(results, ranked_board(results))}
+    assert beside["Accuracy"]["even"] == 75
     assert beside["Macro-F1"]["even"] == pytest.approx(
         100 * sklearn.f1_score(right, picks["even"], average="macro")
     )

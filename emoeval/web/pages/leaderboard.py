@@ -7,13 +7,12 @@ import pandas as pd
 
 from emoeval.analysis.audience import is_owners_run
 from emoeval.analysis.leaderboard import (
-    about_side_columns,
     how_tested,
     leaderboard,
     rank_moves,
-    side_columns,
     too_few_to_rank,
 )
+from emoeval.analysis.leaderboard_columns import about_columns, metric_columns
 from emoeval.analysis.library import Library
 from emoeval.analysis.metrics import leading, metrics_of
 from emoeval.analysis.mistakes import items_where, problems
@@ -66,8 +65,8 @@ def leaderboard_page(library: Library, view: View) -> Page:
         findings.append(moved(selection, moves))
     people = voters_score(results)
     ends = _ends(shown, people)
-    columns = side_columns(results)
-    titles = {selection.metric.title, *columns}
+    columns = metric_columns(results, board)
+    titles = {column.heading for column in columns}
     return benchmark_page(
         "leaderboard.html",
         selection,
@@ -88,12 +87,12 @@ def leaderboard_page(library: Library, view: View) -> Page:
         moves=moves or {},
         unshared_items=len(unshared.pack.items),
         sets=shared_sets(unshared)[:SETS_OFFERED],
-        columns=columns,
+        columns=columns[1:],
         meanings=[
             each.meaning for each in metrics_of(results.pack).values() if each.title in titles
         ],
         cautions={run: caution_on(results, results.runs[run]) for run in shown["run"]},
-        remarks=[how_tested(results), about_side_columns(results)],
+        remarks=[how_tested(results), *about_columns(columns, board)],
     )
 
 

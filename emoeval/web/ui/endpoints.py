@@ -9,7 +9,7 @@ from typing import Any
 import gradio as gr
 from pydantic_core import to_json
 
-from emoeval.analysis.leaderboard import ranked_board
+from emoeval.analysis.leaderboard_columns import full_leaderboard, leaderboard_summary
 from emoeval.analysis.library import Library
 from emoeval.analysis.query import Query
 from emoeval.errors import EmoevalError
@@ -43,12 +43,8 @@ def named_endpoints() -> None:
         with explained(request) as library:
             protocol = {"reader": reader, "unreadable": unreadable, "pass_rule": pass_rule}
             results = library.results(Query.of(str(pack), **protocol))
-        rows = to_json(ranked_board(results).to_dict("records"), inf_nan_mode="null")
-        return {
-            "signature": results.signature,
-            "reported_metric": results.pack.reported_metric or None,
-            "rows": json.loads(rows),
-        }
+        summary = leaderboard_summary(results, full_leaderboard(results))
+        return dict(json.loads(to_json(summary, inf_nan_mode="null")))
 
     for endpoint in (score, leaderboard):
         gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=4)  # type: ignore[attr-defined]
