@@ -10,19 +10,20 @@ and nothing else, and writes `replies.txt`. Once nothing is left to ask, the run
 import asyncio
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable
 from pathlib import Path
 
 from record_claude import RECORDED, numbered_replies
 
 from emoeval import resources
+from emoeval.asking.faults import Failed
 from emoeval.asking.function import FunctionModel
-from emoeval.asking.models import Cast
 from emoeval.asking.question import Question
-from emoeval.asking.request import build_request
+from emoeval.asking.request import Request, build_request
+from emoeval.asking.roles.partner import Partner
+from emoeval.asking.roles.role import Role
 from emoeval.asking.settings import Settings
-from emoeval.asking.turns import whole_answer
-from emoeval.records import Run
+from emoeval.records import Answer, Run
 from emoeval.store.pack_files import read_pack
 from emoeval.store.run_files import write_run
 
@@ -45,14 +46,12 @@ class Folders:
             for number, reply in numbered_replies(file.read_text("utf-8")).items():
                 self.known.setdefault(requests[number - 1], reply)
 
-    def asker(self, who: str) -> Callable[[Question], str]:
-        def answer(question: Question) -> str:
-            chat = (f"[{each['role']}]\n{each['content']}" for each in question.messages)
-            if (request := "\n\n".join(chat)) not in self.known:
-                self.waiting.setdefault(who, []).append(request)
-            return self.known[request]  # a KeyError ends this talk until the next call
-
-        return answer
+    def reply_to(self, who: str, messages: list[dict[str, str]]) -> str:
+        chat = (f"[{each['role']}]\n{each['content']}" for each in messages)
+        if (request := "\n\n".join(chat)) not in self.known:
+            self.waiting.setdefault(who, []).append(request)
+            raise Failed("No reply has been written yet.")  # ends this talk until the next call
+        return self.known[request]
 
     def write_waiting(self) -> None:
         for who, requests in self.waiting.items():
@@ -64,11 +63,27 @@ class Folders:
             print(self.root / name, len(requests))
 
 
+class PartnerInFolders:
+    """The partner's model. A function cannot be that, since a partner's request has no item."""
+
+    def __init__(self, folders: Folders, who: str) -> None:
+        self._folders, self._who = folders, who
+
+    async def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
+        reply = self._folders.reply_to(self._who, request.messages(request.prompt))
+        yield request.answer(reply, seconds=0)
+
+    async def close(self) -> None:
+        """Nothing is held open."""
+
+
 def record(folders: Folders, model: str, function: Callable[[Question], str], partner: str) -> Run:
     pack, settings = read_pack(resources.PACKS / PACK), Settings.of("python:m", partner="python:p")
-    both = Cast(FunctionModel(function), FunctionModel(folders.asker(partner)))
+    playing = Partner(settings)
+    answering = Role(settings, playing)
+    answering.model, playing.model = FunctionModel(function), PartnerInFolders(folders, partner)
     answers = [
-        asyncio.run(whole_answer(both, build_request(pack, item, None, settings))).model_copy(
+        asyncio.run(answering.ask(build_request(pack, item, None, settings))).model_copy(
             update={"asked": item.digest, "seconds": None}
         )
         for item in pack.items
@@ -87,7 +102,12 @@ def record(folders: Folders, model: str, function: Callable[[Question], str], pa
 if __name__ == "__main__":
     folders = Folders(Path(sys.argv[1]))
     runs = [
-        record(folders, "Claude", folders.asker("respondent"), "partner-a"),
+        record(
+            folders,
+            "Claude",
+            lambda asked: folders.reply_to("respondent", asked.messages),
+            "partner-a",
+        ),
         record(folders, "Stock phrase", lambda question: STOCK_PHRASE, "partner-b"),
     ]
     folders.write_waiting()

@@ -17,9 +17,10 @@ from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from emoeval.analysis.taxonomy import Taxonomy
-    from emoeval.asking.job import Job, Progress
+    from emoeval.asking.job import Job
+    from emoeval.asking.progress import Progress
     from emoeval.asking.request import Model
-    from emoeval.asking.roles.judging import Judging
+    from emoeval.asking.roles.judging import Marking, SecondReading
     from emoeval.asking.settings import Settings
     from emoeval.asking.subsets import Wanted
     from emoeval.kinds import Pack
@@ -153,7 +154,9 @@ def wanted_items(pack: str, options: RunOptions) -> tuple["Pack", "Wanted"]:
     return read_pack(pack_folder(Workspace(), pack)), Wanted(options.limit, options.subset, among)
 
 
-def judging_job(role: type["Judging"], pack: str, model: str, options: JudgeOptions) -> "Job":
+def judging_job(
+    role: "type[Marking | SecondReading]", pack: str, model: str, options: JudgeOptions
+) -> "Job":
     """The job in which a model gives verdicts on the pack's runs, in this role."""
     from emoeval.asking.job import Job
     from emoeval.asking.settings import Settings

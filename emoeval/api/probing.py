@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from emoeval.analysis.results import Results
-    from emoeval.asking.job import Job, Progress
+    from emoeval.asking.job import Job
+    from emoeval.asking.progress import Progress
 
 
 class ProbeReport(NamedTuple):

@@ -36,19 +36,16 @@ async def unchecked_channels(
 ) -> set[Channel]:
     """The wanted channels whose arrival cannot be known. Raises if a channel is lost."""
     untried, arrived = set(wanted), set[Channel]()
-    try:
-        # A reasoning model may refuse a short reply, so the second round is asked as the run is.
-        for is_short, request in product((True, False), requests):
-            if untried.intersection(request.channels):
-                try:
-                    arrived |= await _arriving(model, _short(request) if is_short else request)
-                    untried -= set(request.channels)
-                except _Uncounted:
-                    break
-                except Failed:
-                    continue
-    finally:
-        await model.close()
+    # A reasoning model may refuse a low cap, so the second round is asked as the run is.
+    for is_short, request in product((True, False), requests):
+        if untried.intersection(request.channels):
+            try:
+                arrived |= await _arriving(model, _short(request) if is_short else request)
+                untried -= set(request.channels)
+            except _Uncounted:
+                break
+            except Failed:
+                continue
     return set(wanted) - arrived
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from emoeval.asking.channels import channels_of
-from emoeval.asking.request import build_request, media_for, planned
-from emoeval.asking.roles.probing import changes_to_make
+from emoeval.asking.planning import RunPlan, changed_plans, media_for, run_plan
+from emoeval.asking.request import build_request
 from emoeval.asking.settings import Settings
 from emoeval.asking.subsets import EVERY_ITEM, Wanted
 from emoeval.errors import EmoevalError
-from emoeval.kinds import Item, Pack
+from emoeval.kinds import Pack
 from emoeval.store.batch_ids import BatchId, encode
 from emoeval.store.disk import replacing
 from emoeval.store.pack_media import PackMedia
@@ -29,9 +29,9 @@ def write_batch(
     wanted: Wanted = EVERY_ITEM,
     changes: Sequence[str] | None = None,
 ) -> tuple[int, list[str]]:
-    """Ask nothing. Returns the number of requests written, and remarks for the user.
+    """Write a run's requests to `path`. Returns their number, and remarks for the user.
 
-    With `changes`, the file holds a probe. An empty list means every change that is offered.
+    With `changes`, the file holds a probe. An empty list means every change that applies.
     """
     settings, channels_remark = settings.fitted(channels_of(pack.items))
     if settings.in_process:
@@ -39,28 +39,25 @@ def write_batch(
     if settings.needs_its_temperature and not _is_sent_a_temperature(settings):
         raise EmoevalError(f"{settings.name} takes only its own temperature. Leave yours out.")
     media = media_for(workspace, pack, settings)
-    plan = planned(pack, media, settings, wanted)
-    if settings.partner or any(item.later_turns for item, _ in plan):
+    plan = run_plan(pack, media, settings, wanted)
+    if settings.partner or any(item.later_turns for item in plan.items):
         raise EmoevalError(
             f"{pack.name} has role-plays, where each turn waits for the last reply. A Batch file "
             "cannot hold those: run the model at an endpoint instead."
         )
-    plans = [(settings, plan)]
+    plans = [plan]
     if changes is not None:
-        items = {item.id: item for item, _ in plan}
-        for name in changes_to_make(pack, list(items.values()), settings, changes):
-            changed = settings.under(name)
-            plans.append((changed, planned(pack, media, changed, Wanted(among=items.keys()))))
+        plans += changed_plans(pack, media, plan, changes)
     with replacing(path) as draft, draft.open("wb") as file:
-        for each, its_plan in plans:
-            file.writelines(_lines(pack, media, each, its_plan))
-    requests = sum(len(its_plan) for _, its_plan in plans)
+        for each in plans:
+            file.writelines(_lines(pack, media, each))
+    requests = sum(len(each.samples) for each in plans)
     remarks = [channels_remark, over_limits(path, requests)]
     return requests, [remark for remark in remarks if remark]
 
 
 def _is_sent_a_temperature(settings: Settings) -> bool:
-    """A model that reasons may refuse every request that has one."""
+    """A reasoning model may refuse any request with a temperature, and a batch cannot retry."""
     if settings.reasoning_effort == "none":
         return True
     if settings.service.fixed_temperature:
@@ -78,14 +75,13 @@ def over_limits(path: Path, requests: int) -> str:
     )
 
 
-def _lines(
-    pack: Pack, media: PackMedia, settings: Settings, plan: Sequence[tuple[Item, int]]
-) -> Iterator[bytes]:
+def _lines(pack: Pack, media: PackMedia, plan: RunPlan) -> Iterator[bytes]:
+    settings = plan.settings
     run, unchanged = settings.header(pack), settings.under("").header(pack)
-    for item, sample in plan:
+    for item, sample in plan.samples:
         request = build_request(pack, item, media.of(item), settings, sample, media)
         body = request.body()
-        # A batch cannot adapt to a refusal. Both services take this name, for every model.
+        # Some models refuse `max_tokens`. OpenAI and vLLM take the newer name for every model.
         if "max_tokens" in body:
             body["max_completion_tokens"] = body.pop("max_tokens")
         if not _is_sent_a_temperature(settings):

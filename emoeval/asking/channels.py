@@ -1,6 +1,6 @@
-"""What an item has to give a model: a face, a voice, words."""
+"""The channels of an item, which a model may be given or denied: its face, voice and words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import get_args
 
@@ -10,17 +10,21 @@ from emoeval.media.contents import contents
 from emoeval.records import Channel
 
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
-_CARRIED = {"video": ("face", "voice"), "audio": ("voice",), "image": ("face",)}
+_CHANNELS_OF_MEDIA = {"video": ("face", "voice"), "audio": ("voice",), "image": ("face",)}
+
+
+def in_usual_order(channels: Container[str]) -> tuple[Channel, ...]:
+    return tuple(channel for channel in CHANNELS if channel in channels)
 
 
 def channels_of(items: Iterable[Item]) -> tuple[Channel, ...]:
     """Every channel that any of the items has, going by the kind of its media."""
     found: set[str] = set()
     for item in items:
-        found.update(_CARRIED[item.media.kind] if item.media else ())
+        found.update(_CHANNELS_OF_MEDIA[item.media.kind] if item.media else ())
         if item.text or item.turns or not item.media:
             found.add("words")
-    return tuple(channel for channel in CHANNELS if channel in found)
+    return in_usual_order(found)
 
 
 def channels_held(item: Item, clip: Path | None, wanted: Sequence[Channel]) -> tuple[Channel, ...]:

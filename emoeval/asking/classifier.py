@@ -86,10 +86,10 @@ class Classifier:
 
     async def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
         name, channel, _ = self._classes
-        if not request.given or channel not in request.channels:
+        if not request.given_item or channel not in request.channels:
             raise EmoevalError(f"{name} is a classifier, and takes only an item’s {channel}.")
-        self._classes.check_fits(request.given)
-        yield await asyncio.to_thread(self._answer, request, request.given)
+        self._classes.check_fits(request.given_item)
+        yield await asyncio.to_thread(self._answer, request, request.given_item)
 
     def _answer(self, request: Request, item: Item) -> Answer:
         started = perf_counter()

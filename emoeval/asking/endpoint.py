@@ -150,7 +150,7 @@ class Endpoint:
 
         Returns the response and, if any parameter was refused, the parameters as they were sent.
         """
-        refused = set(self._refused)
+        refused = self._refused & asked.keys()
         while True:
             body = {}
             for name, value in asked.items():

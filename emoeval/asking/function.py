@@ -33,7 +33,7 @@ class FunctionModel:
         yield await asyncio.get_running_loop().run_in_executor(self._threads, self._ask, request)
 
     def _ask(self, request: Request) -> Answer:
-        assert request.given
+        assert request.given_item
         with TemporaryDirectory() as folder:
             question = question_of(request, Path(folder))
             started = perf_counter()
@@ -47,7 +47,7 @@ class FunctionModel:
                 ) from error
         seconds = round(perf_counter() - started, 3)
         try:
-            reply, probabilities = as_reply(request.given, returned)
+            reply, probabilities = as_reply(request.given_item, returned)
         except (TypeError, ValueError) as error:
             raise Failed(
                 _storable(f"What the function returned cannot be used: {error}.")
@@ -60,7 +60,7 @@ class FunctionModel:
 
 def question_of(request: Request, scratch: Path) -> Question:
     """What the function is given. `scratch` is a folder for a copy of the clip."""
-    item, clip = request.given, request.clip
+    item, clip = request.given_item, request.clip
     assert item
     file = None
     if clip and item.media:

@@ -1,28 +1,24 @@
 """A job is work for a model. Its role says what is asked and where the replies go.
 
-The job itself is the same for every role: it sends several requests at a time, stores each reply
-as it arrives, reports progress, and stops when it is cancelled. The same job again resumes.
+The job itself is the same for every role: it sends several requests at a time, reports progress,
+and stops when it is cancelled. Each reply is stored as it arrives, so the same job again resumes.
 """
 
 import asyncio
-from abc import ABC, abstractmethod
 from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from statistics import fmean
 from threading import Event
-from typing import Any, NamedTuple
 
-from emoeval import formatting
 from emoeval.asking.keys import named_key
-from emoeval.asking.models import Cast, open_cast, open_model
 from emoeval.asking.options import CONCURRENCY, JobOptions, RunOptions
+from emoeval.asking.progress import Progress
 from emoeval.asking.request import Model
+from emoeval.asking.roles.role import Access, Errand, LeadRole, Workload
 from emoeval.asking.served_names import as_served
-from emoeval.asking.settings import Settings
 from emoeval.errors import Advice, EmoevalError, advised
-from emoeval.kinds import Pack
+from emoeval.formatting import counted, listed
 from emoeval.records import Answer, Judge, Pass, Run
 from emoeval.scoring.protocol import choose_pass, counted_score, in_pass
 from emoeval.scoring.score import Passes
@@ -30,139 +26,116 @@ from emoeval.scoring.score import Passes
 REPORT_SECONDS = 0.25
 CANCEL_SECONDS = 30  # how long a job that is stopping waits for the replies on their way
 # An endpoint is taken to be down after this many failures in a row, beyond the requests in flight.
-PATIENCE = 10
-
-Errand = Callable[[Cast], Awaitable[Answer]]  # asks for one answer or verdict
+MOST_FAILURES = 10
 
 
-class Wording(NamedTuple):
-    """How the progress of one role is put into words."""
+class Job:
+    def __init__(
+        self,
+        role: LeadRole,
+        options: JobOptions,
+        key: str | None = None,
+        function: Model | None = None,
+    ) -> None:
+        """`key` was typed into the app. `function` is the model, if that is a Python function."""
+        self.role = role
+        self.cancelled = Event()
+        partner_key_env = options.partner_key_env if isinstance(options, RunOptions) else None
+        key = key or named_key(options.key_env)
+        self._access = Access(key, named_key(partner_key_env), function)
+        self._workers = options.concurrency or CONCURRENCY
+        if role.settings.local or (function and not options.concurrency):
+            self._workers = 1
 
-    activity: str  # between the names of the model and the pack, as in "wise marking talk"
-    done: str  # as in "5 of 6 marked"
-    unreadable: str = ""  # as in "1 with no choice found"; empty if such a reply counts as done
-    score: str = ""  # what the score is called; empty if the role has no score to show
+    def run(self, report: Callable[[Progress], object] = lambda progress: None) -> Progress:
+        """Work until all is done or `cancelled` is set. A fault such as a wrong key raises."""
+        with self.role.open() as workload:
+            self._tally, self._report = Tally(self.role, workload), report
+            report(self._tally.progress())
+            if workload.waiting and not self.cancelled.is_set():
+                # Loading weights blocks, so it is done outside the event loop, where Ctrl-C works.
+                self.role.connect(self._access)
+                asyncio.run(self._prepare_and_ask(deque(workload.waiting)))
+        ended = self._tally.progress()
+        return replace(ended, remarks=(*ended.remarks, *self.role.remarks(ended)))
 
+    async def _prepare_and_ask(self, waiting: deque[Errand]) -> None:
+        preparing = asyncio.create_task(self.role.prepare())
+        try:
+            await self._watch([preparing])
+            if not self.cancelled.is_set():
+                await self._ask_all(waiting)
+        finally:
+            preparing.cancel()
+            await self.role.close()
 
-@dataclass
-class Progress:
-    """The counts include the replies that were stored before the job was resumed."""
+    async def _ask_all(self, waiting: deque[Errand]) -> None:
+        tally, most_failures = self._tally, MOST_FAILURES + self._workers
+        if self._access.function and not self.role.partner:
+            # A function that fails costs nothing, and may well manage the next item.
+            most_failures = len(waiting)
 
-    header: Run | Judge  # named for the model that really answered
-    wording: Wording
-    total: int
-    done: int = 0
-    unreadable: int = 0  # replies among `done` that have no score
-    truncated: int = 0  # replies among `done` that the server ended at its own limit
-    resumed: int = 0  # replies among `done` that an earlier job stored
-    cut: int = 0  # replies that our cap on tokens cut short, which are neither done nor failed
-    failed: int = 0
-    error: str = ""  # why the latest failed request failed
-    score: float | None = None  # under the pack's protocol
-    input_tokens: int = 0
-    output_tokens: int = 0
-    remarks: tuple[str | Advice, ...] = ()  # what the user should know of how the model was asked
-    notice: str = ""  # what the user should know before the first request is sent
+        async def work() -> None:
+            while waiting and not self.cancelled.is_set():
+                if tally.failed_in_a_row >= most_failures:
+                    stopped = f"Stopped after {tally.failed_in_a_row} failures in a row."
+                    raise EmoevalError(f"{stopped} {tally.counts.error}")
+                errand = waiting.popleft()
+                tally.add(await errand())
 
-    @property
-    def run(self) -> str:
-        """The id of the run or the judge."""
-        return self.header.id
+        workers = [asyncio.create_task(work()) for _ in range(self._workers)]
+        try:
+            await self._watch(workers)
+        finally:
+            # However the job ends, start no new request, but wait for the replies on their way.
+            waiting.clear()
+            await asyncio.wait(workers, timeout=CANCEL_SECONDS)
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+        for worker in workers:
+            if not worker.cancelled():
+                worker.result()  # raises if a reply that came after a cancel could not be stored
 
-    @property
-    def usable(self) -> int:
-        """How many replies did what the role asks. An unreadable answer is still an answer."""
-        return self.done - self.unreadable if self.wording.unreadable else self.done
-
-    @property
-    def setbacks(self) -> dict[str, int]:
-        """How many replies went wrong in each way, by the words that follow the count."""
-        counts = {}
-        if self.wording.unreadable:
-            counts[self.wording.unreadable] = self.unreadable
-        if self.cut:
-            counts["cut short"] = self.cut
-        if self.truncated:
-            counts["ended by the server"] = self.truncated
-        return counts | {"failed": self.failed}
-
-    @property
-    def summary(self) -> str:
-        """One line for a terminal, such as "5/6 marked, 1 unreadable, 0 failed"."""
-        phrases = [f"{self.usable}/{self.total} {self.wording.done}"]
-        phrases += [f"{count} {words}" for words, count in self.setbacks.items()]
-        if self.wording.score:
-            score = formatting.figure(self.score, 2).replace("−", "-")
-            phrases.append(f"{self.wording.score} {score}")
-        return ", ".join(phrases)
-
-    def outcome(self, **own_fields: Any) -> dict[str, Any]:
-        """A command's JSON: its own fields, and then the figures that every job has."""
-        names = "failed", "cut", "truncated", "total", "score", "input_tokens", "output_tokens"
-        return own_fields | {name: getattr(self, name) for name in names}
-
-
-class Workload(NamedTuple):
-    """What a role has left to do, and what earlier jobs have done."""
-
-    waiting: Sequence[Errand]
-    kept: Sequence[Answer]
-    store: Callable[[Answer], None]
-    notice: str = ""  # as in `Progress`
-
-
-class Role(ABC):
-    """What a model does in a job. Each role is a module of `asking.roles`."""
-
-    pack: Pack
-    settings: Settings
-    header: Run | Judge  # of the file that the replies go to
-    wording: Wording
-
-    @abstractmethod
-    def open(self) -> AbstractContextManager[Workload]:
-        """Hold the file that the replies go to, and work out what is still to be asked."""
-
-    @abstractmethod
-    def score(self, reply: Answer) -> Passes:
-        """What a whole reply adds to the score that the progress shows."""
-
-    async def check(self, connect: Callable[[], Model]) -> None:  # noqa: B027
-        """Try the model before the work begins, and raise if it cannot do the work."""
-
-    def remarks(self, ended: Progress) -> Iterator[str | Advice]:
-        """What the user should be told when the job has ended."""
-        return iter(())
+    async def _watch(self, tasks: Iterable[asyncio.Task[None]]) -> None:
+        """Report progress until the tasks end, a task raises, or the job is cancelled."""
+        busy = set(tasks)
+        while busy and not self.cancelled.is_set():
+            ended, busy = await asyncio.wait(
+                busy, timeout=REPORT_SECONDS, return_when=asyncio.FIRST_EXCEPTION
+            )
+            self._report(self._tally.progress())
+            for task in ended:
+                task.result()
 
 
 class Tally:
     """Counts a job's replies as they arrive."""
 
-    def __init__(self, role: Role, workload: Workload) -> None:
+    def __init__(self, role: LeadRole, workload: Workload) -> None:
         self._role = role
         total = len(workload.kept) + len(workload.waiting)
         self.counts = Progress(role.header, role.wording, total, notice=workload.notice)
         self.failed_in_a_row = 0
         self._scored: list[tuple[str, Passes]] = []  # each reply's item, and its score
         self._highest_cap = self._longest_truncated = 0  # in tokens
-        self._unchecked: set[str] = set()
-        self._served: set[str] = set()
+        self._unchecked_channels: set[str] = set()
+        self._served_models: set[str] = set()
         for reply in workload.kept:
             self.add(reply)
         self.counts.resumed = self.counts.done
 
     def add(self, reply: Answer) -> None:
         counts = self.counts
-        counts.input_tokens += reply.input_tokens or 0
-        counts.output_tokens += reply.output_tokens or 0
+        _add_tokens(counts, reply)
         if reply.error:
             counts.failed += 1
             counts.error = reply.error
             self.failed_in_a_row += 1
             return
         self.failed_in_a_row = 0
-        self._unchecked.update(reply.unchecked)
-        self._served.add(reply.served_model)
+        self._unchecked_channels.update(reply.unchecked)
+        self._served_models.add(reply.served_model)
         if reply.cut_at:
             counts.cut += 1
             self._highest_cap = max(self._highest_cap, reply.cut_at)
@@ -177,25 +150,28 @@ class Tally:
             self._longest_truncated = max(self._longest_truncated, reply.output_tokens or 0)
 
     def progress(self) -> Progress:
-        """A copy of the counts, with the score and the remarks that they amount to."""
-        _, scores = self._totals(choose_pass(self._role.pack.protocol.pass_rule, self._totals))
-        header = as_served(self._role.header, sorted(self._served))
+        """A copy of the counts, with the score so far and the remarks."""
+        scored_pass = choose_pass(self._role.pack.protocol.pass_rule, self._scores_in)
+        _, scores = self._scores_in(scored_pass)
         score = fmean(scores) if scores else None
-        remarks = tuple(self._remarks(header))
-        return replace(self.counts, header=header, score=score, remarks=remarks)
+        header = as_served(self._role.header, sorted(self._served_models))
+        now = replace(self.counts, header=header, score=score, remarks=tuple(self._remarks(header)))
+        if self._role.preparation:
+            _add_tokens(now, self._role.preparation)
+        return now
 
     def _remarks(self, header: Run | Judge) -> Iterator[str | Advice]:
-        if self._unchecked:
-            channels = " and the ".join(sorted(self._unchecked))
+        if self._unchecked_channels:
+            channels = " and the ".join(sorted(self._unchecked_channels))
             yield f"Whether the {channels} reached the model could not be checked."
         if self.counts.cut:
-            replies = formatting.counted(self.counts.cut, "reply", "replies")
+            replies = counted(self.counts.cut, "reply", "replies")
             yield (
                 f"The cap of {self._highest_cap:,} tokens cut {replies} short, and a cut reply has "
                 "no score. Raise or remove the cap to ask only for what was cut."
             )
         if self.counts.truncated:
-            replies = formatting.counted(self.counts.truncated, "reply", "replies")
+            replies = counted(self.counts.truncated, "reply", "replies")
             cap = f"well above {self._longest_truncated:,}" if self._longest_truncated else "high"
             yield advised(
                 f"The server ended {replies} at its own limit on tokens, and a reply that ends "
@@ -204,11 +180,11 @@ class Tally:
                 page=f"To ask for just these again, set “Token cap” {cap}, under More settings.",
             )
         if header.served:
-            served = formatting.listed(header.served)
+            served = listed(header.served)
             yield f"{header.asked_as} was asked for, but the endpoint answered as {served}."
 
-    def _totals(self, which: Pass) -> tuple[int, list[float]]:
-        """How many replies are readable in this pass, and each item's mean over its samples."""
+    def _scores_in(self, which: Pass) -> tuple[int, list[float]]:
+        """In the first or the revised pass: the number of readable replies, and item means."""
         by_item, readable = defaultdict(list), 0
         for item, passes in self._scored:
             found = in_pass(passes, which)
@@ -219,86 +195,6 @@ class Tally:
         return readable, [fmean(values) for values in by_item.values()]
 
 
-class Job:
-    def __init__(
-        self,
-        role: Role,
-        options: JobOptions,
-        key: str | None = None,
-        function: Model | None = None,
-    ) -> None:
-        """`key` was typed into the app. `function` is the model, if that is a Python function."""
-        self.role = role
-        self.cancelled = Event()
-        self._key = key or named_key(options.key_env)
-        self._partner_key = None
-        if isinstance(options, RunOptions):
-            self._partner_key = named_key(options.partner_key_env)
-        self._function = function
-        self._workers = options.concurrency or CONCURRENCY
-        if role.settings.local or (function and not options.concurrency):
-            self._workers = 1
-
-    def run(self, report: Callable[[Progress], object] = lambda progress: None) -> Progress:
-        """Work until all is done or `cancelled` is set. A fault such as a wrong key raises."""
-        with self.role.open() as workload:
-            tally = Tally(self.role, workload)
-            report(tally.progress())
-            if workload.waiting:
-                asyncio.run(self._check_until_cancelled())
-            if workload.waiting and not self.cancelled.is_set():
-                # Loading weights blocks, so it is done outside the event loop, where Ctrl-C works.
-                cast = open_cast(self.role.settings, self._key, self._partner_key, self._function)
-                asyncio.run(self._ask_all(cast, workload, tally, report))
-        ended = tally.progress()
-        return replace(ended, remarks=(*ended.remarks, *self.role.remarks(ended)))
-
-    async def _check_until_cancelled(self) -> None:
-        checking = asyncio.create_task(
-            self.role.check(lambda: open_model(self.role.settings, self._key))
-        )
-        while not checking.done():
-            if self.cancelled.is_set():
-                return  # `asyncio.run` cancels the check
-            await asyncio.wait([checking], timeout=REPORT_SECONDS)
-        checking.result()
-
-    async def _ask_all(
-        self, cast: Cast, workload: Workload, tally: Tally, report: Callable[[Progress], object]
-    ) -> None:
-        waiting = deque(workload.waiting)
-        patience = PATIENCE + self._workers
-        if self._function and not cast.partner:
-            # A function that fails costs nothing, and may well manage the next item.
-            patience = len(waiting)
-
-        async def work() -> None:
-            while waiting and not self.cancelled.is_set():
-                if tally.failed_in_a_row >= patience:
-                    stopped = f"Stopped after {tally.failed_in_a_row} failures in a row."
-                    raise EmoevalError(f"{stopped} {tally.counts.error}")
-                errand = waiting.popleft()
-                reply = await errand(cast)
-                workload.store(reply)
-                tally.add(reply)
-
-        workers = [asyncio.create_task(work()) for _ in range(self._workers)]
-        busy = set(workers)
-        try:
-            while busy and not self.cancelled.is_set():
-                ended, busy = await asyncio.wait(
-                    busy, timeout=REPORT_SECONDS, return_when=asyncio.FIRST_EXCEPTION
-                )
-                report(tally.progress())
-                for worker in ended:
-                    worker.result()  # raises the worker's fault, if it had one
-        finally:
-            waiting.clear()
-            await asyncio.wait(workers, timeout=CANCEL_SECONDS)
-            for worker in workers:
-                worker.cancel()
-            await asyncio.gather(*workers, return_exceptions=True)
-            await cast.close()
-        for worker in workers:
-            if not worker.cancelled():
-                worker.result()  # a reply that came after a cancel may have failed to be stored
+def _add_tokens(counts: Progress, reply: Answer) -> None:
+    counts.input_tokens += reply.input_tokens or 0
+    counts.output_tokens += reply.output_tokens or 0

@@ -1,8 +1,8 @@
-"""The one way in to a model, wherever it runs. Slow imports wait until a model is opened."""
+"""Open a model by its settings, and find which channels it takes. Slow imports are deferred."""
 
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from emoeval.asking.channels import channels_of
 from emoeval.asking.request import Model
@@ -12,19 +12,10 @@ from emoeval.errors import EmoevalError
 from emoeval.kinds import Pack
 from emoeval.records import Channel
 
-BeforeSend = Callable[[], object]
+if TYPE_CHECKING:
+    from emoeval.asking.classifier import Classes
 
-
-class Cast(NamedTuple):
-    """The model that is asked, and in a talk the partner who plays the other person."""
-
-    model: Model
-    partner: Model | None = None
-
-    async def close(self) -> None:
-        await self.model.close()
-        if self.partner:
-            await self.partner.close()
+BeforeSend = Callable[[], object]  # called before each request, to count it or to forbid it
 
 
 def can_run_locally() -> bool:
@@ -39,24 +30,7 @@ def need_local_extra(purpose: str) -> None:
         )
 
 
-def open_cast(
-    settings: Settings,
-    key: str | None,
-    partner_key: str | None = None,
-    function: Model | None = None,
-    before_send: BeforeSend | None = None,
-) -> Cast:
-    """`function` is the model, if that is a Python function."""
-    model = function or open_model(settings, key, before_send)
-    if not settings.partner:
-        return Cast(model)
-    # The user's key is for one endpoint. If the model is in this process, that is the partner's.
-    if partner_key is None and (settings.in_process or settings.partner_url == settings.base_url):
-        partner_key = key
-    return Cast(model, open_model(settings.for_partner, partner_key, before_send))
-
-
-def open_model(settings: Settings, key: str | None, before_send: BeforeSend | None = None) -> Model:
+def open_model(settings: Settings, key: str | None, before_send: BeforeSend | None) -> Model:
     if settings.is_function:
         raise EmoevalError("A function is run from Python, with `emoeval.run(pack, function)`.")
     if not settings.local:
@@ -71,14 +45,19 @@ def open_model(settings: Settings, key: str | None, before_send: BeforeSend | No
     return Classifier(classes) if classes else LocalModel(settings.name)
 
 
-def fitted_to_model(pack: Pack, settings: Settings) -> tuple[Settings, str]:
-    """The settings with only the channels that the model takes, and a remark for the run's note."""
+def _classifier_classes(settings: Settings) -> "Classes | None":
+    """None unless the model is a classifier that runs in this process."""
     if not settings.local or not can_run_locally():
-        return settings.fitted(channels_of(pack.items))
+        return None
     from emoeval.asking.classifier import classes_of
 
-    if not (classes := classes_of(settings.name)):
-        return settings, ""
+    return classes_of(settings.name)
+
+
+def fitted_to_model(pack: Pack, settings: Settings) -> tuple[Settings, str]:
+    """The settings with only the channels that the model takes, and a remark for the run's note."""
+    if not (classes := _classifier_classes(settings)):
+        return settings.fitted(channels_of(pack.items))
     if settings.channels not in ((), (classes.channel,)):
         raise EmoevalError(
             f"{settings.name} is a classifier, and takes only the {classes.channel}."
@@ -88,12 +67,8 @@ def fitted_to_model(pack: Pack, settings: Settings) -> tuple[Settings, str]:
 
 def channel_needed(settings: Settings) -> Channel | None:
     """The channel without which the model cannot be asked at all, if there is such a channel."""
-    if not settings.local or not can_run_locally():
-        return settings.service.needs
-    from emoeval.asking.classifier import classes_of
-
-    classes = classes_of(settings.name)
-    return classes.channel if classes else None
+    classes = _classifier_classes(settings)
+    return classes.channel if classes else settings.service.needs
 
 
 async def list_models(base_url: str, key: str | None = None) -> list[str]:

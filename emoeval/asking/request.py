@@ -1,4 +1,4 @@
-"""Exactly what one model is sent for one item."""
+"""A request: exactly what one model is sent for one item, and how that is built."""
 
 from base64 import b64encode
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
@@ -11,19 +11,17 @@ from typing import Any, Protocol
 from emoeval.asking.channels import CHANNELS, channels_held, channels_of, chosen_channels, lacking
 from emoeval.asking.item_changes import SHUFFLED, change_named, given_clip
 from emoeval.asking.settings import Settings
-from emoeval.asking.subsets import Wanted
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.item import Asking, ValidLines
-from emoeval.kinds.templates import fill, placeholders
+from emoeval.kinds.templates import fill
 from emoeval.media.contents import media_kind
 from emoeval.media.decoding import BadMedia
 from emoeval.media.given_clips import GivenClip
 from emoeval.records import Answer, Channel, Order
 from emoeval.scoring.replies import spoken
-from emoeval.store.pack_media import PackMedia
-from emoeval.store.workspace import Workspace
 
+# What the prompt says of its attachments, by the kind of media and the channel.
 _ATTACHED = {
     ("video", "face"): "The pictures are frames of one video, in order.",
     ("whole video", "face"): "Watch the video.",
@@ -41,19 +39,19 @@ def _base64(content: bytes) -> str:
 @dataclass(frozen=True)
 class Request:
     settings: Settings
-    item: str
+    item: str  # the item's id
     sample: int
     prompt: str
-    order: Order = ()
+    order: Order = ()  # of the options, if they are shuffled
     channels: tuple[Channel, ...] = ()
     frames: tuple[bytes, ...] = field(default=(), repr=False)  # JPEG
     sound: bytes = field(default=b"", repr=False)  # WAV
     video: bytes = field(default=b"", repr=False)  # MP4, in place of frames
     valid_lines: ValidLines = field(default_factory=list)  # what a guided reply chooses among
     earlier: tuple[str, ...] = ()  # the model's replies in earlier turns
-    follow_ups: tuple[str, ...] = ()  # what was said to the model after each of these
-    # The item and its clip, less the channels that are withheld. A judge's request has neither.
-    given: Item | None = field(default=None, repr=False)
+    follow_ups: tuple[str, ...] = ()  # what was said to the model after each earlier reply
+    # The item and its clip, without the withheld channels. A judge's or a partner's has neither.
+    given_item: Item | None = field(default=None, repr=False)
     clip: GivenClip | None = field(default=None, repr=False)
 
     def continued(self, reply: str, follow_up: str) -> "Request":
@@ -100,12 +98,14 @@ class Request:
         return self.body(lambda content: f"<{len(content):,} bytes>")
 
     def answer(self, reply: str | None, **fields: Any) -> Answer:
-        """An answer to this request. `fields` add to what the request itself says of it."""
+        """An answer to this request. `fields` are any further fields of the `Answer`."""
         asked = {"sample": self.sample, "order": self.order, "channels": self.channels}
         return Answer(item=self.item, reply=reply, earlier=self.earlier, **asked | fields)
 
 
 class Model(Protocol):
+    """An endpoint, a model in this process, or a Python function."""
+
     def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
         """Yield drafts if `stream`, then the whole answer, which has `seconds`. A fault raises."""
 
@@ -113,6 +113,7 @@ class Model(Protocol):
 
 
 async def last_answer(model: Model, request: Request) -> Answer:
+    """The model's whole answer to one turn, without any drafts."""
     return [answer async for answer in model.ask(request, stream=False)][-1]
 
 
@@ -128,63 +129,60 @@ def build_request(
 
     `pack_media` is needed if the item is to get another clip's voice.
     """
-    channels = _channels(pack, item, media_file, settings)
-    asking, given = _asking(item, settings, sample), as_given(item, channels, settings.change)
-    prompt = prompt_for(pack, item, media_file, settings, sample)
-    clip = None
-    if item.media and media_file:
-        media = pack_media or {item.media.file: media_file}
-        clip = given_clip(pack, item, media, settings.change, settings.channels)
-    to_send = () if settings.is_function else channels  # a function decodes what it wants
-    frames: tuple[bytes, ...] = ()
-    video = recording = b""
+    request = _text_request(pack, item, media_file, settings, sample)
+    if not (item.media and media_file):
+        return request
+    media = pack_media or {item.media.file: media_file}
+    clip = given_clip(pack, item, media, settings.change, settings.channels)
+    if not clip or settings.is_function:  # a function decodes only what it wants
+        return replace(request, clip=clip)
     with _naming_the_item(pack, item):
-        whole = clip and _goes_whole(clip.path, to_send, settings)
-        # Most servers take no sound from a video, so they are sent the sound separately.
-        sound_inside = whole and settings.service.one_attachment
-        if clip and whole:
-            video = clip.mp4(with_sound=bool(sound_inside) and "voice" in to_send)
-        elif clip and "face" in to_send:
-            frames = clip.frames(settings.frames)
-        if clip and "voice" in to_send and not sound_inside:
-            recording = clip.wav()
-    return Request(
-        settings=settings,
-        item=item.id,
-        sample=sample,
-        order=asking.order,
-        channels=channels,
-        prompt=prompt,
-        frames=frames,
-        sound=recording,
-        video=video,
-        valid_lines=given.valid_lines(pack, asking) if settings.guided else [],
-        given=given,
-        clip=clip,
-    )
+        return _with_attachments(replace(request, clip=clip), clip)
 
 
-def _goes_whole(clip: Path, channels: Sequence[Channel], settings: Settings) -> bool:
-    return settings.video and "face" in channels and media_kind(clip) == "video"
+def prompt_for(pack: Pack, item: Item, media_file: Path | None, settings: Settings) -> str:
+    """The prompt that `build_request` gives, without the cost of decoding the clip."""
+    return _text_request(pack, item, media_file, settings, sample=0).prompt
 
 
-def prompt_for(
-    pack: Pack, item: Item, media_file: Path | None, settings: Settings, sample: int = 0
-) -> str:
-    channels = _channels(pack, item, media_file, settings)
+def _text_request(
+    pack: Pack, item: Item, media_file: Path | None, settings: Settings, sample: int
+) -> Request:
+    """The request without its pictures and its sound."""
+    channels = _channels_to_give(pack, item, media_file, settings)
     asking, given = _asking(item, settings, sample), as_given(item, channels, settings.change)
-    kind = ""
-    if media_file and set(channels) - {"words"}:
-        whole = _goes_whole(media_file, channels, settings)
-        kind = "whole video" if whole else media_kind(media_file)
-    attached = " ".join(_ATTACHED[kind, channel] for channel in channels if channel != "words")
+    attached = ""
+    if media_file and (media_channels := [each for each in channels if each != "words"]):
+        is_whole = _goes_whole(media_file, channels, settings)
+        kind = "whole video" if is_whole else media_kind(media_file)
+        attached = " ".join(_ATTACHED[kind, channel] for channel in media_channels)
     if settings.prompt:
         prompt = fill(settings.prompt, given.placeholders(pack, asking) | {"attached": attached})
     else:
         prompt = "\n\n".join(filter(None, (attached, given.ask(pack, asking))))
     if not prompt.strip():
         raise EmoevalError("The prompt is empty.")
-    return prompt
+    request = Request(settings, item.id, sample, prompt, asking.order, channels, given_item=given)
+    if settings.guided:
+        return replace(request, valid_lines=given.valid_lines(pack, asking))
+    return request
+
+
+def _with_attachments(request: Request, clip: GivenClip) -> Request:
+    settings, has_voice = request.settings, "voice" in request.channels
+    if _goes_whole(clip.path, request.channels, settings):
+        if settings.service.one_attachment:
+            return replace(request, video=clip.mp4(with_sound=has_voice))
+        # Most servers take no sound from a video, so they are sent the sound separately.
+        request = replace(request, video=clip.mp4(with_sound=False))
+    elif "face" in request.channels:
+        request = replace(request, frames=clip.frames(settings.frames))
+    return replace(request, sound=clip.wav()) if has_voice else request
+
+
+def _goes_whole(clip: Path, channels: Sequence[Channel], settings: Settings) -> bool:
+    """Whether the clip is sent as one video, and not as frames."""
+    return settings.video and "face" in channels and media_kind(clip) == "video"
 
 
 def our_template(pack: Pack, item: Item, settings: Settings) -> str:
@@ -193,66 +191,7 @@ def our_template(pack: Pack, item: Item, settings: Settings) -> str:
     return "{attached}\n\n" + template if item.media else template
 
 
-def check_template(pack: Pack, settings: Settings) -> None:
-    """Raise if the user's prompt could not ask this pack, before anything is spent on it."""
-    if not settings.prompt:
-        return
-    first, used = pack.items[0], placeholders(settings.prompt)
-    try:
-        fill(settings.prompt, first.placeholders(pack, Asking()) | {"attached": ""})
-    except EmoevalError as error:
-        raise EmoevalError(f"{pack.name}: {error}") from error
-    worded = next((item for item in pack.items if "words" in channels_of([item])), None)
-    needed = "text" if worded and worded.scene else "question"
-    if worded and "words" in settings.header(pack).channels and needed not in used:
-        remedy = ", or leave out the words channel" if worded.media else ""
-        raise EmoevalError(
-            f"The prompt never shows an item’s words. Put {{{needed}}} in it{remedy}."
-        )
-
-
-def media_for(workspace: Workspace, pack: Pack, settings: Settings) -> PackMedia:
-    """The pack's clips. Raises if they are lost and the settings need them."""
-    media = PackMedia(workspace.pack_folders()[pack.name], pack)
-    if media.lost and settings.channels != ("words",):
-        raise EmoevalError(media.lost)
-    return media
-
-
-def planned(
-    pack: Pack, media: Mapping[str, Path], settings: Settings, wanted: Wanted
-) -> list[tuple[Item, int]]:
-    """Each item and sample of a run. An item with none of its channels cannot be asked."""
-    check_template(pack, settings)
-    channels = settings.header(pack).channels
-    if settings.change:
-        items = wanted.of(pack, lambda item: _can_be_changed(pack, item, media, settings))
-    else:
-        items = wanted.of(pack, lambda item: _can_be_asked(item, media, channels))
-    return [(item, sample) for item in items for sample in range(settings.samples)]
-
-
-def _can_be_changed(pack: Pack, item: Item, media: Mapping[str, Path], settings: Settings) -> bool:
-    """A video may turn out to have no sound, and then no change to its sound means anything."""
-    change = change_named(settings.change)
-    if not change.applies(pack, item, settings.channels or CHANNELS):
-        return False
-    return not change.needs or _can_be_asked(item, media, [change.needs])
-
-
-def _can_be_asked(item: Item, media: Mapping[str, Path], channels: Sequence[Channel]) -> bool:
-    offered = channels_of([item])
-    shared = set(channels).intersection(offered)
-    # Opening every clip would delay the run, so only a clip that may lack every channel is opened.
-    if not item.media or "words" in shared or shared == set(offered):
-        return bool(shared)
-    try:
-        return bool(channels_held(item, media[item.media.file], channels))
-    except EmoevalError:
-        return True  # so that the run reports the damaged clip
-
-
-def _channels(
+def _channels_to_give(
     pack: Pack, item: Item, media_file: Path | None, settings: Settings
 ) -> tuple[Channel, ...]:
     """The chosen channels that this item has. Raises if it has none of them."""
@@ -260,7 +199,7 @@ def _channels(
     asked, offered = settings.channels, channels_of([item])
     if not set(asked) <= set(offered):
         # An item may lack a channel that other items of its pack have. If none has it, this raises.
-        if _is_in(pack, item):
+        if _is_in_pack(pack, item):
             chosen_channels(asked, channels_of(pack.items), pack.name)
         else:
             chosen_channels(asked, offered, "This item")
@@ -270,7 +209,7 @@ def _channels(
         raise lacking(asked or offered, channels_held(item, media_file, CHANNELS), "This item")
 
 
-def _is_in(pack: Pack, item: Item) -> bool:
+def _is_in_pack(pack: Pack, item: Item) -> bool:
     return pack.by_id.get(item.id) == item
 
 
@@ -280,7 +219,7 @@ def _naming_the_item(pack: Pack, item: Item) -> Iterator[None]:
     try:
         yield
     except BadMedia as error:
-        if not _is_in(pack, item):
+        if not _is_in_pack(pack, item):
             raise
         raise EmoevalError(f"The clip of item {item.id} {error.fault}. {error.remedy}.") from error
 
@@ -295,6 +234,7 @@ def as_given(item: Item, channels: Sequence[Channel], change: str) -> Item:
 
 
 def _asking(item: Item, settings: Settings, sample: int) -> Asking:
+    """How the prompt is worded: with a revision, with reasoning, and in which order of options."""
     order: Order = ()
     if settings.shuffle:
         # Seeded, so that every model and every resumed run sees the same orders.
@@ -308,7 +248,7 @@ def _asking(item: Item, settings: Settings, sample: int) -> Asking:
 
 
 def _all_moved(size: int, shuffler: Random) -> tuple[int, ...]:
-    """An order in which no option keeps its place, so that a liking for one place always shows."""
+    """An order in which no option keeps its place, so that a bias for one place always shows."""
     while True:
         order = tuple(shuffler.sample(range(size), size))
         if all(place != index for place, index in enumerate(order)):

@@ -33,7 +33,8 @@ from emoeval.store.workspace import Workspace
 if TYPE_CHECKING:
     from emoeval.analysis.library import Library
     from emoeval.analysis.results import Results
-    from emoeval.asking.job import Job, Progress
+    from emoeval.asking.job import Job
+    from emoeval.asking.progress import Progress
 
 ModelName = Annotated[str, Option(help="Its name at the endpoint, or local:<repo id>.")]
 _INTERRUPTED = 130

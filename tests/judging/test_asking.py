@@ -5,10 +5,10 @@ import pytest
 from emoeval.analysis.four_metrics import interpretability
 from emoeval.asking.batch import write_batch
 from emoeval.asking.request import build_request
+from emoeval.asking.roles.answering import stream_answer
 from emoeval.asking.roles.judging import Marking
 from emoeval.asking.settings import Settings
 from emoeval.asking.subsets import Wanted
-from emoeval.asking.turns import stream_answer
 from emoeval.errors import EmoevalError
 from tests.command import emoeval_json
 from tests.examples import choice_item, open_item, open_pack, pack_of, run_of

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from emoeval.asking.turns import stream_answer
+from emoeval.asking.roles.answering import stream_answer
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Media, Option, Turn

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emoeval.asking.roles.answering import stored_run
+from emoeval.asking.recording import stored_run
 from emoeval.asking.settings import Settings
 from emoeval.asking.subsets import in_proportion
 from emoeval.errors import EmoevalError

@@ -95,7 +95,7 @@ def test_another_packing_or_a_routers_next_choice_resumes_the_run(mock, command,
 
 
 def test_a_cancelled_job_opens_no_model(workspace, waits, monkeypatch):
-    monkeypatch.setattr("emoeval.asking.job.open_cast", lambda *given: pytest.fail("opened"))
+    monkeypatch.setattr("emoeval.asking.roles.role.open_model", lambda *_: pytest.fail("opened"))
     (cancel := Event()).set()
     assert run_pack(workspace, waits, Settings.of("m"), cancel=cancel).done == 0
 

@@ -22,9 +22,9 @@ from emoeval.asking.faults import Failed
 from emoeval.asking.guided import choose_lines
 from emoeval.asking.models import can_run_locally
 from emoeval.asking.request import build_request
+from emoeval.asking.roles.answering import stream_answer
 from emoeval.asking.settings import Settings
 from emoeval.asking.subsets import Wanted
-from emoeval.asking.turns import stream_answer
 from emoeval.records import Turn
 from emoeval.store.run_files import read_run
 from emoeval.store.workspace import Workspace

@@ -1,1 +1,1 @@
-"""What a model can be asked to do in a job, with one module for each role."""
+"""The parts that a model can play. `role.py` has the base classes, and the others define roles."""

@@ -1,31 +1,37 @@
 """A model plays the person whom another model is talking to. Neither sees the other's prompt."""
 
 from emoeval.asking.faults import Failed
-from emoeval.asking.request import Model, Request, last_answer
+from emoeval.asking.request import Request
+from emoeval.asking.roles.role import Access, Role
+from emoeval.asking.settings import Settings
 from emoeval.errors import EmoevalError, advice_in, framed
 from emoeval.records import Answer
 
 
-class Partner:
-    """The partner's side of one talk, within the job of the model that is being measured."""
+class Partner(Role):
+    def __init__(self, measured: Settings) -> None:
+        """`measured` are the settings of the model that is measured, which name its partner."""
+        super().__init__(measured.for_partner)
+        # The user's key is for one endpoint. If the measured model has none, it is the partner's.
+        self._shares_key = measured.in_process or measured.partner_url == measured.base_url
 
-    def __init__(self, model: Model | None, opening: Request) -> None:
-        """`model` is None in a job with no partner, whose items never ask for one."""
-        self._model, self._opening = model, opening
-        self.responses: list[Answer] = []  # kept for what they cost
+    def connect(self, access: Access) -> None:
+        key = access.partner_key
+        if key is None and self._shares_key:
+            key = access.key
+        super().connect(Access(key, before_send=access.before_send))
 
-    async def ask(self, prompt: str) -> Answer:
-        """A failure here is raised, so that it never lowers the other model's score."""
-        assert self._model
-        opening = self._opening
-        settings = opening.settings.for_partner
-        request = Request(settings, opening.item, opening.sample, prompt, given=opening.given)
+    async def ask(self, request: Request) -> Answer:
+        """A partner's failure is raised, so that it never lowers the measured model's score."""
         try:
-            response = await last_answer(self._model, request)
-        except Failed as error:
-            raise Failed(f"The partner failed. {error}") from error
+            response = await super().ask(request)
         except EmoevalError as error:
             message = advice_in(error) or str(error)
             raise EmoevalError(framed("The partner failed. ", message)) from error
-        self.responses.append(response)
+        if response.error:
+            raise Failed(f"The partner failed. {response.error}")
         return response
+
+
+def partner_for(measured: Settings) -> Partner | None:
+    return Partner(measured) if measured.partner else None

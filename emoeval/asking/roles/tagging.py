@@ -4,31 +4,26 @@ Only its raw replies are stored, and `tags_in` reads them. It cites a reply's se
 so it cannot invent a quotation.
 """
 
-import asyncio
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
 
 from emoeval.asking.item_changes import change_named
-from emoeval.asking.job import Role, Wording, Workload
-from emoeval.asking.marking import quoted, verdict_on
-from emoeval.asking.models import Cast
+from emoeval.asking.marking import quoted
+from emoeval.asking.progress import Wording
 from emoeval.asking.request import Request, as_given
+from emoeval.asking.roles.judging import Judging
 from emoeval.asking.settings import Settings
-from emoeval.asking.turns import whole_answer
 from emoeval.errors import EmoevalError
 from emoeval.formatting import listed, reading, shortened
 from emoeval.kinds import Pack
 from emoeval.kinds.item import Asking
 from emoeval.records import Answer, Definition, Judge, Run, Verdict
 from emoeval.scoring.replies import is_cut, screen, spoken, text_to_read
-from emoeval.scoring.score import Passes, Score
+from emoeval.scoring.score import Score
 from emoeval.store.codebook import comparable_name
-from emoeval.store.run_appender import RunAppender, appending
 from emoeval.store.workspace import Workspace
 
 PROPOSAL = "(types)"  # the item and the digest of the stored reply that proposes types
@@ -134,9 +129,8 @@ def _published_tags(verdict: Verdict, answer: Answer) -> list[ModelTag]:
     return tags
 
 
-class Tagging(Role):
+class Tagging(Judging):
     wording = Wording("tagging answers on", done="tagged", unreadable="unreadable")
-    header: Judge
 
     def __init__(
         self,
@@ -148,65 +142,42 @@ class Tagging(Role):
         behaviour: str = "",
     ) -> None:
         """With a `behaviour`, that is the only type, and the replies go to a file of their own."""
-        self.pack, self.settings, self.header = pack, settings, settings.judge()
-        self.answers, self.types = answers, tuple(types)
-        self._folder = workspace.own_tags(pack.name)
-        self._proposing = asyncio.Lock()
-        self._fault = ""  # why the model proposed no types
+        super().__init__(workspace.own_tags(pack.name), pack, settings, answers)
+        self.types = tuple(types)
         if behaviour:
             self.types = (Definition(name=shortened(behaviour, LONGEST_NAME), text=behaviour),)
             own_id = f"{self.header.id}-{sha256(behaviour.encode()).hexdigest()[:6]}"
             own_settings = self.header.settings | {BEHAVIOUR: behaviour}
             self.header = self.header.model_copy(update={"id": own_id, "settings": own_settings})
 
-    def score(self, reply: Answer) -> Passes:
-        assert isinstance(reply, Verdict)
-        return {"first": Score(problem="unmarked") if _decisions(reply) is None else Score(100)}
+    def recall(self, stored: Judge) -> None:
+        """Given no types, go on with those that the model proposed in an earlier job."""
+        first_run, _ = self.answers[0]
+        proposal = stored.by_answer.get((first_run.id, PROPOSAL, 0))
+        if proposal and not self.types:
+            self.preparation, self.types = proposal, proposed_types(proposal)
 
-    @contextmanager
-    def open(self) -> Iterator[Workload]:
-        with appending(self._folder, self.header, self.pack) as appender:
-            tagger = self.header.model_copy(update={"verdicts": appender.earlier})
-            proposal = tagger.by_answer.get((self.answers[0][0].id, PROPOSAL, 0))
-            if proposal and not self.types:
-                self.types = proposed_types(proposal)
-            kept, waiting = [], []
-            for run, answer in self.answers:
-                verdict = verdict_on(self.pack, tagger, run.id, answer)
-                if verdict and verdict.types == self.types and _decisions(verdict) is not None:
-                    kept.append(verdict)
-                else:
-                    waiting.append(partial(self._tag, appender, run, answer))
-            yield Workload(waiting, kept, appender.append)
-
-    async def _tag(self, appender: RunAppender, run: Run, answer: Answer, cast: Cast) -> Verdict:
-        proposal = None
-        async with self._proposing:  # the first request proposes the types, and the others wait
-            if not (self.types or self._fault):
-                proposal = await self._propose(appender, cast)
-        if self._fault:
-            raise EmoevalError(self._fault)
-        request = Request(self.settings, answer.item, answer.sample, self.prompt(run, answer))
-        verdict = self.verdict(run, answer, await whole_answer(cast, request))
-        if proposal:  # a job adds up the tokens of its verdicts, so the first bears the proposal's
-            names = "input_tokens", "output_tokens"
-            costs = {n: (getattr(verdict, n) or 0) + (getattr(proposal, n) or 0) for n in names}
-            return verdict.model_copy(update=costs)
-        return verdict
-
-    async def _propose(self, appender: RunAppender, cast: Cast) -> Verdict:
-        said = await whole_answer(cast, Request(self.settings, PROPOSAL, 0, self.proposal_prompt))
-        proposal = Verdict(**said.model_dump(), run=self.answers[0][0].id, digest=PROPOSAL)
-        appender.append(proposal)
-        self.types = proposed_types(proposal)
+    async def prepare(self) -> None:
+        """If there are no types yet, have the model propose some."""
+        if self.types:
+            return
+        first_run, _ = self.answers[0]
+        reply = await self.ask(Request(self.settings, PROPOSAL, 0, self.proposal_prompt))
+        proposal = Verdict(**reply.model_dump(), run=first_run.id, digest=PROPOSAL)
+        self.appender.append(proposal)
+        self.preparation, self.types = proposal, proposed_types(proposal)
         if not self.types:
-            why = said.error or "Its reply was cut short, or not in the form asked for."
-            self._fault = f"{self.header.model} proposed no types of error. {why}"
-        return proposal
+            why = reply.error or "Its reply was cut short, or not in the form asked for."
+            raise EmoevalError(f"{self.header.model} proposed no types of error. {why}")
 
-    def verdict(self, run: Run, answer: Answer, said: Answer) -> Verdict:
-        about = self.pack.verdict_digest(self.pack.by_id[answer.item], answer)
-        return Verdict(**said.model_dump(), run=run.id, digest=about, types=self.types)
+    def verdict(self, run: Run, answer: Answer, reply: Answer) -> Verdict:
+        return super().verdict(run, answer, reply).model_copy(update={"types": self.types})
+
+    def read(self, verdict: Verdict) -> Score:
+        """A verdict counts if it can be read, and was asked with today's types."""
+        if verdict.types == self.types and _decisions(verdict) is not None:
+            return Score(100)
+        return Score(problem="unmarked")
 
     @property
     def proposal_prompt(self) -> str:

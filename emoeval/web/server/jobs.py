@@ -7,7 +7,8 @@ from threading import Lock, Thread
 from typing import Self
 
 from emoeval.analysis.library import Library
-from emoeval.asking.job import Job, Progress
+from emoeval.asking.job import Job
+from emoeval.asking.progress import Progress
 from emoeval.errors import EmoevalError, for_page
 from emoeval.web.pages.render import render
 from emoeval.web.server.form import Form

@@ -11,12 +11,13 @@ from emoeval.analysis.probe_verdict import probe_verdict
 from emoeval.analysis.probes import probes
 from emoeval.analysis.query import Query
 from emoeval.asking.channels import channels_of
-from emoeval.asking.job import Progress, Role
 from emoeval.asking.marking import EXPERTS_PACK
 from emoeval.asking.options import ExplainOptions, RunOptions
+from emoeval.asking.progress import Progress
 from emoeval.asking.roles.answering import Answering
-from emoeval.asking.roles.judging import Judging, Marking, SecondReading
+from emoeval.asking.roles.judging import Marking, SecondReading
 from emoeval.asking.roles.probing import Probing
+from emoeval.asking.roles.role import LeadRole
 from emoeval.asking.settings import Settings
 from emoeval.asking.subsets import Wanted
 from emoeval.errors import EmoevalError, unknown
@@ -62,19 +63,19 @@ class Task(NamedTuple):
     button: str
     about: str
     fields: tuple[str, ...]  # the fields that it shows and reads, beside those that name the model
-    role: Callable[[JobOrder], Role] | None = None  # None for a task whose answers are not saved
+    role: Callable[[JobOrder], LeadRole] | None = None  # None if the answers are not saved
     conclude: Callable[[JobOrder, Progress], Outcome] = lambda order, ended: Outcome({})
     needs_explore: bool = False  # it works on what Explore shows, or shows its answers there
     is_trial: bool = False  # it asks `USUAL_TRIAL` items by default, and not all
 
 
-def _answering(order: JobOrder, wanted: Wanted | None = None) -> Role:
+def _answering(order: JobOrder, wanted: Wanted | None = None) -> LeadRole:
     wanted = wanted or Wanted(subset=order.options.subset)
     workspace, resume = order.library.workspace, order.options.resume
     return Answering(workspace, order.pack, order.settings, wanted, resume)
 
 
-def _answering_the_list(order: JobOrder) -> Role:
+def _answering_the_list(order: JobOrder) -> LeadRole:
     selection = select(order.library, order.view)
     if selection.faults:
         raise selection.faults[0]
@@ -109,7 +110,7 @@ def _probe_outcome(order: JobOrder, ended: Progress) -> Outcome:
     return Outcome({"See the verdict": link}, probe_verdict(results, ended.run).sentences[0])
 
 
-def _judging(role: type[Judging], order: JobOrder) -> Role:
+def _judging(role: type[Marking | SecondReading], order: JobOrder) -> LeadRole:
     """A role that works on every run of the pack, whoever its partner was."""
     library, pack = order.library, order.pack
     usual = library.results(pack.name)
@@ -132,7 +133,7 @@ def _reading_outcome(order: JobOrder, ended: Progress) -> Outcome:
     return Outcome({"See the leaderboard with its readings": link})
 
 
-def _tagging(order: JobOrder) -> Role:
+def _tagging(order: JobOrder) -> LeadRole:
     library, form = order.library, order.form
     options = form.checked_options(ExplainOptions, _EXPLAINING, library.audience, ())
     return tagging_role(library, order.pack.name, form.runs.split(","), order.settings, options)
@@ -143,7 +144,7 @@ def _tagging_outcome(order: JobOrder, ended: Progress) -> Outcome:
     return Outcome({"See its tags": view.link()})
 
 
-def _answering_the_experts_pack(order: JobOrder) -> Role:
+def _answering_the_experts_pack(order: JobOrder) -> LeadRole:
     workspace = order.library.workspace
     if EXPERTS_PACK not in workspace.pack_folders():
         install(workspace, EXPERTS_PACK, lambda size: None)

@@ -24,8 +24,8 @@ from emoeval.asking.channels import CHANNELS, channels_of
 from emoeval.asking.item_changes import changes_for
 from emoeval.asking.options import ItemOptions
 from emoeval.asking.request import Request, build_request, our_template, prompt_for
+from emoeval.asking.roles.answering import stream_answer
 from emoeval.asking.settings import Settings
-from emoeval.asking.turns import stream_answer
 from emoeval.asking.zero_gpu import is_zero_gpu
 from emoeval.errors import EmoevalError
 from emoeval.media.previews import embedded_previews
