@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and the advice that goes with it."""
+"""`EmoevalError`, whose message users see, and the functions that word such messages."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pydantic import ValidationError
 
-# Our wording of the faults that pydantic words in terms of Python.
+# Plain wordings for pydantic's types of error, whose own messages speak of Python's types.
 _FAULTS = {
     "missing": "is missing",
     "extra_forbidden": "is not a known field",
@@ -23,7 +23,7 @@ _FAULTS = {
 
 @dataclass(frozen=True)
 class Advice:
-    """A message in two wordings: a command's user is told of flags, a page's user of controls."""
+    """A message in two wordings: one names a command's flags, and one names a page's controls."""
 
     command: str
     page: str
@@ -38,7 +38,7 @@ def advised(problem: str, *, command: str, page: str) -> Advice:
 
 
 def framed(before: str, message: str | Advice, after: str = "") -> str | Advice:
-    """The message between two pieces of text, in both wordings if it has two."""
+    """`before + message + after`. If the message is an `Advice`, so is the result."""
     if isinstance(message, str):
         return before + message + after
     return Advice(command=before + message.command + after, page=before + message.page + after)
@@ -52,14 +52,14 @@ def advice_in(error: BaseException) -> Advice | None:
 
 
 def for_page(message: object) -> str:
-    """What a page's user is told of an error, an `Advice` or a plain sentence."""
+    """The text that a page shows for an error, an `Advice` or a plain sentence."""
     if isinstance(message, BaseException):
         message = advice_in(message) or message
     return message.page if isinstance(message, Advice) else str(message)
 
 
 class EmoevalError(Exception):
-    """A fault that the user can mend. The message says what, where and how.
+    """A problem that the user can fix. The message says what, where and how.
 
     Where the remedy names a flag or a command, raise it with `advised(...)` in place of a string.
     """
@@ -83,12 +83,12 @@ def unknown(what: str, name: str, known: Iterable[str]) -> EmoevalError:
 
 
 def cause(error: ValueError) -> str:
-    """What is wrong with a record, on one line and without pydantic's jargon."""
+    """Why a record failed validation, on one line and without pydantic's jargon."""
     if not isinstance(error, ValidationError):
         return str(error)
     first = error.errors()[0]
     context = first.get("ctx", {})
-    if first["type"] == "value_error":  # one of our own sentences, which names what it is about
+    if first["type"] == "value_error":  # raised by one of our validators, in plain words
         return str(context["error"])
     place = _field_path(first["loc"])
     if template := _FAULTS.get(first["type"]):

@@ -1,4 +1,4 @@
-"""Figures and names as a reader would have them."""
+"""Format numbers, names and tables for people to read."""
 
 import math
 import re
@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 MOST_LISTED = 5
-# Starts at a root, a home or a drive, or has more folders than a repository's owner/name has.
+# Matches a file's path, such as /a, ~/a, C:\a or a/b/c, but not a Hub name such as owner/model.
 _PATH = re.compile(r"[~.]*[\\/]|[A-Za-z]:[\\/]|[^\s/]+/[^\s/]+/")
 
 
 def figure(value: float | None, digits: int = 1) -> str:
+    """A rounded number with a true minus sign, or a dash for None and NaN."""
     if value is None or value != value:
         return "–"
     return f"{value:z.{digits}f}".replace("-", "−")
@@ -43,6 +44,7 @@ def chance(p_value: float) -> str:
 
 
 def span(first: int, last: int) -> str:
+    """A range such as "2–5", or one number if both ends are equal."""
     return f"{first}–{last}" if first != last else str(first)
 
 
@@ -51,20 +53,21 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def listed(names: Sequence[str]) -> str:
+    """Names joined as in "a, b and c". A long list ends as in "e and 12 more"."""
     if len(names) > MOST_LISTED + 1:
         names = [*names[:MOST_LISTED], f"{len(names) - MOST_LISTED:,} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def reading(parsed: Mapping[str, Any], labelled: bool = True) -> str:
-    """What was read in a reply, in words. Each value is a rating, an option or several options."""
+    """A parsed reply in words, such as "sad" or "Joy 7, Fear 2" ("7, 2" if not `labelled`)."""
 
-    def said(label: str, value: Any) -> str:
+    def in_words(label: str, value: Any) -> str:
         if isinstance(value, int | float):
             return f"{label} {value:g}" if labelled else f"{round(value, 2):g}"
         return value if isinstance(value, str) else ", ".join(value) or "none"
 
-    return ", ".join(map(said, parsed, parsed.values()))
+    return ", ".join(map(in_words, parsed, parsed.values()))
 
 
 def shortened(text: str, most: int) -> str:
@@ -89,11 +92,11 @@ def short_name(label: str) -> str:
     return name if slash and " " not in owner else label
 
 
-def dispute(said: Mapping[str, Any], key: Mapping[str, Any]) -> str:
-    """Where a reading departs from the key, leaving out ratings that are only a point off."""
+def dispute(parsed: Mapping[str, Any], key: Mapping[str, Any]) -> str:
+    """How a parsed reply differs from the answer key. Ratings within a point count as equal."""
     return "; ".join(
         f"{reading({name: value})}, where the key has {reading({name: key[name]}, labelled=False)}"
-        for name, value in said.items()
+        for name, value in parsed.items()
         if (abs(value - key[name]) > 1 if isinstance(value, int | float) else value != key[name])
     )
 
@@ -113,7 +116,7 @@ class TextTable(NamedTuple):
 
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell | str | int]]
-    text_columns: Collection[int] = (0,)  # these stand to the left, and figures to the right
+    text_columns: Collection[int] = (0,)  # aligned left; the others are aligned right
     remarks: Sequence[str] = ()
     signatures: Sequence[str] = ()
     caption: str = ""

@@ -1,6 +1,7 @@
-"""What emoeval stores: packs' headers, runs and verdicts. Each kind of item adds its own fields.
+"""The records that emoeval stores. Scores are derived from these, and are never stored.
 
-Scores are derived, never stored.
+A pack is a benchmark's items. A run is one model's answers to a pack. A verdict is what a judge,
+which is a model or a person, said of one answer. `kinds/` defines the items themselves.
 """
 
 import re
@@ -23,8 +24,8 @@ ReaderRule = Literal["tolerant-unless-published", "strict", "tolerant"]
 Unreadable = Literal["drop", "drop-empty", "zero"]
 Pass = Literal["first", "revised"]
 PassRule = Literal["first", "revised", "best"]
-RENAMED_FROM = "renamed_from"  # among a run's settings
-LONGEST_NAME = 200  # of a run
+RENAMED_FROM = "renamed_from"  # the key in a run's `settings` that holds its original name
+LONGEST_NAME = 200  # characters in a run's name
 UNSCORED = "none"  # as a pack's `metric`: its replies are there to be read, and get no score
 MODEL_VOTERS = "model passes"  # as a pack's `voters`; any other voters are people
 
@@ -39,18 +40,19 @@ def slug(name: str) -> str:
 
 
 def change_phrase(change: str) -> str:
-    """How the label of a changed run names its change."""
+    """The words in the label of a probe's run, such as "changed: muffled"."""
     return f"changed: {change}"
 
 
 def leaves_folder(name: str) -> bool:
+    """Whether a path is absolute or has "..", and so could point outside its folder."""
     path = PureWindowsPath(name)  # which knows both kinds of slash, and drives
     return bool(path.anchor) or ".." in path.parts
 
 
 def refuse_repeats(what: str, names: Iterable[str]) -> None:
     names = list(names)
-    if len(set(names)) == len(names):  # much quicker than counting, and every item is checked
+    if len(set(names)) == len(names):  # quicker than counting, and this runs for every item
         return
     for name, count in Counter(names).items():
         if count > 1:
@@ -82,29 +84,33 @@ class Option(Record):
     label: Name
     aliases: tuple[Name, ...] = ()
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.label, *self.aliases
+
 
 _RECENT_LISTS: dict[tuple[Any, ...], tuple[Option, ...]] = {}
 _MOST_RECENT_LISTS = 1000
 
 
-def _shared(options: tuple[Option, ...]) -> tuple[Option, ...]:
-    """One copy of a list that many items offer. A copy for each would fill most of a pack."""
+def _interned(options: tuple[Option, ...]) -> tuple[Option, ...]:
+    """Reuse an equal list of options. A copy in each item would take most of a pack's memory."""
     if len(_RECENT_LISTS) > _MOST_RECENT_LISTS:
         _RECENT_LISTS.clear()
     return _RECENT_LISTS.setdefault(tuple([(x.label, x.aliases) for x in options]), options)
 
 
-SHARED = AfterValidator(_shared)  # marks a field of options
+INTERNED = AfterValidator(_interned)  # the annotation for a field that holds options
 
 
 def are_letters(names: Iterable[Iterable[str]]) -> bool:
-    """Whether each option has a letter among its names, so that no letter can mean a place."""
+    """Whether every option has a single letter as a name. "B" is then a name, not a position."""
     return all(any(len(name) == 1 and name in ascii_letters for name in own) for own in names)
 
 
 def lettered(options: Sequence[Option]) -> str:
-    """The options as a prompt lists them. Options that are letters themselves get no letters."""
-    if are_letters((option.label, *option.aliases) for option in options):
+    """The options as lines such as "A. sad". Options that are letters themselves get no prefix."""
+    if are_letters(option.names for option in options):
         return "\n".join(option.label for option in options)
     return "\n".join(f"{ascii_uppercase[n]}. {option.label}" for n, option in enumerate(options))
 
@@ -132,7 +138,7 @@ class Protocol(Record):
     pass_rule: PassRule = "first"
 
     def changed(self, **settings: str | None) -> Self:
-        """This protocol with the settings that are given."""
+        """A validated copy with these settings. An empty setting keeps its present value."""
         if not (given := {name: value for name, value in settings.items() if value}):
             return self
         try:
@@ -142,7 +148,7 @@ class Protocol(Record):
 
 
 class Headings(Record):
-    """The headings of a reply that revises itself."""
+    """The headings in a reply that gives ratings, then a critique, then revised ratings."""
 
     first: Name = "First pass scores"
     critique: Name = "Critique"
@@ -165,9 +171,9 @@ class PackHeader(Record):
     voters: str = ""  # who cast the items' votes, in the plural: "people", "model passes"
     survey_question: str = ""  # another question about the same clips, which people answered
     synthetic: bool = False  # the media was generated, and must say so where shown
-    canary: str = ""
+    canary: str = ""  # a marker by which the pack can be kept out of training data
     warning: str = ""  # what a reader should know before an item is shown
-    metric: str  # which also decides the kind of its items
+    metric: str  # the scoring rule, which also decides the kind of the pack's items
     scale: tuple[int | float, int | float] = (0, 10)
     headings: Headings = Headings()
     strict_rules: Literal["English", "German"] = "English"  # which of EQ-Bench's two readers
@@ -184,13 +190,14 @@ class PackHeader(Record):
     @field_validator("protocol")
     @classmethod
     def _strict_only_for_published_runs(cls, stored: Protocol) -> Protocol:
-        """A pack's file names its publisher's reader, which is not the default for other runs."""
+        """In pack.json, "strict" applies only to published runs. Others are read tolerantly."""
         if stored.reader == "strict":
             return stored.changed(reader="tolerant-unless-published")
         return stored
 
     @field_serializer("protocol")
     def _with_the_publishers_reader(self, protocol: Protocol) -> Protocol:
+        """Undo the validator above, so that pack.json says "strict" again."""
         return protocol if protocol.reader == "tolerant" else protocol.changed(reader="strict")
 
     @property
@@ -217,11 +224,11 @@ class PackHeader(Record):
 
 
 class Exchange(Record):
-    """One reply in a talk, and the partner's response to it."""
+    """One reply in a conversation, and the response of the partner: a model playing a person."""
 
     reply: str
     reasoning: str = ""
-    response: str = ""  # the partner's raw text; the fields below were read in it at the time
+    response: str = ""  # the partner's raw text, from which the fields below were parsed
     thought: str = ""
     said: str = ""
     mood: float = Field(ge=0, le=100)
@@ -239,7 +246,7 @@ class Answer(Record):
     earlier: tuple[str, ...] = ()  # in a role-play, the replies before the last
     talk: tuple[Exchange, ...] = ()  # with a partner; `reply` is then the last reply
     sample: int = Field(0, ge=0, lt=2**31)
-    asked: str = ""  # the item's digest at the time, where it is known
+    asked: str = ""  # the item's `digest` when it was asked, if that is known
     order: Order = ()
     finish_reason: str = ""
     reasoning: str = ""
@@ -260,7 +267,7 @@ class Answer(Record):
 
 
 class Respondent(Record):
-    """What the header of a run and of a judge's file share."""
+    """The header fields that a `Run` and a `Judge` have in common."""
 
     id: Name
     model: Name
@@ -268,7 +275,7 @@ class Respondent(Record):
     origin: Origin
     note: str = ""  # who made the run, and how
     settings: dict[str, Any] = {}
-    # No file has the next two fields. They are set if another model gave any of the answers.
+    # The next two are never stored. They are set if the endpoint answered with another model.
     served: tuple[str, ...] = Field((), exclude=True)  # every model that answered
     asked_for: str = Field("", exclude=True)  # the stored `model`, if `served` has replaced it
 
@@ -278,7 +285,7 @@ class Respondent(Record):
 
     @property
     def shown_variant(self) -> str:
-        """What a label has in brackets. A renamed run has none, unless another model answered."""
+        """The text in brackets in `label`. Renaming a run hides its stored `variant`."""
         phrases = []
         if self.asked_for:
             phrases.append(f"asked as {short_name(self.asked_for)}")
@@ -295,7 +302,7 @@ class Respondent(Record):
 
     @property
     def stands_for(self) -> str:
-        """The name that joins this run to the same model's work on other packs."""
+        """The model's name in tables that span packs. A mix of models goes by its whole label."""
         return self.label if self.served and not self.asked_for else self.model
 
 
@@ -329,12 +336,13 @@ class Run(Respondent):
         cap = sent.get("max_tokens", sent.get("max_completion_tokens"))
         if not isinstance(cap, int):
             return None
-        # Fewer tokens than the cap mean a full context, but an endpoint may not count reasoning.
+        # A local model that stopped short of the cap ran out of context. An endpoint's count
+        # proves nothing, since it may leave out the tokens of reasoning.
         in_process = self.settings.get("base_url") == ""
         return None if in_process and (answer.output_tokens or cap) < cap else cap
 
     def completed(self, answer: Answer) -> Answer:
-        """The answer with the facts that only its run's header holds, for use apart from it."""
+        """The answer with `cut_at` and `unchecked` filled in, for use without its run's header."""
         found = {"cut_at": self.cap_that_cut(answer), "unchecked": self.unchecked_in(answer)}
         return answer.model_copy(update=found)
 
@@ -342,22 +350,22 @@ class Run(Respondent):
         """The channels that were sent for this answer, and are not known to have arrived."""
         # Version 0.2.0 could not check an endpoint that counts no tokens. It also warned of a low
         # count, which small pictures give as well as dropped ones.
-        is_earlier = self.origin == "recorded" and not answer.served_model
-        uncounted = is_earlier and self.settings.get("base_url") and not answer.input_tokens
+        is_from_0_2 = self.origin == "recorded" and not answer.served_model
+        uncounted = is_from_0_2 and self.settings.get("base_url") and not answer.input_tokens
         if answer.unchecked or answer.error or not (uncounted or answer.warning):
             return answer.unchecked
         return tuple(channel for channel in answer.channels or self.channels if channel != "words")
 
 
 class Definition(Record):
-    """A type of error, as it was put to a model that tags errors."""
+    """A type of error, as it was described to a model that tags errors."""
 
     name: Name
     text: str = ""
 
 
 class Verdict(Answer):
-    """A raw marking of the answer that `run`, `item` and `sample` name. `reply` is the judge's."""
+    """A judge's raw `reply` about one answer, which `run`, `item` and `sample` identify."""
 
     run: Name
     digest: Name  # of the item and the answer that were marked

@@ -18,7 +18,7 @@ from emoeval.store.workspace import Workspace
 
 
 def plan_space(name: str, packs: Sequence[str], runs: Sequence[str], private: bool) -> Upload:
-    return space_upload(Workspace(), Repo(name, "space"), _visitors_shown(packs, runs), private)
+    return space_upload(Workspace(), Repo(name, "space"), _audience_for(packs, runs), private)
 
 
 def plan_push(name: str, packs: Sequence[str], runs: Sequence[str], private: bool) -> Upload:
@@ -29,7 +29,7 @@ def plan_push(name: str, packs: Sequence[str], runs: Sequence[str], private: boo
         raise EmoevalError(
             f"Everyone has {reserved[0]} or can get it. Send your runs on it with --run PACK/RUN."
         )
-    return dataset_upload(Workspace(), repo, _visitors_shown(packs, runs), private)
+    return dataset_upload(Workspace(), repo, _audience_for(packs, runs), private)
 
 
 def pull_dataset(name: str, packs: Sequence[str], revision: str | None, replace: bool) -> Pull:
@@ -38,8 +38,8 @@ def pull_dataset(name: str, packs: Sequence[str], revision: str | None, replace:
     return pulled
 
 
-def _visitors_shown(packs: Sequence[str], runs: Sequence[str]) -> Audience:
-    """Visitors with whom exactly these packs and these runs, each PACK/RUN, are shared."""
+def _audience_for(packs: Sequence[str], runs: Sequence[str]) -> Audience:
+    """The audience that sees only these of the owner's packs and runs. A run is PACK/RUN."""
     library = Library(Workspace())
     names = [library.pack(name).name for name in packs]
     names += [typed_name(library, name if "/" in name else f"{name}/") for name in runs]

@@ -59,7 +59,7 @@ for command in chain.from_iterable(COMMANDS.values()):
 
 
 def main() -> None:
-    # At Python's own threshold, a sixth of start-up goes on searching fresh modules for garbage.
+    # At the default threshold, garbage collection takes a sixth of the start-up time.
     gc.set_threshold(50_000)
     if isinstance(sys.stdout, TextIOWrapper):
         # On Windows, output to a file or a pipe has an encoding that lacks most scripts.
@@ -68,7 +68,7 @@ def main() -> None:
         try:
             app(prog_name="emoeval")
         finally:
-            print(end="", flush=True)
+            print(end="", flush=True)  # so that a failed write is caught below
     except EmoevalError as error:
         tell(str(error))
         sys.exit(1)

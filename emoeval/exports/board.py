@@ -118,7 +118,7 @@ def paper_leaderboard(extract: Extract, shorten_names: bool = False) -> TextTabl
     by_label = _label_columns(results)
     metrics = [checked_metric(pack, name) for name in extract.picks.also]
     if not metrics:
-        mean_score = [] if by_label else [""]  # a page has no room for both
+        mean_score = [] if by_label else [""]  # the labels' columns take its room
         usual = getattr(pack.kind.analysis, "printed_metrics", lambda _: ())(results)
         metrics = [*mean_score, *usual]
     first, *others = metric_columns(results, board, metrics)
@@ -156,7 +156,7 @@ def _label_columns(results: Results) -> list[MetricColumn]:
 
 
 def _has_clips(results: Results) -> bool:
-    """A table names each run's channels only if so: without clips, every model had just words."""
+    """Only a pack with clips needs a note on channels: in any other, models had just words."""
     return any(item.media for item in results.pack.items)
 
 

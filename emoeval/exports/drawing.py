@@ -1,4 +1,4 @@
-"""A column of wrapped text and pictures, in SVG. Lengths are in points."""
+"""Draw wrapped text and pictures in SVG. Lengths are in points."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,10 +10,11 @@ from emoeval.exports.fonts import RULER_SIZE, usual_face, with_symbols_named
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 INK, MUTED, RIGHT, WRONG = "#1f1e1c", "#66625b", "#0b6f68", "#a8400f"
 SIZE, LEADING = 7.5, 1.27
-# Chinese may break anywhere but before its punctuation, and so may a word longer than any line.
-_PIECE = re.compile(r"[\u2e80-\uffef][，。、；：？！）”]? ?|[^ \u2e80-\uffef]{1,24} ?| ")
+# A line may break after each match: a Chinese character with any punctuation, a word of up to 24
+# letters, or a space.
+_UNBREAKABLE = re.compile(r"[\u2e80-\uffef][，。、；：？！）”]? ?|[^ \u2e80-\uffef]{1,24} ?| ")
 
-StyledText = tuple[str, str]  # text, and its attributes
+StyledText = tuple[str, str]  # text, and its SVG attributes from `styled`
 
 
 def styled(colour: str = INK, bold: bool = False, italic: bool = False) -> str:
@@ -34,18 +35,21 @@ def _width(text: str, style: str) -> float:
 
 @dataclass
 class Sheet:
+    """A drawing of fixed width, which grows downwards as things are added."""
+
     width: float
     height: float = 0
     parts: list[str] = field(default_factory=list)
 
     def text(self, *spans: StyledText, size: float = SIZE, above: float = 2) -> None:
+        """Add a wrapped paragraph, with a gap of `above` over it."""
         self.height += above
         line: list[StyledText] = []
         used = 0.0
         for text, style in spans:
             printable = "".join(each if each.isprintable() else " " for each in text)
             printable = with_symbols_named(printable)
-            for piece in _PIECE.findall(re.sub(" +", " ", printable)):
+            for piece in _UNBREAKABLE.findall(re.sub(" +", " ", printable)):
                 if line and used + size * _width(piece.rstrip(), style) > self.width:
                     self._line(line, size)
                     line, used = [], 0

@@ -20,15 +20,15 @@ from emoeval.media.previews import data_url, sound_drawn
 from emoeval.media.prosody import prosody
 from emoeval.store.notes import Note
 
-WIDTHS = {"1": 218, "2": 453}  # points: the narrowest of the usual styles’ columns and pages
+WIDTHS = {"1": 218, "2": 453}  # in points, by columns spanned; these fit the usual paper styles
 MOST_ITEMS, MOST_ACROSS, GAP = 12, 3, 14
 FRAMES, SOUND_HEIGHT, PICTURE_HEIGHT = 4, 40, 90
 LAST_TURNS, LONGEST_TEXT, LONGEST_REASONS = 4, 420, 220
-PNG_SCALE = 300 / 72
+PNG_SCALE = 300 / 72  # 300 dots an inch
 
 
 def examples_svg(extract: Extract) -> str:
-    items, pack = _chosen(extract), extract.pack
+    items, pack = _figure_items(extract), extract.pack
     if (columns := extract.picks.columns or ("2" if len(items) > 1 else "1")) not in WIDTHS:
         raise EmoevalError("A figure is 1 or 2 columns wide.")
     page = Sheet(WIDTHS[columns])
@@ -73,7 +73,7 @@ def as_png(svg: str, scale: float = PNG_SCALE) -> bytes:
     return vl_convert.svg_to_png(with_fonts(svg), scale)
 
 
-def _chosen(extract: Extract) -> list[Item]:
+def _figure_items(extract: Extract) -> list[Item]:
     """The figure's items, in the order in which they were named."""
     named = list(extract.picks.item_ids)
     for name, arguments in map(parse_token, extract.query.filters):
@@ -118,8 +118,8 @@ def _panel(extract: Extract, item: Item, letter: str, width: float) -> Sheet:
         getattr(pack.kind.views, "draw_example", draw_answer)(
             panel, extract.name(run.id), card, own
         )
-        if types := [tag.text + _place(tag) for tag in own if tag.text]:
-            panel.text((f"Coded as: {'; '.join(types)}", styled(MUTED)), above=1)
+        if types := [tag.text + _moment_and_turn(tag) for tag in own if tag.text]:
+            panel.text((f"Tagged as: {'; '.join(types)}", styled(MUTED)), above=1)
     return panel
 
 
@@ -130,6 +130,7 @@ def draw_clip(
     moments: Sequence[float] = (),
     picture_height: float = PICTURE_HEIGHT,
 ) -> None:
+    """Draw a clip's frames. Draw its sound if it is audio, or has `moments` (seconds) to mark."""
     if kind != "audio":
         urls = [data_url(frame, "frame.jpg") for frame in pictures(clip, FRAMES)]
         height = picture_height if kind == "image" else min(panel.width / FRAMES, picture_height)
@@ -137,43 +138,44 @@ def draw_clip(
     if kind != "audio" and not moments:
         return
     try:
-        heard = prosody(clip)
+        curves = prosody(clip)
     except BadMedia:
         if kind == "audio":
             raise
         return  # a video may be silent
     sound = Sheet(panel.width, SOUND_HEIGHT)
-    sound.parts = [sound_drawn(heard, panel.width, SOUND_HEIGHT, pen=0.5)]
+    sound.parts = [sound_drawn(curves, panel.width, SOUND_HEIGHT, pen=0.5)]
     for moment in moments:
-        x = min(moment / heard.seconds, 1) * panel.width
+        x = min(moment / curves.seconds, 1) * panel.width
         sound.parts.append(f'<path d="M{x:.1f} 0v{SOUND_HEIGHT}" stroke="{WRONG}"/>')
     panel.place(sound, 0, panel.height + 3)
 
 
 def draw_answer(panel: Sheet, name: str, card: Card, tags: Sequence[Note]) -> None:
     score, kind = card.score, card.pack.kind
-    said = (
-        reading(score.parsed) if score.parsed else (score.problem or "no answer").replace("_", " ")
-    )
     if not card.pack.has_scores:
-        said = ""
+        answer = ""
+    elif score.parsed:
+        answer = reading(score.parsed)
+    else:
+        answer = (score.problem or "no answer").replace("_", " ")
     if score.score is not None:
-        said += f" ({kind.score_in_words(score.score)})"
+        answer += f" ({kind.score_in_words(score.score)})"
     colour = MUTED if score.score else WRONG
     if score.score == 100:
         colour = RIGHT
-    panel.text((f"{name}: ", styled(bold=True)), (said, styled(colour)), above=3)
+    panel.text((f"{name}: ", styled(bold=True)), (answer, styled(colour)), above=3)
     passages = list(dict.fromkeys(tag.quote for tag in tags if tag.quote))
     if not passages and card.samples and not card.splits_cleanly:
-        passages = [_with_its_conclusion(card.answer.reply or "")]
+        passages = [_start_and_end(card.answer.reply or "")]
     elif not passages and card.reasons:
-        passages = [_with_its_conclusion(card.reasons)]
+        passages = [_start_and_end(card.reasons)]
     for passage in filter(None, passages):
         panel.text((f"“{shortened(passage, LONGEST_TEXT)}”", styled()), above=1)
 
 
-def _with_its_conclusion(reply: str) -> str:
-    """A long reply loses its middle, since the conclusion comes last."""
+def _start_and_end(reply: str) -> str:
+    """Shorten a long reply by cutting its middle, since its conclusion comes last."""
     reply, half = " ".join(reply.split()), LONGEST_REASONS // 2
     if len(reply) <= LONGEST_REASONS:
         return reply
@@ -183,7 +185,7 @@ def _with_its_conclusion(reply: str) -> str:
     return f"{shortened(reply, half)} {end}"
 
 
-def _place(tag: Note) -> str:
+def _moment_and_turn(tag: Note) -> str:
     """The moment of the clip, or the turn of the talk, that a tag points at."""
     moment = "" if tag.moment is None else f", at {tag.moment:g} s"
     return f"{moment}, turn {tag.turn}" if tag.turn else moment

@@ -1,7 +1,7 @@
-"""Each file that can be exported, by its usual name.
+"""Every file that can be exported, by its default name, such as "scores.csv".
 
-A page opens the nearest thing to what a link names, and says so. A file travels without that
-notice, so a file holds exactly what was asked for, or is refused.
+Given a setting that does not apply, a page drops it and shows a notice. An export raises instead,
+because whoever is later handed the file would never see a notice.
 """
 
 from collections.abc import Callable
@@ -16,8 +16,9 @@ from emoeval.analysis.model_taxonomy import exported_taxonomy, model_taxonomies
 from emoeval.analysis.models_by_packs import ModelsByPacks
 from emoeval.analysis.query import Query
 from emoeval.errors import EmoevalError
-from emoeval.exports import examples, report, tables
+from emoeval.exports import report, tables
 from emoeval.exports.board import packs_table, paper_leaderboard
+from emoeval.exports.examples import as_pdf, as_png, examples_svg, in_points
 from emoeval.exports.latex import ABOUT_LETTERS, as_latex
 from emoeval.exports.methods import methods
 from emoeval.exports.references import as_bibtex
@@ -42,9 +43,9 @@ EXPORTS: dict[str, Callable[[Extract], str | bytes]] = {
     "report.html": report.as_html,
     "notes.csv": lambda extract: as_csv(tables.NOTE_COLUMNS, tables.note_rows(extract)),
     "notes.jsonl": lambda extract: as_json_lines(tables.note_rows(extract)),
-    "examples.svg": lambda extract: examples.in_points(examples.examples_svg(extract)),
-    "examples.pdf": lambda extract: examples.as_pdf(examples.examples_svg(extract)),
-    "examples.png": lambda extract: examples.as_png(examples.examples_svg(extract)),
+    "examples.svg": lambda extract: in_points(examples_svg(extract)),
+    "examples.pdf": lambda extract: as_pdf(examples_svg(extract)),
+    "examples.png": lambda extract: as_png(examples_svg(extract)),
     "references.bib": lambda extract: as_bibtex(extract.pack),
     "methods.tex": partial(methods, latex=True),
     "methods.md": partial(methods, latex=False),
@@ -53,48 +54,49 @@ EXPORTS: dict[str, Callable[[Extract], str | bytes]] = {
     "errors.md": lambda extract: as_markdown(_errors_table(extract)),
     "errors.tex": lambda extract: as_latex(_errors_table(extract)),
 }
-# The table of models by packs spans every pack, so it has no one extract.
+# The table of models by packs covers every pack, so it is not made from an `Extract`.
 TABLE_EXPORTS: dict[str, Callable[[ModelsByPacks], str | bytes]] = {
     "table.csv": lambda found: as_csv(["pack", "items", *found.models], tables.pack_rows(found)),
     "table.md": lambda found: as_markdown(packs_table(found)),
     "table.tex": lambda found: as_latex(packs_table(found)),
 }
-# These files list items, and so may be empty. The others measure, which takes at least one item.
+# These files list items, and so may be empty. The others have statistics, which need an item.
 _LISTS = ("scores", "report", "notes")
 
 
-def exact_extract(library: Library, query: Query, picks: Picks, holds: str = "") -> Extract:
-    """Raises where a page would make do. `holds` is a file's name without its ending."""
+def exact_extract(library: Library, query: Query, picks: Picks, stem: str = "") -> Extract:
+    """The extract, or an error for any setting that does not apply. `stem` is as in "scores"."""
     extract = nearest_extract(library, query, picks, narrow_results=False)
-    if extract.among != set() or holds not in _LISTS:
+    is_empty_list = stem in _LISTS and extract.among == set()
+    if not is_empty_list:
         extract = nearest_extract(library, query, picks, narrow_results=True)
     if extract.faults:
         raise extract.faults[0]
-    if extract.notes_fault and (holds != "leaderboard" or query.filters):
+    if extract.notes_fault and (stem != "leaderboard" or query.filters):
         raise EmoevalError(extract.notes_fault)
     for item_id in picks.item_ids:
-        extract.whole.pack.item(item_id)
+        extract.whole.pack.item(item_id)  # raises for an unknown id
     return extract
 
 
 class Exported(NamedTuple):
     content: bytes
-    warnings: list[str]  # what whoever gets the file should know, and may not see in it
+    warnings: list[str]  # caveats that the file itself may not show
 
 
 def exported(library: Library, query: Query, picks: Picks, name: str) -> Exported:
-    holds = PurePath(name).stem
-    if holds == "scores" and not query.metric:  # each answer's score is by the pack's own rule
+    stem = PurePath(name).stem
+    if stem == "scores" and not query.metric:  # each answer's score is by the pack's own rule
         query = replace(query, metric=library.pack(query.pack).metric)
-    extract = exact_extract(library, query, picks, holds)
+    extract = exact_extract(library, query, picks, stem)
     content = EXPORTS[name](extract)
     warnings = [f"Left out {message}" for message in extract.results.damage]
     warnings += map(str, extract.faults)  # what had to be dropped as the file was made
     if name.endswith(".tex") and not content.isascii():
         warnings.append(ABOUT_LETTERS)
-    if holds in _LISTS and not extract.items:
+    if stem in _LISTS and not extract.items:
         warnings.append("No item matches, so the file holds none.")
-    if holds == "leaderboard" and (picks.search or picks.item_ids):
+    if stem == "leaderboard" and (picks.search or picks.item_ids):
         warnings.append("Only filters narrow a leaderboard, so no search or --item was applied.")
     return Exported(as_bytes(content), warnings)
 

@@ -21,12 +21,12 @@ FONT_FOLDERS = (
     *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"),
     *("$SYSTEMROOT/Fonts", "~/AppData/Local/Microsoft/Windows/Fonts"),
 )
-# What the figures' usual font lacks: all but common Latin, Greek, Cyrillic and punctuation.
-# The joiners and selectors that are listed here are never drawn.
+# Matches a character that the figures' usual font may lack: anything but common Latin, Greek,
+# Cyrillic and punctuation, or the invisible joiners and variation selectors.
 _UNUSUAL = re.compile("[^\0-žΑ-ώЀ-џ–—‘’“”†•…€−≤≥\u200b-\u200f\ufe00-\ufe0f]")
 _NO_CHARACTER = "\uffff"
 _SVG = "{http://www.w3.org/2000/svg}"
-RULER_SIZE = 100
+RULER_SIZE = 100  # the font size at which text is measured
 
 
 class MissingFont(EmoevalError):
@@ -47,7 +47,7 @@ def usual_face() -> Any:
 
 
 def _faces(path: Path) -> Iterator[Any]:
-    """Each face in a font's file. A damaged font has none, and nor has a font of bitmaps."""
+    """The faces in a font file. A damaged file or a bitmap font gives none."""
     from PIL import ImageFont
 
     for index in count():
@@ -78,14 +78,14 @@ def _families(folders: tuple[str, ...]) -> dict[str, Any]:
 
 
 @cache
-def _has(face: Any, letter: str) -> bool:
-    """Whether the face draws the letter otherwise than it draws a letter that no font has."""
+def _has_glyph(face: Any, letter: str) -> bool:
+    """Whether the face has a glyph for the letter, as opposed to its box for a missing glyph."""
     return bytes(face.getmask(letter)) != bytes(face.getmask(_NO_CHARACTER))
 
 
 def _family_with(letter: str) -> str:
     faces = _families(FONT_FOLDERS)
-    return next((family for family in faces if _has(faces[family], letter)), "")
+    return next((family for family in faces if _has_glyph(faces[family], letter)), "")
 
 
 def with_symbols_named(text: str) -> str:
@@ -99,52 +99,52 @@ def with_symbols_named(text: str) -> str:
     return _UNUSUAL.sub(drawable, text)
 
 
-def _stretches(text: str) -> list[tuple[str, str]]:
-    """The text as pairs of a family and its letters. An empty family is the figure's own.
+def _segments(text: str) -> list[tuple[str, str]]:
+    """Split the text into (font family, letters) pairs. An empty family means the figure's font.
 
     Spaces and punctuation stay with the letters before them, so that Arabic keeps its order.
     """
-    stretches: list[tuple[str, str]] = []
+    segments: list[tuple[str, str]] = []
     family = ""
     for letter in text:
         is_unusual = bool(_UNUSUAL.match(letter))
-        may_stay = family and (is_unusual or not letter.isalpha())
-        if not (may_stay and _has(_families(FONT_FOLDERS)[family], letter)):
+        may_keep_font = family and (is_unusual or not letter.isalpha())
+        if not (may_keep_font and _has_glyph(_families(FONT_FOLDERS)[family], letter)):
             family = _family_with(letter) if is_unusual else ""
         if is_unusual and not family:
             raise MissingFont(letter)
-        earlier = stretches.pop()[1] if stretches and stretches[-1][0] == family else ""
-        stretches.append((family, earlier + letter))
-    if family and bidirectional(stretches[-1][1][0]) in ("R", "AL"):
+        earlier = segments.pop()[1] if segments and segments[-1][0] == family else ""
+        segments.append((family, earlier + letter))
+    if family and bidirectional(segments[-1][1][0]) in ("R", "AL"):
         # Without this mark, the punctuation that ends a line of Arabic stands at the line's start.
-        stretches[-1] = family, stretches[-1][1] + "\N{RIGHT-TO-LEFT MARK}"
-    return stretches
+        segments[-1] = family, segments[-1][1] + "\N{RIGHT-TO-LEFT MARK}"
+    return segments
 
 
 def _anchor_at_start(label: Element) -> None:
-    """Stretches follow one another only from a start, so move the label back by about its width."""
+    """Left-align a centred or right-aligned label in place, as a label in several fonts must be."""
     share = {"middle": 0.5, "end": 1}.get(label.get("text-anchor", ""), 0)
     if share and label.text:
         faces, ems = _families(FONT_FOLDERS), 0.0
-        for family, letters in _stretches(label.text):
+        for family, letters in _segments(label.text):
             ems += (faces[family] if family else usual_face()).getlength(letters) / RULER_SIZE
         size = float(label.get("font-size", "").removesuffix("px"))
         label.attrib |= {"text-anchor": "start", "x": f"{-share * ems * size:.1f}"}
 
 
-def _set_in_stretches(text: Element) -> None:
-    """Give each stretch a `y` of its own, which makes vl-convert shape it apart from the rest."""
+def _split_by_font(text: Element) -> None:
+    """Put each font's letters in a tspan. Its own `y` makes vl-convert lay it out separately."""
     _anchor_at_start(text)
     text.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
     y = float(text.get("y", 0))
     for span in list(text) or [text]:
         y += float(span.attrib.pop("dy", 0))
-        stretches, span.text = _stretches(span.text or ""), None
-        for family, letters in stretches:
-            stretch = SubElement(span, f"{_SVG}tspan", y=f"{y:g}")
-            stretch.text = letters
+        segments, span.text = _segments(span.text or ""), None
+        for family, letters in segments:
+            segment = SubElement(span, f"{_SVG}tspan", y=f"{y:g}")
+            segment.text = letters
             if family:  # few fonts have other scripts in italics
-                stretch.attrib |= {"font-family": f"'{family}'", "font-style": "normal"}
+                segment.attrib |= {"font-family": f"'{family}'", "font-style": "normal"}
 
 
 def with_fonts(svg: str) -> str:
@@ -152,5 +152,5 @@ def with_fonts(svg: str) -> str:
     root = fromstring(svg)
     for text in root.iter(f"{_SVG}text"):
         if _UNUSUAL.search("".join(text.itertext())):
-            _set_in_stretches(text)
+            _split_by_font(text)
     return tostring(root, "unicode")

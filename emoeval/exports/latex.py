@@ -9,7 +9,7 @@ from unicodedata import name, normalize
 
 from emoeval.formatting import Cell, TextTable
 
-# In ems of the table's type: the narrowest column and page that the usual styles have, and the gap.
+# Widths in ems: a paper's column, its whole page, and the gap between two of a table's columns.
 COLUMN, PAGE, GAP = 24.0, 49.0, 0.8
 NARROWEST_TEXT, WIDEST_TEXT = 7.5, 40.0
 LINES_A_PAGE = 46
@@ -46,8 +46,8 @@ _ACCENTS = dict(
 )
 
 
-def _in_commands(piece: str) -> str:
-    """One character, or a Greek word, as any engine sets it. Failing that, it stays as it is."""
+def _escaped(piece: str) -> str:
+    """The LaTeX command for one character. A Greek word, or a character with none, is unchanged."""
     if piece.isascii() or piece in _SYMBOLS:
         return _SYMBOLS.get(piece, piece if piece.isprintable() else "")
     if len(piece) > 1:
@@ -55,7 +55,7 @@ def _in_commands(piece: str) -> str:
     base, *marks = list(normalize("NFD", piece))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
-    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name(piece, "")):
+    if greek := re.full_widthmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name(piece, "")):
         letter = greek[2].replace("LAMDA", "LAMBDA")
         command = letter.lower() if greek[1] == "SMALL" else letter.title()
         if command in _GREEK.split():
@@ -67,11 +67,11 @@ def latex_text(text: str) -> str:
     """Escaped text. Other scripts stay as they are, and a lone Greek letter becomes a symbol."""
     text = re.sub(r'(?<![^\s“(])"', "“", text)
     text = normalize("NFC", re.sub(r"[^\S\xa0]+", " ", text))
-    return "".join(map(_in_commands, re.findall(r"[Ά-ώ]+|.", text)))
+    return "".join(map(_escaped, re.findall(r"[Ά-ώ]+|.", text)))
 
 
 def fallback_lines(latex: str) -> list[str]:
-    """The lines with which an environment compiles in pdfLaTeX, if it holds other scripts."""
+    """The lines that let pdfLaTeX compile text that is not all ASCII. ASCII text needs none."""
     return [] if latex.isascii() else [f"% {ABOUT_LETTERS}", LETTER_FALLBACK]
 
 
@@ -85,30 +85,30 @@ def _width(text: str) -> float:
 
 
 def breakable(text: str, room: float = COLUMN / 2) -> str:
-    """Escaped text. TeX breaks at spaces and hyphens, so only a longer stretch gets more breaks."""
+    """Escaped text in which a word wider than `room` ems may break, so that no line overflows."""
 
-    def stretch(piece: str) -> str:
+    def with_breaks(piece: str) -> str:
         if _width(piece) <= room:
             return latex_text(piece)
         parts = re.findall(rf"[^_/.,:]{{1,{max(int(room) - 2, 1)}}}[_/.,:]?|.", piece)
         return r"\allowbreak{}".join(map(latex_text, parts))
 
     words = (re.split("(?<=-)", word) for word in re.findall(r"[\S\xa0]+", normalize("NFC", text)))
-    return " ".join("".join(map(stretch, word)) for word in words)
+    return " ".join("".join(map(with_breaks, word)) for word in words)
 
 
 class _Column(NamedTuple):
     heading: str
     is_text: bool
-    least: float  # the width that the column can do with
-    full: float  # the width at which no cell wraps
+    least_width: float
+    full_width: float  # at this width, no cell wraps
     width: float = 0  # the width that the column is given
 
     @property
     def specifier(self) -> str:
         if not self.is_text:
             return "r"
-        return f"p{{{self.width:.1f}em}}" if self.width < self.full else "l"
+        return f"p{{{self.width:.1f}em}}" if self.width < self.full_width else "l"
 
     def lines(self, cell: Cell) -> int:
         return ceil(_width(cell.text) / self.width - 0.01) if self.is_text else 1
@@ -144,7 +144,7 @@ def _column_sets(columns: Sequence[_Column], repeated: int) -> Iterator[list[int
     """Split the columns into sets that fit a page. Each set starts with the `repeated` columns."""
     chosen = list(range(repeated))
     for place in range(repeated, len(columns)):
-        needed = sum(columns[each].least for each in (*chosen, place)) + GAP * len(chosen)
+        needed = sum(columns[each].least_width for each in (*chosen, place)) + GAP * len(chosen)
         if len(chosen) > repeated and needed > PAGE:
             yield chosen
             chosen = list(range(repeated))
@@ -153,11 +153,11 @@ def _column_sets(columns: Sequence[_Column], repeated: int) -> Iterator[list[int
 
 
 def _fitted(columns: Sequence[_Column]) -> tuple[str, list[_Column]]:
-    """The float that the columns need, and their widths in it. The widest columns wrap first."""
-    fits_a_column = sum(column.full + GAP for column in columns) <= COLUMN
+    """The environment (`table` or `table*`) and the columns' widths. The widest wrap first."""
+    fits_a_column = sum(column.full_width + GAP for column in columns) <= COLUMN
     widest = WIDEST_TEXT
     while True:
-        widths = [max(column.least, min(column.full, widest)) for column in columns]
+        widths = [max(column.least_width, min(column.full_width, widest)) for column in columns]
         if sum(widths) + GAP * (len(widths) - 1) <= PAGE or widest <= NARROWEST_TEXT:
             break
         widest -= 0.5
@@ -198,12 +198,12 @@ def as_latex(table: TextTable) -> str:
 
 
 def _tabular(columns: Sequence[_Column], rows: Sequence[Sequence[Cell]]) -> list[str]:
-    """The lines of a `tabular`, with its ampersands under one another."""
+    """The lines of a `tabular`, with its ampersands aligned for easy editing."""
     written = [[column.heading_in_latex() for column in columns]]
     written += [list(map(_Column.in_latex, columns, row)) for row in rows]
     lengths = [max(map(len, texts)) for texts in zip(*written, strict=True)]
     # In a last column that wraps, \raggedright gives \\ another meaning.
-    ending = r"\tabularnewline" if columns[-1].width < columns[-1].full else r"\\"
+    ending = r"\tabularnewline" if columns[-1].width < columns[-1].full_width else r"\\"
     head, *body = (f"{' & '.join(map(str.ljust, row, lengths))} {ending}" for row in written)
     return [
         rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{GAP / 2}em}}",
@@ -219,9 +219,9 @@ def _tabular(columns: Sequence[_Column], rows: Sequence[Sequence[Cell]]) -> list
 
 def _notes_and_caption(table: TextTable) -> list[str]:
     # A signature has no spaces, so a space after each bar lets its line break.
-    signed = (f"Scored as {each.replace('|', '| ')}" for each in table.signatures)
+    signatures = (f"Scored as {each.replace('|', '| ')}" for each in table.signatures)
     return [
         r"\par\smallskip\raggedright\scriptsize",
-        *(breakable(note, COLUMN) + r"\par" for note in (*table.remarks, *signed)),
+        *(breakable(note, COLUMN) + r"\par" for note in (*table.remarks, *signatures)),
         rf"\caption{{{breakable(table.caption)}}}",
     ]

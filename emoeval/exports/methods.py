@@ -1,4 +1,4 @@
-"""A paragraph that says how the scores, and any coding of errors, were made."""
+"""The methods paragraph for a paper: how runs were scored, and how any errors were tagged."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -44,18 +44,18 @@ def _how_read(results: Results, runs: Sequence[str]) -> str:
 def _coverage(extract: Extract, runs: Sequence[str]) -> Iterator[str]:
     """How many items each run answered, where that is not all of them."""
     answered = standings(extract.results).set_index("run")["answered"]
-    short = [run for run in runs if answered[run] < len(extract.pack.items)]
-    if not short:
+    partial = [run for run in runs if answered[run] < len(extract.pack.items)]
+    if not partial:
         return
-    if len(short) <= MOST_LISTED:
-        counts = listed([f"{extract.name(run)} answered {answered[run]:,}" for run in short])
+    if len(partial) <= MOST_LISTED:
+        counts = listed([f"{extract.name(run)} answered {answered[run]:,}" for run in partial])
     else:
-        fewest, most = answered[short].min(), answered[short].max()
-        counts = f"{len(short)} runs answered only {span(fewest, most)}"
+        fewest, most = answered[partial].min(), answered[partial].max()
+        counts = f"{len(partial)} runs answered only {span(fewest, most)}"
     yield f"Of those items, {counts}. A run’s score covers only the items that it answered."
 
 
-def _doubts(extract: Extract, runs: Sequence[str]) -> Iterator[str]:
+def _caveats(extract: Extract, runs: Sequence[str]) -> Iterator[str]:
     results = extract.results
     for run_id in runs:
         run, name = results.runs[run_id], extract.name(run_id)
@@ -103,7 +103,7 @@ def _scoring(extract: Extract, runs: Sequence[str]) -> Iterator[str]:
         reader = without_folders(results.read_by.label)
         yield f"Where it found no choice, a second reading by {reader} counted."
     yield from pack.kind.methods_sentences(results.protocol)
-    yield from _doubts(extract, runs)
+    yield from _caveats(extract, runs)
     if averaged := any(results.runs[run].samples > 1 for run in runs):
         yield "Samples of one item were averaged."
     yield how_tested(results)
@@ -117,6 +117,7 @@ def _scoring(extract: Extract, runs: Sequence[str]) -> Iterator[str]:
 
 
 def _coding(taxonomy: Taxonomy) -> Iterator[str]:
+    """The sentences on how errors were tagged, which papers call coding."""
     found = taxonomy.summary()
     if not (finished := found["sampled"]):
         return

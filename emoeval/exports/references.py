@@ -1,4 +1,4 @@
-"""BibTeX for a pack. Authors past the first are left to the publisher's own entry."""
+"""BibTeX entries for the works that a pack credits."""
 
 import re
 from unicodedata import normalize
@@ -38,7 +38,7 @@ _PAPERS = {
 def entries(pack: Pack) -> dict[str, dict[str, str]]:
     """The fields of each work that a pack credits, by citation key.
 
-    A work that we do not know is cited as the pack, under its credit.
+    A work that is not in `_PAPERS` takes the pack's title, and any authors and year in its credit.
     """
     found = {}
     for credit in map(str.strip, pack.credit.split(";")):

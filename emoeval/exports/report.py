@@ -1,6 +1,5 @@
 """Items, media, answers, notes and charts in one HTML file that needs no network or script."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -30,27 +29,28 @@ STYLESHEETS = ("base", "explore", "clips", "answers", "coding", "tables", "marks
 
 
 def _embedded(selection: Selection, items: Sequence[Item]) -> Iterator[dict[str, Any]]:
-    """Each item's parts, with its clip inlined. A clip past the limit has only its previews."""
-    library, room = selection.library, MOST_MEDIA_BYTES
+    """Each item's template values, with its clip as a data URL until the size limit is reached."""
+    library, bytes_left = selection.library, MOST_MEDIA_BYTES
     media = library.media(selection.pack.name)
     cache = library.workspace.cache
     for item in items:
         parts = item_parts(selection, item)
         if item.media and (path := media.of(item)):
             try:
-                if path.stat().st_size <= room:
-                    # A report is made to be handed on, so even the owner's has no metadata.
+                if path.stat().st_size <= bytes_left:
+                    # Reports get shared, so a clip's metadata is removed even for its owner.
                     path = without_metadata(playable(path, cache), cache)
-                address = ""
-                if (size := path.stat().st_size) <= room:
-                    address, room = data_url(path.read_bytes(), path.name), room - size
+                url = ""
+                if (size := path.stat().st_size) <= bytes_left:
+                    url = data_url(path.read_bytes(), path.name)
+                    bytes_left -= size
             except BadMedia:
-                address = ""
+                url = ""
             except OSError as error:
                 raise EmoevalError(
                     media.lost or f"The clip of item {item.id} cannot be read: {error.strerror}."
                 ) from error
-            parts |= {"media_url": address, "previews": embedded_previews(path, item.media.kind)}
+            parts |= {"media_url": url, "previews": embedded_previews(path, item.media.kind)}
         yield parts
 
 
@@ -63,25 +63,19 @@ def _with_tagged_runs(selection: Selection, items: Sequence[Item]) -> Selection:
 
 
 def _style(badges: Iterable[int]) -> str:
-    """The app's stylesheets, and the badges past the eight that they have."""
+    """The app's stylesheets, with a rule for each badge beyond the eight that they define."""
     sheets = *(resources.STATIC / f"{name}.css" for name in STYLESHEETS), *resources.KIND_STYLES
     style = "".join(path.read_text("utf-8") for path in sheets)
-    outlines = dict(zip(SHAPES, re.findall(r"\.badge-\d {.*--shape: (.*);", style), strict=True))
     return style + "".join(
         f".badge-{badge} {{ --run: var(--{badge_colour(badge)}); "
-        f"--shape: {outlines[badge_shape(badge)]}; }}\n"
+        f"--shape: var(--{badge_shape(badge)}); }}\n"
         for badge in badges
         if badge >= len(SHAPES)
     )
 
 
-def _as_selection(extract: Extract) -> Selection:
-    """A report is drawn by the app's templates, but has no address, since it has no links."""
-    return Selection.of(extract, View())
-
-
 def as_html(extract: Extract) -> str:
-    selection = _as_selection(extract)
+    selection = Selection.of(extract, View())
     items = selection.report_items
     selection = _with_tagged_runs(selection, items)
     figures = _score_figures(selection) if selection.pack.has_scores else []
@@ -106,7 +100,7 @@ def _score_figures(selection: Selection) -> list[Figure]:
 
 def items_as_html(extract: Extract, items: Sequence[Item]) -> str:
     """A report of just these items, with no charts."""
-    return _page(_as_selection(extract), items, [])
+    return _page(Selection.of(extract, View()), items, [])
 
 
 def _page(selection: Selection, items: Sequence[Item], figures: Sequence[Figure]) -> str:

@@ -1,4 +1,8 @@
-"""What every item has, and the methods in which kinds differ."""
+"""`Item`: one question of a pack. Each kind subclasses it, to prompt and to score in its own way.
+
+A "reading" is a parsed reply, such as {"Joy": 7, "Fear": 2} or {"emotion": "sad"}. Its keys are the
+item's `names`.
+"""
 
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
@@ -27,9 +31,8 @@ from emoeval.records import (
 from emoeval.scoring.replies import answer_text, screen
 from emoeval.scoring.score import Passes, Score
 
-# What was read in a reply: for each of the item's `names`, a number, an option or several options.
-Reading = Mapping[str, Any]
-# For each line of a reply, what it may say, each with the other ways of saying the same.
+Reading = Mapping[str, Any]  # each value is a number, an option or a list of options
+# For each line of a reply, the valid texts, each with its equivalents: [{"sad": ("A",), …}].
 ValidLines = list[dict[str, tuple[str, ...]]]
 # Sends one prompt to the model that plays the other person.
 AskPartner = Callable[[str], Awaitable[Answer]]
@@ -61,27 +64,27 @@ REASONING_RUBRIC = Rubric(
     ),
     (1, 5),
 )
-# About two short sentences. Fewer letters than this, beyond the answer itself, are only manners.
+# About two short sentences. A reply with fewer letters beside its answer has no reasoning to mark.
 LEAST_REASONING_LETTERS = 80
 
 
 class FollowUp(NamedTuple):
-    """Where an item stands after one turn."""
+    """The state of an item of several turns, after one turn."""
 
     answer: Answer  # the answer so far, as it would be stored
     message: str | None  # what is said to the model next, or None if the item is over
 
 
 class Forecast(NamedTuple):
-    """How an answer's probabilities fared."""
+    """How well an answer's probabilities match the reference."""
 
     confidence: float  # the highest probability
     right: bool  # whether the likeliest option is a right one
-    error: float  # Brier's
+    error: float  # the Brier score
 
 
 class BrokenTurn(Exception):
-    """The next message could not be made. That is no fault of the model's, so it has no score."""
+    """The next message to the model could not be made. The item fails, and gets no score."""
 
 
 class Item(Record):
@@ -96,7 +99,7 @@ class Item(Record):
     expected: str = ""  # what a good reply says or does; only a judge sees it
     tags: dict[str, str] = {}
     surveys: tuple[Survey, ...] = ()
-    group: str = ""  # joins rewordings of one item
+    group: str = ""  # rewordings of one item have the same group
     prompt: str = ""  # the publisher's own wording, where there is one
 
     # Every kind defines these.
@@ -109,7 +112,7 @@ class Item(Record):
     @property
     @abstractmethod
     def fingerprint_fields(self) -> tuple[Any, ...]:
-        """The fields of this kind that affect a score."""
+        """The fields of this kind that go into the pack's fingerprint, as they affect a score."""
 
     @abstractmethod
     def template(self, pack: PackHeader, asking: Asking) -> str:
@@ -117,7 +120,7 @@ class Item(Record):
 
     @abstractmethod
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
-        """Read a reply that has text, and score each of its passes."""
+        """Parse and score a reply that `screen` let through: its first answer, and any revision."""
 
     # A kind overrides these where it differs.
 
@@ -132,7 +135,7 @@ class Item(Record):
         return self.our_prompt(pack, asking)
 
     def _keeps_publishers_prompt(self, asking: Asking) -> bool:
-        """A publisher's prompt has its own order of options and its own form of reply."""
+        """A publisher's prompt is fixed text, so it cannot shuffle options or ask for reasoning."""
         return bool(self.prompt) and not asking.order and not asking.reasoning
 
     @property
@@ -156,7 +159,7 @@ class Item(Record):
 
     @property
     def criteria(self) -> tuple[Criterion, ...]:
-        """The item's own criteria for a judge. A verdict is tied to them."""
+        """The item's own criteria for a judge. Editing them makes earlier verdicts outdated."""
         return ()
 
     @property
@@ -171,11 +174,11 @@ class Item(Record):
 
     @property
     def giveaways(self) -> Sequence[str]:
-        """Words that would tell someone who is guessing the answer."""
+        """The labels that give the answer away, such as the right option."""
         return ()
 
     def given_and_right(self, name: str, reading: Reading) -> tuple[set[str], set[str]]:
-        """Of the `options` with this name, those that a reading gives and those that it should."""
+        """For one list of `options`: the labels that a reading chose, and the right labels."""
         return set(), set()
 
     def stratum(self, pack: PackHeader) -> Hashable:
@@ -184,7 +187,7 @@ class Item(Record):
 
     @property
     def digest_fields(self) -> tuple[Any, ...]:
-        """The fields of this kind that a respondent is shown."""
+        """The fields of this kind that go into `digest`, because a model is shown them."""
         return [], []  # removing the empty lists would change saved digests
 
     def check_scale(self, low: float, high: float) -> None:
@@ -200,7 +203,7 @@ class Item(Record):
 
     @staticmethod
     def as_reply(reading: Reading) -> str:
-        """Format a reading as a reply that reads back the same."""
+        """Format a reading as a reply, such that parsing the reply gives the same reading."""
         return "\n".join(f"{name}: {value:g}" for name, value in reading.items())
 
     def only(self, name: str) -> "Item":
@@ -208,11 +211,11 @@ class Item(Record):
         raise ValueError("its parts cannot be asked alone")
 
     def numbers_from(self, returned: Any) -> Any:
-        """What a function returned, with a bare number named where the item asks for a number."""
+        """Normalise what a Python function answered. For one rating, 7 becomes {"Joy": 7}."""
         return returned
 
     def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
-        """The reply that a model's ratings or probabilities amount to, and those probabilities."""
+        """Turn a model's ratings or probabilities into a reply, and the probabilities to store."""
         raise ValueError("it gave numbers, where the item asks for words")
 
     def forecast(self, answer: Answer) -> Forecast | None:
@@ -220,11 +223,11 @@ class Item(Record):
         return None
 
     def reply_for_nothing(self) -> str:
-        """The reply that an empty cell in a table of predictions amounts to."""
+        """The reply to store for an empty cell in a table of predictions."""
         return ""
 
     def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
-        """Every plain reply to the prompt, for guided answering to choose among."""
+        """The valid replies to the prompt. With `--guided`, a local model must pick among them."""
         return []
 
     def screen(self, answer: Answer, reader: Reader) -> Score | None:
@@ -276,11 +279,11 @@ class Item(Record):
         return 100.0 if reading == other else 0.0
 
     def ballot_ranges(self, pack: PackHeader) -> list[range]:
-        """A ballot is an encoded reading. These are the values that each number may take."""
+        """The allowed values of each number in a ballot, which is a person's encoded answer."""
         return []
 
     def winners(self, ballots: Sequence[Sequence[int]]) -> list[Sequence[float]]:
-        """The answer that a class's ballots amount to, encoded. A tie gives several."""
+        """The encoded answer that wins a classroom's vote. A tie gives several."""
         return [mode(ballots)]
 
     # The rest is the same for every kind.
@@ -307,11 +310,11 @@ class Item(Record):
 
     @property
     def family(self) -> str:
-        """Items of one family, such as rewordings, would give each other's answers away."""
+        """A key that is equal for items that give each other away: rewordings, or one clip's."""
         return self.group or (self.media.file if self.media else self.id)
 
     def asked_apart(self, answer: Answer) -> dict[str, tuple["Item", Answer]]:
-        """Where each part was asked alone: by name, the part as an item, with its own answer."""
+        """Split an answer whose parts were asked one by one into an item and an answer for each."""
         orders = dict(zip(self.options, answer.order, strict=False))
         parts = {}
         for name in self.names:
@@ -329,7 +332,7 @@ class Item(Record):
 
     @property
     def digest(self) -> str:
-        """Changes with what a respondent is shown, but not with the reference or the tags."""
+        """A hash of what a model is shown. Editing the reference or the tags leaves it the same."""
         texts = self.text, self.question, self.prompt, self.later_turns
         turns = [(turn.speaker, turn.text) for turn in self.turns]
         file = self.media.file if self.media else None
@@ -350,6 +353,7 @@ class Item(Record):
         return answer_text(answer, reader, lambda: self.scene + self.prompt)
 
     def accepts(self, pack: PackHeader, ballot: Sequence[int]) -> bool:
+        """Whether the ballot is a valid answer to this item."""
         ranges = self.ballot_ranges(pack)
         if len(ballot) != len(ranges):
             return False

@@ -1,4 +1,7 @@
-"""What a kind says and does for a whole pack. Callers call the kind, and never ask which it is."""
+"""`Kind`: the behaviour of a whole pack that depends on its type of item, such as choice or open.
+
+Code outside a kind's folder calls these methods, and never checks which kind it has.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -13,7 +16,7 @@ from emoeval.records import Judge, PackHeader, Protocol, Run
 from emoeval.scoring.score import Problem
 
 AnyPack = TypeVar("AnyPack", bound=PackHeader)
-Guesses = Iterator[list[Reading]]  # for each item in turn, one reading for each of its samples
+Guesses = Iterator[list[Reading]]  # a baseline's answers: for each item, one for each sample
 
 # The settings, of a run or of a query, that only some kinds take, and how an error names each.
 OPTIONAL_SETTINGS = {
@@ -43,16 +46,15 @@ class Kind:
     item: type[Item]
     scoring_rules: tuple[str, ...]  # what a pack's `metric` may be; a new pack takes the first
     asks_for: str  # as in "this pack asks for ratings"
-    score_name: str
+    score_name: str  # what the mean score is called, such as "Accuracy"
     score_digits = 1  # decimal places in one answer's score
-    caveat = ""  # said wherever a score is shown
+    caveat = ""  # a warning to show beside every score
     baselines: ClassVar[Mapping[str, Baseline]] = {}  # by run id
     settings: tuple[str, ...] = ()  # those of `OPTIONAL_SETTINGS` that the kind takes
     reads_replies = True  # a reply is scored as it stands, with no help from another model
-    marks_tab = "explore"  # the app's tab that best shows a judge's marks
-    takes_probabilities = False
-    problems_to_reread: tuple[Problem, ...] = ()  # those that a second reading can mend
-    vote_rule = ""  # how votes make a class's answer; a kind without a rule cannot be played
+    takes_probabilities = False  # a model may answer with a probability for each option
+    problems_to_reread: tuple[Problem, ...] = ()  # a second model may be asked to read these
+    vote_rule = ""  # how a classroom's votes become one answer; empty if people cannot play
 
     @property
     def can_be_played(self) -> bool:
@@ -72,15 +74,15 @@ class Kind:
         self.refuse_settings(pack, given)
 
     def signature_fields(self, judge: str, partner: str) -> dict[str, str]:
-        """What a score depends on, beyond the pack and the protocol."""
+        """Extra fields for the signature, which is the string that cites how a score was made."""
         return {}
 
     def scoring_judge(self, judge: Judge | None) -> Judge | None:
-        """The judge whose marks are the scores. Usually none: a judge only marks the reasoning."""
+        """`judge` if its marks are the scores. None if a judge only marks the reasoning."""
         return None
 
     def packs_for_a_judge(self, installed: Iterable[AnyPack]) -> list[AnyPack]:
-        """The packs of this kind that the app offers first for marking: only marks score them."""
+        """The packs of this kind that only a judge can score. The Judge page lists them first."""
         return []
 
     def partner_of(self, run: Run) -> str:
@@ -88,7 +90,7 @@ class Kind:
         return ""
 
     def about_run(self, run: Run) -> str:
-        """What to say beside one run's score."""
+        """The note to show beside a finished run's score."""
         return self.caveat
 
     def next_step(self, pack: PackHeader, run: Run) -> str:
@@ -104,17 +106,17 @@ class Kind:
         )
 
     def methods_sentences(self, protocol: Protocol) -> list[str]:
-        """What a paper's methods must say of the settings that only this kind takes."""
+        """Sentences for an exported methods paragraph, on settings that only this kind takes."""
         return []
 
     def score_in_words(self, score: float) -> str:
         return f"scores {figure(score, 0)}"
 
     def reasons_from(self, thinking: str) -> str | None:
-        """The reasons that a card shows for a bare answer. None shows the whole reply instead."""
+        """The reasons to show for a reply of just thinking and an answer. None shows it whole."""
         return None if thinking else ""
 
-    # These two modules need pandas and the layers above the store, so they are loaded late.
+    # These two modules import pandas and the upper layers, so they are loaded on first use.
 
     @cached_property
     def analysis(self) -> ModuleType:

@@ -35,14 +35,14 @@ class Pack(PackHeader):
 
     @field_validator("metric")
     @classmethod
-    def _is_known(cls, metric: str) -> str:
+    def _check_metric(cls, metric: str) -> str:
         if metric not in _BY_METRIC:
             raise ValueError(f"the metric {metric!r} is none of {', '.join(_BY_METRIC)}")
         return metric
 
     @field_validator("items", mode="before")
     @classmethod
-    def _of_its_kind(cls, items: Any, info: ValidationInfo) -> Any:
+    def _parse_items_by_kind(cls, items: Any, info: ValidationInfo) -> Any:
         if "metric" not in info.data:  # the metric was refused, and that is the error to show
             return ()
         if not isinstance(items, list | tuple):
@@ -51,7 +51,7 @@ class Pack(PackHeader):
         return [item_class.model_validate(item) for item in items]
 
     @model_validator(mode="after")
-    def _holds_sound_items(self) -> Self:
+    def _check_items(self) -> Self:
         if self.scale[0] >= self.scale[1]:
             raise ValueError("the scale must run from a lower number to a higher one")
         refuse_repeats("item id", (item.id for item in self.items))
@@ -82,7 +82,7 @@ class Pack(PackHeader):
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with anything in the pack that a score depends on."""
+        """A hash of everything in the pack that a score depends on."""
         references = [(item.id, *item.fingerprint_fields) for item in self.items]
         headings = (self.headings.first, self.headings.critique, *self.headings.all_revised)
         return sha256(ascii((self.scale, headings, references)).encode()).hexdigest()[:6]
@@ -102,15 +102,15 @@ class Pack(PackHeader):
         return sha256(json.dumps([*marked, item.digest, item.expected]).encode()).hexdigest()[:12]
 
     def only(self, item_ids: Container[str]) -> "Pack":
-        """The pack with just these items, each under the heading that it had."""
+        """A copy with just these items. They keep their numbers, so "Video 3" stays "Video 3"."""
         header: dict[str, Any] = {name: getattr(self, name) for name in PackHeader.model_fields}
         items = tuple(item for item in self.items if item.id in item_ids)
         part = Pack.model_construct(**header, items=items)
-        vars(part)["_places"] = self._places
+        vars(part)["_item_numbers"] = self._item_numbers
         return part
 
     def score_in(self, run: Run, answer: Answer, rule: ReaderRule) -> Passes:
-        """Score an answer as one of this run's."""
+        """Score an answer with the reader and the cap on tokens that apply to its run."""
         if cap := run.cap_that_cut(answer):
             answer = answer.model_copy(update={"cut_at": cap})
         return self.score(self.by_id[answer.item], answer, reader_for(run, rule))
@@ -147,14 +147,14 @@ class Pack(PackHeader):
             return f"Item {item.id}"
         heading = _NOUNS[item.media.kind] if item.media else "Item"
         if not blind:
-            heading += f" {self._places[item.id]}"
+            heading += f" {self._item_numbers[item.id]}"
         if item.media and self.cluster not in self.spoilers and item.tags.get(self.cluster):
             heading += f", {self.cluster} {item.tags[self.cluster]}"
         return heading
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {item.id: place for place, item in enumerate(self.items, start=1)}
+    def _item_numbers(self) -> dict[str, int]:
+        return {item.id: number for number, item in enumerate(self.items, start=1)}
 
     def score_reply(self, item: Item, reply: str, reader: str = "tolerant") -> Score:
         """One score for a reply that belongs to no run."""

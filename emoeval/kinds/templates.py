@@ -1,4 +1,4 @@
-"""Prompts with placeholders, such as {text}: ours, and the user's own."""
+"""Fill in the placeholders, such as {text}, in our prompts and in the user's."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from emoeval.errors import EmoevalError
 
 MOST_PLACEHOLDERS = 20  # each use repeats an item's words, so a prompt could grow huge
-# Other braces stay as they are, so that a prompt can show JSON.
+# Matches {name} and {{ name }}. Other braces stay as they are, so that a prompt can show JSON.
 _PLACEHOLDER = re.compile(r"\{\{ ?(?P<doubled>[\w.]+) ?\}\}|\{(?P<name>[^\W\d][\w.\[\]]*)\}")
 
 
@@ -20,7 +20,7 @@ def fill(template: str, fields: Mapping[str, str]) -> str:
     """Put the fields in their placeholders. A paragraph that comes out empty is left out."""
 
     def value(found: re.Match[str]) -> str:
-        if found["doubled"]:
+        if found["doubled"]:  # {{x}} is also the way to write a literal {x}
             return fields.get(found["doubled"], f"{{{found['doubled']}}}")
         if found["name"] not in fields:
             offered = ", ".join(f"{{{name}}}" for name in fields)

@@ -11,7 +11,7 @@ from emoeval.records import PackHeader
 from emoeval.scoring.score import UNREAD
 
 
-def _random_options(pack: PackHeader, items: Sequence[ChoiceItem]) -> Guesses:
+def _every_option(pack: PackHeader, items: Sequence[ChoiceItem]) -> Guesses:
     shuffler = Random(0)
     for item in items:
         picks = list(product(*item.ballot_ranges(pack)))
@@ -28,7 +28,7 @@ def _majority(pack: PackHeader, items: Sequence[ChoiceItem]) -> Guesses:
     for item in items:
         guess = {}
         for part in item.parts:
-            # Options written for one item have no majority, and counting them would leak the key.
+            # Counting options that few items offer would leak their answers, so count positions.
             if all(2 * offered[label] > len(items) for label in part.labels):
                 guess[part.name] = max(part.labels, key=right.__getitem__)
             else:
@@ -41,7 +41,7 @@ BASELINES = {
     "baseline-random": Baseline(
         "Random choice",
         "Tries every option once, so its mean is what guessing earns.",
-        _random_options,
+        _every_option,
     ),
     "baseline-majority": Baseline(
         "Majority answer",

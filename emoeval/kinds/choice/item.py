@@ -1,4 +1,4 @@
-"""An item's parts, and whether a reply picks the right option in each."""
+"""A multiple-choice item. It has one or more parts, and a right reply gets every part right."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from emoeval.kinds.item import Asking, Forecast, Item, Reading, ValidLines
 from emoeval.records import (
-    SHARED,
+    INTERNED,
     Answer,
     Name,
     Option,
@@ -29,11 +29,11 @@ from emoeval.scoring.score import Passes, Score
 
 
 class Part(Record):
-    """One choice to make."""
+    """One question of an item, with its options."""
 
     name: Name = "answer"
     question: str = ""  # only where the item's own question does not cover it
-    options: Annotated[tuple[Option, ...], Field(min_length=2, max_length=26), SHARED]
+    options: Annotated[tuple[Option, ...], Field(min_length=2, max_length=26), INTERNED]
     # Several where votes tie; any of them is right.
     reference: tuple[str, ...] = Field(min_length=1)
     votes: tuple[str, ...] = ()
@@ -49,7 +49,7 @@ class Part(Record):
         return tuple(option.label for option in self.options)
 
     @model_validator(mode="after")
-    def _names_its_options(self) -> Self:
+    def _check_labels(self) -> Self:
         refuse_repeats("option", (label.lower() for label in self.labels))
         for label in (*self.reference, *self.votes):
             if label not in self.labels:
@@ -103,7 +103,7 @@ class ChoiceItem(Item):
             task = "Choose one option from each list. Reply in exactly this form:\n\n{form}"
         else:
             task = "Choose one option. Reply with its words or its letter, and nothing else."
-            if are_letters((option.label, *option.aliases) for option in self.parts[0].options):
+            if are_letters(option.names for option in self.parts[0].options):
                 task = "Choose one option. Reply with that option, and nothing else."
         return "{text}\n\n{question}\n\n{options}\n\n" + task
 
@@ -128,7 +128,7 @@ class ChoiceItem(Item):
         lines: ValidLines = []
         for name, options in self.shown_options(asking.order).items():
             lead = f"{name}: " if len(self.parts) > 1 else ""
-            has_letters = is_ours and not are_letters((x.label, *x.aliases) for x in options)
+            has_letters = is_ours and not are_letters(option.names for option in options)
             lines.append(
                 {
                     lead + option.label: (lead + letter,) if has_letters else ()
@@ -147,7 +147,8 @@ class ChoiceItem(Item):
         offered = [label for label in self.parts[0].labels if label in probabilities]
         likeliest = max(offered, key=probabilities.__getitem__)
         if len(offered) < len(self.parts[0].labels):
-            # An option has no probability. It may be a class under another name, or be left out.
+            # An option with no probability could be the real winner, either under a name that we
+            # did not match or with the left-over probability. Then no offered option is chosen.
             likeliest = max([likeliest, *probabilities], key=probabilities.__getitem__)
             left_over = 1 - sum(probabilities.values())
             if left_over > probabilities[likeliest]:
@@ -160,8 +161,8 @@ class ChoiceItem(Item):
         [part] = self.parts
         given = [answer.probabilities.get(label, 0) for label in part.labels]
         # The probability of a class that this item does not offer is shared among its options.
-        whole = max(1 - sum(answer.probabilities.values()), 0) + sum(given)
-        chances = [each / (whole or 1) for each in given]
+        total = max(1 - sum(answer.probabilities.values()), 0) + sum(given)
+        chances = [each / (total or 1) for each in given]
         right = max(map(part.labels.index, part.reference), key=chances.__getitem__)
         error = sum((chance - (place == right)) ** 2 for place, chance in enumerate(chances))
         if len(chances) == 2:
@@ -184,10 +185,10 @@ class ChoiceItem(Item):
 
     def _read(self, answer: Answer, reader: Reader) -> dict[str, Chosen]:
         reply = self.text_of(answer, reader)
-        if picks := self._read_plain(reply):
+        if picks := self._read_exact(reply):
             return picks
         for part, options in self.shown_options(answer.order).items():
-            names = tuple([(option.label, *option.aliases) for option in options])
+            names = tuple([option.names for option in options])
             if len(self.parts) > 1:
                 pick = read_part(reply, names, part, self.names)
             elif reader == "strict":
@@ -199,8 +200,8 @@ class ChoiceItem(Item):
                 picks[part] = pick
         return picks
 
-    def _read_plain(self, reply: str) -> dict[str, Chosen]:
-        """Read a reply as `as_reply` writes it, without the slow reader. Baselines have many."""
+    def _read_exact(self, reply: str) -> dict[str, Chosen]:
+        """A fast path for a reply in the exact form of `as_reply`, as baselines' replies are."""
         lines = reply.split("\n")
         if len(lines) != len(self.parts):
             return {}

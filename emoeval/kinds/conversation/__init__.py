@@ -1,4 +1,7 @@
-"""Talks with a simulated person, after SAGE (Zhang et al. 2025). The score is their last mood."""
+"""Conversations ("talks") with a partner, which is a second model that plays a troubled person.
+
+The score is the partner's last mood. The method is that of SAGE (Zhang et al. 2025).
+"""
 
 import shlex
 from collections.abc import Sequence

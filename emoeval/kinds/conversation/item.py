@@ -39,7 +39,7 @@ Your mood is {mood:g}. Decide how their last reply landed, as this person would 
 to please. Sympathy that could be said to anyone, a repeat of something already said, a lecture, \
 or help of a kind that you did not want lowers your mood. Warmth that is particular to you, but \
 misses your need, moves it by 3 at most. Only a reply that meets your need earns more than that, \
-and 10 or more is rare. {stage}
+and 10 or more is rare. {when_to_leave}
 
 Answer in exactly this form, in the language of your first message but with these English labels:
 
@@ -67,7 +67,7 @@ def _quoted(text: str) -> str:
 
 
 def read_exchange(talk: Sequence[Exchange], answer: Answer, response: Answer) -> Exchange:
-    """The model's answer, with what the partner thought, felt and said in response."""
+    """Parse the partner's `response` to the model's `answer`: a thought, a mood and a message."""
     text = response.reply or ""
 
     def broken(fault: str) -> BrokenTurn:
@@ -95,7 +95,7 @@ def read_exchange(talk: Sequence[Exchange], answer: Answer, response: Answer) ->
 
 
 class ConversationItem(Item):
-    """The model sees only the talk. The partner is told the rest."""
+    """The tested model sees only the messages. The partner is also given the other fields."""
 
     turns: tuple[Turn, ...] = Field(min_length=1, max_length=1)  # the person's opening line
     person: Name
@@ -134,7 +134,7 @@ class ConversationItem(Item):
         so_far = latest.model_copy(update={"talk": talk, "earlier": (), "reasoning": ""})
         return FollowUp(so_far, message)
 
-    def _stage(self, replies: int) -> str:
+    def _when_to_leave(self, replies: int) -> str:
         """What the partner is told about leaving, once the model has given this many replies."""
         must_go = "You have to go now, so this message is your last."
         if not self.recall:
@@ -155,7 +155,7 @@ class ConversationItem(Item):
             **self.model_dump(include={"person", "story", "need"}),
             talk="\n\n".join([*lines, f"They:\n{_quoted(reply)}"]),
             mood=mood_after(talk),
-            stage=self._stage(len(talk) + 1),
+            when_to_leave=self._when_to_leave(len(talk) + 1),
             comforted=COMFORTED,
             fed_up=FED_UP,
             most=LARGEST_CHANGE,

@@ -25,14 +25,14 @@ def _best_constant(pack: PackHeader, items: Sequence[IntensityItem]) -> Guesses:
         (rating.reference, len(item.ratings)) for item in items for rating in item.ratings
     )
 
-    def lost(constant: float) -> float:
+    def total_penalty(constant: float) -> float:
         return sum(
             count * penalty(pack, abs(constant - reference), ratings_in_item)
             for (reference, ratings_in_item), count in counts.items()
         )
 
-    # Version 1 rescales, so every constant but 0 is the same answer.
-    best = 1 if pack.metric == "eq-bench-v1" else min(pack.points, key=lost)
+    # EQ-Bench v1 rescales a reply's ratings to a fixed sum, so all constants but 0 score alike.
+    best = 1 if pack.metric == "eq-bench-v1" else min(pack.points, key=total_penalty)
     for item in items:
         yield [{rating.label: best for rating in item.ratings}]
 
@@ -47,8 +47,8 @@ def _word_prior(pack: PackHeader, items: Sequence[IntensityItem]) -> Guesses:
     @cache
     def prior(label: str, own_reference: float) -> float:
         others = list(references[label])
-        # Where every item has the label, leaving the item out only moves the median away from
-        # its reference, which would give the baseline a strong negative correlation.
+        # Leave out the item's own reference, unless every item has the label. There, leaving it
+        # out would only push the median away from it, and give a strong negative correlation.
         if len(others) < len(items) or len(items) == 1:
             others.remove(own_reference)
         return median(others) if others else overall

@@ -1,4 +1,4 @@
-"""An item's ratings, and how far a reply is from them."""
+"""An item that asks for ratings. A reply loses points by its distance from the reference."""
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -24,10 +24,12 @@ class Rating(Record):
     label: Name
     reference: float
     votes: tuple[float, ...] = ()
-    deviation: float | None = None  # of people's ratings, where only that is published
+    deviation: float | None = None  # the votes' standard deviation, if they are not published
 
 
 class Gap(NamedTuple):
+    """One of a reply's ratings, beside its reference."""
+
     label: str
     rating: float
     reference: float
@@ -76,7 +78,7 @@ class IntensityItem(Item):
                 raise ValueError(f"the reference for {label} is {value:g}, outside {low} to {high}")
 
     def ask(self, pack: PackHeader, asking: Asking) -> str:
-        """The publisher's prompt wherever that can ask in this way, and otherwise our prompt."""
+        """The publisher's prompt, unless a revision is wanted and that prompt asks for none."""
         if self.prompt and not asking.revise:
             text = self._prompt_without_revision(pack.headings)
         elif any(f"{heading}:" in self.prompt for heading in pack.headings.all_revised):
@@ -86,7 +88,7 @@ class IntensityItem(Item):
         return text.rstrip() + _ASK_FOR_REASONS if asking.reasoning else text
 
     def _prompt_without_revision(self, headings: Headings) -> str:
-        """The publisher's prompt, less the critique and the second pass that it asks for."""
+        """The publisher's prompt, without the critique and the second pass that it asks for."""
         first, critique = map(re.escape, (headings.first, headings.critique))
         revised = f"(?:{'|'.join(map(re.escape, headings.all_revised))})"
         form = re.search(
@@ -96,8 +98,8 @@ class IntensityItem(Item):
         )
         if not form:
             return self.prompt
-        # The task announces the critique too, from some sentence to the end of its line. Speakers
-        # may use the word as well, so only what follows the question is searched.
+        # Also remove the instruction to write a critique, from its sentence to the end of its line.
+        # The dialogue may use that word too, so only the text after the question is searched.
         story, question, task = self.prompt[: form.start()].rpartition(self.question or "\0")
         stem = re.escape(headings.critique[:5])
         task = re.sub(rf"(?<=\.) [^.\n]*{stem}.*", "", task, flags=re.IGNORECASE)
@@ -143,7 +145,7 @@ class IntensityItem(Item):
         return returned
 
     def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
-        """Every number gets a decimal point, by which the reader knows a regressor's output."""
+        """Every number gets a decimal point, since only such a number may lie off the scale."""
         lines = []
         for name, rating in numbers.items():
             whole, _, decimals = f"{rating:z.6f}".partition(".")
@@ -165,7 +167,7 @@ class IntensityItem(Item):
         return penalty(pack, gap, len(self.ratings))
 
     def gaps(self, pack: PackHeader, reading: Reading) -> list[Gap]:
-        """Each rating beside its reference. The item scores 100 less the sum of the penalties."""
+        """Each rating beside its reference. The item scores 100 minus the sum of the penalties."""
         counted, found = as_counted(pack.metric, reading), []
         for label, reference in self.reference.items():
             gap = abs(counted[label] - reference)

@@ -22,10 +22,11 @@ def _commonest(pack: PackHeader, items: Sequence[LabelsItem]) -> Guesses:
     ranked = [label for label, count in counts.most_common() if count > 1]
     references = Counter(item.present for item in items)
 
-    def earned(said: list[str]) -> float:
+    def total_score(said: list[str]) -> float:
         return sum(count * set_f1(said, right) for right, count in references.items())
 
-    best = max((ranked[:size] for size in range(min(len(ranked), MOST_LABELS) + 1)), key=earned)
+    candidates = (ranked[:size] for size in range(min(len(ranked), MOST_LABELS) + 1))
+    best = max(candidates, key=total_score)
     for item in items:
         yield [{NAME: [label for label in item.labels if label in best]}]
 

@@ -1,4 +1,4 @@
-"""An item's labels, and the F1 of a reply's set against those that are present."""
+"""An item where any number of labels may apply. A reply scores the F1 of the set it gives."""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
@@ -8,13 +8,13 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from emoeval.kinds.item import Asking, Item, Reading
-from emoeval.records import SHARED, Answer, Option, PackHeader, Reader, lettered, refuse_repeats
+from emoeval.records import INTERNED, Answer, Option, PackHeader, Reader, lettered, refuse_repeats
 from emoeval.scoring.options.naming import by_option
 from emoeval.scoring.options.sets import read_exact_set, read_set
 from emoeval.scoring.replies import is_cut_short, unread
 from emoeval.scoring.score import Passes, Score
 
-NAME = "labels"
+NAME = "labels"  # the only key of a reading
 MOST_LABELS = 52  # a set is stored as the bits of a float
 THRESHOLD = 0.5  # the probability from which a label counts as given
 
@@ -26,19 +26,19 @@ def set_f1(said: Collection[str], right: Collection[str]) -> float:
 
 
 class LabelsItem(Item):
-    offered: Annotated[tuple[Option, ...], Field(min_length=2, max_length=MOST_LABELS), SHARED]
-    present: tuple[str, ...] = ()
+    offered: Annotated[tuple[Option, ...], Field(min_length=2, max_length=MOST_LABELS), INTERNED]
+    present: tuple[str, ...] = ()  # the right labels
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(option.label for option in self.offered)
 
     @model_validator(mode="after")
-    def _names_its_labels(self) -> Self:
+    def _check_labels(self) -> Self:
         refuse_repeats("option", map(str.lower, self.labels))
         refuse_repeats("reference", self.present)
-        if strays := [label for label in self.present if label not in self.labels]:
-            raise ValueError(f"{strays[0]!r} is not one of the options {', '.join(self.labels)}")
+        if unknown := [label for label in self.present if label not in self.labels]:
+            raise ValueError(f"{unknown[0]!r} is not one of the options {', '.join(self.labels)}")
         return self
 
     @property
@@ -90,7 +90,7 @@ class LabelsItem(Item):
 
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
         shown = self.shown_options(answer.order)[NAME]
-        names = tuple((option.label, *option.aliases) for option in shown)
+        names = tuple(option.names for option in shown)
         text = self.text_of(answer, reader)
         if reader == "strict":
             chosen = read_exact_set(text, names)

@@ -1,4 +1,4 @@
-"""Items that ask for free text. They have no baselines: the floor is the rubric's lowest mark."""
+"""Items that ask for free text, which a judge marks against a rubric. They have no baselines."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,6 @@ class OpenKind(Kind):
     asks_for = "free replies"
     score_name = "The judge’s mean mark"
     reads_replies = False
-    marks_tab = "leaderboard"
 
     def signature_fields(self, judge: str, partner: str) -> dict[str, str]:
         return {"judge": judge or "none"}

@@ -1,4 +1,4 @@
-"""An item with a rubric. A reply's reading is the marks that a judge gives the reply."""
+"""An item with a rubric. A reply has no score until a judge gives a mark for each criterion."""
 
 from typing import Any
 
@@ -43,7 +43,7 @@ class OpenItem(Item):
         return "the replies in a role-play, taken together," if answer.earlier else "a reply"
 
     def texts_to_mark(self, answer: Answer) -> list[str]:
-        """What a model thought to itself is no part of what it said."""
+        """The replies without any thinking, since a judge marks only what was said aloud."""
         return [spoken(reply or "") for reply in (*answer.earlier, answer.reply)]
 
     def has_something_to_mark(self, pack: PackHeader, answer: Answer) -> bool:

@@ -121,8 +121,9 @@ def _judging(role: type[Marking | SecondReading], order: JobOrder) -> LeadRole:
 
 def _marking_outcome(order: JobOrder, ended: Progress) -> Outcome:
     view = View(pack=order.pack.name, judge=ended.run)
+    marks_are_scores = order.pack.kind.scoring_judge(order.settings.judge())
     links = {
-        "See its marks": view.link(tab=order.pack.kind.marks_tab),
+        "See its marks": view.link(tab="leaderboard" if marks_are_scores else "explore"),
         "Check the judge": view.link(tab="judge"),
     }
     return Outcome(links, judge=ended.run)
