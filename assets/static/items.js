@@ -3,6 +3,7 @@
 import { current, go, set } from "./address.js";
 import { bringIntoView } from "./frame.js";
 import { onKeys } from "./keys.js";
+import { afterPaint } from "./panel.js";
 import { afterKeys } from "./typeahead.js";
 
 const MOST_RUNS = 8;
@@ -19,9 +20,37 @@ let lastShown = ""; // the sort and the id of the item that was shown last
 // On going back, the browser returns to where the user was.
 addEventListener("returned", () => (lastShown = ""));
 
+// A new item opens at its top. So what lies below its first row of cards is left out of the first frame, and is
+// never drawn while an arrow key is held. The stylesheet does this only where the window is too short to show it.
+const DEFERRED_MS = 50;
+let deferredTimer;
+
+function deferLowerParts(item) {
+  const cards = item.querySelector(".cards");
+  if (!cards) return;
+  const laterCards = [...cards.children].slice(cards.style.getPropertyValue("--columns"));
+  for (const part of [...laterCards, ...item.querySelectorAll(".cards ~ *")]) part.toggleAttribute("data-deferred", true);
+  clearTimeout(deferredTimer);
+  afterPaint(() => item.isConnected && (deferredTimer = setTimeout(drawDeferred, DEFERRED_MS)));
+}
+
+function drawDeferred() {
+  for (const part of document.querySelectorAll("[data-deferred]")) part.removeAttribute("data-deferred");
+}
+
+// A key may focus a box on any card, so the card must be drawn before the key acts.
+addEventListener("keydown", ({ key }) => key in STEPS || drawDeferred(), true);
+
 document.addEventListener("painted", ({ target }) => {
   const item = target.querySelector(".item[data-item-id]");
   if (!item) return;
+  const shown = `${current().get("sort")} ${item.dataset.itemId}`;
+  if (lastShown && shown !== lastShown) {
+    deferLowerParts(item);
+    bringIntoView(item);
+  }
+  lastShown = shown;
+
   const list = target.querySelector(".items");
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");
   const row = list.querySelector(`[data-listed="${CSS.escape(item.dataset.itemId)}"]`);
@@ -29,9 +58,6 @@ document.addEventListener("painted", ({ target }) => {
 
   const above = row?.getBoundingClientRect().top - list.getBoundingClientRect().top;
   if (above < 0 || above > list.clientHeight - 40) list.scrollTop += above - list.clientHeight / 2;
-  const shown = `${current().get("sort")} ${item.dataset.itemId}`;
-  if (lastShown && shown !== lastShown) bringIntoView(item);
-  lastShown = shown;
 });
 
 /** Add a run to those shown. If there is no room, it takes the place of the last. */

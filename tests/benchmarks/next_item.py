@@ -89,7 +89,7 @@ def open_pack(page, url, workspace, pack):
     """By way of its leaderboard, as most people come. Returns how many runs are shown."""
     runs = list(Library(workspace).results(pack).runs)[:RUNS]
     page.goto(f"{url}/?tab=leaderboard&pack={pack}&runs={','.join(runs)}")
-    page.locator(".chart svg").wait_for()
+    page.locator(".ranking").wait_for()
     page.get_by_role("tab", name="Explore").click()
     page.locator("[data-run]").nth(len(runs) - 1).wait_for()
     return len(runs)
