@@ -1,4 +1,8 @@
-"""What a handler may see, do and say. The gate has marked each request as owner's or visitor's."""
+"""Access checks for the handlers of requests.
+
+`gate.py` has put a `Library` on each request: the owner's, or the one that holds only what
+visitors may see. Handlers get that library from the functions here.
+"""
 
 import os
 from typing import Any
@@ -37,13 +41,14 @@ class Libraries:
 
     @property
     def visitors(self) -> Library | None:
-        """The visitors' library. A shared pack is hidden once another pack takes its name."""
+        """The visitors' library. A shared pack is hidden again once its folder is replaced."""
         for pack, inode in self._shared_inodes.items():
             if self._visitors and self._inode(pack) != inode:
                 self.show_visitors(self._visitors.audience.hiding(pack))
         return self._visitors
 
     def show_visitors(self, audience: Audience) -> None:
+        """From now on, visitors see what is shared with this audience."""
         named = {name.partition("/")[0] for name in audience.shared}
         folders = self.owners.pack_folders()
         own = [pack for pack in named & folders.keys() if is_owners_pack(folders[pack])]
@@ -67,23 +72,18 @@ def without_paths(library: Library, text: object) -> str:
     return text
 
 
-def _state(request: Any) -> Any:
-    """What the gate noted on a request. Gradio's request wraps Starlette's."""
-    return getattr(request, "request", request).state
-
-
 def library_of(request: Any) -> Library:
-    """The library as this requester may see it."""
-    library: Library = _state(request).library
+    """The library as this requester may see it. The request may be Starlette's or Gradio's."""
+    library: Library = request.state.library
     return library
 
 
-def refuse_visitors(request: Any) -> None:
+def refuse_visitors(request: Request) -> None:
     if not library_of(request).audience.is_owner:
         raise OwnersOnly
 
 
-def owners_library(request: Any) -> Library:
+def owners_library(request: Request) -> Library:
     """The library, for a handler that changes the workspace. Raises for a visitor."""
     refuse_visitors(request)
     library = library_of(request)
@@ -92,16 +92,16 @@ def owners_library(request: Any) -> Library:
     return library
 
 
-def libraries_of(request: Any) -> Libraries:
+def libraries_of(request: Request) -> Libraries:
     """Both libraries, for a handler that shows or changes what is shared. Raises for a visitor."""
     refuse_visitors(request)
-    libraries: Libraries = _state(request).libraries
+    libraries: Libraries = request.state.libraries
     return libraries
 
 
 def is_secure(request: Any) -> bool:
     """Whether the request came by HTTPS, or crossed no network."""
-    return bool(_state(request).is_secure)
+    return bool(request.state.is_secure)
 
 
 def visitors_key(request: Any, typed: str | None) -> str:
@@ -119,7 +119,7 @@ def html_router() -> APIRouter:
 
 
 def html_response(request: Request, html: str, status: int = 200) -> HTMLResponse:
-    """The response for HTML that a visitor may be reading."""
+    """An uncached HTML response, without the owner's folders if it goes to a visitor."""
     return HTMLResponse(without_paths(library_of(request), html), status, NO_STORE)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from collections.abc import Callable
 from mimetypes import guess_type
 from pathlib import Path
@@ -36,6 +35,7 @@ from emoeval.web.pages.selection import exactly_asked_by
 from emoeval.web.pages.view import View
 from emoeval.web.server.access import html_router, library_of, without_paths
 from emoeval.web.server.page_routes import PAGES
+from emoeval.web.server.slow_work import at_low_priority
 
 CHUNK = 2**20  # most clips fit in one chunk, and each chunk costs a change of threads
 # Checking that a clip plays in a browser loads PyAV. These packs' clips need no check.
@@ -98,21 +98,6 @@ def _preview_response(library: Library, pack: str, file: str, name: str) -> Resp
     )
 
 
-_USUAL_TURN, _SHORT_TURN = sys.getswitchinterval(), 0.0005  # seconds that a thread holds the GIL
-
-
-def _in_short_turns(work: Callable[..., Response], *arguments: object) -> Response:
-    """A page gives up the GIL at each file that it checks, and then waits out an export's turn.
-
-    With turns of the usual length, another visitor's page takes about a second during an export.
-    """
-    sys.setswitchinterval(_SHORT_TURN)
-    try:
-        return work(*arguments)
-    finally:
-        sys.setswitchinterval(_USUAL_TURN)
-
-
 class HeavyWork:
     """A file takes seconds and much memory to make, so one is made at a time while a few wait."""
 
@@ -127,7 +112,7 @@ class HeavyWork:
             return HTMLResponse(render("error.html", message=message), 503, headers)
         self._admitted += 1
         try:
-            return await run_sync(_in_short_turns, work, *arguments, limiter=self._worker)
+            return await run_sync(at_low_priority, work, *arguments, limiter=self._worker)
         finally:
             self._admitted -= 1
 

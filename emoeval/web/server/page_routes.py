@@ -1,12 +1,13 @@
-"""The routes that draw a tab's page for an address, with the state of the tab's controls if asked.
+"""The routes that draw a page for an address, which is the query string of the app's URL.
 
-Only a page that is already cached is answered on the event loop. All else waits for a worker.
+The event loop answers only from the cache of pages. Drawing and scoring happen in worker threads.
 """
 
 import asyncio
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
@@ -18,7 +19,6 @@ from emoeval.analysis.library import Library
 from emoeval.analysis.profile import Profiles
 from emoeval.asking.marking import EXPERTS_PACK
 from emoeval.store.disk import file_stamp
-from emoeval.store.workspace import Workspace
 from emoeval.web.pages.analyse import analyse_page
 from emoeval.web.pages.benchmarks import benchmarks_page
 from emoeval.web.pages.classroom import classroom_page
@@ -40,6 +40,7 @@ from emoeval.web.pages.selection import first_pack, select
 from emoeval.web.pages.view import View
 from emoeval.web.server.access import NO_STORE, html_response, html_router, library_of
 from emoeval.web.server.controls import CONTROLS, controls_script
+from emoeval.web.server.slow_work import at_low_priority, pausing_slow_work
 
 PAGES: dict[str, Callable[..., Page]] = {
     "explore": item_page,
@@ -70,7 +71,7 @@ PATIENCE_SECONDS = 1.5
 
 
 class PageCache:
-    """The pages that were used last. Only the event loop uses the cache, so it needs no lock."""
+    """A least-recently-used cache of pages. Only the event loop uses it, so it needs no lock."""
 
     def __init__(self) -> None:
         self._pages: OrderedDict[Hashable, bytes] = OrderedDict()
@@ -87,48 +88,40 @@ class PageCache:
             self._pages.popitem(last=False)
 
 
-class PackOpener:
-    """Scores a pack once however many browsers ask, in a thread that is not a page's worker."""
+class BackgroundScoring:
+    """Scores packs in threads that draw no pages. Requests with the same key share one thread."""
 
     def __init__(self) -> None:
-        self._under_way: dict[tuple[Library, str], asyncio.Task[object]] = {}
-        self._every_pack: dict[Hashable, asyncio.Task[None]] = {}  # kept after they end
+        self._under_way: dict[Hashable, asyncio.Task[object]] = {}
 
-    async def opens_within(self, library: Library, pack: str, seconds: float | None) -> bool:
-        """Whether scoring ended in time. If it failed, the page that is drawn next says why."""
-        key = (library, pack)
+    async def ends_within(
+        self, seconds: float | None, key: Hashable, score: Callable[[], object]
+    ) -> bool:
+        """Whether `score` ended in time. If it failed, the page that is drawn next says why."""
         if key not in self._under_way:
-            task = asyncio.create_task(asyncio.to_thread(select, library, View(pack=pack)))
-            task.add_done_callback(lambda _: self._under_way.pop(key))
-            self._under_way[key] = task
+            self._under_way[key] = asyncio.create_task(asyncio.to_thread(score))
+            self._under_way[key].add_done_callback(lambda _: self._under_way.pop(key))
         done, _ = await asyncio.wait([self._under_way[key]], timeout=seconds)
         return bool(done)
 
-    async def opens_all_within(self, library: Library, seconds: float) -> bool:
-        """Whether every installed pack has been scored, or has failed to be, in time."""
 
-        def score_all() -> None:
-            Profiles(library)
-
-        key = (library.audience, *library.pack_folders())
-        if key not in self._every_pack:
-            self._every_pack[key] = asyncio.create_task(asyncio.to_thread(score_all))
-        task = self._every_pack[key]
-        if not task.done():
-            await asyncio.wait([task], timeout=seconds)
-        return task.done()
-
-
-def _sources_stamp(workspace: Workspace, pack: str) -> int:
-    """A number that changes with any file that the pack's pages are drawn from."""
-    notes = file_stamp(workspace.notebook.path)
-    pack_list = file_stamp(workspace.home / "packs")
-    return hash((notes, pack_list, workspace.stamp(pack), workspace.stamp(EXPERTS_PACK)))
+def _cache_key(request: Request, name: str, packs: Iterable[str]) -> Hashable:
+    """A key that changes with the audience, the address, the notes and any file of these packs."""
+    library = library_of(request)
+    workspace = library.workspace
+    stamps = [file_stamp(workspace.notebook.path), file_stamp(workspace.home / "packs")]
+    stamps += map(workspace.stamp, packs)
+    return name, request.url.query, _wants_controls(request), library.audience, hash(tuple(stamps))
 
 
 def _wants_controls(request: Request) -> bool:
     """Whether to send the controls' state. The browser omits the header on a step between items."""
     return "emoeval-controls" in request.headers
+
+
+def _patience(request: Request) -> float | None:
+    """How long to wait for scores. Only the app's script, which sends this header, asks again."""
+    return PATIENCE_SECONDS if "emoeval-polls" in request.headers else None
 
 
 def _draw(request: Request, name: str, attempt: Attempt | None = None) -> str:
@@ -140,39 +133,51 @@ def _draw(request: Request, name: str, attempt: Attempt | None = None) -> str:
 
 
 def page_routes() -> list[BaseRoute]:
-    router = html_router()
-    cache, opener, workers = PageCache(), PackOpener(), CapacityLimiter(PAGE_WORKERS)
+    router, cache, scoring = html_router(), PageCache(), BackgroundScoring()
+    workers, slow_worker = CapacityLimiter(PAGE_WORKERS), asyncio.Lock()
+
+    async def page_of_one_pack(request: Request, name: str) -> str:
+        library, view = library_of(request), View.parse(request.url.query)
+        pack = view.pack or first_pack(library, view.show)
+        if not library.is_open(pack):
+            patience = _patience(request) if name == "explore" else None
+            score = partial(select, library, View(pack=pack))
+            if not await scoring.ends_within(patience, (library, pack), score):
+                return await run_sync(opening_page, library, view, limiter=workers)
+        with pausing_slow_work():
+            if name not in CACHED_PAGES or not library.is_open(pack):
+                return await run_sync(_draw, request, name, limiter=workers)
+            key = _cache_key(request, name, [pack, EXPERTS_PACK])
+            if (html := cache.get(key)) is None:
+                html = await run_sync(_draw, request, name, limiter=workers)
+                cache.put(key, html)
+            return html
+
+    async def page_of_every_pack(request: Request, name: str) -> str:
+        """Such a page takes as long as dozens of items, so it is drawn at low priority."""
+        library = library_of(request)
+        with pausing_slow_work():
+            packs = await run_sync(library.pack_folders, limiter=workers)
+            key = await run_sync(_cache_key, request, name, packs, limiter=workers)
+        if html := cache.get(key):
+            return html
+        if not all(map(library.has_scored, packs)):
+            score = partial(Profiles, library)
+            if not await scoring.ends_within(_patience(request), library, score):
+                done = sum(map(library.has_scored, packs))
+                return render("opening_all.html", done=done, total=len(packs))
+        async with slow_worker:
+            # Another visitor's request may have drawn this page during the wait.
+            html = cache.get(key) or await run_sync(at_low_priority, _draw, request, name)
+            cache.put(key, html)
+        return html
 
     @router.get("/page/{name}")
     async def page(name: str, request: Request) -> Response:
         if name not in PAGES:
             raise HTTPException(404)
-        library, view = library_of(request), View.parse(request.url.query)
-        # Only the app's own script, which sends this header, knows to ask again.
-        will_ask_again = "emoeval-polls" in request.headers
-        shows_progress = will_ask_again and name in PAGES_OF_EVERY_PACK
-        if shows_progress and not await opener.opens_all_within(library, PATIENCE_SECONDS):
-            packs = library.pack_folders()
-            done = sum(map(library.has_scored, packs))
-            return html_response(request, render("opening_all.html", done=done, total=len(packs)))
-
-        pack = view.pack or first_pack(library, view.show)
-        if not library.is_open(pack):
-            patience = PATIENCE_SECONDS if will_ask_again and name == "explore" else None
-            if not await opener.opens_within(library, pack, patience):
-                progress = await run_sync(opening_page, library, view, limiter=workers)
-                return html_response(request, progress)
-
-        key = None
-        if name in CACHED_PAGES and library.is_open(pack):
-            stamp = _sources_stamp(library.workspace, pack)
-            key = (name, view, _wants_controls(request), library.audience, stamp)
-        html = cache.get(key)
-        if html is None:
-            html = await run_sync(_draw, request, name, limiter=workers)
-            if key:
-                cache.put(key, html)
-        return html_response(request, html)
+        get_html = page_of_every_pack if name in PAGES_OF_EVERY_PACK else page_of_one_pack
+        return html_response(request, await get_html(request, name))
 
     @router.post("/page/{name}")
     async def page_with_attempt(name: str, attempt: Attempt, request: Request) -> Response:
