@@ -75,6 +75,11 @@ class Pack(PackHeader):
     def by_id(self) -> dict[str, Item]:
         return {item.id: item for item in self.items}
 
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """Each item's `digest` by its id, so that reading many runs hashes each item once."""
+        return {item.id: item.digest for item in self.items}
+
     def item(self, item_id: str) -> Item:
         if item_id not in self.by_id:
             raise unknown(f"{self.name} item", item_id, self.by_id)

@@ -1,9 +1,11 @@
-"""A Batch request's `custom_id`. The output has no prompts, so the id must say what was asked.
+"""Write and parse the `custom_id` of an OpenAI Batch request.
 
-emoeval3:java-sed:0e446e:face+voice:face:9c1f03ab:2.0.1+1.0:512:0:0118cc7a
-format   pack     settings channels given digest order     cap sample, item
+A Batch's output has no prompts, so the id must say what was asked. Its fields are separated by
+colons, in the order of `_FIELDS`:
 
-A changed request has its change after the settings of the unchanged run, as in `0e446e+silence`.
+    emoeval3:java-sed:0e446e:face+voice:face:9c1f03ab:2.0.1+1.0:512:0:0118cc7a
+
+In a probe, the name of the change follows the settings, as in `0e446e+silence`.
 """
 
 import re
@@ -57,12 +59,16 @@ def decode(custom_id: str) -> BatchId | None:
     try:
         names = _FIELDS[int(prefix[1])]
         written = dict(zip(names, custom_id.split(":", len(names))[1:], strict=True))
-        lists = {name: _split_at_plus(written.get(name, "")) for name in ("channels", "given")}
-        order = [indexes.split(".") for indexes in _split_at_plus(written["order"])]
         settings, _, change = written["settings"].partition("+")
-        cap = written.get("cap") or None
-        parsed = {"order": order, "cap": cap, "settings": settings, "change": change}
-        return BatchId.model_validate({**written, **lists, **parsed})
+        parsed = {
+            "channels": _split_at_plus(written["channels"]),
+            "given": _split_at_plus(written.get("given", "")),
+            "order": [indexes.split(".") for indexes in _split_at_plus(written["order"])],
+            "cap": written.get("cap") or None,
+            "settings": settings,
+            "change": change,
+        }
+        return BatchId.model_validate(written | parsed)
     except (KeyError, ValueError):
         return None
 

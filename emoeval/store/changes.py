@@ -1,35 +1,42 @@
-"""Change several packs and runs at once, whole or not at all, and keep whatever that takes away.
+"""Change several packs and runs atomically, and put whatever that takes away in the trash.
 
-A change is written aside, laid out as a workspace, and takes effect with one rename. If the
-process is killed before that, the next reader clears it away; if after, that reader moves the
-rest of its files into place.
+1. The new files are written in `.staging`, which is laid out like a workspace.
+2. `.staging` is renamed `.pending`. That rename commits the change.
+3. The files in `.pending` are moved into place.
 
-A change that moves or adds notes takes effect a moment later, when their database commits. That
-commit stores a mark, by which the next reader knows whether the change was made.
+If the process is killed, the next reader deletes `.staging`, or finishes step 3.
+
+A change that involves notes is committed by their database instead, just after step 2. A random
+token is stored in both `.pending` and the database, and the change counts only if the two match.
 """
 
 import filecmp
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
 
 from emoeval.store.database import StorageError
-from emoeval.store.disk import flush, holding, lock_of, writing
-from emoeval.store.notes import Additions, Notebook
+from emoeval.store.disk import file_lock, flush, holding, lock_of, writing
+from emoeval.store.notebook import Notebook
+from emoeval.store.notes import Additions
+from emoeval.store.notes_database import tie_notes
 from emoeval.store.trash import RECEIPT, TRASH, Receipt, empty_expired, read_receipt, write_receipt
 
-# Not in the cache, which may be emptied while a change is being written.
-STAGING = ".staging"
+STAGING = ".staging"  # not in the cache, which may be emptied at any time
 PENDING = ".pending"
-_MARK = "awaits-notes"  # the file that holds the mark, until the notes have committed it
+_TOKEN = "awaits-notes"  # the file with the token, which is deleted once the notes have committed
+_LOCK = ".lock"
 
 
 class Change:
-    """The packs and runs in `staging` replace their namesakes. Anything else there is scratch."""
+    """A change that is being prepared. Use `change`, which commits it.
+
+    Each pack, run or judge in `staging` replaces any of its name. Other files there are deleted.
+    """
 
     def __init__(self, home: Path, locks: ExitStack) -> None:
         self.home = home
@@ -40,10 +47,10 @@ class Change:
         self._held: set[Path] = set()
         self._removed: list[Path] = []
         self._amended: set[Path] = set()
-        self._restored = ""
+        self._restored = ""  # the id of the change that this change undoes
 
     def staged(self, path: Path) -> Path:
-        """Where to write what will take this place in the workspace."""
+        """Where to write the new version of this file or folder of the workspace."""
         draft = self.staging / path.relative_to(self.home)
         draft.parent.mkdir(parents=True, exist_ok=True)
         return draft
@@ -55,7 +62,7 @@ class Change:
         return self.staged(path)
 
     def latest(self, path: Path) -> Path:
-        """The file's draft if this change has already amended the file, or else the file."""
+        """The staged version of the file if this change has amended it, or else the file."""
         return self.staged(path) if path in self._amended and self.staged(path).exists() else path
 
     def remove(self, *paths: Path) -> None:
@@ -80,12 +87,12 @@ class Change:
             self._locks.enter_context(holding(path))
             self._held.add(path)
 
-    def _take_effect(self) -> None:
+    def _commit(self) -> None:
         moves = _moves(self.staging, self.home, self._restored)
-        if not (moves or self._removed or self.additions != Additions()):
+        adds_notes = self.additions != Additions()
+        if not (moves or self._removed or adds_notes):
             return
         self.staging.mkdir(exist_ok=True)
-        disk = self.staging.stat().st_dev
         self.receipt = self._receipt(moves)
         targets = [*self._removed, *(target for _, target in moves)]
         if self.receipt:
@@ -93,34 +100,30 @@ class Change:
             targets.append(self.home / TRASH / self.receipt.id)
         for source, _ in moves:
             flush(source, *source.rglob("*"))
-        # Whatever could stop the moves should stop the change before it takes effect.
+        # Whatever could stop the moves must raise now, before the change is committed.
+        disk = self.staging.stat().st_dev
         for target in targets:
             self.hold(target)
             target.parent.mkdir(parents=True, exist_ok=True)
             if not os.access(target.parent, os.W_OK) or target.parent.stat().st_dev != disk:
                 raise OSError(f"{target.parent} is read-only, or on another disk")
+        # In `packs/NAME`, `runs/NAME/…` and `verdicts/NAME/…`, the second part names the pack.
+        packs = {each.relative_to(self.home).parts[1] for each in targets if each.exists()}
+        tie_notes(self.home, packs)
         notebook = Notebook(self.home)
-        # The name that follows `packs` or `runs` is a pack's.
-        changed = {each.relative_to(self.home).parts[1] for each in targets if each.exists()}
-        notebook.prepare_for_change(sorted(changed))
-        moves_notes = notebook.exists and (self._removed or self._restored)
-        if moves_notes or self.additions != Additions():
-            self._commit_with(notebook)
+        if adds_notes or (notebook.exists and (self._removed or self._restored)):
+            self._commit_with_notes(notebook)
         else:
-            self._commit()
+            _move(self.staging, self.home / PENDING)
 
-    def _commit(self) -> None:
-        self.staging.rename(self.home / PENDING)
-        flush(self.home)
-
-    def _commit_with(self, notebook: Notebook) -> None:
-        notebook.last_change()  # fails now if a later reader could not look for the mark
-        mark = token_hex(8)
-        (self.staging / _MARK).write_text(mark)
-        flush(self.staging / _MARK, self.staging)
-        self._commit()
+    def _commit_with_notes(self, notebook: Notebook) -> None:
+        notebook.last_token()  # raises now if a later reader could not check the token
+        token = token_hex(8)
+        (self.staging / _TOKEN).write_text(token)
+        flush(self.staging / _TOKEN, self.staging)
+        _move(self.staging, self.home / PENDING)
         try:
-            notebook.take_part(mark, self.receipt, self.additions)
+            notebook.commit_change(token, self.receipt, self.additions)
         except StorageError:
             (self.home / PENDING).rename(self.staging)
             raise
@@ -140,8 +143,9 @@ class Change:
         ]
         if not (replaced or self._removed or self._restored):
             return None
-        editions = {path.name for path in replaced if path.is_dir()}
-        added = [path for _, path in moves if path.parent.name in editions and not path.exists()]
+        replaced_packs = {path.name for path in replaced if path.is_dir()}
+        new_files = (path for _, path in moves if not path.exists())
+        added = [path for path in new_files if path.parent.name in replaced_packs]
         return Receipt(
             id=token_hex(4),
             time=datetime.now(UTC),
@@ -154,31 +158,29 @@ class Change:
 
 @contextmanager
 def change(home: Path) -> Iterator[Change]:
-    """The change is made when the block ends, unless the block raises.
+    """Yield a `Change`, and commit it when the block ends, unless the block raises.
 
-    Changes take turns, so what the block reads of the workspace stays true.
+    The workspace is locked meanwhile, so no other change can alter what the block reads.
     """
     with writing(home):
         home.mkdir(parents=True, exist_ok=True)
-        with _lock(home), ExitStack() as locks:
-            _move_into_place(home)
-            # Older notes are upgraded with the help of the trash, so before it is emptied.
-            Notebook(home).prepare_for_change([])
-            empty_expired(home)
-            made = Change(home, locks)
-            made.abandon()  # clears what a killed process staged
-            try:
-                yield made
-                made._take_effect()
-            finally:
-                made.abandon()
-            _move_into_place(home)
+    with between_changes(home), ExitStack() as locks:
+        tie_notes(home, [])  # upgrades an older notes file, which needs the expired trash too
+        empty_expired(home)
+        made = Change(home, locks)
+        made.abandon()  # clears what a killed process staged
+        try:
+            yield made
+            made._commit()
+        finally:
+            made.abandon()
+        _move_into_place(home)
 
 
 @contextmanager
 def between_changes(home: Path) -> Iterator[None]:
-    """No change is under way during the block."""
-    with writing(home), _lock(home):
+    """Wait for any change to end, and let no other start during the block."""
+    with writing(home), file_lock(home / _LOCK):
         _move_into_place(home)
         yield
 
@@ -189,15 +191,9 @@ def finish_change(home: Path) -> None:
         with between_changes(home):
             pass
     if (home / STAGING).is_dir():
-        # While the lock is held, the change is still being written.
-        with suppress(OSError), _lock(home, blocking=False):
+        # If another process has the lock, its change is still being written.
+        with suppress(OSError), file_lock(home / _LOCK, wait=False):
             shutil.rmtree(home / STAGING)
-
-
-def _lock(home: Path, blocking: bool = True) -> AbstractContextManager[object]:
-    from filelock import FileLock  # slow to import, and only writers need it
-
-    return FileLock(home / ".lock", blocking=blocking)
 
 
 def _have_same_files(old: Path, new: Path) -> bool:
@@ -221,7 +217,7 @@ def _moves(staging: Path, home: Path, restored: str) -> list[tuple[Path, Path]]:
     ]
 
 
-def _move_file(source: Path, target: Path) -> None:
+def _move(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     source.replace(target)
     flush(target.parent)
@@ -232,26 +228,26 @@ def _move_into_place(home: Path) -> None:
     pending = home / PENDING
     if not pending.exists():
         return
-    if (pending / _MARK).exists():
-        if (pending / _MARK).read_text() != Notebook(home).last_change():
-            # The notes never committed. The folder is renamed before it is deleted, so that half of
-            # it cannot pass for a pending change.
+    if (pending / _TOKEN).exists():
+        if (pending / _TOKEN).read_text() != Notebook(home).last_token():
+            # The notes never committed. The folder is renamed first, so that a half-deleted
+            # folder cannot be taken for a committed change.
             shutil.rmtree(pending.rename(home / STAGING))
             return
-        (pending / _MARK).unlink()
+        (pending / _TOKEN).unlink()
         flush(home, pending)
     receipt = read_receipt(pending) if (pending / RECEIPT).exists() else None
     if receipt:
         in_trash = home / TRASH / receipt.id
         for name in receipt.taken:
             if (home / name).exists() and not (in_trash / name).exists():
-                _move_file(home / name, in_trash / name)
+                _move(home / name, in_trash / name)
     for source, target in _moves(pending, home, receipt.restored if receipt else ""):
         if source.is_dir() and target.exists():
             target.rename(pending / f"old-{target.name}")
-        _move_file(source, target)
+        _move(source, target)
     if receipt and receipt.restored:
         shutil.rmtree(home / TRASH / receipt.restored, ignore_errors=True)
     if receipt and receipt.taken:
-        _move_file(pending / RECEIPT, in_trash / RECEIPT)
+        _move(pending / RECEIPT, in_trash / RECEIPT)
     shutil.rmtree(pending)

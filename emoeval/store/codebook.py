@@ -1,5 +1,8 @@
-"""The error types, for every pack. A tag keeps the words that it was given, so a type that is
-renamed or merged only has to remember its former names."""
+"""The codebook: the error types that a tag can name, shared by all packs.
+
+A stored tag keeps the name that it was given. A type that is renamed or merged lists its old names
+in `formerly`, so no tag has to be rewritten.
+"""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -9,7 +12,7 @@ from pydantic import Field, field_validator
 from emoeval.errors import EmoevalError
 from emoeval.records import Record
 
-# The shortcut keys for types, which Explore has no other use for. 0 stands for "none of these".
+# The keyboard shortcuts that a type may have in Explore. 0 stands for "none of these".
 KEYS = "123456789qweryiopdfhjklzxcvbm"
 
 
@@ -20,8 +23,8 @@ def comparable_name(name: str) -> str:
 class ErrorType(Record):
     name: str = Field(min_length=1)
     definition: str = ""
-    key: str = ""
-    group: str = ""
+    key: str = ""  # one of `KEYS`
+    group: str = ""  # a heading under which related types are listed
     formerly: tuple[str, ...] = ()
 
     @field_validator("name", "definition", "key", "group", mode="before")
@@ -34,17 +37,17 @@ class Codebook(Record):
     types: tuple[ErrorType, ...] = ()
 
     @cached_property
-    def _places(self) -> dict[str, int]:
+    def _indexes(self) -> dict[str, int]:
         """The index in `types` for each present or former name."""
         return {
-            comparable_name(name): place
-            for place, error_type in enumerate(self.types)
+            comparable_name(name): index
+            for index, error_type in enumerate(self.types)
             for name in (*error_type.formerly, error_type.name)
         }
 
     def find(self, name: str) -> ErrorType | None:
-        place = self._places.get(comparable_name(name))
-        return None if place is None else self.types[place]
+        index = self._indexes.get(comparable_name(name))
+        return None if index is None else self.types[index]
 
     def name_of(self, text: str) -> str:
         """The present name of the type that a tag's text names, or else the text."""
@@ -55,24 +58,23 @@ class Codebook(Record):
         return comparable_name(self.name_of(name)) != comparable_name(name)
 
     def with_former_name_replaced(self, name: str, stand_in: str) -> "Codebook":
-        """The type that has or had this name answers to `stand_in`, in place of a former name."""
+        """The type that has or had `name` gets `stand_in` as a former name, and loses `name`."""
         if not (old := self.find(name)):
             return self
         others = (each for each in old.formerly if comparable_name(each) != comparable_name(name))
-        new = old.model_copy(update={"formerly": (*others, stand_in)})
-        return Codebook(types=tuple(new if each is old else each for each in self.types))
+        return self._replacing(old, old.model_copy(update={"formerly": (*others, stand_in)}))
 
     def including(self, others: Iterable[ErrorType]) -> "Codebook":
-        """Add the types that are new, each with a free key. A known type only gains details."""
-        types, places = list(self.types), dict(self._places)
+        """Add the types that are new, each with a free key. An existing type only gains details."""
+        types, indexes = list(self.types), dict(self._indexes)
         for new in others:
             names = (new.name, *new.formerly)
-            known = [places[each] for each in map(comparable_name, names) if each in places]
-            unknown = [name for name in names if comparable_name(name) not in places]
-            place = known[0] if known else len(types)
-            places |= {comparable_name(name): place for name in unknown}
-            if known:
-                types[place] = _merged_type(types[place], new, unknown)
+            matches = [indexes[each] for each in map(comparable_name, names) if each in indexes]
+            new_names = [name for name in names if comparable_name(name) not in indexes]
+            index = matches[0] if matches else len(types)
+            indexes |= {comparable_name(name): index for name in new_names}
+            if matches:
+                types[index] = _merged_type(types[index], new, new_names)
             else:
                 free = set(KEYS) - {each.key for each in types}
                 key = next((key for key in (new.key.lower(), *KEYS) if key in free), "")
@@ -90,22 +92,24 @@ class Codebook(Record):
         old, namesake = self.find(name), self.find(new.name)
         if name and not old:
             raise EmoevalError(f"There is no type “{name}” any more. Reload the page.")
-        old_names = (old.name, *old.formerly) if old else ()
-        others = [each for each in self.types if each is not old]
         if namesake and namesake is not old:
-            merged = _merged_type(namesake, new, old_names)
-            return Codebook(types=tuple(merged if each is namesake else each for each in others))
+            old_names = (old.name, *old.formerly) if old else ()
+            return self.without(name)._replacing(namesake, _merged_type(namesake, new, old_names))
         key = new.key.lower()
         if key and key not in set(KEYS):
             raise EmoevalError(f"A key is one of {' '.join(KEYS)}.")
-        for other in others:
-            if key and other.key == key:
+        for other in self.types:
+            if key and other.key == key and other is not old:
                 raise EmoevalError(f"The key {key} belongs to “{other.name}”.")
         if not old:
             return self.including([new])
         new_name = comparable_name(new.name)
         formerly = [each for each in (*old.formerly, old.name) if comparable_name(each) != new_name]
-        new = new.model_copy(update={"formerly": tuple(formerly), "key": key})
+        return self._replacing(
+            old, new.model_copy(update={"formerly": tuple(formerly), "key": key})
+        )
+
+    def _replacing(self, old: ErrorType, new: ErrorType) -> "Codebook":
         return Codebook(types=tuple(new if each is old else each for each in self.types))
 
 

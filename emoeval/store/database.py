@@ -19,12 +19,12 @@ class UnreadableDatabase(StorageError):
 
 
 class Schema(NamedTuple):
-    holds: str  # for messages: "notes"
-    tables: str  # as in format 1
-    upgrades: tuple[str, ...] = ()  # each takes the tables from one format to the next
+    holds: str  # what an error calls the contents, such as "notes"
+    tables: str  # the SQL that creates format 1
+    upgrades: tuple[str, ...] = ()  # the SQL that takes each format to the next
     # With a write-ahead log, a write need not wait for the disk, yet outlives a killed process.
     write_ahead: bool = False
-    # Whatever else an older file needs, in the same transaction as its upgrades.
+    # Called once an older file has been upgraded, in the same transaction.
     after_upgrade: Callable[[sqlite3.Connection], None] | None = None
 
     @property
@@ -38,12 +38,12 @@ class Database:
         self._schema = schema
         self._connection: sqlite3.Connection | None = None
         # Threads queue here, since SQLite would make each sleep for up to 100 ms at a time.
-        self._turn = Lock()
+        self._lock = Lock()
 
     @contextmanager
     def transaction(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
-        """The block counts whole or not at all. With `writing`, other writers wait for it."""
-        with self._turn:
+        """Commit when the block ends, or roll back. With `writing`, other writers wait."""
+        with self._lock:
             try:
                 connection = self._connection or self._connect()
                 self._connection = connection
@@ -52,7 +52,7 @@ class Database:
                     yield connection
             except (OSError, sqlite3.Error) as error:
                 message = f"Could not use the {self._schema.holds} in {self.path}: {error}."
-                if type(error) is sqlite3.DatabaseError:  # its subclasses are for passing faults
+                if type(error) is sqlite3.DatabaseError:  # subclasses are temporary faults
                     raise UnreadableDatabase(message) from error
                 raise StorageError(message) from error
 

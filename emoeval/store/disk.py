@@ -1,16 +1,16 @@
-"""Writing that a full disk or a power cut cannot leave half done."""
+"""Atomic writes, file locks, and stamps that tell when a file has changed."""
 
 import errno
 import os
 import time
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from emoeval.errors import EmoevalError
 
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_TICK_SECONDS = 0.05  # longer than the steps in which a file system tells the time
+_TICK_SECONDS = 0.05  # longer than the resolution of a file system's timestamps
 
 
 def is_full(error: BaseException | None) -> bool:
@@ -31,7 +31,7 @@ def writing(place: Path) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a draft to write. The draft takes the file's place when the block ends."""
+    """Yield a temporary path to write, which replaces the file when the block ends."""
     with writing(path):
         if path.exists() and not path.is_file():  # such as /dev/stdout
             yield path
@@ -47,7 +47,15 @@ def replacing(path: Path) -> Iterator[Path]:
         flush(target.parent)
 
 
+def file_lock(path: Path, wait: bool = True) -> AbstractContextManager[object]:
+    """A lock that ends with its process. Without `wait`, a lock in use raises TimeoutError."""
+    from filelock import FileLock  # slow to import, and only writers need it
+
+    return FileLock(path, blocking=wait)
+
+
 def lock_of(path: Path) -> Path:
+    """The lock file of a run's file."""
     return path.with_name(f".{path.stem}.lock")
 
 
@@ -58,22 +66,17 @@ def runs_with_locks(folder: Path) -> list[Path]:
 
 @contextmanager
 def holding(path: Path, wait: bool = False) -> Iterator[None]:
-    """Be the only writer of a run's file. The system frees the lock when its process dies."""
-    from filelock import FileLock, Timeout  # slow to import, and only writers need it
-
-    lock = FileLock(lock_of(path))
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire(blocking=wait)
-        except Timeout:
-            raise EmoevalError(
-                f"The run {path.stem} is already being recorded. Wait for it, or stop it first."
-            ) from None
-    try:
+    """Be the only writer of a run's file during the block."""
+    with ExitStack() as lock:
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.enter_context(file_lock(lock_of(path), wait))
+            except TimeoutError:
+                raise EmoevalError(
+                    f"The run {path.stem} is already being recorded. Wait for it, or stop it first."
+                ) from None
         yield
-    finally:
-        lock.release()
 
 
 def flush(*paths: Path) -> None:
@@ -96,7 +99,7 @@ def file_stamp(path: Path | os.DirEntry[str]) -> Hashable:
 
 
 def is_just_written(path: Path) -> bool:
-    """Whether another write could still fall in the same tick of the clock, and keep the stamp."""
+    """Whether the file is so new that another write might not change its `file_stamp`."""
     with suppress(OSError):
         return abs(time.time() - path.stat().st_mtime) < _TICK_SECONDS
     return False

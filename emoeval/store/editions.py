@@ -1,4 +1,4 @@
-"""Rewrite runs as part of a change, to record which wording of an item each answer was given to."""
+"""Rewrite a run's file as part of a `Change`, such as when its pack gets a new edition."""
 
 import json
 from collections.abc import Sequence
@@ -24,15 +24,15 @@ def amend_run(made: Change, path: Path, header: Run, added: Sequence[bytes] = ()
 def tie_answers(made: Change, new: Pack, inferred: bool = False) -> None:
     """Before a new edition rewords items, stop the answers to the old wording from counting.
 
-    An answer that has no digest of its item is given the old item's digest. An `inferred` pack
-    was built from its imported answers, so those answers are given the new item's digest instead.
+    An answer with an empty `asked` gets the old item's digest there. `inferred` says that the pack
+    is built from imported answers; those answers must still count, so they get the new digest.
     """
     try:
         old = read_pack(made.home / "packs" / new.name)
-    except EmoevalError:  # there is no old edition, or it is damaged and the new one mends it
+    except EmoevalError:  # there is no old edition, or it is damaged
         return
     after = {item.id: item.digest for item in new.items}
-    before = {item.id: item.digest for item in old.items if item.digest != after.get(item.id)}
+    before = {key: digest for key, digest in old.digests.items() if digest != after.get(key)}
     if not before:
         return
 

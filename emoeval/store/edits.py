@@ -1,4 +1,4 @@
-"""Rename a run, remove a run or a pack, and bring back what was taken."""
+"""Rename a run, remove a run or a pack, and restore from the trash."""
 
 from pathlib import Path
 
@@ -32,6 +32,7 @@ def rename_run(workspace: Workspace, pack: str, run: str, name: str) -> Run:
 
 
 def refuse_namesake(workspace: Workspace, pack: str, run: Run) -> None:
+    """Raise if another run on the pack has this run's label."""
     for other in map(readable_header, workspace.run_files(pack)):
         if other and other.id != run.id and other.label == run.label:
             raise EmoevalError(
@@ -53,7 +54,7 @@ def remove(workspace: Workspace, pack: str, run: str | None = None) -> Receipt:
 
 
 def restore(workspace: Workspace, change_id: str | None = None) -> tuple[Receipt, Receipt]:
-    """Returns the receipt of the undone change, and the receipt of the restore itself."""
+    """Undo a change, by default the newest. Returns its receipt, and that of the restore."""
     with change(workspace.home) as made:
         undone = _change_to_undo(restorable(workspace.home), change_id)
         for pack, run in undone.runs:
@@ -73,12 +74,11 @@ def restore(workspace: Workspace, change_id: str | None = None) -> tuple[Receipt
 
 
 def _remove_pack(made: Change, pack: str) -> None:
-    workspace = Workspace(made.home)
     made.remove(made.home / "packs" / pack)
-    for folder in workspace.own_folders(pack):
+    for folder in Workspace(made.home).own_folders(pack):
         made.remove(*logs_in(folder))
         for path in runs_with_locks(folder):
-            made.hold(path)
+            made.hold(path)  # raises if the run is being recorded
 
 
 def _change_to_undo(in_trash: list[Receipt], change_id: str | None) -> Receipt:

@@ -1,4 +1,7 @@
-"""What the stored files share: a versioned header, then one JSON record a line."""
+"""Read and write the JSON files of a workspace. Each starts with a record that has a `format`.
+
+A *log* is the file of a run or of a judge: a header line, and then one record a line.
+"""
 
 import json
 from codecs import BOM_UTF8
@@ -33,7 +36,7 @@ def file_content(path: Path) -> bytes:
         return file.read()
 
 
-def _placed_lines(content: bytes) -> Iterator[tuple[int, int, bytes]]:
+def _lines_with_offsets(content: bytes) -> Iterator[tuple[int, int, bytes]]:
     """The number, the offset and the bytes of each line that is not blank."""
     start = len(BOM_UTF8) if content.startswith(BOM_UTF8) else 0
     for number, line in enumerate(content[start:].splitlines(keepends=True), start=1):
@@ -43,12 +46,12 @@ def _placed_lines(content: bytes) -> Iterator[tuple[int, int, bytes]]:
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    """Lines stay bytes, so that one bad character spoils its own line and no other."""
-    return ((number, line) for number, _, line in _placed_lines(file_content(path)))
+    """The lines that are not blank. They stay bytes, so a bad character spoils only one line."""
+    return ((number, line) for number, _, line in _lines_with_offsets(file_content(path)))
 
 
-def parse_header(text: bytes) -> dict[str, Any]:
-    """A header's fields. A header of a newer format raises NewerFormat."""
+def _versioned_fields(text: bytes) -> dict[str, Any]:
+    """The fields of a JSON object, less its `format`. A newer format raises NewerFormat."""
     try:
         header = from_json(text.decode())
     except UnicodeDecodeError as error:
@@ -67,21 +70,17 @@ def read_record(path: Path, record: type[_Header], **fields: Any) -> _Header:
     """Read a file that holds one versioned record. `fields` override the file's."""
     content = file_content(path).removeprefix(BOM_UTF8)
     try:
-        return record.model_validate(parse_header(content) | fields)
+        return record.model_validate(_versioned_fields(content) | fields)
     except ValueError as error:
         raise EmoevalError(f"{path}: {cause(error)}.") from error
 
 
-def logs_in(folder: Path) -> list[Path]:
-    """The files of runs or of verdicts in a folder."""
-    return sorted(folder.glob("[!.]*.jsonl"))
-
-
 def header_json(record: Record, without: set[str], indent: int | None = None) -> str:
+    """The record as JSON, with the `format` and without the fields named in `without`."""
     # Defaults are written too, so that a file keeps its meaning if a default changes.
     fields = record.model_dump(mode="json", exclude=without)
     text = json.dumps({"format": FORMAT} | fields, ensure_ascii=False, indent=indent)
-    from_json(text.encode())  # nothing is written that could not be read back
+    from_json(text.encode())  # raises now for anything that could not be read back
     return text + "\n"
 
 
@@ -89,27 +88,37 @@ def record_line(record: Record) -> str:
     return record.model_dump_json(exclude_defaults=True) + "\n"
 
 
+def logs_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.jsonl"))
+
+
+def parse_log_header(
+    path: Path, line: bytes, header_type: type[_Header], number: int = 1
+) -> _Header:
+    """The header takes its id from the file's name. `number` is the line's, for an error."""
+    try:
+        return header_type.model_validate(_versioned_fields(line) | {"id": slug(path.stem)})
+    except ValueError as error:
+        raise EmoevalError(f"{path}, line {number}: {cause(error)}.") from error
+
+
 def parse_log(
     path: Path,
     content: bytes,
     header_type: type[_Header],
-    read_line: Callable[[int, bytes], _Parsed],
+    parse_line: Callable[[_Header, int, bytes], _Parsed],
 ) -> tuple[_Header, list[_Parsed], list[str]]:
-    """The header, what `read_line` made of each line, and a message for each damaged line.
+    """The header, what `parse_line` made of each line, and a message for each damaged line.
 
-    `read_line` is given a line's offset and bytes, and raises ValueError if the line is damaged.
-    The header's id is the file's name.
+    `parse_line` gets the header, a line's offset and its bytes. It raises ValueError for damage.
     """
-    lines = _placed_lines(content)
+    lines = _lines_with_offsets(content)
     number, _, first = next(lines, (1, 0, b"{}"))
-    try:
-        header = header_type.model_validate(parse_header(first) | {"id": slug(path.stem)})
-    except ValueError as error:
-        raise EmoevalError(f"{path}, line {number}: {cause(error)}.") from error
+    header = parse_log_header(path, first, header_type, number)
     records, damage = [], []
     for number, start, line in lines:
         try:
-            records.append(read_line(start, line))
+            records.append(parse_line(header, start, line))
         except ValueError as error:
             damage.append(f"{path}, line {number}: {cause(error)}.")
     if len(damage) > LINES_NAMED + 1:
@@ -119,11 +128,10 @@ def parse_log(
 
 def log_bytes(header: Run | Judge, records: Iterable[Record]) -> bytes:
     without = {"id", "answers", "verdicts"}
-    # Version 0.2.0 refuses a field that it does not know. Only a changed run should be refused.
+    # Version 0.2.0 refuses a field that it does not know, so `change` is written only if set.
     if isinstance(header, Run) and not header.change:
         without.add("change")
-    lines = [header_json(header, without), *map(record_line, records)]
-    return "".join(lines).encode()
+    return "".join([header_json(header, without), *map(record_line, records)]).encode()
 
 
 def write_log(folder: Path, header: Run | Judge, records: Iterable[Record]) -> Path:

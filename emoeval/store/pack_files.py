@@ -1,10 +1,12 @@
 """A pack's folder: `pack.json`, `items.jsonl` and `media/`."""
 
+import os
 import shutil
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from emoeval import resources
 from emoeval.errors import EmoevalError, cause
 from emoeval.kinds import Item, Pack
 from emoeval.store.disk import file_stamp
@@ -13,6 +15,16 @@ from emoeval.store.lines import header_json, numbered_lines, read_record, record
 HEADER = "pack.json"
 ITEMS = "items.jsonl"
 MEDIA = "media"
+
+
+def find_pack(home: Path, name: str) -> Path | None:
+    """The folder of the user's pack with this name, or else of the shipped pack."""
+    for root in (home / "packs", resources.PACKS):
+        # The names are listed, so that they match exactly even on a disk that ignores case.
+        with suppress(OSError):
+            if name in os.listdir(root) and (root / name / HEADER).exists():  # noqa: PTH208
+                return root / name
+    return None
 
 
 def read_header(folder: Path) -> Pack:
@@ -30,7 +42,7 @@ def count_items(folder: Path) -> int:
 
 
 def first_item(folder: Path, header: Pack) -> Item | None:
-    """None for a pack that is damaged. Opening the pack says how."""
+    """None for a damaged pack. `read_pack` would say what the damage is."""
     with suppress(EmoevalError, ValueError):
         for _, line in numbered_lines(folder / ITEMS):
             return header.kind.item.model_validate_json(line)
@@ -38,7 +50,7 @@ def first_item(folder: Path, header: Pack) -> Item | None:
 
 
 def read_pack(folder: Path) -> Pack:
-    """Any fault raises, because scores on part of a pack would mislead."""
+    """The pack with its items. Any fault raises, because scores on part of a pack would mislead."""
     pack = read_header(folder)
     items: dict[str, Item] = {}
     for number, line in numbered_lines(folder / ITEMS):
@@ -56,7 +68,7 @@ def read_pack(folder: Path) -> Pack:
 
 def pack_bytes(pack: Pack) -> dict[str, bytes]:
     """The content of the pack's files, by name, without its media."""
-    # Earlier releases refuse a field that they do not know, so this one is written only if set.
+    # Earlier releases refuse a field that they do not know, so this is written only if it is set.
     left_out = {"name", "items"} if pack.reported_metric else {"name", "items", "reported_metric"}
     return {
         HEADER: header_json(pack, left_out, indent=2).encode(),
@@ -65,6 +77,7 @@ def pack_bytes(pack: Pack) -> dict[str, bytes]:
 
 
 def write_pack(folder: Path, pack: Pack, media: Mapping[str, Path] | None = None) -> None:
+    """`media` has the file to copy for each name that the items use."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, source in (media or {}).items():
         (folder / MEDIA / name).parent.mkdir(parents=True, exist_ok=True)

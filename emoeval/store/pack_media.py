@@ -1,7 +1,7 @@
 """Where a pack's media is: in its own folder, or left in the download that it came from."""
 
+import os
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from emoeval.kinds import Item, Pack
@@ -13,18 +13,18 @@ LINKS = "links.json"
 
 
 class Links(Record):
-    """Where a pack's clips were left. A file is used, as Windows restricts symbolic links."""
+    """Where the clips are, if an import did not copy them. Windows restricts symbolic links."""
 
     folder: Path
     files: dict[str, str]  # for each name in the pack, the file's path inside the folder
 
     def path(self, name: str) -> Path | None:
-        """None if the path leaves the folder. A file there may become a link at any time."""
+        """None if the name is unknown, or if its file is a link that leads out of the folder."""
         if name not in self.files:
             return None
         try:
             path = (self.folder / self.files[name]).resolve()
-        except (OSError, RuntimeError, ValueError):  # a loop of links, or no possible name
+        except (OSError, RuntimeError, ValueError):  # a loop of links, or an invalid name
             return None
         return path if path.is_relative_to(self.folder) else None
 
@@ -38,7 +38,7 @@ def write_links(folder: Path, links: Links) -> None:
 
 
 class PackMedia(Mapping[str, Path]):
-    """The path of each file that the pack's items name, and of no other."""
+    """Maps each file name that the pack's items use to its path. Other names are refused."""
 
     def __init__(self, folder: Path, pack: Pack) -> None:
         self._folder = folder
@@ -48,12 +48,10 @@ class PackMedia(Mapping[str, Path]):
 
     @property
     def lost(self) -> str:
-        """What to tell the user, if the folder with the clips has gone."""
-        if not self._links:
+        """What to tell the user, if the folder with the clips has gone. Otherwise empty."""
+        # Unlike `Path.is_dir`, this gives False for a folder that may not be entered.
+        if not self._links or os.path.isdir(self._links.folder):  # noqa: PTH112
             return ""
-        with suppress(OSError):  # a folder that may not be entered is as good as gone
-            if self._links.folder.is_dir():
-                return ""
         return (
             f"The clips of {self._folder.name} were left in {self._links.folder}, which is no "
             "longer there. Import that folder again from its new place; the runs are kept."

@@ -10,11 +10,11 @@ from pydantic_core import from_json
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Pack
 from emoeval.records import Answer, Judge, Run, slug
-from emoeval.store import places
 from emoeval.store.changes import between_changes
 from emoeval.store.disk import flush, holding, replacing, writing
 from emoeval.store.lines import log_bytes, record_line
-from emoeval.store.notes import Notebook
+from emoeval.store.notes_database import tie_notes
+from emoeval.store.pack_files import find_pack
 from emoeval.store.run_files import read_judge, read_run
 
 
@@ -24,7 +24,7 @@ class RunAppender:
     def __init__(self, path: Path, run: Run | Judge, pack: Pack) -> None:
         self._path = path
         self._header = log_bytes(run, ())
-        self.earlier: tuple[Answer, ...] = ()
+        self.earlier: tuple[Answer, ...] = ()  # the answers that the file already has
         if path.exists():
             # Read first, so that a file which is refused is left as it is.
             if isinstance(run, Run):
@@ -36,7 +36,7 @@ class RunAppender:
     def append(self, *answers: Answer) -> None:
         """Write all of the answers, or none of them if the disk is full."""
         lines = "".join(map(record_line, answers)).encode()
-        # The header waits for the first answer, so that a wrong key leaves no empty run behind.
+        # The header is written with the first answer, so a wrong API key leaves no empty run.
         if not self._path.exists():
             with replacing(self._path) as draft:
                 draft.write_bytes(self._header + lines)
@@ -57,8 +57,14 @@ def appending(folder: Path, run: Run | Judge, pack: Pack) -> Iterator[RunAppende
     path = folder / f"{slug(run.id)}.jsonl"
     # A person's marks wait for the lock, since two windows may save at once.
     with holding(path, wait=run.origin == "human"):
-        if home := _home_around(folder, pack):
-            _prepare(home, path, run, pack)
+        home = _workspace_of(folder, pack)
+        if home and not path.exists():
+            # Wait for a removal that is under way. A later removal will find the run's lock.
+            with between_changes(home):
+                if not find_pack(home, pack.name):
+                    raise EmoevalError(f"The pack {pack.name} has been removed. Restore it first.")
+        elif home and isinstance(run, Run):
+            tie_notes(home, [pack.name])  # a resumed run may replace replies that have tags
         with writing(path):
             appender = RunAppender(path, run, pack)
         yield appender
@@ -67,27 +73,16 @@ def appending(folder: Path, run: Run | Judge, pack: Pack) -> Iterator[RunAppende
                 flush(path)
 
 
-def _home_around(folder: Path, pack: Pack) -> Path | None:
-    """The workspace that a folder of runs, verdicts or readings is in."""
+def _workspace_of(folder: Path, pack: Pack) -> Path | None:
+    """The workspace that a folder of runs or verdicts is in. None for a folder elsewhere."""
     for each in (folder, folder.parent):
         if each.name == pack.name and each.parent.name in ("runs", "verdicts"):
             return each.parent.parent
     return None
 
 
-def _prepare(home: Path, path: Path, run: Run | Judge, pack: Pack) -> None:
-    """A new run needs its pack. A resumed run may replace replies, so their tags are tied first."""
-    if not path.exists():
-        # Wait for a removal that is under way. A later removal will find the run's lock.
-        with between_changes(home):
-            if not places.find_pack(home, pack.name):
-                raise EmoevalError(f"The pack {pack.name} has been removed. Restore it first.")
-    elif isinstance(run, Run):
-        Notebook(home).prepare_for_change([pack.name])
-
-
 def _end_last_line(path: Path) -> None:
-    """Drop a last line that was cut short, or the next answer would be joined to it."""
+    """Make the file end in a newline. A last line that a crash cut short is dropped."""
     with path.open("r+b") as file:
         last = file.read().splitlines(keepends=True)[-1]
         if last.endswith(b"\n"):

@@ -1,4 +1,4 @@
-"""A name that a person types must mean one run.
+"""Tell a model's first import from its later imports, so that a typed name means one run.
 
 A model's first import has the model's name as its id. Once that model has been imported again,
 as `gpt-4-2`, the name `gpt-4` could mean either run, and the first is named as `gpt-4@1`.
@@ -23,11 +23,11 @@ def refuse_ambiguous(workspace: Workspace, pack: str, names: Collection[str]) ->
     for first in runs:
         if first.id != first.model or first.id not in names:
             continue
-        twins = sorted(run.id for run in runs if _is_twin(run, first))
-        if not set(twins) <= set(names):
+        repeats = sorted(run.id for run in runs if _is_repeat_of(first, run))
+        if not set(repeats) <= set(names):
             raise EmoevalError(
-                f"{first.id} has {len(twins) + 1} runs on {pack}. "
-                f"Name one of them: {', '.join([first.id + FIRST, *twins])}."
+                f"{first.id} has {len(repeats) + 1} runs on {pack}. "
+                f"Name one of them: {', '.join([first.id + FIRST, *repeats])}."
             )
 
 
@@ -48,8 +48,8 @@ def import_number(run: Run) -> int:
     return int(number) if is_numbered and run.variant.endswith(f"run {number}") else 1
 
 
-def _is_twin(run: Run, first: Run) -> bool:
-    """Whether nothing but a number tells the run from the model's first run."""
+def _is_repeat_of(first: Run, run: Run) -> bool:
+    """Whether the run is a later import of the same model, or has the same label."""
     is_later_import = re.fullmatch(rf"{re.escape(first.id)}-\d+", run.id) is not None
     is_alike = is_later_import or run.label == first.label
     return run.id != first.id and run.model == first.model and is_alike

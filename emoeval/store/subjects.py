@@ -1,6 +1,7 @@
-"""What a note was written on: digests of its item and, for a tag, of the answer.
+"""A note's *subject* is what it was written on: an item and, for a tag, one run's answer.
 
-An id can come to name other content, so a note shows only while these digests still hold.
+An id can come to name other content, as when a table is imported again. So a note stores digests
+of its subject in `about`, as `<item digest>-<answer digest>`, and shows only while they match.
 """
 
 from collections import defaultdict
@@ -14,10 +15,9 @@ from typing import NamedTuple
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
 from emoeval.records import Answer
-from emoeval.store import places
 from emoeval.store.disk import file_stamp
-from emoeval.store.pack_files import HEADER, ITEMS, read_pack
-from emoeval.store.run_files import every_answer
+from emoeval.store.pack_files import find_pack, pack_stamp, read_pack
+from emoeval.store.run_files import every_answer, find_runs_by_id
 from emoeval.store.trash import replaced_editions
 
 
@@ -31,10 +31,10 @@ def scene_digest(item: Item) -> str:
 
 
 def answer_digest(answer: Answer) -> str:
-    """A digest of only what an exported table keeps, so that a co-author's copy has the same."""
-    said = [*answer.earlier, *answer.replies.values(), *(turn.reply for turn in answer.talk)]
-    said.append(answer.reply or answer.reasoning)
-    words = [text.split() for text in said]
+    """Covers only what an exported table keeps, so a co-author's copy has the same digest."""
+    replies = [*answer.earlier, *answer.replies.values(), *(turn.reply for turn in answer.talk)]
+    replies.append(answer.reply or answer.reasoning)
+    words = [text.split() for text in replies]
     return _short_digest(
         words, answer.sample, answer.order, answer.finish_reason, bool(answer.error)
     )
@@ -60,21 +60,21 @@ class Subjects:
         if not (item := self._items.get(item_id)):
             return ""
         scene = scene_digest(item)
-        shown = item.digest if scene in self._shared_scenes else scene
+        item_digest = item.digest if scene in self._shared_scenes else scene
         if not run:
-            return shown
-        if answers := self._answers(item, run):
-            return f"{shown}-{answers[min(answers)]}"
+            return item_digest
+        if answers := self._answer_digests(item, run):
+            return f"{item_digest}-{answers[min(answers)]}"
         outdated = self._replies_of(run).get(item.id)
         return f"{outdated[-1].asked}-{outdated[-1].digest}" if outdated else ""
 
-    def holds(self, about: str, item_id: str, run: str) -> bool:
+    def is_current(self, about: str, item_id: str, run: str) -> bool:
         """Whether this item, and this run's answer to it, still have the digests in `about`."""
-        shown, _, answer = about.partition("-")
+        item_digest, _, answer = about.partition("-")
         item = self._items.get(item_id)
-        if not item or (shown != scene_digest(item) and shown != item.digest):
+        if not item or (item_digest != scene_digest(item) and item_digest != item.digest):
             return False
-        return not run or answer in self._answers(item, run).values()
+        return not run or answer in self._answer_digests(item, run).values()
 
     def item_of(self, about: str, item_id: str) -> str:
         """The id in this pack of a note's item, which may have another id in another workspace."""
@@ -83,7 +83,7 @@ class Subjects:
 
     @cached_property
     def _shared_scenes(self) -> set[str]:
-        """The scenes of items that only their options tell apart."""
+        """The scene digests that several items share, where only their options differ."""
         return {
             scene
             for scene, items in self._by_scene.items()
@@ -97,8 +97,8 @@ class Subjects:
             items[scene_digest(item)].append(item)
         return items
 
-    def _answers(self, item: Item, run: str) -> dict[int, str]:
-        """The digest of each sample that counts. A later line replaces an earlier one."""
+    def _answer_digests(self, item: Item, run: str) -> dict[int, str]:
+        """By sample, the digest of the run's latest answer to the item's present wording."""
         replies = self._replies_of(run).get(item.id, ())
         return {reply.sample: reply.digest for reply in replies if reply.asked in ("", item.digest)}
 
@@ -107,29 +107,26 @@ class Subjects:
             if self._pack and run in self._pack.kind.baselines:
                 self._replies[run] = _replies_by_item(self._pack.baseline_answers(run))
             elif path := self._runs.get(run):
-                self._replies[run] = _replies_in(path, file_stamp(path))
+                self._replies[run] = _cached_replies(path, file_stamp(path))
         return self._replies.get(run, {})
 
 
 def subjects_in(home: Path, pack: str) -> Subjects:
-    folder = places.find_pack(home, pack)
-    return Subjects(_pack_at(folder) if folder else None, places.runs_by_id(home, pack))
+    folder = find_pack(home, pack)
+    edition = _cached_pack(folder, pack_stamp(folder)) if folder else None
+    return Subjects(edition, find_runs_by_id(home, pack))
 
 
 def editions_of(home: Path, pack: str) -> Iterator[Pack]:
     """The pack, and then its editions in the trash, the newest first."""
-    if folder := places.find_pack(home, pack):
+    if folder := find_pack(home, pack):
         for each in (folder, *replaced_editions(home, pack)):
-            if edition := _pack_at(each):
+            if edition := _cached_pack(each, pack_stamp(each)):
                 yield edition
 
 
-def _pack_at(folder: Path) -> Pack | None:
-    return _remembered_pack(folder, (file_stamp(folder / HEADER), file_stamp(folder / ITEMS)))
-
-
 @lru_cache(maxsize=4)
-def _remembered_pack(folder: Path, stamp: Hashable) -> Pack | None:
+def _cached_pack(folder: Path, stamp: Hashable) -> Pack | None:
     """None for a damaged pack. `stamp` makes the cache miss once the files have changed."""
     with suppress(EmoevalError):
         return read_pack(folder)
@@ -137,14 +134,15 @@ def _remembered_pack(folder: Path, stamp: Hashable) -> Pack | None:
 
 
 @lru_cache(maxsize=64)
-def _replies_in(path: Path, stamp: Hashable) -> Mapping[str, list[_StoredReply]]:
+def _cached_replies(path: Path, stamp: Hashable) -> Mapping[str, list[_StoredReply]]:
     with suppress(EmoevalError):
         return _replies_by_item(every_answer(path))
     return {}
 
 
 def _replies_by_item(answers: Iterable[Answer]) -> Mapping[str, list[_StoredReply]]:
-    lines = defaultdict(list)
+    replies = defaultdict(list)
     for answer in answers:
-        lines[answer.item].append(_StoredReply(answer.sample, answer.asked, answer_digest(answer)))
-    return dict(lines)
+        reply = _StoredReply(answer.sample, answer.asked, answer_digest(answer))
+        replies[answer.item].append(reply)
+    return dict(replies)

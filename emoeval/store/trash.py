@@ -1,4 +1,7 @@
-"""What changes took from the workspace: a folder for each change, laid out as a workspace."""
+"""The trash keeps what was removed or replaced, so that it can be restored.
+
+Each change has a folder there, which is laid out like a workspace and holds a `Receipt`.
+"""
 
 import shutil
 from contextlib import suppress
@@ -20,13 +23,13 @@ RECEIPT = "receipt.json"
 DAYS_KEPT = 30
 
 
-def _inside(path: str) -> str:
+def _checked_path(path: str) -> str:
     if leaves_folder(path):
         raise ValueError(f"{path!r} is outside the workspace")
     return path
 
 
-_Paths = tuple[Annotated[str, AfterValidator(_inside)], ...]
+_Paths = tuple[Annotated[str, AfterValidator(_checked_path)], ...]
 
 
 class Receipt(Record):
@@ -36,7 +39,7 @@ class Receipt(Record):
     time: AwareDatetime
     removed: _Paths = ()
     replaced: _Paths = ()
-    added: _Paths = ()  # the runs that came with a replaced pack
+    added: _Paths = ()  # new runs that came with a pack's new edition; a restore removes them
     restored: str = Field("", pattern=r"^\w*$")  # the id of the change that this change undid
 
     @property
@@ -77,7 +80,7 @@ def read_receipt(folder: Path) -> Receipt:
 
 
 def receipts(home: Path) -> list[Receipt]:
-    """The newest first. A folder that this release cannot read is left alone."""
+    """The receipts in the trash, the newest first. One that cannot be read is skipped."""
     found = []
     for folder in (home / TRASH).glob("*/"):
         with suppress(EmoevalError):
@@ -93,7 +96,7 @@ def restorable(home: Path) -> list[Receipt]:
 def replaced_editions(home: Path, pack: str) -> list[Path]:
     """The folders of a pack's earlier editions, the newest first.
 
-    The list stops at the last removal of this name, since an older pack was only a namesake.
+    The list stops where a pack of this name was removed, since that was an unrelated pack.
     """
     name = f"packs/{pack}"
     since_made = takewhile(lambda receipt: name not in receipt.removed, receipts(home))

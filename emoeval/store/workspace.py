@@ -10,14 +10,13 @@ from platformdirs import user_data_path
 from emoeval import resources
 from emoeval.kinds import Pack
 from emoeval.records import Judge, Run
-from emoeval.store import places
 from emoeval.store.changes import change, finish_change
 from emoeval.store.disk import folder_stamp
 from emoeval.store.editions import tie_answers
 from emoeval.store.lines import write_log
-from emoeval.store.notes import Notebook
-from emoeval.store.pack_files import HEADER, write_pack
-from emoeval.store.run_files import write_run
+from emoeval.store.notebook import Notebook
+from emoeval.store.pack_files import HEADER, find_pack, write_pack
+from emoeval.store.run_files import find_run_files, find_runs_by_id, write_run
 
 TAGS = "tags"
 
@@ -29,6 +28,8 @@ def _default_home() -> Path:
 
 @dataclass(frozen=True)
 class Workspace:
+    """Each method that finds files first finishes any change that a killed process left."""
+
     home: Path = field(default_factory=_default_home)
 
     @property
@@ -53,7 +54,7 @@ class Workspace:
     def pack_folder(self, name: str) -> Path | None:
         """The folder of one pack, which is quicker to find than all of `pack_folders`."""
         finish_change(self.home)
-        return places.find_pack(self.home, name)
+        return find_pack(self.home, name)
 
     def owns(self, pack_folder: Path) -> bool:
         """False for a pack that ships with emoeval."""
@@ -65,11 +66,11 @@ class Workspace:
 
     def run_files(self, pack: str) -> list[Path]:
         finish_change(self.home)
-        return places.run_files(self.home, pack)
+        return find_run_files(self.home, pack)
 
     def runs_by_id(self, pack: str) -> dict[str, Path]:
         finish_change(self.home)
-        return places.runs_by_id(self.home, pack)
+        return find_runs_by_id(self.home, pack)
 
     def own_verdicts(self, pack: str) -> Path:
         return self.home / "verdicts" / pack
@@ -78,7 +79,7 @@ class Workspace:
         return resources.VERDICTS / pack, self.own_verdicts(pack)
 
     def own_readings(self, pack: str) -> Path:
-        """The folder of the verdicts that say what an unreadable reply chose."""
+        """The folder of second readings: verdicts that say what an unreadable reply chose."""
         return self.own_verdicts(pack) / "readings"
 
     def own_tags(self, pack: str) -> Path:
@@ -107,7 +108,7 @@ class Workspace:
         media: Mapping[str, Path],
         taggers: Iterable[Judge] = (),
     ) -> None:
-        """Add or replace a pack, whole or not at all."""
+        """Add or replace a pack, whole or not at all. `taggers` hold published error tags."""
         with change(self.home) as made:
             folder = made.staged(self.home / "packs" / pack.name)
             write_pack(folder, pack, media)
