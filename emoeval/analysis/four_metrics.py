@@ -1,34 +1,34 @@
-"""Accuracy, consistency, human alignment and interpretability. The definitions are ours."""
+"""A run's accuracy, consistency, human alignment and interpretability. The definitions are ours."""
 
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
+from math import comb
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from emoeval.analysis.all_packs import AllPacks, run_command
 from emoeval.analysis.judge_agreement import expert_agreement
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
-from emoeval.analysis.profile import Profiles
-from emoeval.analysis.results import Results, Row, cached_on_results
+from emoeval.analysis.results import Results, cached_on_results
 from emoeval.asking.marking import can_be_marked, marks_of
 from emoeval.formatting import figure
 from emoeval.kinds import Item, Pack
-from emoeval.records import MODEL_VOTERS
+from emoeval.records import MODEL_VOTERS, Run
+
+Readings = Counter[tuple[float, ...]]  # how many answers gave each encoded reading
 
 
 class Measured(NamedTuple):
-    value: float | None = None  # out of 100; None where the run's data cannot support it
+    value: float | None = None  # out of 100; None where the run's data cannot support a value
     items: int = 0
-    note: str = ""  # what stands beside the value, or what it would take to have one
+    note: str = ""  # a remark on the value, or what it would take to have a value
     people: float | None = None  # how well people do by the same measure
 
 
-def _readable(results: Results, run_id: str) -> list[Row]:
-    return [row for row in results.rows_of(run_id) if row.parsed]
-
-
+@cached_on_results
 def _accuracy(results: Results, run_id: str) -> Measured:
     row = standings(results).set_index("run").loc[run_id]
     scored = int(results.item_scores[run_id].count())
@@ -38,8 +38,8 @@ def _accuracy(results: Results, run_id: str) -> Measured:
     return Measured(row["score"] if scored else None, scored, note)
 
 
-def _wording(item: Item) -> Hashable:
-    """An item's labels and options, whatever their order."""
+def _label_sets(item: Item) -> Hashable:
+    """An item's names and options, whatever their order."""
     return frozenset(item.names), frozenset(map(frozenset, item.option_labels))
 
 
@@ -49,18 +49,23 @@ def consistency(results: Results, run_id: str) -> Measured:
     pack = results.pack
     if not pack.kind.reads_replies:
         return Measured(note="Open replies have no one answer to repeat.")
-    groups: dict[Hashable, Counter[tuple[float, ...]]] = defaultdict(Counter)
-    firsts: dict[Hashable, Item] = {}
-    for row in _readable(results, run_id):
+    # An item and its rewordings, which share a `group`, are one question.
+    readings: dict[Hashable, Readings] = defaultdict(Counter)
+    first_items: dict[Hashable, Item] = {}
+    for row in results.rows_of(run_id):
+        if not row.parsed:
+            continue
         item = pack.by_id[row.item]
         shape = len(item.names), *map(len, item.option_labels)
-        key = (item.group, "" if item.group else item.id, shape)
-        first = firsts.setdefault(key, item)
+        question = (item.group, "" if item.group else item.id, shape)
+        first = first_items.setdefault(question, item)
         # Rewordings are compared by label where they share their labels, and else by position.
-        terms = first if first is item or _wording(first) == _wording(item) else item
-        groups[key][tuple(terms.encode(row.parsed or {}))] += 1
+        encoder = first if first is item or _label_sets(first) == _label_sets(item) else item
+        readings[question][tuple(encoder.encode(row.parsed))] += 1
     agreements = [
-        _mean_agreement(pack, firsts[key], said) for key, said in groups.items() if said.total() > 1
+        _mean_agreement(pack, first_items[question], counts)
+        for question, counts in readings.items()
+        if counts.total() > 1
     ]
     if not agreements:
         flags = "--samples 3 --shuffle" if pack.kind.takes("shuffle") else "--samples 3"
@@ -68,29 +73,27 @@ def consistency(results: Results, run_id: str) -> Measured:
     return Measured(fmean(agreements), len(agreements))
 
 
-def _mean_agreement(pack: Pack, item: Item, said: Counter[tuple[float, ...]]) -> float:
-    """The mean over all pairs of answers. `said` counts the answers that gave each reading."""
+def _mean_agreement(pack: Pack, item: Item, counts: Readings) -> float:
+    """The mean agreement over all pairs of answers to one item."""
     scores, pairs = [], []
-    for one, other in combinations_with_replacement(said, 2):
+    for one, other in combinations_with_replacement(counts, 2):
         scores.append(item.agreement(pack, item.decode(one), item.decode(other)))
-        pairs.append(said[one] * (said[one] - 1) / 2 if one == other else said[one] * said[other])
+        pairs.append(comb(counts[one], 2) if one == other else counts[one] * counts[other])
     return fmean(scores, pairs)
 
 
 @cached_on_results
 def human_alignment(results: Results, run_id: str) -> Measured:
-    """How well the run agrees with an item's voters, standing in for each voter in turn."""
-    pack = results.pack
-    rows = (row for row in _readable(results, run_id) if row.sample == 0)
-    pairs = {
-        row.item: list(pack.kind.analysis.against_votes(pack, pack.by_id[row.item], row.parsed))
-        for row in rows
-        if pack.voters != MODEL_VOTERS and pack.by_id[row.item].votes
-    }
-    if not any(pairs.values()):
+    """How well the run agrees with an item's voters, when it replaces each voter in turn."""
+    pack, by_item = results.pack, []
+    for row in results.rows_of(run_id) if pack.voters != MODEL_VOTERS else ():
+        item = pack.by_id[row.item]
+        if row.parsed and row.sample == 0 and item.votes:
+            by_item.append(list(pack.kind.analysis.against_votes(pack, item, row.parsed)))
+    if not any(by_item):
         return Measured(note="It takes a pack with people’s votes, such as affective-cog.")
-    own, people = map(fmean, zip(*(p for each in pairs.values() for p in each), strict=True))
-    items = sum(map(bool, pairs.values()))
+    own, people = map(fmean, zip(*chain.from_iterable(by_item), strict=True))
+    items = sum(map(bool, by_item))
     return Measured(own, items, f"People agree with each other {figure(people)}.", people)
 
 
@@ -102,7 +105,7 @@ def _reasoning_marks(results: Results, judge_id: str, run_id: str) -> list[float
 
 
 @cached_on_results
-def _gives_reasons(results: Results, run_id: str) -> bool:
+def _states_reasoning(results: Results, run_id: str) -> bool:
     pack, answers = results.pack, results.runs[run_id].answers
     return any(can_be_marked(pack, pack.by_id[answer.item], answer) for answer in answers)
 
@@ -116,10 +119,10 @@ def interpretability(library: Library, results: Results, run_id: str) -> Measure
         if marks := _reasoning_marks(results, judge.id, run_id):
             words = "" if judge.origin == "human" else expert_agreement(library, judge).summary
             return Measured(fmean(marks), len(marks), f"Judged by {judge.label}. {words}".strip())
-    if _gives_reasons(results, run_id):
+    if _states_reasoning(results, run_id):
         command = shlex.join(["emoeval", "judge", name, "--run", run_id, "--model", "JUDGE"])
         return Measured(note=f"No judge has marked its reasoning. Run: {command}")
-    command = shlex.join(["emoeval", "run", name, "--model", results.runs[run_id].asked_as])
+    command = run_command(name, results.runs[run_id])
     return Measured(note=f"Its answers state no reasoning. Run: {command} --reasoning")
 
 
@@ -132,18 +135,18 @@ def four_metrics(library: Library, results: Results, run_id: str) -> dict[str, M
     }
 
 
-def metric_rows(profiles: Profiles, models: Sequence[str]) -> list[dict[str, Any]]:
+class MetricRow(NamedTuple):
+    results: Results
+    run: Run
+    metrics: dict[str, Measured]
+
+
+def metric_rows(packs: AllPacks, models: Sequence[str]) -> list[MetricRow]:
     """The four metrics of every run of these models, on every pack."""
     return [
-        {
-            "pack": name,
-            "title": results.pack.shown_name,
-            "query": results.query,
-            "run": run,
-            "metrics": four_metrics(profiles.library, results, run.id),
-        }
+        MetricRow(results, results.runs[run], four_metrics(packs.library, results, run))
         for model in models
-        for name, results in profiles.results.items()
-        for run in results.runs.values()
-        if run.stands_for == model and run.id in results.respondents
+        for results in packs.results.values()
+        for run in results.respondents
+        if results.runs[run].stands_for == model
     ]

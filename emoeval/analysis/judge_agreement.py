@@ -1,6 +1,5 @@
 """A judge's agreement with experts, and with the user."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from emoeval.analysis.all_packs import run_command
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.asking.marking import EXPERTS_PACK, marks_of
-from emoeval.asking.services import LOCAL
 from emoeval.errors import EmoevalError
 from emoeval.formatting import counted, figure, short_name
 from emoeval.records import Judge, Run
@@ -96,16 +95,17 @@ def _among_experts(votes: list[tuple[float, ...]]) -> float | None:
 
 def expert_agreement(library: Library, judge: Judge) -> ExpertAgreement:
     """The judge's agreement, taken from its model's fullest run on the experts' pack."""
+    command = run_command(EXPERTS_PACK, judge)
     try:
         results = library.results(EXPERTS_PACK)
     except EmoevalError:
-        return ExpertAgreement(command=f"emoeval get {EXPERTS_PACK} && {_run_command(judge)}")
+        return ExpertAgreement(command=f"emoeval get {EXPERTS_PACK} && {command}")
     runs = [run for run in results.respondents if _is_measured_by(judge, results.runs[run])]
     measures = [ExpertAgreement(run, with_experts(results, run)) for run in runs]
     return max(
         (each for each in measures if each.kappa is not None),
         key=lambda each: each.scales[0].pairs,
-        default=ExpertAgreement(command=_run_command(judge)),
+        default=ExpertAgreement(command=command),
     )
 
 
@@ -129,15 +129,6 @@ def judged_by(library: Library, judge: Judge, remedy: bool = True) -> str:
     found = expert_agreement(library, judge)
     advice = f" To measure it: {found.command}" if remedy and found.command else ""
     return f"The judge is {judge.label}. {found.summary}{advice}"
-
-
-def _run_command(judge: Judge) -> str:
-    url = judge.settings.get("base_url")
-    model = LOCAL + judge.asked_as if url == "" else judge.asked_as
-    where = ["--base-url", str(url)] if url else []
-    if effort := judge.settings.get("reasoning_effort"):
-        where += ["--reasoning-effort", str(effort)]
-    return shlex.join(["emoeval", "run", EXPERTS_PACK, "--model", model, *where])
 
 
 class TwoScores(NamedTuple):

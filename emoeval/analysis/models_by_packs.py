@@ -1,58 +1,55 @@
-"""Models side by side over every installed pack, and any two measures against each other."""
+"""The table of `emoeval table`: a row for each pack, and a column for each of a few models."""
 
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from emoeval.analysis.all_packs import AllPacks, metric_title, representative_runs, wrote_the_items
 from emoeval.analysis.compare import Comparison, compare
 from emoeval.analysis.filters import scored_by
-from emoeval.analysis.leaderboard import leaderboard, standings
-from emoeval.analysis.metrics import MEAN_SCORE, leading, metric_of, values_by_group
-from emoeval.analysis.profile import Profiles, standing_runs, wrote_the_items
+from emoeval.analysis.leaderboard import standings
+from emoeval.analysis.metrics import MEAN_SCORE, metric_of, values_by_group
 from emoeval.analysis.query import Query, token
 from emoeval.analysis.results import Results, short_names
 from emoeval.analysis.shared_items import scored_items
-from emoeval.errors import EmoevalError, unknown
+from emoeval.errors import unknown
 from emoeval.formatting import Cell, TextTable, counted, figure, p_figure, signed
 from emoeval.store.run_names import FIRST
-
-FURTHEST = 4
 
 
 class PackRow(NamedTuple):
     results: Results
-    runs: dict[str, str]  # by model; a model that is absent has no score on this pack
-    items: int  # how many those runs share
+    runs: dict[str, str]  # run ids by model, for the models that have a score on this pack
+    items: int  # how many items those runs share
     scores: dict[str, float | None]  # by model
     comparison: Comparison | None  # where there are exactly two models
-    left_out: list[str]  # the runs that were named, and cannot stand for a model
+    left_out: list[str]  # the runs that were asked for, but are capped, changed or mixed
 
     @property
     def metric(self) -> str:
-        """The title of the metric that the row's figures are in."""
-        results = self.results
-        return metric_of(results).title if results.query.metric else results.pack.kind.score_name
+        return metric_title(self.results)
 
     @property
     def remarks(self) -> list[str]:
-        """Any partner; which run stands for a model, where that is not plain; and any doubt."""
-        every, pack = self.results.runs, self.results.pack.shown_name
-        board = standings(self.results).set_index("run")
-        said = [f"{pack}: {self.results.about_partner}"] if self.results.query.partner else []
-        for model, run in self.runs.items():
-            has_several = sum(other.model == model for other in every.values()) > 1
-            if every[run].label != model and (every[run].served or has_several):
-                said.append(f"On {pack}, {model} is {every[run].label}.")
-            if remark := board["remark"][run]:
-                said.append(f"{model} on {pack}: {remark}.")
-            if wrote_the_items(every[run], self.results.pack):
-                said.append(f"{model}, or a version of it, wrote the items of {pack}.")
-        for run in self.left_out:
-            said.append(f"On {pack}, {every[run].label} is left out: {board['caveat'][run]}.")
-        return said
+        """Sentences on the partner, on which run a model's name means, and on any doubt."""
+        results, pack = self.results, self.results.pack.shown_name
+        board = standings(results).set_index("run")
+        remarks = [f"{pack}: {results.about_partner}"] if results.query.partner else []
+        for model, run_id in self.runs.items():
+            run = results.runs[run_id]
+            has_several = sum(other.model == model for other in results.runs.values()) > 1
+            if run.label != model and (run.served or has_several):
+                remarks.append(f"On {pack}, {model} is {run.label}.")
+            if remark := board["remark"][run_id]:
+                remarks.append(f"{model} on {pack}: {remark}.")
+            if wrote_the_items(run, results.pack):
+                remarks.append(f"{model}, or a version of it, wrote the items of {pack}.")
+        for run_id in self.left_out:
+            label, caveat = results.runs[run_id].label, board["caveat"][run_id]
+            remarks.append(f"On {pack}, {label} is left out: {caveat}.")
+        return remarks
 
     def summary(self) -> dict[str, Any]:
         """The row as `emoeval table --json` prints it."""
@@ -120,48 +117,49 @@ class ModelsByPacks(NamedTuple):
         )
 
 
-def _runs_named(results: Results, names: Sequence[str]) -> dict[str, str]:
-    """A model's name stands for its fullest run. A run's id or label names that very run."""
+def _run_ids_by_name(results: Results, asked: Sequence[str]) -> dict[str, str]:
+    """The run that each name means in this pack. `asked` are the names that the user gave.
+
+    A model's name means its representative run. A run's id or label means that very run.
+    """
     runs = [results.runs[run] for run in results.respondents]
-    exact = {run.asked_as: run.id for run in runs if not run.served}
-    exact |= {name: run.id for run in runs for name in (run.label, run.id, run.id + FIRST)}
-    for model, run in standing_runs(results).items():
-        # If a model's runs `gpt` and `gpt-2` are both named, `gpt` means the first run, even
-        # though `gpt-2` may be the fullest.
-        if model not in exact or run.id not in names:
-            exact[model] = run.id
-    return exact
-
-
-def _by_reported_metric(profiles: Profiles, results: Results) -> Results:
-    return profiles.library.results(leading(results.query, results.pack))
+    ids = {run.asked_as: run.id for run in runs if not run.served}
+    ids |= {name: run.id for run in runs for name in (run.label, run.id, run.id + FIRST)}
+    for model, run in representative_runs(results).items():
+        # If a model's runs `gpt` and `gpt-2` are both asked for, `gpt` means the first run, even
+        # though `gpt-2` may be the representative.
+        if model not in ids or run.id not in asked:
+            ids[model] = run.id
+    return ids
 
 
 def models_by_packs(
-    profiles: Profiles, names: Sequence[str], query: Query, as_reported: bool = True
+    packs: AllPacks, names: Sequence[str], query: Query, as_reported: bool = True
 ) -> ModelsByPacks:
-    """`query` names no pack, and is put to each in turn.
+    """`query` names no pack, and is put to each pack in turn.
 
-    Unless the query names a metric, each pack has the one that its field reports. JSON and Python
-    turn off `as_reported`, and get mean scores.
+    Unless the query names a metric, each pack has the metric that its field reports. JSON and
+    Python turn off `as_reported`, and get mean scores.
     """
-    packs = list(profiles.narrowed(query).results.values())
+    chosen = packs.narrowed(query).results
     if as_reported and not query.metric:
-        packs = [_by_reported_metric(profiles, results) for results in packs]
-    scored = profiles.results | {results.pack.name: results for results in packs}
-    named = {pack: _runs_named(results, names) for pack, results in scored.items()}
-    models = list(dict.fromkeys(names)) or profiles.chosen([])
+        chosen = {pack: packs.by_reported_metric(results) for pack, results in chosen.items()}
+    ids = {pack: _run_ids_by_name(each, names) for pack, each in (packs.results | chosen).items()}
+    models = list(dict.fromkeys(names)) or packs.chosen([])
     for model in models:
-        if not any(model in runs for runs in named.values()):
-            raise unknown("model", model, profiles.models)
-    rows = [_row(results, named[results.pack.name], models) for results in packs]
+        if not any(model in by_name for by_name in ids.values()):
+            raise unknown("model", model, packs.models)
+    rows = []
+    for pack, results in chosen.items():
+        if runs := {model: ids[pack][model] for model in models if model in ids[pack]}:
+            rows.append(_row(results, runs, models))
     rows = [row for row in rows if row.runs or row.left_out]
     titles = {metric_of(row.results).title for row in rows}
     return ModelsByPacks(models, rows, titles.pop() if len(titles) == 1 else MEAN_SCORE.title)
 
 
-def _row(results: Results, named: dict[str, str], models: list[str]) -> PackRow:
-    runs = {model: named[model] for model in models if model in named}
+def _row(results: Results, runs: dict[str, str], models: list[str]) -> PackRow:
+    """Score the models' `runs` on the items that those runs share."""
     left_out = [run for run in runs.values() if not results.stands_for_a_model(run)]
     usable = (run for run in runs.values() if run not in left_out)
     shared, sharing = scored_items(results, *usable, least=1)
@@ -173,48 +171,3 @@ def _row(results: Results, named: dict[str, str], models: list[str]) -> PackRow:
     runs = {model: run for model, run in runs.items() if scores[model] is not None}
     tested = compare(results, *runs.values()) if len(runs) == len(models) == 2 else None
     return PackRow(results, runs, int(shared.sum()) if runs else 0, scores, tested, left_out)
-
-
-def measures(profiles: Profiles, as_reported: bool = True) -> pd.DataFrame:
-    """Models down. Across, each pack's whole runs, and other people's figures such as MMLU."""
-    columns: dict[str, dict[str, float]] = {}
-    for name, results in profiles.results.items():
-        board = standings(results).set_index("run")
-        if as_reported and results.pack.reported_metric:
-            board = leaderboard(_by_reported_metric(profiles, results)).set_index("run")
-        whole = board["score"][board["answered"] == len(results.pack.items)].dropna()
-        runs = standing_runs(results).items()
-        columns[name] = {model: whole[run.id] for model, run in runs if run.id in whole}
-        columns |= results.pack.other_scores
-    return pd.DataFrame({name: column for name, column in columns.items() if len(column) > 2})
-
-
-class Line(NamedTuple):
-    """The least-squares line of one measure on another."""
-
-    points: pd.DataFrame  # model, x, y, and how far `above` the line; the furthest first
-    r: float
-    slope: float
-    intercept: float
-
-
-def fitted_line(table: pd.DataFrame, x: str, y: str) -> Line:
-    columns = {name.casefold(): name for name in table}
-    if lacking := [name for name in (x, y) if name.casefold() not in columns]:
-        raise unknown("column with three models or more called", lacking[0], table.columns)
-    points = pd.DataFrame({"x": table[columns[x.casefold()]], "y": table[columns[y.casefold()]]})
-    points = points.dropna().rename_axis("model").reset_index()
-    if len(points) < 3 or points[["x", "y"]].nunique().min() < 2:
-        raise EmoevalError(f"It takes three models that have both {x} and {y}, and differ in them.")
-    slope, intercept = np.polyfit(points["x"], points["y"], 1)
-    points["above"] = points["y"] - (slope * points["x"] + intercept)
-    points = points.sort_values("above", key=abs, ascending=False, ignore_index=True)
-    return Line(points, points["x"].corr(points["y"]), slope, intercept)
-
-
-def usual_pair(table: pd.DataFrame, outside: Sequence[str]) -> tuple[str, str]:
-    """The two columns that most models share; by choice, an `outside` one against a pack."""
-    shared = table.notna().T.astype(int) @ table.notna().astype(int)
-    pairs = [(x, y) for x in table for y in table if x != y and y not in outside]
-    usable = [pair for pair in pairs if shared.at[pair] > 2]
-    return max(usable, key=lambda p: (p[0] in outside[:1], shared.at[p]), default=("", ""))

@@ -86,6 +86,7 @@ def get_packs(
     `progress(name)` is entered for each pack, and gives a function that counts downloaded bytes.
     """
     from emoeval.analysis.library import Library
+    from emoeval.analysis.overview import cached_summary
     from emoeval.sources.install import LockedOut, install
 
     workspace = Workspace()
@@ -94,7 +95,9 @@ def get_packs(
         try:
             with progress(name) as count_bytes:
                 install(workspace, name, count_bytes)
-                Library(workspace).results(name)  # fills the cache of scores, so no page waits
+                library = Library(workspace)  # fill the caches now, so that no page has to wait
+                if library.results(name).pack.has_scores:
+                    cached_summary(library, name)
         except LockedOut as error:  # more requests would only prolong the lock-out
             errors |= dict.fromkeys(names[place:], error)
             break

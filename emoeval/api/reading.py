@@ -154,12 +154,12 @@ def table(models: Sequence[str] = (), **options: Any) -> "pd.DataFrame":
     """A row for each pack and a column for each model. Two models' differences are tested."""
     import pandas as pd
 
+    from emoeval.analysis.all_packs import AllPacks
     from emoeval.analysis.models_by_packs import models_by_packs
-    from emoeval.analysis.profile import Profiles
 
     names = [models] if isinstance(models, str) else models
-    profiles = Profiles(library_at(Workspace()))
-    found = models_by_packs(profiles, names, Query.of("", **options), as_reported=False)
+    packs = AllPacks(library_at(Workspace()))
+    found = models_by_packs(packs, names, Query.of("", **options), as_reported=False)
     rows = (row.summary() for row in found.rows)
     return pd.DataFrame(
         {"pack": row.pop("pack"), "items": row.pop("items"), **row.pop("scores"), **row}

@@ -6,13 +6,14 @@ A "summary" is the value that a command prints with `--json`. This module loads 
 from typing import Any, NamedTuple
 
 from emoeval.analysis import audit
+from emoeval.analysis.all_packs import AllPacks
 from emoeval.analysis.compare import comparison_summary
 from emoeval.analysis.emobench_m import installed_scenarios, level_averages
 from emoeval.analysis.extract import Extract
 from emoeval.analysis.findings import findings_between
 from emoeval.analysis.four_metrics import metric_rows
 from emoeval.analysis.model_taxonomy import ModelTaxonomy, exported_taxonomy, model_taxonomies
-from emoeval.analysis.profile import AREAS, Area, Profiles, weakest_link
+from emoeval.analysis.profile import profiles_summary
 from emoeval.analysis.query import Query
 from emoeval.analysis.results import Results
 from emoeval.analysis.shortcuts import shortcuts
@@ -95,31 +96,24 @@ def error_report(extract: Extract) -> ErrorReport:
 
 
 class ProfileReport(NamedTuple):
-    profiles: Profiles
+    packs: AllPacks
     models: list[str]
-    areas: list[Area]  # the levels and the dimensions
     has_emobench_m: bool  # whether EmoBench-M's own table of levels applies
 
     def summary(self) -> dict[str, Any]:
-        summary: dict[str, Any] = {
-            f"{tag}s": {area.name: area.summary() for area in self.areas if area.tag == tag}
-            for tag in AREAS
-        }
-        weakest = {model: weakest_link(self.areas, model) for model in self.models}
-        summary["weakest"] = {model: area and area.name for model, area in weakest.items()}
+        summary = profiles_summary(self.packs, self.models)
         summary["metrics"] = [
-            {"pack": row["pack"], "run": row["run"].id, "model": row["run"].model}
-            | {name: measured._asdict() for name, measured in row["metrics"].items()}
-            for row in metric_rows(self.profiles, self.models)
+            {"pack": results.pack.name, "run": run.id, "model": run.model}
+            | {name: measured._asdict() for name, measured in metrics.items()}
+            for results, run, metrics in metric_rows(self.packs, self.models)
         ]
         if self.has_emobench_m:
-            summary["emobench_m"] = level_averages(self.profiles.library).to_dict("records")
+            summary["emobench_m"] = level_averages(self.packs.library).to_dict("records")
         return summary
 
 
-def profile_report(every_pack: Profiles, names: list[str], query: Query) -> ProfileReport:
-    profiles = every_pack.narrowed(query)
-    models = profiles.chosen(names)
+def profile_report(all_packs: AllPacks, names: list[str], query: Query) -> ProfileReport:
+    packs = all_packs.narrowed(query)
     # EmoBench-M's averages are defined on whole packs under their own protocol.
-    has_emobench_m = query == Query() and bool(installed_scenarios(profiles.library))
-    return ProfileReport(profiles, models, profiles.areas(models), has_emobench_m)
+    has_emobench_m = query == Query() and bool(installed_scenarios(packs.library))
+    return ProfileReport(packs, packs.chosen(names), has_emobench_m)

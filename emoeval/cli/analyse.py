@@ -9,16 +9,15 @@ from typer import Option
 
 from emoeval.analysis.query import RANKING_OPTIONS, Query
 from emoeval.cli.asking import tell_agreement
-from emoeval.cli.options import AsJson, PackName, RunName, open_profiles, open_results, query_flags
+from emoeval.cli.options import AsJson, PackName, RunName, open_all_packs, open_results, query_flags
 from emoeval.cli.output import hyphened, print_json, print_table, say, tell
 from emoeval.formatting import TextTable, counted, dispute, figure, interval_figures, short_name
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from emoeval.analysis.profile import AboveChance
+    from emoeval.analysis.profile import AboveChance, Profile
     from emoeval.analysis.results import Results
-    from emoeval.api.reports import ProfileReport
 
 SUSPECTS_SHOWN, GAPS_SHOWN = 15, 8
 ROOMY_TERMINAL = 140  # columns; a narrower terminal gets the other metrics as a second table
@@ -180,41 +179,40 @@ def profile(
 ) -> None:
     """Show each model's own scores in three levels and five dimensions, pack by pack."""
     from emoeval.analysis.emobench_m import levels_table
+    from emoeval.analysis.profile import Profile
     from emoeval.api.reports import profile_report
 
-    report = profile_report(open_profiles(), model or [], Query.of("", **options))
+    report = profile_report(open_all_packs(), model or [], Query.of("", **options))
     if as_json:
         print_json(report.summary())
         return
     for name in report.models:
-        _print_profile(report, name)
+        _print_profile(Profile(report.packs, name))
     say("Scores are above chance: random answers score 0, and the reference 100.")
     say("Each mean is of one model's own packs. To compare models, use `emoeval table`.")
     if report.has_emobench_m:
-        table = levels_table(report.profiles.library)
+        table = levels_table(report.packs.library)
         say("", table.caption)
         print_table(table)
         say("", *table.remarks)
 
 
-def _print_profile(report: "ProfileReport", model: str) -> None:
-    from emoeval.analysis.profile import weakest_link_in_words
-
+def _print_profile(profile: "Profile") -> None:
     def figures(measured: "AboveChance") -> list[str]:
         score, low, high, items = measured
         return [figure(score), interval_figures(low, high), f"{items:,}"]
 
     rows = []
-    for area in report.areas:
-        if model in area.scores:
-            rows.append([area.name, *figures(area.scores[model]), ""])
+    for area in profile.areas:
+        if area.mean:
+            rows.append([area.name, *figures(area.mean), ""])
         else:
-            command = report.profiles.command_to_fill(area, model)
+            command = profile.command_to_fill(area)
             rows.append([area.name, "gap", "", "", command and f"to fill it: {command}"])
-        for each in area.by_pack.get(model, ()):
+        for each in area.scores:
             note = each.left_out and f"not counted: {each.left_out}"
             rows.append([f"  {each.results.pack.name}", *figures(each.measured), note])
-    headings = short_name(model), "Score", "95% interval", "Items", "Note"
+    headings = short_name(profile.model), "Score", "95% interval", "Items", "Note"
     print_table(TextTable(headings, rows, text_columns=(0, 4)))
-    weakest = hyphened(weakest_link_in_words(report.areas, model))
-    say("", *filter(None, [weakest, *report.profiles.doubts(model)]), "")
+    weakest = hyphened(profile.weakest_link_in_words)
+    say("", *filter(None, [weakest, *profile.doubts]), "")

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from emoeval.analysis.query import RANKING_OPTIONS, Query
 from emoeval.api.reading import library_at, typed_extract, typed_query
-from emoeval.cli.options import AsJson, PackName, grouped_flags, open_profiles, query_flags
+from emoeval.cli.options import AsJson, PackName, grouped_flags, open_all_packs, query_flags
 from emoeval.cli.output import hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.formatting import figure, signed
@@ -159,22 +159,23 @@ def table(
     **options: Any,
 ) -> None:
     """Set models side by side over the packs that they ran. Two models' differences are tested."""
-    from emoeval.analysis.models_by_packs import FURTHEST, fitted_line, measures, models_by_packs
+    from emoeval.analysis.fitted_line import FURTHEST, fitted_line, measures
+    from emoeval.analysis.models_by_packs import models_by_packs
     from emoeval.exports.files import TABLE_EXPORTS, as_bytes
 
     name = _export_name(out, TABLE_EXPORTS, ["table"]) if out else ""
     if against and any(value for key, value in options.items() if key not in RANKING_OPTIONS):
         raise EmoevalError("--against uses each pack’s own scores, with no filter or protocol.")
     models = [*(model or ()), *(more or ())]  # `--model a b` leaves b as an argument
-    profiles, query = open_profiles(), Query.of("", **options)
-    found = models_by_packs(profiles, models, query, as_reported=not as_json)
+    packs, query = open_all_packs(), Query.of("", **options)
+    found = models_by_packs(packs, models, query, as_reported=not as_json)
     if not models:
         tell("These are the most widely run models. Name others with --model.")
     line = None
     if against:
-        line = fitted_line(measures(profiles, as_reported=not as_json), x=against[1], y=against[0])
+        line = fitted_line(measures(packs, as_reported=not as_json), x=against[1], y=against[0])
     if out:
-        reported = models_by_packs(profiles, models, query, as_reported=True) if as_json else found
+        reported = models_by_packs(packs, models, query, as_reported=True) if as_json else found
         _write(out, as_bytes(TABLE_EXPORTS[name](reported)))
     if as_json:
         fit = {"r": line.r, "points": line.points.to_dict("records")} if line else {}

@@ -14,7 +14,7 @@ from emoeval.cli.output import hyphened, tell
 from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from emoeval.analysis.profile import Profiles
+    from emoeval.analysis.all_packs import AllPacks
     from emoeval.analysis.results import Results
 
 PackName = Annotated[str, Argument(metavar="PACK", help="See `emoeval packs`.")]
@@ -100,10 +100,10 @@ def open_results(
     return results
 
 
-def open_profiles() -> "Profiles":
+def open_all_packs() -> "AllPacks":
     """The results of every installed pack. Any damage is printed first."""
-    from emoeval.analysis.profile import Profiles
+    from emoeval.analysis.all_packs import AllPacks
 
-    profiles = Profiles(library_at(Workspace()))
-    tell(*(f"Left out {message}" for message in profiles.damage))
-    return profiles
+    packs = AllPacks(library_at(Workspace()))
+    tell(*(f"Left out {message}" for message in packs.damage))
+    return packs

@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
+from emoeval.analysis.all_packs import AllPacks
+from emoeval.analysis.fitted_line import measures
 from emoeval.analysis.library import Library
-from emoeval.analysis.models_by_packs import measures
-from emoeval.analysis.profile import Profiles
 from emoeval.skills import LEVELS
 from emoeval.store.workspace import Workspace
 from emoeval.web.pages.profile import profile_page
@@ -39,7 +39,7 @@ def test_models_side_by_side_lead_with_each_packs_metric_and_name_it(home, tmp_p
     assert row["metric"] == "Weighted F1"
     assert row["difference"] == pytest.approx(f1["lazy"] - f1["even"])
 
-    assert measures(Profiles(library))["toy"].dropna().to_dict() == pytest.approx(f1)
+    assert measures(AllPacks(library))["toy"].dropna().to_dict() == pytest.approx(f1)
     address = "?tab=profile&model=lazy&model=even&x=plain&y=toy"
     page = profile_page(library, View.parse(address)).html
     assert f">{f1['lazy']:.1f}<" in page

@@ -4,9 +4,10 @@ import pytest
 from scipy import stats
 
 from emoeval.analysis import mistakes
+from emoeval.analysis.all_packs import AllPacks, wrote_the_items
 from emoeval.analysis.four_metrics import consistency, four_metrics, human_alignment
 from emoeval.analysis.library import Library
-from emoeval.analysis.profile import Profiles, weakest_link, wrote_the_items
+from emoeval.analysis.profile import Profile, profiles_summary
 from emoeval.kinds import Pack
 from emoeval.kinds.choice.item import Part
 from emoeval.kinds.intensity.item import Rating
@@ -18,7 +19,7 @@ from tests.examples import OPTIONS, choice_item, pack_of, run_of, stock
 
 
 @pytest.fixture
-def profiles(home):
+def packs(home):
     skills = ["false beliefs"] * 4 + ["etiquette"] * 2
     pack = pack_of(
         *(choice_item(str(n), tags=skill_tags(s)) for n, s in enumerate(skills, start=1))
@@ -28,29 +29,31 @@ def profiles(home):
         run_of("part", ["sad", "sad"]),
         run_of("lucky", ["sad"], model="whole"),
     ]
-    return Profiles(Library(stock(home, pack, *runs)))
+    return AllPacks(Library(stock(home, pack, *runs)))
 
 
-def area(profiles, name, *models):
-    return next(each for each in profiles.areas(models) if each.name == name)
+def area(packs, name, model):
+    return next(each for each in Profile(packs, model).areas if each.name == name)
 
 
-def test_scores_are_measured_above_chance_by_a_models_fullest_run(profiles):
-    mind = area(profiles, "theory of mind", "whole").scores["whole"]
+def test_scores_are_measured_above_chance_by_a_models_fullest_run(packs):
+    mind = area(packs, "theory of mind", "whole").mean
     assert (mind.score, mind.items) == (pytest.approx(100 * (75 - 25) / 75), 4)
-    assert weakest_link(profiles.areas(["whole"]), "whole") is None  # a handful shows nothing
+    assert Profile(packs, "whole").weakest_link is None  # a handful shows nothing
 
 
-def test_a_models_scores_are_the_same_beside_any_other_model(profiles):
+def test_a_models_scores_are_the_same_beside_any_other_model(packs):
     alone, together = (
-        area(profiles, "theory of mind", *models) for models in (["whole"], ["part", "whole"])
+        profiles_summary(packs, models)["dimensions"]["theory of mind"]
+        for models in (["whole"], ["part", "whole"])
     )
-    assert together.scores["whole"] == alone.scores["whole"]
-    assert (together.scores["part"].items, together.shared) == (2, {"toy": 2})
+    assert together["scores"]["whole"] == alone["scores"]["whole"]
+    assert (together["scores"]["part"]["items"], together["shared"]) == (2, {"toy": 2})
 
 
-def test_a_gap_is_no_zero_and_comes_with_the_run_that_fills_it(profiles):
-    assert list(area(profiles, "social norms", "whole", "part").scores) == ["whole"]
+def test_a_gap_is_no_zero_and_comes_with_the_run_that_fills_it(packs):
+    assert area(packs, "social norms", "whole").mean
+    assert area(packs, "social norms", "part").mean is None
     lines = [
         " ".join(line.split()) for line in emoeval("profile", "--model=part").stdout.split("\n")
     ]
@@ -63,7 +66,7 @@ def answer_pack(home, name, skill, items, right, model="m"):
         *(choice_item(str(n + 1), tags=skill_tags(skill)) for n in range(items)), name=name
     )
     replies = ["sad"] * right + ["calm"] * (items - right)
-    return Profiles(Library(stock(home, pack, run_of("m", replies, model=model))))
+    return AllPacks(Library(stock(home, pack, run_of("m", replies, model=model))))
 
 
 def test_a_level_is_the_plain_mean_of_its_packs_and_names_them(home):
@@ -79,24 +82,33 @@ def test_a_level_is_the_plain_mean_of_its_packs_and_names_them(home):
     assert found["low"] == pytest.approx(40 - 100 * math.hypot(*arms) / 2 / 0.75)
 
 
+def test_packs_with_the_same_items_count_once_in_a_mean(home):
+    answer_pack(home, "mustard", "complex states", 100, 70)
+    answer_pack(home, "mustard-video", "complex states", 20, 20)
+    level = emoeval_json("profile", "--model", "m")["levels"]["empathetic understanding"]
+    found, video = level["scores"]["m"], level["by_pack"]["m"]["mustard-video"]
+    assert (found["score"], found["items"]) == (pytest.approx(60), 100)
+    assert video["left_out"] == "it repeats items of mustard"
+
+
 def test_a_starter_pack_counts_only_until_a_real_benchmark_does(home):
     model = "HuggingFaceTB/SmolLM3-3B"
 
-    def counted(profiles):
-        return [x.results.pack.name for x in area(profiles, "theory of mind", model).counted(model)]
+    def counted(packs):
+        return [x.results.pack.name for x in area(packs, "theory of mind", model).counted]
 
-    assert counted(Profiles(Library(Workspace(home)))) == ["starter-situations"]
+    assert counted(AllPacks(Library(Workspace(home)))) == ["starter-situations"]
     assert counted(answer_pack(home, "real", "false beliefs", 20, 10, model)) == ["real"]
 
 
 def test_moods_and_a_models_own_items_are_shown_and_never_pooled():
-    profiles = Profiles(Library(Workspace()))
-    moods = area(profiles, "emotional reasoning", "Stock phrase")
-    [talks] = moods.by_pack["Stock phrase"]
-    assert (moods.scores, talks.left_out) == ({}, "the score is a simulator’s mood")
-    for own in profiles.areas(["Claude"]):
-        assert own.scores == {}
-        assert {each.left_out for each in own.by_pack["Claude"]} == {
+    packs = AllPacks(Library(Workspace()))
+    moods = area(packs, "emotional reasoning", "Stock phrase")
+    [talks] = moods.scores
+    assert (moods.mean, talks.left_out) == (None, "the score is a simulator’s mood")
+    for own in Profile(packs, "Claude").areas:
+        assert own.mean is None
+        assert {each.left_out for each in own.scores} == {
             "it, or a version of it, wrote these items"
         }
 
@@ -122,10 +134,10 @@ def test_a_weakest_link_is_named_only_where_its_interval_is_clear_of_the_rest(
 def test_no_weakest_link_is_named_where_another_level_has_as_hard_a_pack(home):
     answer_pack(home, "faces", "face", 100, 100)
     answer_pack(home, "voices", "voice", 100, 40)
-    profiles = answer_pack(home, "causes", "cause", 100, 40)
-    recognition, understanding = (each.scores["m"] for each in profiles.areas(["m"])[:2])
+    packs = answer_pack(home, "causes", "cause", 100, 40)
+    recognition, understanding = (each.mean for each in Profile(packs, "m").areas[:2])
     assert understanding.high < recognition.low
-    assert weakest_link(profiles.areas(["m"]), "m") is None
+    assert Profile(packs, "m").weakest_link is None
 
 
 def test_consistency_spans_samples_option_orders_and_rewordings(home):
@@ -176,8 +188,8 @@ def test_alignment_stands_a_run_in_for_each_person_and_never_for_a_model(
     assert (found.value, found.people) == expected
 
 
-def test_a_metric_without_data_is_missing_and_says_what_it_takes(profiles, home):
-    found = four_metrics(Library(Workspace(home)), profiles.results["toy"], "part")
+def test_a_metric_without_data_is_missing_and_says_what_it_takes(packs, home):
+    found = four_metrics(Library(Workspace(home)), packs.results["toy"], "part")
     assert [each.value for each in found.values()] == [100, None, None, None]
     assert "--samples 3 --shuffle" in found["consistency"].note
     assert "--reasoning" in found["interpretability"].note

@@ -6,10 +6,10 @@ from html import unescape
 import pytest
 
 import emoeval
+from emoeval.analysis.all_packs import AllPacks
 from emoeval.analysis.audience import VISITORS
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
-from emoeval.analysis.profile import Profiles
 from emoeval.analysis.rounds import rivals
 from emoeval.analysis.shared_items import shared_sets
 from emoeval.asking.served_names import same_model
@@ -134,7 +134,7 @@ def test_the_replies_that_fit_under_a_cap_earn_no_rank_and_no_comparison(with_cu
     done = command.emoeval("table", "--model", "brief", "whole", "--json")
     assert json.loads(done.stdout)["rows"][0]["scores"] == {"brief": None, "whole": 75}
     assert "brief is left out: a cap" in command.emoeval("table", "--model", "brief").stderr
-    assert "brief" not in Profiles(library).models
+    assert "brief" not in AllPacks(library).models
     assert "brief" not in rivals(library.results("toy"), choices().items[:2])
 
 
@@ -286,7 +286,7 @@ def test_a_run_is_ranked_dated_and_profiled_as_the_model_that_answered(home):
     for text in (*every_table(), card("r", "1"), exported("methods.md", runs=("r",))):
         assert "gpt-4o-mini (asked as gpt-4.1)" in text
         assert "/srv/ada" not in text
-    models = Profiles(Library(workspace)).models
+    models = AllPacks(Library(workspace)).models
     assert "gpt-4o-mini" in models
     assert "gpt-4.1" not in models
     with pytest.raises(EmoevalError):
@@ -300,7 +300,7 @@ def test_a_run_is_ranked_dated_and_profiled_as_the_model_that_answered(home):
 def test_a_name_that_the_user_gave_does_not_hide_the_served_one(home, fields):
     workspace = stock(home, choices(), served_by("tiny-1b", "big-70b", **fields))
     assert all("big-70b (answered by tiny-1b)" in table for table in every_table())
-    assert "big-70b" not in Profiles(Library(workspace)).models
+    assert "big-70b" not in AllPacks(Library(workspace)).models
 
 
 def test_a_run_that_several_models_answered_says_so_and_is_not_ranked(home):
@@ -310,7 +310,7 @@ def test_a_run_that_several_models_answered_says_so_and_is_not_ranked(home):
     row = rows()["big-70b"]
     assert (row["rank"], row["caveat"], row["date"]) == (None, "2 models answered it", "")
     assert "This answer is by tiny-1b." in card("big-70b", "3")
-    assert not any("big-70b" in model for model in Profiles(Library(workspace)).models)
+    assert not any("big-70b" in model for model in AllPacks(Library(workspace)).models)
 
 
 # Media that could not be checked

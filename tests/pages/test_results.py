@@ -8,12 +8,12 @@ from threading import Event
 import pytest
 from PIL import Image
 
+from emoeval.analysis.audience import OWNER, VISITORS
 from emoeval.analysis.library import Library
 from emoeval.analysis.overview import overview
-from emoeval.analysis.profile import Profiles
 from emoeval.analysis.query import Query
 from emoeval.kinds.choice.item import ChoiceItem, Part
-from emoeval.records import Option, Turn
+from emoeval.records import Answer, Option, Turn
 from emoeval.store.run_files import write_run
 from emoeval.store.workspace import Workspace
 from emoeval.web.pages.link_card import link_picture
@@ -90,8 +90,8 @@ def test_the_overview_and_the_benchmark_agree_on_whether_a_lead_is_certain(
     home, second, verdict, sentence
 ):
     library = Library(stock(home, dialogues(), scoring("best", 38), scoring("next", second)))
-    [line] = overview(Profiles(library))["Dialogue"]  # the starter packs have made way
-    assert (line.leader["run"], line.leader["score"], line.chance) == ("best", 95, 25)
+    [line] = overview(library).groups["Dialogue"]  # the starter packs have made way
+    assert (line.leader.run, line.leader.score, line.chance) == ("best", 95, 25)
     assert line.verdict == verdict
     assert verdict in page(library, "tab=results")
     assert sentence in page(library, "tab=leaderboard&pack=toy")
@@ -99,7 +99,7 @@ def test_the_overview_and_the_benchmark_agree_on_whether_a_lead_is_certain(
 
 def test_no_lead_is_called_clear_where_a_blind_rule_does_better(home):
     library = Library(stock(home, dialogues(), scoring("best", 9), scoring("next", 0)))
-    [line] = overview(Profiles(library))["Dialogue"]
+    [line] = overview(library).groups["Dialogue"]
     assert line.verdict == "No better than a rule that never looks at the items"
 
 
@@ -108,7 +108,7 @@ def test_people_are_drawn_where_people_voted(home, voters, expected):
     part = Part(options=[Option(label=x) for x in "xy"], reference=["x"], votes=list("xxxy"))
     pack = pack_of(ChoiceItem(id="1", parts=[part], turns=TALK), voters=voters)
     library = Library(stock(home, pack, run_of("m", ["x"])))
-    assert overview(Profiles(library))["Dialogue"][0].people == expected
+    assert overview(library).groups["Dialogue"][0].people == expected
     assert ("People 75" in page(library, "tab=results")) == bool(expected)
 
 
@@ -173,6 +173,30 @@ def test_a_page_across_benchmarks_cites_the_scores_that_it_shows(home):
     assert signature() not in cited("tab=results")
     assert cited("tab=profile&model=best") == [signature()]
     assert cited("tab=profile&model=best&model=next&metric=uar") == [signature(metric="uar")]
+
+
+def test_a_restarted_app_draws_the_overview_without_opening_a_pack_that_is_unchanged(home):
+    workspace = stock(home, dialogues(), scoring("best", 38))
+    first = page(Library(workspace), "tab=results")
+    restarted = Library(workspace)
+    assert page(restarted, "tab=results") == first
+    assert not any(map(restarted.has_scored, restarted.pack_folders()))
+
+    write_run(workspace.own_runs("toy"), scoring("better", 40))
+    assert overview(restarted).groups["Dialogue"][0].leader.run == "better"
+    assert list(filter(restarted.has_scored, restarted.pack_folders())) == ["toy"]
+
+
+def test_a_visitors_overview_never_has_the_owners_run_from_the_cache(starters, home):
+    [item, *_] = starters.pack("starter-situations").items
+    run = run_of("secret", [Answer(item=item.id, reply="A")])
+    write_run(Workspace(home).own_runs("starter-situations"), run)
+
+    def shows_it(audience):
+        return "secret" in page(Library(Workspace(home), audience), "tab=results")
+
+    sharing = VISITORS.sharing("starter-situations/secret")
+    assert list(map(shows_it, [OWNER, VISITORS, sharing, VISITORS])) == [True, False, True, False]
 
 
 def test_the_overview_saves_as_a_picture(starters):

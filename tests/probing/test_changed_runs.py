@@ -5,11 +5,11 @@ import json
 import pytest
 
 import emoeval as api
+from emoeval.analysis.all_packs import representative_runs
 from emoeval.analysis.audience import VISITORS
 from emoeval.analysis.browse import usual_runs
 from emoeval.analysis.library import Library
 from emoeval.analysis.probes import probes
-from emoeval.analysis.profile import standing_runs
 from emoeval.store.workspace import Workspace
 from tests.command import emoeval, emoeval_json
 from tests.mock_endpoint import MockEndpoint
@@ -79,7 +79,7 @@ def test_changed_runs_take_no_rank_and_stand_for_no_model():
     assert ranks() == {"face only": 1, "changed: again": None, "changed: face-only": None}
     results = Library(Workspace()).results("acted")
     unchanged = results.run("looks").id
-    assert [run.id for run in standing_runs(results).values()] == [unchanged]
+    assert [run.id for run in representative_runs(results).values()] == [unchanged]
     assert not set(usual_runs(results)) & set(results.changed)
 
 

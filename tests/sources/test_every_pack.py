@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 import emoeval as api
+from emoeval.analysis.all_packs import AllPacks
 from emoeval.analysis.compare import compare
+from emoeval.analysis.fitted_line import fitted_line, measures
 from emoeval.analysis.library import Library
 from emoeval.analysis.model_dates import newest_run
-from emoeval.analysis.models_by_packs import fitted_line, measures
-from emoeval.analysis.profile import Profiles
 from emoeval.analysis.query import Query
 from emoeval.kinds.item import Asking
 from emoeval.records import Answer
@@ -181,7 +181,7 @@ def test_gpt_4os_two_runs_on_meld_differ_in_accuracy_and_hardly_in_macro_f1(libr
     [("MMLU", 24, 0.855), ("Arena", 27, 0.806), ("MMLU (Open LLM Leaderboard)", 33, 0.825)],
 )
 def test_eq_bench_follows_general_ability_as_others_measured_it(library, measure, models, r):
-    line = fitted_line(measures(Profiles(library)), measure, "eq-bench")
+    line = fitted_line(measures(AllPacks(library)), measure, "eq-bench")
     assert (len(line.points), line.r) == (models, pytest.approx(r, abs=0.001))
 
 

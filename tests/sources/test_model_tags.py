@@ -3,8 +3,8 @@
 import pytest
 
 import emoeval as api
+from emoeval.analysis.all_packs import AllPacks
 from emoeval.analysis.audience import VISITORS
-from emoeval.analysis.profile import Profiles
 from emoeval.web.pages.analyse import analyse_page
 from emoeval.web.pages.explore import item_page
 from emoeval.web.pages.leaderboard import leaderboard_page
@@ -44,7 +44,7 @@ def test_givecares_quotations_are_marked_below_its_warning(library):
 
 def test_givecare_has_no_score_and_no_ranking(library, monkeypatch):
     monkeypatch.setenv("EMOEVAL_HOME", str(library.workspace.home))
-    assert "givecare" not in Profiles(library).results
+    assert "givecare" not in AllPacks(library).results
     for page in (leaderboard_page, analyse_page):
         assert "has no score, and ranks no model" in page(library, View(pack="givecare")).html
     with pytest.raises(api.EmoevalError, match="no score"):

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from emoeval.analysis.all_packs import is_starter
 from emoeval.analysis.audience import is_owners_run
 from emoeval.analysis.library import Library
 from emoeval.analysis.model_dates import date_of, newest_run
 from emoeval.analysis.privacy import public_header
-from emoeval.analysis.profile import is_starter
 from emoeval.kinds import Item
 from emoeval.records import Run
 from emoeval.sources.catalogue import SOURCES, Listing, list_packs

@@ -2,9 +2,6 @@
 
 from emoeval.analysis.library import Library
 from emoeval.analysis.overview import PackSummary, overview
-from emoeval.analysis.profile import Profiles
-from emoeval.analysis.query import Query
-from emoeval.analysis.results import run_names
 from emoeval.exports.drawing import MUTED, RIGHT, Sheet, styled
 from emoeval.formatting import figure, shortened
 from emoeval.web.pages.view import View
@@ -22,7 +19,7 @@ KEY = (
 
 
 def overview_sheet(library: Library, view: View) -> Sheet:
-    groups = overview(Profiles(library).narrowed(Query(filters=view.query.filters)))
+    groups = overview(library, view.query.filters).groups
     sheet, head = Sheet(WIDTH), Sheet(WIDTH - 2 * MARGIN)
     head.text((OVERVIEW_TITLE, styled(bold=True)), size=17)
     only = "".join(f" Only {text.removeprefix('tag:')}." for text in view.query.filters)
@@ -59,22 +56,22 @@ def _draw_line(sheet: Sheet, top: float, summary: PackSummary) -> None:
         place = f'cx="{at(score):.1f}" cy="{middle}" r="{radius}"'
         sheet.parts.append(f'<circle {place} fill="{colour}" opacity="{opacity}"/>')
 
-    name = shortened(summary.results.pack.shown_name, 20)
+    name = shortened(summary.title, 20)
     _write(sheet, NAMES_LEFT, top, name, summary.metric)
     stroke(0, summary.blind or 0, BLIND, 8)
     stroke(0, summary.chance or 0, CHANCE, 8)
     stroke(0, 100, CHANCE, 0.5)
     for row in summary.models:
-        if row["ranked"]:
-            dot(row["score"], MUTED, 2, opacity=0.6)
+        if row.ranked:
+            dot(row.score, MUTED, 2, opacity=0.6)
     if summary.people is not None:
         stroke(summary.people - 0.4, summary.people + 0.4, PEOPLE, 13)
     if leader:
-        if leader["low"] <= leader["high"]:  # an interval may be missing
-            stroke(leader["low"], leader["high"], RIGHT, 1.5)
-        dot(leader["score"], RIGHT, 4)
-        name = shortened(run_names(summary.results)[leader["run"]], 34)
+        if leader.low <= leader.high:  # an interval may be missing
+            stroke(leader.low, leader.high, RIGHT, 1.5)
+        dot(leader.score, RIGHT, 4)
+        name = shortened(leader.name, 34)
         remark = ". ".join(filter(None, (summary.verdict, summary.caution)))
-        _write(sheet, VERDICTS_LEFT, top, f"{name}: {figure(leader['score'], 0)}", remark)
+        _write(sheet, VERDICTS_LEFT, top, f"{name}: {figure(leader.score, 0)}", remark)
     else:
         _write(sheet, VERDICTS_LEFT, top, "", summary.verdict)

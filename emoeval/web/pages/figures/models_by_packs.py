@@ -2,15 +2,10 @@
 
 import pandas as pd
 
+from emoeval.analysis.all_packs import AllPacks, representative_runs
+from emoeval.analysis.fitted_line import FURTHEST, fitted_line, measures, usual_pair
 from emoeval.analysis.metrics import leading, metrics_of
-from emoeval.analysis.models_by_packs import (
-    FURTHEST,
-    ModelsByPacks,
-    fitted_line,
-    measures,
-    usual_pair,
-)
-from emoeval.analysis.profile import Profiles
+from emoeval.analysis.models_by_packs import ModelsByPacks
 from emoeval.formatting import counted, figure, listed, short_name, signed
 from emoeval.web.charts.planes import Axis, scatter
 from emoeval.web.charts.style import ACCENT
@@ -32,9 +27,9 @@ def table_figure(found: ModelsByPacks) -> Figure:
     )
 
 
-def axes(profiles: Profiles, view: View) -> tuple[dict[str, str], str, str]:
+def axes(all_packs: AllPacks, view: View) -> tuple[dict[str, str], str, str]:
     """The title of each column that can be plotted, and the two in view."""
-    table, packs = measures(profiles), profiles.results
+    table, packs = measures(all_packs), all_packs.results
     titles = {name: packs[name].pack.shown_name if name in packs else name for name in table}
     for name in titles.keys() & packs.keys():
         pack = packs[name].pack
@@ -47,12 +42,13 @@ def axes(profiles: Profiles, view: View) -> tuple[dict[str, str], str, str]:
     return titles, across, up
 
 
-def plot(profiles: Profiles, view: View) -> Figure:
-    titles, x, y = axes(profiles, view)
-    line = fitted_line(measures(profiles), x, y)
+def plot(all_packs: AllPacks, view: View) -> Figure:
+    titles, x, y = axes(all_packs, view)
+    line = fitted_line(measures(all_packs), x, y)
     points, furthest = line.points, line.points.head(FURTHEST)
-    pack = next((name for name in (y, x) if name in profiles.results), "eq-bench")
-    runs = [profiles.runs_of(model).get(pack) for model in points["model"]]
+    pack = next((name for name in (y, x) if name in all_packs.results), "eq-bench")
+    by_model = representative_runs(all_packs.results[pack]) if pack in all_packs.results else {}
+    runs = map(by_model.get, points["model"])
     findings = [
         Finding(f"Over {counted(len(points), 'model')}, r is {figure(line.r, 2)}.", firm=True)
     ]
@@ -87,7 +83,7 @@ def plot(profiles: Profiles, view: View) -> Figure:
     about = "Every model that has both, with the least-squares line."
     if view.query.filters or view.query.rescores:
         about += " These are each benchmark’s own scores, on all its items."
-    if {x, y} - set(profiles.results):
+    if {x, y} - set(all_packs.results):
         about += " The outside figures are from IBM’s BenchBench and the Open LLM Leaderboard; "
         about += "a quantised copy stands at its original’s."
     return Figure(f"{titles[y]} against {titles[x]}", about, findings, chart)
