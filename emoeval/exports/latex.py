@@ -55,7 +55,7 @@ def _escaped(piece: str) -> str:
     base, *marks = list(normalize("NFD", piece))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
-    if greek := re.full_widthmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name(piece, "")):
+    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name(piece, "")):
         letter = greek[2].replace("LAMDA", "LAMBDA")
         command = letter.lower() if greek[1] == "SMALL" else letter.title()
         if command in _GREEK.split():
