@@ -1,10 +1,14 @@
-"""Open a workspace's packs and answer queries, reading again only the files that have changed."""
+"""Open a workspace's packs and answer queries, reading again only the files that have changed.
+
+A stamp is a value that changes when some files do, such as their sizes and modification times.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple, TypeVar, cast
@@ -14,14 +18,7 @@ from emoeval.analysis.filters import Scope, matching
 from emoeval.analysis.metrics import checked_cluster, checked_metric, metrics_of
 from emoeval.analysis.query import PROTOCOL_SETTINGS, BadSetting, Query
 from emoeval.analysis.results import Results
-from emoeval.analysis.scored_runs import (
-    Numbering,
-    ScoredRun,
-    scored_baselines,
-    scored_file,
-    scored_in_memory,
-)
-from emoeval.analysis.second_core import on_second_core
+from emoeval.analysis.scored_runs import Numbering, ScoredRun, Scorer
 from emoeval.analysis.shared_items import run_to_share_with
 from emoeval.asking.marking import marks_of
 from emoeval.errors import EmoevalError, unknown
@@ -43,10 +40,10 @@ Value = TypeVar("Value")
 class Settled(NamedTuple):
     """A query that has been checked against its pack."""
 
-    query: Query  # with ids in place of names, and no protocol setting that the pack has anyway
+    query: Query  # with ids in place of names, and no setting that is the pack's default
     whole: Results  # by the query's protocol, judge and partner, but on every item
     items: set[str] | None  # the items that the query leaves; None if it makes no choice
-    other_partner: str = ""  # the partner that was taken from the named runs, if any was
+    other_partner: str = ""  # if the query named no partner, the one taken from the named runs
 
     @property
     def results(self) -> Results:
@@ -56,23 +53,24 @@ class Settled(NamedTuple):
         return self.whole.narrowed(self.query, self.items)
 
 
-class _Memory:
-    """Values that are kept until their stamp changes."""
+class _StampedCache:
+    """A cache in which each value is loaded again when its stamp changes."""
 
     def __init__(self) -> None:
-        self.held: dict[Hashable, tuple[Hashable, Any]] = {}
+        self.entries: dict[Hashable, tuple[Hashable, Any]] = {}
         self._locks: dict[Hashable, Lock] = {}
 
-    def recall(self, key: Hashable, stamp: Hashable, load: Callable[[], Value]) -> Value:
-        # One lock a key: thirty browsers opening a pack cause one read, and hold up nothing else.
+    def get(self, key: Hashable, stamp: Hashable, load: Callable[[], Value]) -> Value:
+        # A lock for each key, so thirty browsers that open a pack cause one read, and other keys
+        # do not wait for it.
         with self._locks.setdefault(key, Lock()):
-            if key not in self.held or self.held[key][0] != stamp:
+            if key not in self.entries or self.entries[key][0] != stamp:
                 try:
-                    self.held[key] = (stamp, load())
+                    self.entries[key] = (stamp, load())
                 except EmoevalError:
                     self._locks.pop(key, None)  # a link may name any judge, so locks would pile up
                     raise
-            return cast(Value, self.held[key][1])
+            return cast(Value, self.entries[key][1])
 
 
 class Library:
@@ -81,9 +79,20 @@ class Library:
     def __init__(self, workspace: Workspace, audience: Audience = OWNER) -> None:
         self.workspace = workspace
         self.audience = audience
-        self._files = _Memory()  # what has been read and scored, for every audience
-        self._seen = _Memory()  # this audience's own results and media
-        self._scored: set[str] = set()
+        self.stamp: Callable[[str], Hashable] = workspace.stamp  # of a pack, its runs and verdicts
+        self._files = _StampedCache()  # packs, scored runs and verdicts, shared by all audiences
+        self._views = _StampedCache()  # this audience's results, notes and media
+        self._scored_packs: set[str] = set()
+
+    def for_one_request(self) -> "Library":
+        """This library, but it checks each pack's runs for changes only once.
+
+        A check stats every run's file, and a page may ask for results a hundred times. Do not use
+        this where the request writes a run or a verdict, and then reads it.
+        """
+        library = copy(self)
+        library.stamp = cache(self.workspace.stamp)
+        return library
 
     def seen_by(self, audience: Audience) -> "Library":
         """The same workspace for another audience, with no file read twice."""
@@ -92,16 +101,17 @@ class Library:
         return library
 
     def notes(self, pack: str) -> list[Note]:
-        """The list is kept between calls, and must not be changed."""
+        """The list is cached, so the caller must not change it."""
         if not self.audience.is_owner:
             return []
         notebook = self.workspace.notebook
         if not notebook.exists or is_just_written(notebook.path) or not self.has_pack(pack):
             return notebook.read(pack)
-        stamp = file_stamp(notebook.path), self.workspace.stamp(pack)
-        return self._seen.recall((pack, "notes"), stamp, partial(notebook.read, pack))
+        stamp = file_stamp(notebook.path), self.stamp(pack)
+        return self._views.get((pack, "notes"), stamp, partial(notebook.read, pack))
 
     def stranded_notes(self, pack: str) -> list[Note]:
+        """The notes whose item or answer has changed or gone since they were written."""
         return self.workspace.notebook.waiting(pack) if self.audience.is_owner else []
 
     def codebook(self) -> Codebook:
@@ -133,28 +143,29 @@ class Library:
         pack, folder, stamp = self._open(name)
         stamp = stamp, file_stamp(folder / LINKS)
         load = partial(self.audience.media, self.workspace, folder, pack)
-        return self._seen.recall((name, "media"), stamp, load)
+        return self._views.get((name, "media"), stamp, load)
 
     def is_open(self, name: str) -> bool:
-        """Whether the pack is scored, and needs no folder outside the workspace. Never waits."""
-        _, media = self._seen.held.get((name, "media"), (None, None))
-        return media is not None and not media.is_linked and name in self._scored
+        """Whether the pack is scored, and its media is inside the workspace. This never blocks."""
+        _, media = self._views.entries.get((name, "media"), (None, None))
+        return media is not None and not media.is_linked and name in self._scored_packs
 
     def has_scored(self, name: str) -> bool:
-        return name in self._scored
+        return name in self._scored_packs
 
     def progress(self, name: str) -> tuple[int, int]:
         """How many of a pack's runs have been scored, and how many it has."""
         pack, folder, _ = self._open(name)
-        keys = [self._run_key(folder, path, pack.protocol.reader) for path in self.run_files(name)]
-        return sum(key in self._files.held for key in keys), len(keys)
+        is_pack_copy, reader = self.audience.gets_a_copy_of(folder), pack.protocol.reader
+        keys = [self._run_key(is_pack_copy, path, reader) for path in self.run_files(name)]
+        return sum(key in self._files.entries for key in keys), len(keys)
 
     def results(self, query: Query | str) -> Results:
         """The runs and baselines on exactly the query's items. A pack's name is a query too."""
         return self.settle(Query(query) if isinstance(query, str) else query).results
 
     def with_partner_of(self, query: Query, runs: Sequence[str]) -> Query:
-        """The query with the partner that these runs talked with, so that nobody need name it."""
+        """The query, with its partner defaulting to the one that these runs talked with."""
         if query.partner or not runs:
             return query
         return replace(query, partner=self.settle(Query(query.pack), runs=runs).other_partner)
@@ -172,11 +183,11 @@ class Library:
         A query that names no partner takes the partner that the `runs` talked with.
         """
         pack, folder, stamp = self._open(query.pack)
-        scoring, metric = _scoring_part(pack, query), checked_metric(pack, query.metric)
+        scoring, metric = _scoring_settings(pack, query), checked_metric(pack, query.metric)
         if metric and metrics_of(pack)[metric].skips_unreadable:
-            scoring = _scoring_part(pack, replace(query, unreadable="drop"))
-        load = partial(self._whole, pack, folder, stamp, scoring)
-        whole = self._seen.recall(scoring, (stamp, self.workspace.stamp(pack.name)), load)
+            scoring = _scoring_settings(pack, replace(query, unreadable="drop"))
+        load = partial(self._whole_results, pack, folder, stamp, scoring)
+        whole = self._views.get(scoring, (stamp, self.stamp(pack.name)), load)
         if not query.partner and (partner := whole.other_partner_of(runs)):
             settled = self.settle(replace(query, partner=partner), notes)
             return settled._replace(other_partner=partner)
@@ -192,9 +203,10 @@ class Library:
         return settled._replace(query=replace(settled.query, metric=metric, cluster=cluster))
 
     def _open(self, name: str) -> tuple[Pack, Path, Hashable]:
+        """The pack, its folder and its stamp."""
         folder = self.workspace.pack_folder(name)
         if not folder or not self.audience.sees_pack(folder):
-            if name in SOURCES and not self.audience.may_write:  # so no advice to get it
+            if name in SOURCES and not self.audience.may_write:  # a visitor cannot install it
                 raise EmoevalError(f"{name} is not installed yet.")
             raise no_such_pack(name, self.pack_folders())
         stamp = pack_stamp(folder)
@@ -203,21 +215,15 @@ class Library:
         def read() -> Pack:
             return with_current_statistics(self.audience.read_pack(folder))
 
-        return self._files.recall(key, stamp, read), folder, stamp
+        return self._files.get(key, stamp, read), folder, stamp
 
-    def _whole(self, pack: Pack, folder: Path, stamp: Hashable, query: Query) -> Results:
-        """Score every item, and settle whose talks, marks and second readings count."""
+    def _whole_results(self, pack: Pack, folder: Path, stamp: Hashable, query: Query) -> Results:
+        """Score every item, and choose the partner, the judge and the second reader."""
         key = pack.name, self.audience.gets_a_copy_of(folder), "numbering"
-        numbering = self._files.recall(key, stamp, lambda: Numbering(pack))
-        reader = query.protocol(pack).reader
-        # A visitor's copy of a pack has scores of its own, or each would push out the other's.
-        scores = "shared" if self.audience.gets_a_copy_of(folder) else "scores"
-        cache = self.workspace.cache / scores / pack.name
-        cached_files = [path for path in self.run_files(pack.name) if not self._is_copy(path)]
-        with on_second_core(numbering, cached_files, reader, cache):
-            scored, damage = self._runs(numbering, folder, reader, cache)
-        with _checking("partner"):
-            partner = _partner(pack, scored, query.partner)
+        numbering = self._files.get(key, stamp, partial(Numbering, pack))
+        scored, damage = self._scored_runs(numbering, folder, query.protocol(pack).reader)
+        with _as_bad_setting("partner"):
+            partner = _choose_partner(pack, scored, query.partner)
         partner_of = pack.kind.partner_of
         others = [each.run for each in scored if partner_of(each.run) != partner and each.answered]
         scored = [each for each in scored if partner_of(each.run) == partner]
@@ -228,40 +234,49 @@ class Library:
         if self.audience.is_owner:  # the owner's tags hold the codebook, which is never shared
             tag_folders += (self.workspace.own_tags(pack.name),)
         taggers = self._judges(pack.name, tag_folders, damage)
-        with _checking("judge"):
-            judges = _in_precedence(pack, judges, [each.run for each in scored], query.judge)
+        with _as_bad_setting("judge"):
+            judges = _ordered_judges(pack, judges, [each.run for each in scored], query.judge)
         if query.read_by:
-            with _checking("read_by"):
+            with _as_bad_setting("read_by"):
                 what = f"second reader of {pack.name} named"
                 query = replace(query, read_by=_judge_named(what, readers, query.read_by).id)
         query = replace(query, partner=partner, judge=judges[0].id if judges else "")
-        self._scored.add(pack.name)
+        self._scored_packs.add(pack.name)
         return Results(numbering, query, scored, damage, judges, readers, others, taggers)
 
     def _is_copy(self, run_file: Path) -> bool:
         """Whether this audience gets the run with the owner's private details taken out."""
         return not self.audience.is_owner and is_owners_run(run_file)
 
-    def _run_key(self, pack_folder: Path, path: Path, reader: ReaderRule) -> Hashable:
-        return path, reader, self.audience.gets_a_copy_of(pack_folder), self._is_copy(path)
+    def _run_key(self, is_pack_copy: bool, path: Path, reader: ReaderRule) -> Hashable:
+        return path, reader, is_pack_copy, self._is_copy(path)
 
-    def _runs(
-        self, numbering: Numbering, folder: Path, reader: ReaderRule, cache: Path
+    def _scored_runs(
+        self, numbering: Numbering, folder: Path, reader: ReaderRule
     ) -> tuple[list[ScoredRun], list[str]]:
-        """The pack's runs and then its baselines, with what could not be read of their files."""
-        name, is_pack_copy = numbering.pack.name, self.audience.gets_a_copy_of(folder)
-        load = partial(scored_baselines, numbering, cache)
-        baselines = self._files.recall((name, is_pack_copy, "baselines"), numbering, load)
+        """The pack's runs and then its baselines, and messages on what could not be read."""
+        pack, scorer = numbering.pack, Scorer(numbering, reader)
+        is_pack_copy = self.audience.gets_a_copy_of(folder)
+        # A visitor's copy of a pack is cached apart, or its scores would overwrite the owner's.
+        cache_folder = self.workspace.cache / ("shared" if is_pack_copy else "scores") / pack.name
+
+        def score_baselines() -> list[ScoredRun]:
+            return [scorer.score_baseline(run_id, cache_folder) for run_id in pack.kind.baselines]
+
+        def score(path: Path) -> ScoredRun:
+            if self._is_copy(path):
+                return scorer.score_in_memory(shared_run(path, pack)[0])
+            return scorer.score_file(path, cache_folder)
+
+        key: Hashable = pack.name, is_pack_copy, "baselines"
+        baselines = self._files.get(key, numbering, score_baselines)
         runs, damage = [], list[str]()
         taken = {each.run.id for each in baselines}
-        for path in self.run_files(name):
-            if self._is_copy(path):
-                score = partial(_scored_copy, numbering, path, reader)
-            else:
-                score = partial(scored_file, numbering, path, reader, cache)
+        for path in self.run_files(pack.name):
             try:
                 stamp = numbering, file_stamp(path)
-                each = self._files.recall(self._run_key(folder, path, reader), stamp, score)
+                key = self._run_key(is_pack_copy, path, reader)
+                each = self._files.get(key, stamp, partial(score, path))
                 if each.run.id in taken:
                     raise EmoevalError(f"{path}: another run has this name. Rename the file.")
             except EmoevalError as error:
@@ -274,14 +289,17 @@ class Library:
         return runs + baselines, damage
 
     def _judges(self, pack: str, folders: Sequence[Path], damage: list[str]) -> list[Judge]:
-        """A later folder wins a clash of names. What could not be read is added to `damage`."""
+        """The judges in these folders. Of two files with one name, the later folder's is used.
+
+        A message on anything that could not be read is appended to `damage`.
+        """
         judges = {}
         for path in (path for folder in folders for path in logs_in(folder)):
             is_owners = path.is_relative_to(self.workspace.own_verdicts(pack))
             is_copy = is_owners and not self.audience.is_owner
             read = partial(read_judge, path)
             try:
-                judge, damaged_lines = self._files.recall((path,), file_stamp(path), read)
+                judge, damaged_lines = self._files.get((path,), file_stamp(path), read)
             except EmoevalError as error:
                 if not is_copy:
                     damage.append(str(error))
@@ -295,36 +313,32 @@ class Library:
         return [judges[name] for name in sorted(judges)]
 
 
-def _scored_copy(numbering: Numbering, path: Path, reader: ReaderRule) -> ScoredRun:
-    run, _ = shared_run(path, numbering.pack)
-    return scored_in_memory(numbering, run, reader)
-
-
 @contextmanager
-def _checking(setting: str) -> Iterator[None]:
-    """Blame this setting for any fault, so that a page knows which setting to drop."""
+def _as_bad_setting(setting: str) -> Iterator[None]:
+    """Raise any error in the block as a `BadSetting`, so that a page knows what to drop."""
     try:
         yield
     except EmoevalError as error:
         raise BadSetting(error.args[0], setting) from error
 
 
-def _scoring_part(pack: Pack, query: Query) -> Query:
-    """The settings that change a reply's score, less any that the pack has anyway."""
+def _scoring_settings(pack: Pack, query: Query) -> Query:
+    """A query of only the settings that change a reply's score, and differ from the pack's."""
     changed = {}
     for name in (*PROTOCOL_SETTINGS, "judge", "read_by", "partner"):
         if (value := getattr(query, name)) and value != getattr(pack.protocol, name, None):
-            with _checking(name):
+            with _as_bad_setting(name):
                 pack.kind.refuse_settings(pack, [name])
-                Query(**{name: value}).protocol(pack)
+                Query(**{name: value}).protocol(pack)  # raises if the value is not valid
             changed[name] = value
     return Query(pack.name, **changed)
 
 
-def _partner(pack: Pack, runs: Sequence[ScoredRun], wanted: str) -> str:
-    """Whose talks count, since runs with different partners never meet.
+def _choose_partner(pack: Pack, runs: Sequence[ScoredRun], wanted: str) -> str:
+    """The partner whose runs are ranked: `wanted`, or else the partner with the most talks.
 
-    Unless one is `wanted`, it is the partner who had the most talks.
+    A partner is the model that plays the other person in a talk. Runs with different partners are
+    never compared.
     """
     talks = Counter[str]()
     # The partner of a featured run comes first, and so wins a tie.
@@ -336,9 +350,9 @@ def _partner(pack: Pack, runs: Sequence[ScoredRun], wanted: str) -> str:
 
 
 def _on_shared_items(settled: Settled, shared: str) -> Settled:
-    """Keep to the items that other runs share with the run that `shared` names."""
+    """Narrow a query to the items that other runs share with the run that `shared` names."""
     results = settled.results
-    with _checking("shared"):
+    with _as_bad_setting("shared"):
         run = run_to_share_with(results, shared)
     if not run:
         return settled
@@ -349,10 +363,10 @@ def _on_shared_items(settled: Settled, shared: str) -> Settled:
     return Settled(query, settled.whole, items)
 
 
-def _in_precedence(
+def _ordered_judges(
     pack: Pack, judges: Sequence[Judge], runs: Sequence[Run], chosen: str
 ) -> list[Judge]:
-    """The judge that was chosen, and then those that have marked most. A model wins a tie."""
+    """The `chosen` judge, and then the rest by answers marked. In a tie, people come last."""
     judges = sorted(
         judges, key=lambda judge: (-_answers_marked(pack, judge, runs), judge.origin == "human")
     )

@@ -1,9 +1,12 @@
-"""The results of one query: a table with a row for each run, item and sample."""
+"""The results of one query: a table with a row for each run, item and sample.
+
+Every figure is computed from this table. A query is "settled" once `Library.settle` has checked it.
+"""
 
 import math
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial, wraps
@@ -22,16 +25,16 @@ from emoeval.asking.marking import marks_of, reading_of
 from emoeval.asking.served_names import as_served
 from emoeval.errors import EmoevalError, unknown
 from emoeval.formatting import listed, short_name
-from emoeval.kinds import Item
 from emoeval.records import Answer, Channel, Judge, Pass, Run, Verdict
 from emoeval.scoring.protocol import choose_pass, counted_score, in_pass, pass_rule_for
 from emoeval.scoring.score import UNREAD, Passes, Problem, Score
 from emoeval.store.run_names import without_first
 
 Computed = TypeVar("Computed")
-# A link can ask for any number of either, so both are forgotten when there are this many.
-MOST_COMPUTED, MOST_NARROWED = 400, 8
-COMPUTED_FOR_A_RUN = 2  # further values for each run, or a long leaderboard would be made twice
+# Links can ask for any number of computed values and of narrowed results, so each of those two
+# caches is emptied when it is full. A leaderboard caches a few values for every run.
+MOST_COMPUTED, MOST_COMPUTED_PER_RUN = 400, 3
+MOST_NARROWED = 8
 
 
 class Row(NamedTuple):
@@ -46,10 +49,10 @@ class Row(NamedTuple):
     parsed: dict[str, Any] | None
 
 
-def _as_shown(judges: Sequence[Judge]) -> list[Judge]:
-    return without_addresses(
-        [as_served(judge, {each.served_model for each in judge.verdicts}) for judge in judges]
-    )
+def _labelled_by_id(judges: Sequence[Judge]) -> dict[str, Judge]:
+    """The judges by id, each labelled with the model that answered, and with no address."""
+    named = [as_served(judge, {each.served_model for each in judge.verdicts}) for judge in judges]
+    return {judge.id: judge for judge in without_addresses(named)}
 
 
 class Results:
@@ -64,30 +67,31 @@ class Results:
         with_other_partners: Sequence[Run] = (),
         taggers: Sequence[Judge] = (),
     ) -> None:
-        """`query` is settled, and covers the whole pack. The first of `judges` is its judge."""
+        """`query` must be settled, and cover the whole pack. See `narrowed` for fewer items."""
         self.query = query
         self.pack = self.whole_pack = pack = numbering.pack
         self.protocol = query.protocol(pack)
         self.damage = damage  # what was left out of the run files, and why
         self._with_other_partners = with_other_partners
         self.other_partners = sorted(set(map(pack.kind.partner_of, with_other_partners)))
-        self.judges = {judge.id: judge for judge in _as_shown(judges)}
+        self.judges = _labelled_by_id(judges)  # who marked open answers, or reasoning
+        self.second_readers = _labelled_by_id(second_readers)  # who reread unreadable replies
+        self.taggers = _labelled_by_id(taggers)  # the models that tagged errors
         self.judge = self.judges.get(query.judge)
-        self.second_readers = {judge.id: judge for judge in _as_shown(second_readers)}
-        self.taggers = {judge.id: judge for judge in _as_shown(taggers)}  # models that tag errors
         self.read_by = self.second_readers.get(query.read_by)
 
         runs = without_addresses([with_transcript(each.run, pack) for each in scored])
         scored = [replace(each, run=run) for each, run in zip(scored, runs, strict=True)]
         if self.judge or self.read_by:
-            waiting: list[Problem] = ["unmarked", *UNREAD] if self.read_by else ["unmarked"]
+            unscored: list[Problem] = ["unmarked", *UNREAD] if self.read_by else ["unmarked"]
             scored = [
-                each.rescored(numbering, waiting, partial(self._passes, each.run))
+                each.rescored(numbering, unscored, partial(self._passes, each.run))
                 for each in scored
             ]
-        self._hold(numbering, scored)
+        self._set_answers(numbering, scored)
 
-        # What follows is true of a whole run, so a query that leaves out items does not change it.
+        # The rest is true of a whole run, and stays the same when the results are narrowed.
+        # A changed run was asked altered items, such as clips without their sound.
         self.changed = changed_runs(runs) if pack.kind.reads_replies else {}
         # The runs of models and people on the items as they are: no baseline, and no changed run.
         unchanged = (run for run in runs if run.id not in self.changed)
@@ -95,27 +99,28 @@ class Results:
         # The replies that fit under a cap are no fair sample, so these runs are never compared.
         self.capped = {each.run.id: cap for each in scored if (cap := each.cap())}
         # What an answer with each problem adds to its run's mean.
-        charges = [counted_score(Score(problem=problem), self.protocol) for problem in PROBLEMS]
-        self._charges = np.array(charges, float)
+        counted = [counted_score(Score(problem=problem), self.protocol) for problem in PROBLEMS]
+        self._problem_scores = np.array(counted, float)
         self.scored_pass = {run_id: self._choose_pass(run_id) for run_id in self.runs}
         # A run that was never asked to revise has no revised score, not a score of 0.
         self.unrevised = {
             run_id
             for run_id, which in self.scored_pass.items()
-            if which == "revised" and not self._scored[run_id].revises
+            if which == "revised" and not self.scored[run_id].revises
         }
 
-    def _hold(self, numbering: Numbering, scored: Sequence[ScoredRun]) -> None:
-        """Take these items and answers, and forget all that was worked out from any others."""
+    def _set_answers(self, numbering: Numbering, scored: Sequence[ScoredRun]) -> None:
+        """Set the items and their answers, and empty every cache of what is computed from them."""
         self.numbering, self.pack = numbering, numbering.pack
-        self._scored = {each.run.id: each for each in scored}
+        self.scored = {each.run.id: each for each in scored}
         self.runs = {each.run.id: each.run for each in scored}
         ends = pairwise(accumulate((len(each.answers) for each in scored), initial=0))
-        self._stretches = {run: slice(*end) for run, end in zip(self.runs, ends, strict=True)}
+        self._row_ranges = {run: slice(*end) for run, end in zip(self.runs, ends, strict=True)}
         self.computed: dict[Any, Any] = {}
         self._narrowed: dict[Any, Results] = {}
-        for name in ("signature", "cluster", "table", "item_scores", "_rows_in_item_order"):
-            vars(self).pop(name, None)
+        for name, attribute in vars(Results).items():
+            if isinstance(attribute, cached_property):
+                vars(self).pop(name, None)
 
     def narrowed(self, query: Query, items: Set[str] | None) -> "Results":
         """These scores under a query that adds a metric, a cluster or a choice of `items`."""
@@ -124,14 +129,14 @@ class Results:
         key = query, None if items is None else frozenset(items)
         if found := self._narrowed.get(key):
             return found
-        numbering, scored = self.numbering, list(self._scored.values())
+        numbering, scored = self.numbering, list(self.scored.values())
         if items is not None:
             kept = np.array([item_id in items for item_id in numbering.ids])
             numbering = Numbering(self.pack.only(items), numbering.width)
-            scored = [each.only(kept) for each in scored]
+            scored = [each.on_items(kept) for each in scored]
         found = copy(self)
         found.query = query
-        found._hold(numbering, scored)
+        found._set_answers(numbering, scored)
         if len(self._narrowed) >= MOST_NARROWED:
             self._narrowed.clear()
         self._narrowed[key] = found
@@ -172,10 +177,10 @@ class Results:
         return len(self.runs[run_id].served) < 2
 
     def unchecked(self, run_id: str) -> list[Channel]:
-        """The channels that were sent to the run's model, and are not known to have arrived."""
-        return self._scored[run_id].unchecked
+        return self.scored[run_id].unchecked
 
     def _partners_of(self, name: str) -> set[str]:
+        """The partners of every run that has this id or model's name."""
         runs = (*self.runs.values(), *self._with_other_partners)
         name = without_first(name, [run.id for run in runs])
         named = (run for run in runs if name in (run.id, run.model, run.asked_for))
@@ -214,29 +219,18 @@ class Results:
         """A run's samples for these items, read from its file and scored with their reasons."""
         wanted = np.zeros(len(self.pack.items), bool)
         wanted[[self.numbering.places[item_id] for item_id in item_ids]] = True
-        answers = self.answers_at(run_id, wanted[self.table_of(run_id).item])
+        answers = self.scored[run_id].answers[wanted[self.table_of(run_id).item]]
         return [(answer, self._passes(self.runs[run_id], answer)) for answer in answers]
 
-    def answers_at(self, run_id: str, rows: NDArray[Any]) -> Iterator[Answer]:
-        """The answers behind some rows of `table_of(run_id)`, read from the run's file."""
-        return iter(self._scored[run_id].answers.only(rows))
-
-    def scored_answers(self, run_id: str, items: Sequence[Item]) -> Iterator[tuple[Answer, Row]]:
-        """A run's samples for these items, in the items' order. No reply is scored again."""
-        table, turns = self.table_of(run_id), np.full(len(self.pack.items), -1)
-        turns[[self.numbering.places[item.id] for item in items]] = range(len(items))
-        order = np.argsort(turns[table.item], kind="stable")
-        order = order[turns[table.item[order]] >= 0]
-        return zip(self.answers_at(run_id, order), self.rows(table.only(order)), strict=True)
-
-    def verdict_behind(self, run: Run, answer: Answer) -> Verdict | None:
-        """The verdict that gave the answer its score, if any did."""
+    def verdicts_behind(self, scored: ScoredRun) -> list[Verdict | None]:
+        """For each of the run's answers, the verdict that gave the answer its score, if any did."""
         if not self.judge and not self.read_by:
-            return None
-        return in_pass(self._passes(run, answer), self.scored_pass[run.id]).verdict
+            return [None] * len(scored.answers)
+        run, which = scored.run, self.scored_pass[scored.run.id]
+        return [in_pass(self._passes(run, answer), which).verdict for answer in scored.answers]
 
     def _passes(self, run: Run, answer: Answer) -> Passes:
-        """Where the reply has no score of its own, a verdict may give it one."""
+        """Score an answer. If that fails, use the judge's marks or the second reader's reading."""
         passes = self.pack.score_in(run, answer, self.protocol.reader)
         if self.judge and passes["first"].problem == "unmarked":
             return {"first": marks_of(self.pack, self.judge, run.id, answer)}
@@ -263,11 +257,11 @@ class Results:
         return Table(*map(np.concatenate, zip(*tables, strict=True)))
 
     def table_of(self, run_id: str) -> Table:
-        return self.table.only(self._stretches[run_id])
+        return self.table.only(self._row_ranges[run_id])
 
     def table_in_pass(self, run_id: str, which: Pass) -> Table:
         """One run's rows for a pass, whether or not that is the pass which counts."""
-        return self._scored[run_id].table(which, self._charges)
+        return self.scored[run_id].table(which, self._problem_scores)
 
     def among(self, run_ids: Sequence[str]) -> NDArray[np.bool_]:
         """Which rows of the table belong to these runs."""
@@ -275,6 +269,7 @@ class Results:
         return np.array([run_id in wanted for run_id in self.runs], bool)[self.table.run]
 
     def rows(self, table: Table) -> list[Row]:
+        """Any part of `self.table`, as rows. For a large table, its columns are much quicker."""
         runs, items, decode = list(self.runs), self.numbering.ids, self.numbering.decode
         return [
             Row(
@@ -331,18 +326,18 @@ class Results:
 
 
 def cached_on_results(compute: Callable[..., Computed]) -> Callable[..., Computed]:
-    """Cache a function of some results on those results, so that it is freed with them."""
+    """Like `functools.cache`, but the values are stored on the results, and freed with them."""
 
     @wraps(compute)
-    def recall(results: Results, *arguments: Any) -> Computed:
+    def with_cache(results: Results, *arguments: Any) -> Computed:
         key = (compute, *arguments)
         if (value := results.computed.get(key)) is None:
-            if len(results.computed) >= MOST_COMPUTED + COMPUTED_FOR_A_RUN * len(results.runs):
+            if len(results.computed) >= MOST_COMPUTED + MOST_COMPUTED_PER_RUN * len(results.runs):
                 results.computed.clear()
             value = results.computed[key] = compute(results, *arguments)
         return cast(Computed, value)
 
-    return recall
+    return with_cache
 
 
 def short_names(labels: Mapping[str, str]) -> dict[str, str]:
@@ -354,4 +349,5 @@ def short_names(labels: Mapping[str, str]) -> dict[str, str]:
 
 @cached_on_results
 def run_names(results: Results) -> dict[str, str]:
+    """Each run's short name, by id."""
     return short_names({run.id: run.label for run in results.runs.values()})

@@ -1,9 +1,9 @@
-"""Mend the labels of stored runs: add a missing "with transcript", and take out addresses."""
+"""Correct how stored runs and judges are labelled. A variant is the part of a label in brackets."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from emoeval.analysis.privacy import PRIVATE, Header, public_header
+from emoeval.analysis.privacy import PRIVATE, Header
 from emoeval.asking.channels import channels_of
 from emoeval.kinds import Pack
 from emoeval.records import Run
@@ -23,23 +23,26 @@ def with_transcript(run: Run, pack: Pack) -> Run:
 
 
 def without_addresses(headers: Sequence[Header]) -> list[Header]:
-    """The headers with private addresses taken out of their variants.
+    """The headers without the phrase that names a private endpoint, such as "at lab:8000".
 
-    Where only its address told a header from another, it gets "endpoint 1" or the like instead.
+    Labels that would then be the same get "endpoint 1", "endpoint 2" and so on instead.
     """
-    bare, endpoints = list(headers), {}
+    shown, endpoints = list(headers), {}
     for index, header in enumerate(headers):
-        phrases = public_header(header).variant.split(", ")
-        kept = [phrase for phrase in phrases if PRIVATE not in phrase]
-        if kept != phrases:
-            bare[index] = _with_variant(header, *kept)
-            endpoints[index] = str(header.settings.get("base_url") or header.id)
-    uses = Counter(header.label for header in bare)
-    alike = {index: url for index, url in endpoints.items() if uses[bare[index].label] > 1}
-    numbers = {url: number for number, url in enumerate(sorted({*alike.values()}), start=1)}
-    for index, url in alike.items():
-        bare[index] = _with_variant(bare[index], bare[index].variant, f"endpoint {numbers[url]}")
-    return bare
+        url = str(header.settings.get("base_url") or "")
+        host = url.partition("//")[2].partition("/")[0]
+        # A copy that was shared with others has no `base_url`, and says PRIVATE for the host.
+        private = {f"at {PRIVATE}", f"at {host}"}
+        phrases = header.variant.split(", ")
+        if not private.isdisjoint(phrases):
+            shown[index] = _with_variant(header, *(x for x in phrases if x not in private))
+            endpoints[index] = url or header.id
+    uses = Counter(header.label for header in shown)
+    clashing = {index: url for index, url in endpoints.items() if uses[shown[index].label] > 1}
+    numbers = {url: number for number, url in enumerate(sorted({*clashing.values()}), start=1)}
+    for index, url in clashing.items():
+        shown[index] = _with_variant(shown[index], shown[index].variant, f"endpoint {numbers[url]}")
+    return shown
 
 
 def _with_variant(header: Header, *phrases: str) -> Header:

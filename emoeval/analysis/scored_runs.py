@@ -1,6 +1,6 @@
-"""Score a run's replies, and keep the scores on disk, since this is the slow step.
+"""Score a run's replies, and cache the scores on disk, since scoring is the slow step.
 
-The scores are packed into one array a run. Other modules see them only as a `Table`.
+A run's scores are packed into one NumPy record array. Other modules see them as a `Table`.
 """
 
 import json
@@ -8,10 +8,11 @@ import math
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from hashlib import sha256
+from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, cast, get_args
 from zlib import crc32
 
 import numpy as np
@@ -23,23 +24,36 @@ from emoeval.asking.served_names import as_served
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.item import Forecast
 from emoeval.kinds.pack import KINDS
-from emoeval.records import Answer, Channel, Pass, ReaderRule, Run
-from emoeval.scoring.protocol import in_pass
+from emoeval.records import Answer, Channel, Order, Pass, Reader, ReaderRule, Run
+from emoeval.scoring.protocol import in_pass, reader_for
 from emoeval.scoring.score import Passes, Problem, Score
 from emoeval.store.cache import cached, code_digest
 from emoeval.store.lines import file_content, log_bytes
-from emoeval.store.run_files import LinePlace, answers_at, parse_run
+from emoeval.store.run_files import LinePlace, lines_at, parse_run
 
+# A problem is stored as its index here.
 PROBLEMS: tuple[Problem | None, ...] = (None, *get_args(Problem))
-_CODES = {problem: code for code, problem in enumerate(PROBLEMS)}
 _CHANNELS: tuple[Channel, ...] = get_args(Channel)
 _NO_FORECAST = (math.nan,) * len(Forecast._fields)
 # The kinds are named because no `import` statement loads them.
 _CODE = code_digest(__name__, *(type(kind).__module__ for kind in KINDS))
 
+# Many runs give an item the same short reply, such as "Answer: B", so each is scored only once.
+# That is safe for an answer that sets no field but these.
+_SHORT_REPLY, _MOST_SHORT_REPLIES = 120, 200_000
+_FIELDS_OF_A_SHORT_ANSWER = {
+    *("item", "reply", "order", "finish_reason"),  # these affect the score; the rest cannot
+    *("sample", "asked", "probabilities", "channels", "unchecked", "warning", "served_model"),
+    *("seconds", "input_tokens", "output_tokens"),
+}
+
 
 class Numbering:
-    """Numbers items by their position, and stores a parsed reply as `width` NaN-padded floats."""
+    """Turns a pack's items, and what was read in replies to them, into numbers and back.
+
+    An item's number is its place in the pack. A reading, such as {"Joy": 7, "Fear": 0}, is `width`
+    floats, padded with NaN.
+    """
 
     def __init__(self, pack: Pack, width: int = 0) -> None:
         self.pack = pack
@@ -61,7 +75,7 @@ class Numbering:
 
 
 def distinct(*columns: NDArray[Any]) -> NDArray[np.intp]:
-    """Number the rows across these columns from 0, giving equal rows one number."""
+    """Number the rows across these columns from 0, giving equal rows the same number."""
     numbers = np.zeros(len(columns[0]), dtype=np.intp)
     for column in columns:
         codes, values = pd.factorize(column, use_na_sentinel=False)
@@ -76,17 +90,17 @@ class Table(NamedTuple):
     item: NDArray[np.int32]  # the item's place in the pack
     sample: NDArray[np.int32]
     score: NDArray[np.float64]
-    counted: NDArray[np.float64]  # what the row adds to its run's mean
-    problem: NDArray[np.uint8]  # a place in `PROBLEMS`
+    counted: NDArray[np.float64]  # what the row adds to its run's mean; NaN if it is left out
+    problem: NDArray[np.uint8]  # an index into `PROBLEMS`
     reading: NDArray[np.float64]  # what was read in the reply, as `Numbering` encodes it
     forecast: NDArray[np.float64]  # the fields of a `Forecast`
 
     @classmethod
     def empty(cls, width: int) -> "Table":
-        return _table(np.empty(0, _layout(width)), "first", np.empty(0))
+        return _table(np.empty(0, _record_type(width)), "first", np.empty(0))
 
-    def only(self, chosen: slice | NDArray[Any]) -> "Table":
-        return Table._make(column[chosen] for column in self)
+    def only(self, rows: slice | NDArray[Any]) -> "Table":
+        return Table._make(column[rows] for column in self)
 
     def has(self, *problems: Problem | None) -> NDArray[np.bool_]:
         """Which rows have one of these problems. None stands for a row with no problem."""
@@ -94,7 +108,7 @@ class Table(NamedTuple):
 
 
 class Cap(NamedTuple):
-    """What a cap on tokens did to a run."""
+    """A limit on output tokens that cut some of a run's replies short."""
 
     tokens: int
     cut: int
@@ -108,33 +122,33 @@ class Cap(NamedTuple):
         )
 
 
-def _layout(width: int) -> np.dtype[np.void]:
-    """What is kept of each answer. `place` finds the answer in its file."""
-    scored = [("score", "f8"), ("problem", "u1"), ("reading", "f8", (width,))]
+def _record_type(width: int) -> np.dtype[np.void]:
+    """What the cache holds for each answer."""
+    one_pass = [("score", "f8"), ("problem", "u1"), ("reading", "f8", (width,))]
     return np.dtype(
         [
             ("item", "i4"),
             ("sample", "i4"),
-            ("place", "i8", (3,)),
-            ("cut_at", "f8"),
+            ("line", "i8", (3,)),  # a `LinePlace`, to find the answer in its file
+            ("cut_at", "f8"),  # the cap on tokens that cut the reply, or 0
             ("unchecked", "?", (len(_CHANNELS),)),
-            ("revises", "?"),
             ("forecast", "f8", (len(_NO_FORECAST),)),
-            ("first", scored),
-            ("revised", scored),
+            ("revises", "?"),
+            ("first", one_pass),
+            ("revised", one_pass),
         ]
     )
 
 
-def _table(lines: NDArray[np.void], which: Pass, charges: NDArray[np.float64]) -> Table:
-    score, problem, reading = (lines[which][name] for name in ("score", "problem", "reading"))
-    counted = np.where(problem, charges[problem], score)
-    run, item, sample = np.zeros(len(lines), np.int32), lines["item"], lines["sample"]
-    return Table(run, item, sample, score, counted, problem, reading, lines["forecast"])
+def _table(records: NDArray[np.void], which: Pass, problem_scores: NDArray[np.float64]) -> Table:
+    score, problem, reading = (records[which][name] for name in ("score", "problem", "reading"))
+    counted = np.where(problem, problem_scores[problem], score)
+    run, item, sample = np.zeros(len(records), np.int32), records["item"], records["sample"]
+    return Table(run, item, sample, score, counted, problem, reading, records["forecast"])
 
 
 class StoredAnswers(Sequence[Answer]):
-    """A run's answers, each read when it is asked for."""
+    """A run's answers, which stay in its file, or in a file's content, until they are asked for."""
 
     def __init__(self, source: Path | bytes, places: NDArray[np.int64]) -> None:
         self._source, self._places = source, places
@@ -143,157 +157,172 @@ class StoredAnswers(Sequence[Answer]):
         return len(self._places)
 
     def __iter__(self) -> Iterator[Answer]:
-        return answers_at(self._source, self._places.tolist())
+        return map(Answer.model_validate_json, self.lines())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and tuple(self) == tuple(other)
 
-    def __getitem__(self, chosen: Any) -> Any:
-        answers = self.at(chosen)
-        return answers if isinstance(chosen, slice) else answers[0]
+    def __getitem__(self, rows: Any) -> Any:
+        """Takes an index, a slice or a NumPy index array. Only an index reads the file."""
+        if isinstance(rows, int):
+            return next(iter(self[[rows]]))
+        return StoredAnswers(self._source, self._places[rows])
 
-    def only(self, chosen: NDArray[Any]) -> "StoredAnswers":
-        return StoredAnswers(self._source, self._places[chosen])
-
-    def at(self, chosen: int | slice | NDArray[Any]) -> tuple[Answer, ...]:
-        return tuple(answers_at(self._source, self._places[chosen].reshape(-1, 3).tolist()))
+    def lines(self) -> Iterator[bytes]:
+        """Each answer's line of JSON."""
+        return lines_at(self._source, zip(*self._places.T.tolist(), strict=True))
 
 
 @dataclass(frozen=True)
 class ScoredRun:
-    run: Run
-    answers: StoredAnswers
-    _lines: NDArray[np.void]  # one for each answer
+    run: Run  # its `answers` are `StoredAnswers`
+    _records: NDArray[np.void]  # one for each answer, in the same order
     damage: Sequence[str]  # what was left out of the run's file, and why
 
-    def table(self, which: Pass, charges: NDArray[np.float64]) -> Table:
-        """`charges` says what an answer with each of the `PROBLEMS` adds to the run's mean."""
-        return _table(self._lines, which, charges)
+    @property
+    def answers(self) -> StoredAnswers:
+        return cast(StoredAnswers, self.run.answers)
 
-    def _count(self, problem: Problem) -> int:
-        return int((self._lines["first"]["problem"] == _CODES[problem]).sum())
+    def table(self, which: Pass, problem_scores: NDArray[np.float64]) -> Table:
+        """`problem_scores` has what an answer with each of the `PROBLEMS` adds to the mean."""
+        return _table(self._records, which, problem_scores)
+
+    def _has(self, *problems: Problem) -> NDArray[np.bool_]:
+        return np.isin(self._records["first"]["problem"], list(map(PROBLEMS.index, problems)))
 
     @property
     def answered(self) -> int:
-        return len(self._lines) - self._count("failed")
+        return int((~self._has("failed")).sum())
 
     @property
     def revises(self) -> bool:
-        return bool(self._lines["revises"].any())
+        return bool(self._records["revises"].any())
 
     @property
     def unchecked(self) -> list[Channel]:
-        flags = self._lines["unchecked"]
-        return [name for place, name in enumerate(_CHANNELS) if flags[:, place].any()]
+        """The channels that were sent to the model, and are not known to have arrived."""
+        return list(compress(_CHANNELS, map(np.any, self._records["unchecked"].T)))
+
+    @property
+    def unchecked_by_answer(self) -> list[tuple[Channel, ...]]:
+        if not self.unchecked:
+            return [()] * len(self._records)
+        return [tuple(compress(_CHANNELS, flags)) for flags in self._records["unchecked"].tolist()]
+
+    @property
+    def cap_by_answer(self) -> list[int | None]:
+        return [int(tokens) if tokens else None for tokens in self._records["cut_at"].tolist()]
 
     def cap(self) -> Cap | None:
-        if not (cut := self._count("capped")):
+        if not (cut := int(self._has("capped").sum())):
             return None
-        return Cap(int(self._lines["cut_at"].max()), cut, len(self._lines))
+        return Cap(int(self._records["cut_at"].max()), cut, len(self._records))
 
-    def only(self, items: NDArray[np.bool_]) -> "ScoredRun":
-        """The run on the items that are marked, which are numbered afresh from 0."""
-        chosen = items[self._lines["item"]]
-        lines, answers = self._lines[chosen], self.answers.only(chosen)
-        lines["item"] = (items.cumsum() - 1)[lines["item"]]
-        run = self.run.model_copy(update={"answers": answers})
-        return ScoredRun(run, answers, lines, self.damage)
+    def only(self, rows: NDArray[Any]) -> "ScoredRun":
+        run = self.run.model_copy(update={"answers": self.answers[rows]})
+        return ScoredRun(run, self._records[rows], self.damage)
+
+    def on_items(self, kept: NDArray[np.bool_]) -> "ScoredRun":
+        """The run on the items that `kept` marks, which are numbered afresh from 0."""
+        part = self.only(kept[self._records["item"]])
+        part._records["item"] = (kept.cumsum() - 1)[part._records["item"]]
+        return part
 
     def rescored(
         self, numbering: Numbering, problems: Sequence[Problem], score: Callable[[Answer], Passes]
     ) -> "ScoredRun":
         """The run with new scores for the answers that have one of these problems."""
-        lines = self._lines.copy()
-        waiting = np.flatnonzero(np.isin(lines["first"]["problem"], [_CODES[p] for p in problems]))
-        for index, answer in zip(waiting, self.answers.at(waiting), strict=True):
+        records, rows = self._records.copy(), np.flatnonzero(self._has(*problems))
+        for row, answer in zip(rows, self.answers[rows], strict=True):
             passes = score(answer)
             for which in get_args(Pass):
-                value, problem, *reading = _numbers(numbering, answer, in_pass(passes, which))
-                lines[which][index] = value, problem, reading
-        return replace(self, _lines=lines)
+                value, problem, *reading = _encode_pass(numbering, answer, in_pass(passes, which))
+                records[which][row] = value, problem, reading
+        return replace(self, _records=records)
 
 
-def cache_file_of(path: Path, reader: ReaderRule, cache: Path) -> Path:
-    return cache / f"{crc32(bytes(path)):08x}.{reader}"  # runs in two folders may share a name
+class Scorer:
+    """Scores runs on one pack. `cache` is the folder for the pack's cached scores."""
+
+    def __init__(self, numbering: Numbering, reader: ReaderRule) -> None:
+        self._numbering, self._reader = numbering, reader
+        self._score_short = lru_cache(_MOST_SHORT_REPLIES)(partial(_score_reply, numbering))
+
+    def score_file(self, path: Path, cache: Path) -> ScoredRun:
+        # The whole path is hashed, because runs in two folders may share a name.
+        cache_file = cache / f"{crc32(bytes(path)):08x}.{self._reader}"
+        content = file_content(path)
+        inputs = self._numbering.digest, bytes(path), content, self._reader.encode()
+        packed = cached(cache_file, partial(self._pack, path, content), _CODE, *inputs)
+        return self._unpack(packed, path)
+
+    def score_baseline(self, run_id: str, cache: Path) -> ScoredRun:
+        """A baseline has no file, so the content that its file would have stays in memory."""
+        pack, digest = self._numbering.pack, self._numbering.digest
+        write = partial(log_bytes, pack.baseline(run_id), pack.baseline_answers(run_id))
+        content = cached(cache / f"{run_id}.answers", write, _CODE, digest)
+        score = partial(self._pack, Path(f"{run_id}.jsonl"), content)
+        return self._unpack(cached(cache / run_id, score, _CODE, digest), content)
+
+    def score_in_memory(self, run: Run) -> ScoredRun:
+        content = log_bytes(run, run.answers)
+        return self._unpack(self._pack(Path(f"{run.id}.jsonl"), content), content)
+
+    def _pack(self, path: Path, content: bytes) -> bytes:
+        """Score a run's file. Gives a line of JSON about the run, and then an array of records."""
+        run, rows, damage = parse_run(path, content, self._numbering.pack, self._pack_answer)
+        served, records = sorted({name for _, name in rows if name is not None}), b""
+        if rows:
+            numbers = np.frombuffer(b"".join([row for row, _ in rows])).reshape(len(rows), -1)
+            rows.clear()  # to free their memory
+            record_type = _record_type(self._numbering.width)
+            records = unstructured_to_structured(numbers, record_type).tobytes()
+        header = run.model_dump(exclude={"answers"})
+        return json.dumps([header, served, damage]).encode() + b"\n" + records
+
+    def _pack_answer(self, run: Run, answer: Answer, line: LinePlace) -> tuple[bytes, str | None]:
+        """An answer's record as packed floats, and the name of the model that gave the answer."""
+        numbering = self._numbering
+        pack, place = numbering.pack, numbering.places[answer.item]
+        cap, unchecked = run.cap_that_cut(answer), run.unchecked_in(answer)
+        row: list[float] = [place, answer.sample, *line, cap or 0]
+        row += map(unchecked.__contains__, _CHANNELS)
+        row += pack.items[place].forecast(answer) or _NO_FORECAST
+        is_short = len(answer.reply or "") <= _SHORT_REPLY
+        if is_short and not cap and answer.model_fields_set <= _FIELDS_OF_A_SHORT_ANSWER:
+            reader = reader_for(run, self._reader)
+            scores = self._score_short(
+                answer.item, answer.reply, answer.order, answer.finish_reason, reader
+            )
+        else:
+            scores = _pack_passes(numbering, answer, pack.score_in(run, answer, self._reader))
+        return array("d", row).tobytes() + scores, None if answer.error else answer.served_model
+
+    def _unpack(self, packed: bytes, source: Path | bytes) -> ScoredRun:
+        end = packed.index(b"\n")
+        header, served, damage = json.loads(packed[:end])
+        records = np.frombuffer(packed, _record_type(self._numbering.width), offset=end + 1)
+        answers = StoredAnswers(source, records["line"])
+        run = as_served(Run(**header), served).model_copy(update={"answers": answers})
+        return ScoredRun(run, records, damage)
 
 
-def scored_file(numbering: Numbering, path: Path, reader: ReaderRule, cache: Path) -> ScoredRun:
-    cache_file = cache_file_of(path, reader, cache)
-    packed = _cached_score(numbering, path, file_content(path), reader, cache_file)
-    return _unpacked(numbering, packed, path)
-
-
-def scored_baselines(numbering: Numbering, cache: Path) -> list[ScoredRun]:
-    """A baseline has no file, so its answers are kept in memory as a file would have them."""
-
-    def write(run_id: str) -> bytes:
-        return log_bytes(numbering.pack.baseline(run_id), numbering.pack.baseline_answers(run_id))
-
-    runs = []
-    for run_id in numbering.pack.kind.baselines:
-        name = Path(f"{run_id}.jsonl")
-        content = cached(
-            cache / f"{run_id}.answers", partial(write, run_id), _CODE, numbering.digest
-        )
-        packed = _cached_score(numbering, name, content, "tolerant", cache / run_id)
-        runs.append(_unpacked(numbering, packed, content))
-    return runs
-
-
-def scored_in_memory(numbering: Numbering, run: Run, reader: ReaderRule) -> ScoredRun:
-    content = log_bytes(run, run.answers)
-    return _unpacked(
-        numbering, _score(numbering, Path(f"{run.id}.jsonl"), content, reader), content
-    )
-
-
-def _cached_score(
-    numbering: Numbering, path: Path, content: bytes, reader: ReaderRule, cache_file: Path
+def _score_reply(
+    numbering: Numbering, item: str, reply: str | None, order: Order, finish: str, reader: Reader
 ) -> bytes:
-    score = partial(_score, numbering, path, content, reader)
-    return cached(cache_file, score, _CODE, numbering.digest, bytes(path), content, reader.encode())
+    pack, answer = numbering.pack, Answer(item=item, reply=reply, order=order, finish_reason=finish)
+    return _pack_passes(numbering, answer, pack.score(pack.by_id[item], answer, reader))
 
 
-def _unpacked(numbering: Numbering, packed: bytes, source: Path | bytes) -> ScoredRun:
-    end = packed.index(b"\n")
-    header, served, damage = json.loads(packed[:end])
-    lines = np.frombuffer(packed, _layout(numbering.width), offset=end + 1)
-    answers = StoredAnswers(source, lines["place"])
-    run = as_served(Run(**header), served).model_copy(update={"answers": answers})
-    return ScoredRun(run, answers, lines, damage)
+def _pack_passes(numbering: Numbering, answer: Answer, passes: Passes) -> bytes:
+    """The last three fields of an answer's record, as packed floats."""
+    first = _encode_pass(numbering, answer, passes["first"])
+    revised = _encode_pass(numbering, answer, in_pass(passes, "revised"))
+    return array("d", ["revised" in passes, *first, *revised]).tobytes()
 
 
-def _score(numbering: Numbering, path: Path, content: bytes, reader: ReaderRule) -> bytes:
-    """A line of JSON with the run's header, served names and damage, and then its array."""
-    pack = numbering.pack
-
-    def packed_row(run: Run, answer: Answer, place: LinePlace) -> tuple[bytes, str | None]:
-        """An answer's numbers, and the model that gave it. A whole `Answer` is far larger."""
-        item, passes = numbering.places[answer.item], pack.score_in(run, answer, reader)
-        unchecked = run.unchecked_in(answer)
-        row: list[float] = [item, answer.sample, *place, run.cap_that_cut(answer) or 0]
-        row += [channel in unchecked for channel in _CHANNELS]
-        row.append("revised" in passes)
-        row += pack.items[item].forecast(answer) or _NO_FORECAST
-        row += _numbers(numbering, answer, passes["first"])
-        row += _numbers(numbering, answer, in_pass(passes, "revised"))
-        return array("d", row).tobytes(), None if answer.error else answer.served_model
-
-    run, rows, damage = parse_run(path, content, pack, packed_row)
-    served, lines = sorted({name for _, name in rows if name is not None}), b""
-    if rows:
-        numbers = np.frombuffer(b"".join([row for row, _ in rows])).reshape(len(rows), -1)
-        rows.clear()
-        lines = unstructured_to_structured(numbers, _layout(numbering.width)).tobytes()
-    header = run.model_dump(exclude={"answers"})
-    return json.dumps([header, served, damage]).encode() + b"\n" + lines
-
-
-def _numbers(numbering: Numbering, answer: Answer, found: Score) -> tuple[float, ...]:
+def _encode_pass(numbering: Numbering, answer: Answer, found: Score) -> list[float]:
     """One pass of an answer as numbers: its score, its problem and its reading."""
     score = math.nan if found.score is None else found.score
-    return (
-        score,
-        _CODES[found.problem],
-        *numbering.encode(numbering.pack.by_id[answer.item], found.parsed),
-    )
+    reading = numbering.encode(numbering.pack.by_id[answer.item], found.parsed)
+    return [score, PROBLEMS.index(found.problem), *reading]

@@ -91,17 +91,10 @@ def items(pack: str) -> "pd.DataFrame":
 
     `media` is a path with the methods `audio()` and `frames()`, which load the clip for a model.
     """
-    import pandas as pd
-
-    from emoeval.asking.question import MediaPath
-    from emoeval.exports.tables import item_rows
+    from emoeval.exports.answers import item_frame
 
     library = library_at(Workspace())
-    found = library.pack(pack)
-    rows = item_rows(found, library.media(pack))
-    paths = [row["media"] and MediaPath.of(found.item(row["item"]), row["media"]) for row in rows]
-    # As objects, since pandas would turn the paths into plain strings.
-    return pd.DataFrame(rows).assign(media=pd.Series(paths, dtype=object))
+    return item_frame(library.pack(pack), library.media(pack))
 
 
 @query_keywords(*RANKING_OPTIONS)
@@ -110,11 +103,10 @@ def results(pack: str, **options: Any) -> "pd.DataFrame":
 
     `predicted` is `parsed` in the form of `reference`. `counted` is what the leaderboard averages.
     """
-    from emoeval.exports.tables import result_frame
+    from emoeval.exports.answers import result_frame
 
     found = _results(pack, **options)
-    answers = result_frame(found)
-    frame = answers.astype({"item": str, "score": float, "counted": float}).merge(items(pack))
+    frame = result_frame(found).merge(items(pack))
     frame.attrs["signature"] = found.signature
     return frame
 

@@ -5,12 +5,12 @@ from typing import Literal
 
 from emoeval.analysis.query import Query
 from emoeval.analysis.results import Results
-from emoeval.analysis.scored_runs import Numbering, scored_in_memory
+from emoeval.analysis.scored_runs import Numbering, Scorer
 from emoeval.classroom.lessons import change_of_lesson
 from emoeval.classroom.polls import Poll
 from emoeval.classroom.room_view import RoomView
 from emoeval.errors import EmoevalError
-from emoeval.exports.tables import SCORE_COLUMNS, answer_rows, as_csv, as_json_lines
+from emoeval.exports.answers import ScoreExport
 from emoeval.records import Answer, Run, change_phrase
 from emoeval.store.changes import change
 from emoeval.store.run_files import write_run
@@ -46,11 +46,11 @@ def export_run(view: RoomView, name: ExportName) -> str | bytes:
     pack = view.pack
     run = class_run(view.room.code, view.polls, change_of_lesson(view.room.lesson))
     numbering = Numbering(pack)
-    scored = scored_in_memory(numbering, run, pack.protocol.reader)
+    scored = Scorer(numbering, pack.protocol.reader).score_in_memory(run)
     results = Results(numbering, Query(pack.name), [scored])
     results.signature = view.snapshot.signature
-    rows = answer_rows(results, [run], pack.items)
-    return as_csv(SCORE_COLUMNS, rows) if name == "scores.csv" else as_json_lines(rows)
+    export = ScoreExport(results, [run.id], pack.items)
+    return export.as_csv() if name == "scores.csv" else export.as_json_lines()
 
 
 def keep_run(view: RoomView) -> Run:

@@ -17,6 +17,7 @@ from emoeval.analysis.models_by_packs import ModelsByPacks
 from emoeval.analysis.query import Query
 from emoeval.errors import EmoevalError
 from emoeval.exports import report, tables
+from emoeval.exports.answers import ScoreExport
 from emoeval.exports.board import packs_table, paper_leaderboard
 from emoeval.exports.examples import as_pdf, as_png, examples_svg, in_points
 from emoeval.exports.latex import ABOUT_LETTERS, as_latex
@@ -36,8 +37,8 @@ def _errors_table(extract: Extract) -> TextTable:
 
 
 EXPORTS: dict[str, Callable[[Extract], str | bytes]] = {
-    "scores.csv": lambda extract: as_csv(tables.SCORE_COLUMNS, tables.score_rows(extract)),
-    "scores.jsonl": lambda extract: as_json_lines(tables.score_rows(extract)),
+    "scores.csv": lambda extract: ScoreExport.of(extract).as_csv(),
+    "scores.jsonl": lambda extract: ScoreExport.of(extract).as_json_lines(),
     "leaderboard.md": lambda extract: as_markdown(paper_leaderboard(extract)),
     "leaderboard.tex": lambda extract: as_latex(paper_leaderboard(extract, shorten_names=True)),
     "report.html": report.as_html,

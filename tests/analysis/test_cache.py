@@ -2,15 +2,14 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import emoeval
-from emoeval.analysis import second_core
 from emoeval.analysis.library import Library
 from emoeval.analysis.query import Query
-from emoeval.analysis.scored_runs import Numbering, scored_file
 from emoeval.errors import EmoevalError
 from emoeval.kinds.pack import FOLDERS
 from emoeval.records import Answer, Media
@@ -19,8 +18,10 @@ from emoeval.store.notes import Note
 from emoeval.store.pack_media import Links, write_links
 from emoeval.store.run_files import read_run, write_run
 from tests.examples import BASE, all_rows, choice_item, pack_of, rated_item, run_of, stock
+from tests.needs import need_package
 
 PACK = pack_of(choice_item("1"), choice_item("2"))
+OPTIONS = len(PACK.items[0].parts[0].options)
 
 
 @pytest.fixture
@@ -78,7 +79,8 @@ def test_an_edit_to_the_scoring_code_is_scored_again(workspace, tmp_path):
 
 
 def test_the_key_of_a_cache_covers_exactly_the_code_that_its_maker_imports():
-    graph = pytest.importorskip("grimp").build_graph("emoeval", cache_dir=None)
+    need_package("grimp")
+    graph = import_module("grimp").build_graph("emoeval", cache_dir=None)
     for name in ("analysis.scored_runs", "media.previews", *(f"kinds.{x}" for x in FOLDERS)):
         module = f"emoeval.{name}"
         assert set(sources_of(module)) == {module, *graph.find_upstream_modules(module)}
@@ -146,14 +148,30 @@ def test_kept_notes_follow_the_notebook_and_the_pack(workspace, monkeypatch):
     assert library.notes("toy") == []
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(os.cpu_count() == 1, reason="there is no second core")
-def test_what_a_second_core_scores_is_found_in_the_cache(workspace, monkeypatch):
-    numbering, [path] = Numbering(Library(workspace).pack("toy")), workspace.run_files("toy")
-    cache = workspace.cache / "scores" / "toy"
-    monkeypatch.setattr(second_core, "LEAST_BYTES", 0)
-    monkeypatch.setattr(subprocess.Popen, "kill", subprocess.Popen.wait)
-    with second_core.on_second_core(numbering, [path], "tolerant", cache):
-        pass
-    monkeypatch.delattr("emoeval.analysis.scored_runs.parse_run")
-    assert scored_file(numbering, path, "tolerant", cache).answered == 2
+def test_a_reply_that_recurs_is_scored_by_all_that_its_own_answer_says(home):
+    answers = {
+        "plain": Answer(item="1", reply="A"),
+        "timed": Answer(item="1", reply="A", seconds=2, sample=1),
+        "shuffled": Answer(item="1", reply="A", order=(tuple(range(OPTIONS))[::-1],)),
+        "other-item": Answer(item="2", reply="A"),
+        "capped": Answer(item="1", reply="A", cut_at=1),
+        "failed": Answer(item="1", reply="A", error="timed out"),
+        "thinking": Answer(item="1", reply="Hmm"),
+        "cut": Answer(item="1", reply="Hmm", finish_reason="length"),
+    }
+    pack = pack_of(choice_item("1"), choice_item("2", "calm"))
+    runs = [run_of(name, [answer]) for name, answer in answers.items()]
+    results = Library(stock(home, pack, *runs)).results("toy")
+    for run in runs:
+        alone = pack.score_in(run, run.answers[0], "tolerant")["first"]
+        [row] = results.rows_of(run.id)
+        assert (row.score, row.parsed, row.problem) == (alone.score, alone.parsed, alone.problem)
+
+
+def test_one_request_checks_the_runs_once_and_the_next_sees_their_changes(workspace):
+    library = Library(workspace)
+    request = library.for_one_request()
+    before = request.results("toy")
+    write_run(workspace.own_runs("toy"), run_of("new", ["sad"]))
+    assert request.results("toy") is before
+    assert "new" in library.for_one_request().results("toy").runs
