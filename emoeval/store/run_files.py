@@ -107,10 +107,6 @@ def lines_at(source: Path | bytes, places: Iterable[Sequence[int]]) -> Iterator[
             yield line
 
 
-def answers_at(source: Path | bytes, places: Iterable[Sequence[int]]) -> Iterator[Answer]:
-    return map(Answer.model_validate_json, lines_at(source, places))
-
-
 def write_run(folder: Path, run: Run) -> Path:
     return write_log(folder, run, run.answers)
 
