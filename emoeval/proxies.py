@@ -16,22 +16,23 @@ def prepare_proxies(*direct: str) -> None:
     """
     from urllib.request import getproxies  # slow to import, and most commands need no network
 
-    found = getproxies()
-    if not found or _exempts_all(found):
+    proxies = getproxies()
+    if not proxies or _exempts_all(proxies):
         return
     # On macOS and Windows the proxies may come from the system's settings. Those are ignored once
     # `no_proxy` is set, so copy them into the environment.
     for scheme in ("http", "https", "all"):
-        if scheme in found:
-            os.environ[f"{scheme}_proxy"] = _as_proxy_url(scheme, found[scheme])
-    listed = (*found.get("no", "").split(","), *THIS_MACHINE, *direct)
+        if scheme in proxies:
+            os.environ[f"{scheme}_proxy"] = _as_proxy_url(scheme, proxies[scheme])
+    listed = (*proxies.get("no", "").split(","), *THIS_MACHINE, *direct)
     # httpx fails on an IPv6 address in brackets, and on a range of them.
     hosts = (host.strip().strip("[]") for host in listed if not ("::" in host and "/" in host))
     os.environ["no_proxy"] = ",".join(dict.fromkeys(filter(None, hosts)))
 
 
-def _exempts_all(found: dict[str, str]) -> bool:
-    return "*" in map(str.strip, found.get("no", "").split(","))
+def _exempts_all(proxies: dict[str, str]) -> bool:
+    """Whether NO_PROXY has a `*`, which turns every proxy off."""
+    return "*" in map(str.strip, proxies.get("no", "").split(","))
 
 
 def _as_proxy_url(scheme: str, proxy: str) -> str:
@@ -52,11 +53,11 @@ def _as_proxy_url(scheme: str, proxy: str) -> str:
 
 
 def through_proxy(url: str) -> str:
-    """Words to follow an address that could not be reached, if a proxy was in the way."""
+    """For an error message: " through the proxy at HOST:PORT", or empty if no proxy is used."""
     from urllib.request import getproxies, proxy_bypass
 
-    parts, found = urlsplit(url), getproxies()
-    proxy = found.get(parts.scheme) or found.get("all")
-    if not proxy or _exempts_all(found) or proxy_bypass(parts.hostname or ""):
+    parts, proxies = urlsplit(url), getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or _exempts_all(proxies) or proxy_bypass(parts.hostname or ""):
         return ""
     return f" through the proxy at {urlsplit(proxy).netloc.rpartition('@')[2]}"

@@ -4,11 +4,18 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from emoeval.analysis.query import Query
-from emoeval.api.reading import library_at, typed_extract
-from emoeval.asking.options import ExplainOptions, JudgeOptions, RunOptions, with_option_keywords
+from emoeval.api.reading import library_at, query_keywords, typed_extract
+from emoeval.asking.options import (
+    ExplainOptions,
+    JudgeOptions,
+    ProbeOptions,
+    RunOptions,
+    with_option_keywords,
+)
 from emoeval.asking.question import Question
 from emoeval.asking.services import FUNCTION
 from emoeval.errors import EmoevalError
@@ -19,20 +26,20 @@ if TYPE_CHECKING:
     from emoeval.analysis.taxonomy import Taxonomy
     from emoeval.asking.job import Job
     from emoeval.asking.progress import Progress
-    from emoeval.asking.request import Model
     from emoeval.asking.roles.judging import Marking, SecondReading
-    from emoeval.asking.settings import Settings
     from emoeval.asking.subsets import Wanted
     from emoeval.kinds import Pack
 
 
 @with_option_keywords
+@query_keywords(only=["filters"])
 def run(
     pack: str,
     model: str | Callable[[Question], Any],
     name: str | None = None,
     *,
     options: RunOptions,
+    **query: Any,
 ) -> dict[str, Any]:
     """Ask a model, named as for `emoeval run`, or a function.
 
@@ -42,21 +49,16 @@ def run(
     The same call again resumes a named model. A function may have been edited, so it is asked
     afresh and its earlier run goes to the trash. `resume` chooses either way.
     """
-    job = answering_job(pack, model, options.model_copy(update={"name": name or ""}))
+    options = options.model_copy(update={"name": name or ""})
+    job = answering_job(Query.of(pack, **query), model, options)
     ended = run_in_thread(job)
-    lines = [f"{ended.run}: {ended.summary}", *ended.remarks]
     if ended.resumed:
-        lines.append(
-            f"{ended.resumed} of these answers were there already. resume=False starts afresh."
-        )
+        notify(f"{ended.resumed} of these answers were there already. resume=False starts afresh.")
     # With no answer at all, the stored run may still be that of the function before its edit.
     if ended.failed and ended.done:
-        lines.append("resume=True asks only the failed items again.")
-    if ended.failed:
-        lines.append(f"The last error: {ended.error}")
+        notify("resume=True asks only the failed items again.")
     if caveat := job.role.pack.kind.caveat:
-        lines.append(caveat)
-    print(*lines, sep="\n", file=sys.stderr)
+        notify(caveat)
     return ended.outcome(run=ended.run, answered=ended.done)
 
 
@@ -67,12 +69,12 @@ def explain(pack: str, run: str, model: str, *, options: ExplainOptions) -> dict
     The types are the codebook's. With no codebook, the model proposes some. The same call resumes.
     """
     job = explaining_job(pack, run, model, options)
-    ended = run_in_thread(job)
-    print(f"{ended.run}: {ended.summary}", *ended.remarks, sep="\n", file=sys.stderr)
-    return explanation(job, ended)[0]
+    outcome, _ = explanation(job, run_in_thread(job))
+    return outcome
 
 
 def explaining_job(pack: str, run: str, model: str, options: ExplainOptions) -> "Job":
+    """The job in which a model tags the errors of the run, and of any others in the options."""
     from emoeval.analysis.explaining import tagging_role
     from emoeval.asking.job import Job
     from emoeval.asking.settings import Settings
@@ -103,30 +105,14 @@ def explanation(job: "Job", ended: "Progress") -> tuple[dict[str, Any], "Taxonom
     return outcome, taxonomy
 
 
-def run_in_thread(job: "Job") -> "Progress":
-    """Run the job in a thread, because a notebook's event loop is already running in this one."""
-    with progress_bar(lambda now: now.summary) as report, ThreadPoolExecutor(1) as thread:
-        try:
-            return thread.submit(job.run, report).result()
-        finally:
-            job.cancelled.set()  # after an interrupt, the thread must stop asking
-
-
-def answering_job(pack: str, model: str | Callable[[Question], Any], options: RunOptions) -> "Job":
-    """The job in which a model answers the pack. Options that do not fit the pack raise here."""
+def answering_job(
+    query: Query, model: str | Callable[[Question], Any], options: RunOptions
+) -> "Job":
+    """The job of a run, or with `ProbeOptions` of a probe. Options that do not fit raise here."""
+    from emoeval.asking.function import FunctionModel
     from emoeval.asking.job import Job
     from emoeval.asking.roles.answering import Answering
-
-    opened, settings, wanted, function = job_parts(pack, model, options)
-    role = Answering(Workspace(), opened, settings, wanted, options.resume)
-    return Job(role, options, function=function)
-
-
-def job_parts(
-    pack: str, model: str | Callable[[Question], Any], options: RunOptions
-) -> tuple["Pack", "Settings", "Wanted", "Model | None"]:
-    """The pack, the settings, the wanted items, and the model if it is a function."""
-    from emoeval.asking.function import FunctionModel
+    from emoeval.asking.roles.probing import Probing
     from emoeval.asking.settings import Settings
 
     function = None
@@ -135,23 +121,41 @@ def job_parts(
         if not name:
             raise EmoevalError('Give the function\'s run a name, as in name="mine".')
         function = FunctionModel(model, options.concurrency or 1)
-        # The name becomes the model's own name, so the run is not a renamed one.
+        # The name becomes the model's own name, so that the run does not count as renamed.
         model, options = FUNCTION + name, options.model_copy(update={"name": ""})
     settings = Settings.chosen(model, options)
-    opened, wanted = wanted_items(pack, options)
-    return opened, settings, wanted, function
+    pack, wanted = _wanted_items(query, options)
+    role: Answering
+    if isinstance(options, ProbeOptions):
+        role = Probing(Workspace(), pack, settings, wanted, options.resume, options.change_names)
+    else:
+        role = Answering(Workspace(), pack, settings, wanted, options.resume)
+    return Job(role, options, function=function)
 
 
-def wanted_items(pack: str, options: RunOptions) -> tuple["Pack", "Wanted"]:
-    """The pack, and which of its items the options choose."""
+def write_requests(
+    query: Query, model: str, options: RunOptions, path: Path
+) -> tuple[int, list[str]]:
+    """Write a run's or a probe's requests as a Batch file. Returns their number, and remarks."""
+    from emoeval.asking.batch import write_batch
+    from emoeval.asking.settings import Settings
+
+    pack, wanted = _wanted_items(query, options)
+    changes = options.change_names if isinstance(options, ProbeOptions) else None
+    return write_batch(Workspace(), pack, Settings.chosen(model, options), path, wanted, changes)
+
+
+def _wanted_items(query: Query, options: RunOptions) -> tuple["Pack", "Wanted"]:
+    """The pack, and which of its items the query and the options choose."""
     from emoeval.asking.subsets import Wanted
     from emoeval.sources.catalogue import pack_folder
     from emoeval.store.pack_files import read_pack
 
     among = None
-    if options.filters:  # only filters need the pack's scores, which are slow to load
-        among = library_at(Workspace()).settle(Query.of(pack, filters=options.filters)).items
-    return read_pack(pack_folder(Workspace(), pack)), Wanted(options.limit, options.subset, among)
+    if query != Query(query.pack):  # checking a query loads the pack's scores, which is slow
+        among = library_at(Workspace()).settle(query).items
+    pack = read_pack(pack_folder(Workspace(), query.pack))
+    return pack, Wanted(options.limit, options.subset, among)
 
 
 def judging_job(
@@ -171,6 +175,31 @@ def judging_job(
     return Job(judging, options)
 
 
+def judge_standing(job: "Job") -> tuple[str, float | None]:
+    """How far the job's judge agrees with experts: a sentence, and the kappa if it is measured."""
+    from emoeval.analysis.judge_agreement import expert_agreement, judged_by
+
+    library, judge = library_at(Workspace()), job.role.settings.judge()
+    return judged_by(library, judge), expert_agreement(library, judge).kappa
+
+
+def run_in_thread(job: "Job") -> "Progress":
+    """Run the job and print how it ended. A notebook's own thread has an event loop already."""
+    with progress_bar(lambda now: now.summary) as report, ThreadPoolExecutor(1) as thread:
+        try:
+            ended = thread.submit(job.run, report).result()
+        finally:
+            job.cancelled.set()  # after an interrupt, the thread must stop asking
+    notify(f"{ended.run}: {ended.summary}", *ended.remarks)
+    if ended.failed:
+        notify(f"The last error: {ended.error}")
+    return ended
+
+
+def notify(*lines: object) -> None:
+    print(*lines, sep="\n", file=sys.stderr)
+
+
 @contextmanager
 def progress_bar(describe: Callable[["Progress"], str]) -> Iterator[Callable[["Progress"], None]]:
     """A function to report progress to. It draws a bar at a terminal, and elsewhere prints lines.
@@ -183,19 +212,19 @@ def progress_bar(describe: Callable[["Progress"], str]) -> Iterator[Callable[["P
     console = Console(stderr=True, force_jupyter=False)
     columns = (bars.BarColumn(12), "{task.description}", bars.TimeRemainingColumn())
     at_terminal = sys.stderr.isatty()
-    tenths_told = {0, 10}  # the start and the end need no line
+    tenths_printed = {0, 10}  # the start and the end need no line
     with bars.Progress(*columns, console=console, transient=True, disable=not at_terminal) as bar:
-        task, notices_told = bar.add_task(""), {""}
+        task, notices_printed = bar.add_task(""), {""}
 
         def report(now: "Progress") -> None:
-            if now.notice not in notices_told:
-                notices_told.add(now.notice)
-                print(now.notice, file=sys.stderr)
+            if now.notice not in notices_printed:
+                notices_printed.add(now.notice)
+                notify(now.notice)
             asked = now.done + now.cut + now.failed
             bar.update(task, completed=asked, total=now.total, description=describe(now))
             tenth = 10 * asked // max(now.total, 1)
-            if not at_terminal and tenth not in tenths_told:
-                tenths_told.add(tenth)
-                print(describe(now), file=sys.stderr)
+            if not at_terminal and tenth not in tenths_printed:
+                tenths_printed.add(tenth)
+                notify(describe(now))
 
         yield report

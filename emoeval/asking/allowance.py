@@ -1,4 +1,7 @@
-"""Which models a public app's visitors may ask, with whose key, and on what budget."""
+"""Which models a public app's visitors may ask, with whose key, and on what budget.
+
+An allowed endpoint is asked with the visitor's own key. A lent model is asked with the owner's.
+"""
 
 import math
 import os
@@ -26,8 +29,9 @@ _SCHEMA = Schema(
     tables="CREATE TABLE spent (day TEXT PRIMARY KEY, requests INTEGER NOT NULL)",
 )
 _SPENT = "SELECT coalesce(max(requests), 0) FROM spent WHERE day = ?"
-BUDGET = 100
-MOST_MODELS, MOST_FRAMES, LONGEST_CLIP = 8, 2 * FRAMES, 60
+BUDGET = 100  # requests a day
+MOST_MODELS, MOST_FRAMES = 8, 2 * FRAMES
+LONGEST_CLIP = 60  # seconds
 
 
 def _now() -> datetime:
@@ -51,7 +55,7 @@ class Budget:
         return max(0, self.requests - int(spent))
 
     def check(self, requests: int) -> None:
-        """Raise if fewer requests are left, so that no asking begins that could not finish."""
+        """Raise if fewer requests are left, so that nothing is begun that could not finish."""
         if requests > (left := self.left):
             raise self._refusal(requests, left)
 
@@ -65,7 +69,7 @@ class Budget:
             database.execute("REPLACE INTO spent VALUES (?, ?)", [today, spent + 1])
 
     def forfeit_past_hours(self) -> None:
-        """After a restart has wiped the count, assume today's past hours spent their share."""
+        """After a restart has wiped the count, guess it: at noon, half is taken to be spent."""
         now = _now()
         passed = (now - datetime.combine(now.date(), time(), UTC)) / timedelta(days=1)
         row = [now.date().isoformat(), math.floor(passed * self.requests)]
@@ -99,11 +103,12 @@ def check_visitors_limits(asked: Sequence[Settings], upload: Path | None) -> Non
                 raise EmoevalError(f"A clip may be {LONGEST_CLIP} seconds long here. Trim it.")
 
 
-def _words_in(variable: str) -> list[str]:
+def _names_in(variable: str) -> list[str]:
     return os.environ.get(variable, "").replace(",", " ").split()
 
 
 def _endpoint(name: str) -> Preset:
+    """The endpoint for a provider's name or for a URL."""
     if name in PRESETS:
         return PRESETS[name]
     if "://" not in name:
@@ -145,7 +150,7 @@ class Allowance:
         stated = os.environ.get("EMOEVAL_BUDGET", "").strip() or str(BUDGET)
         if not stated.isdecimal():
             raise EmoevalError(f"EMOEVAL_BUDGET is {stated!r}. Give a number of requests a day.")
-        allowed, lent = allowed or _words_in("EMOEVAL_ALLOW"), lent or _words_in("EMOEVAL_LEND")
+        allowed, lent = allowed or _names_in("EMOEVAL_ALLOW"), lent or _names_in("EMOEVAL_LEND")
         if is_zero_gpu() and not allowed and "EMOEVAL_ALLOW" not in os.environ:
             allowed, lent = ["local"], lent or [USUAL_MODEL]
         key = named_key(key_env or os.environ.get("EMOEVAL_KEY_ENV") or None)
@@ -172,8 +177,8 @@ class Allowance:
         raise EmoevalError("The owner of this app has not allowed that endpoint.")
 
     def own_key(self, url: str, typed: str, signed_in: str) -> str:
-        """A visitor's key. Their Hugging Face sign-in goes to Hugging Face alone."""
-        self.endpoint_at(url)
+        """The key that a visitor typed, or else, for Hugging Face alone, their sign-in token."""
+        self.endpoint_at(url)  # raises unless the URL is allowed
         address = urlsplit(url)
         if typed.strip() and address.scheme == "http" and address.hostname not in LOOPBACK:
             raise EmoevalError("That endpoint is not served by HTTPS, so it is sent no key.")
@@ -184,7 +189,7 @@ class Allowance:
     def keys(
         self, asked: Sequence[Settings], typed: str, signed_in: str, turns: int
     ) -> list[str | None]:
-        """A key for each model, or None for the owner's. The budget is spent as requests go out."""
+        """A key for each model, or None for the owner's. Raises if the budget is too small."""
         keys = [self._key(settings, typed, signed_in) for settings in asked]
         if None in keys:
             self.budget.check(turns * keys.count(None))

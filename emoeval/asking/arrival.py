@@ -1,8 +1,8 @@
 """Whether an endpoint really passes on the pictures and the sound. Some drop them in silence.
 
-One item is sent whole, and then with less. If the count of tokens does not fall, on a server that
-counts the tokens of other media, then what was left out had never arrived. A server that counts
-none is asked the colours of two pictures. The replies are kept short, and thrown away.
+One item is sent with all its media, and then with a channel left out. If the server's count of
+input tokens does not fall, although it counts tokens for other media, that channel never arrived.
+If the server counts no tokens for any media, its model is asked the colours of two pictures.
 """
 
 from collections.abc import Sequence, Set
@@ -22,9 +22,10 @@ _REPLY_TOKENS = 16
 _PLAIN_PICTURE = (512, 512)
 _COLOURS = ("green", "blue")
 _WHICH_COLOUR = "What colour is the picture? Answer in one word."
-# The least that media is known to cost. A small picture costs a token for each patch.
+# The fewest tokens that any known server counts: for a picture, or one for each patch of a small
+# picture, and for a second of sound.
 _PICTURE_TOKENS, _PATCH_PIXELS, _TOKENS_A_SECOND = 56, 32 * 32, 5
-_LETTERS_A_TOKEN = 6
+_LETTERS_A_TOKEN = 6  # a high guess, so that the tokens of a text are never overestimated
 
 
 class _Uncounted(Failed):
@@ -40,7 +41,9 @@ async def unchecked_channels(
     for is_short, request in product((True, False), requests):
         if untried.intersection(request.channels):
             try:
-                arrived |= await _arriving(model, _short(request) if is_short else request)
+                arrived |= await _channels_that_arrive(
+                    model, _short(request) if is_short else request
+                )
                 untried -= set(request.channels)
             except _Uncounted:
                 break
@@ -49,26 +52,26 @@ async def unchecked_channels(
     return set(wanted) - arrived
 
 
-async def _arriving(model: Model, whole: Request) -> set[Channel]:
+async def _channels_that_arrive(model: Model, whole: Request) -> set[Channel]:
     """Which of the request's face and voice are shown to arrive. Raises if either is lost."""
     try:
-        counted = await _input_tokens(model, whole)
+        tokens = await _input_tokens(model, whole)
     except ChannelRefused as refusal:
         raise await _narrowed_refusal(model, whole, refusal) from None
 
-    async def costs_more_than(less: Request) -> bool:
+    async def costs_less(reduced: Request) -> bool:
         try:
-            return await _input_tokens(model, less) < counted
+            return await _input_tokens(model, reduced) < tokens
         except (Rejected, ChannelRefused):  # the server noticed that the media was missing
             return True
 
     name, frames, arrived = whole.settings.name, whole.frames, set[Channel]()
-    if "voice" in whole.channels and await costs_more_than(_without_voice(whole)):
+    if "voice" in whole.channels and await costs_less(_without_voice(whole)):
         arrived.add("voice")
     if "face" in whole.channels:
-        if await costs_more_than(replace(whole, frames=frames[1:], video=b"")):
+        if await costs_less(replace(whole, frames=frames[1:], video=b"")):
             arrived.add("face")
-        elif len(frames) > 1 and await costs_more_than(_without_face(whole)):
+        elif len(frames) > 1 and await costs_less(_without_face(whole)):
             or_else = (
                 "or give the server a longer context. Ollama’s usual one holds five attachments."
             )
@@ -83,13 +86,13 @@ async def _arriving(model: Model, whole: Request) -> set[Channel]:
     uncounted = set(whole.channels) - arrived - {"words"}
     if not uncounted:
         return arrived
-    counts_pictures = "face" in arrived or await _counts_a_large_picture(model, whole, counted)
+    counts_pictures = "face" in arrived or await _counts_a_large_picture(model, whole, tokens)
     if counts_pictures and frames:
         uncounted.discard("face")  # a picture may be too small to cost a token
     if uncounted and (arrived or counts_pictures):
         raise EmoevalError(
             f"The {' and '.join(sorted(uncounted))} channel does not reach {name}: its endpoint "
-            f"counted {counted} tokens with it, and no fewer without. Leave it out."
+            f"counted {tokens} tokens with it, and no fewer without. Leave it out."
         )
     if frames and "face" in uncounted and await _is_blind(model, whole):
         raise EmoevalError(
@@ -106,17 +109,17 @@ def _plain_picture(colour: str) -> bytes:
     return picture.getvalue()
 
 
-async def _counts_a_large_picture(model: Model, whole: Request, counted: int) -> bool:
+async def _counts_a_large_picture(model: Model, whole: Request, tokens: int) -> bool:
+    """Whether the server counts more than `tokens` once the request has one large picture."""
+    with_picture = replace(whole, frames=(_plain_picture("grey"),))
     try:
-        return (
-            await _input_tokens(model, replace(whole, frames=(_plain_picture("grey"),))) > counted
-        )
+        return await _input_tokens(model, with_picture) > tokens
     except EmoevalError:  # the model need not take pictures at all
         return False
 
 
 async def _is_blind(model: Model, whole: Request) -> bool:
-    """Whether the model says the same of two plain pictures, yet can name a colour it is told."""
+    """Whether the model gives two pictures one colour, although it can repeat a colour in text."""
     settings = whole.settings.model_copy(update={"system": "", "temperature": 0})
 
     async def reply_to(prompt: str, *frames: bytes) -> str:
@@ -141,7 +144,7 @@ async def _narrowed_refusal(
         for channel, without in (("voice", _without_voice), ("face", _without_face)):
             with suppress(EmoevalError):
                 await _input_tokens(model, without(whole))
-                return ChannelRefused(whole.settings.name, [channel], refusal.said)
+                return ChannelRefused(whole.settings.name, [channel], refusal.detail)
     return refusal
 
 
@@ -170,9 +173,10 @@ def _least_tokens(frame: bytes) -> int:
 async def with_arrival_settled(
     model: Model, request: Request, answer: Answer, unchecked: Set[Channel]
 ) -> Answer:
-    """A run's answer, with its unchecked channels, and with any doubt about its media settled.
+    """The answer to store: it lists its `unchecked` channels, or fails if its media was dropped.
 
-    A router may pass the check with one provider, and then turn to another that drops media.
+    A router may pass the check with one provider, and then turn to another that drops media. So an
+    answer that has an `arrival_warning` is tested, by counting the tokens of its text alone.
     """
     media = set(answer.channels) - {"words"}
     if answer.warning and media - unchecked:

@@ -23,8 +23,8 @@ def _f_measure(reply: torch.Tensor, reference: torch.Tensor) -> float:
     # A text with only those two tokens is empty.
     if min(len(reply), len(reference)) <= 2:
         return 0.0
-    likeness = reply @ reference.T
-    precision, recall = (likeness.amax(dim=side)[1:-1].mean().item() for side in (1, 0))
+    similarity = reply @ reference.T
+    precision, recall = (similarity.amax(dim=side)[1:-1].mean().item() for side in (1, 0))
     return float(2 * precision * recall / (precision + recall))
 
 

@@ -11,7 +11,7 @@ import transformers
 
 from emoeval.asking.faults import Failed
 from emoeval.asking.local import loading
-from emoeval.asking.question import Question
+from emoeval.asking.question import frame_images, sound_array
 from emoeval.asking.request import Request
 from emoeval.errors import EmoevalError
 from emoeval.formatting import listed
@@ -20,8 +20,8 @@ from emoeval.kinds.pack import kind_of
 from emoeval.records import Answer, Channel
 from emoeval.scoring.options.naming import option_named
 
-_TASKS = {"voice": "audio", "face": "image", "words": "text"}
-_busy = Lock()
+_TASKS = {"voice": "audio", "face": "image", "words": "text"}  # as in "audio-classification"
+_pipeline_lock = Lock()
 
 
 class Classes(NamedTuple):
@@ -38,20 +38,24 @@ class Classes(NamedTuple):
     def remark(self, items: Sequence[Item]) -> str:
         """Say which labels match no option, and which options no label. Raises if none match."""
         self.check_fits(items[0])
-        lists = {options for item in items for options in item.options.values()}
-        named = {own: {option_named(own, each) for each in lists} - {None} for own in self.labels}
-        offered = dict.fromkeys(label for item in items for label in item.option_labels[0])
-        unnamed = [label for label in offered if not any(label in x for x in named.values())]
-        if not any(named.values()):
+        option_lists = {options for item in items for options in item.options.values()}
+        matches = {
+            label: {option_named(label, options) for options in option_lists} - {None}
+            for label in self.labels
+        }
+        matched = set().union(*matches.values())
+        offered = list(dict.fromkeys(option for item in items for option in item.option_labels[0]))
+        unmatched = [option for option in offered if option not in matched]
+        if not matched:
             raise EmoevalError(
                 f"None of {self.name}’s labels ({listed(self.labels)}) is one of the options "
-                f"({listed(unnamed)}). Give the options aliases, or map them in a Python function."
+                f"({listed(offered)}). Give the options aliases, or map them in a Python function."
             )
         remarks = []
-        if unused := [label for label, options in named.items() if not options]:
+        if unused := [label for label, options in matches.items() if not options]:
             remarks.append(f"No option matches its {listed(unused)}.")
-        if unnamed:
-            remarks.append(f"It has no label for {listed(unnamed)}.")
+        if unmatched:
+            remarks.append(f"It has no label for {listed(unmatched)}.")
         return " ".join(remarks)
 
 
@@ -94,7 +98,7 @@ class Classifier:
     def _answer(self, request: Request, item: Item) -> Answer:
         started = perf_counter()
         try:
-            with _busy:
+            with _pipeline_lock:
                 found = self._classify(request, item)
             means = dict.fromkeys(self._classes.labels, 0.0)
             for ranked in found:
@@ -107,15 +111,15 @@ class Classifier:
         return request.answer(reply, channels=(self._classes.channel,), **details)
 
     def _classify(self, request: Request, item: Item) -> list[Any]:
-        """The scores of every label, once for each frame."""
-        question = Question("", "", [], None, channels=request.channels, _clip=request.clip)
-        every = {"top_k": len(self._classes.labels)}
+        """The scores of every label: one list for a sound or a text, or one for each frame."""
+        every_label = {"top_k": len(self._classes.labels)}
         if self._classes.channel == "face":
-            return list(self._pipeline(question.frames(request.settings.frames), **every))
+            frames = frame_images(request.clip, request.settings.frames)
+            return list(self._pipeline(frames, **every_label))
         if self._classes.channel == "voice":
             rate = self._pipeline.feature_extractor.sampling_rate
-            return [self._pipeline(question.audio(rate), **every)]
+            return [self._pipeline(sound_array(request.clip, rate), **every_label)]
         # In a dialogue, the question is about the last line.
         words = item.turns[-1].text if item.turns else item.text or item.question
         text = request.prompt if request.settings.prompt else words
-        return list(self._pipeline([text], truncation=True, **every))
+        return list(self._pipeline([text], truncation=True, **every_label))

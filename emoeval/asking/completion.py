@@ -15,6 +15,8 @@ _FINISH_REASONS = {
 
 @dataclass
 class Completion:
+    """What a server has sent so far. Each field goes into the `Answer` under the same name."""
+
     reply: str = ""
     reasoning: str = ""
     finish_reason: str = ""

@@ -37,8 +37,8 @@ LISTING_SECONDS = 15
 _LONGEST_ERROR = 500
 _UNREACHED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, SOCKSError)
 _STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
-# What stands in for a parameter that an endpoint refuses by name; None leaves it out.
-_STAND_INS = {
+# What to send in place of a parameter that an endpoint refuses. None means to leave it out.
+_REPLACEMENTS = {
     "max_tokens": "max_completion_tokens",
     "temperature": None,
     "stream_options": None,
@@ -66,9 +66,10 @@ class Endpoint:
         parts = urlsplit(base_url)
         self._url = public_url(base_url)
         self._secrets = secrets(base_url, key)
-        self._refused: set[str] = set()
+        self._refused: set[str] = set()  # the parameters that this endpoint does not take
         self._has_replied, self._has_key = False, bool(key)
         key = key or "none"  # the client refuses an empty key
+        # Override each header that the client would take from the environment.
         headers: Any = {
             name: f"Bearer {key}" if name.lower() == "authorization" else openai.omit
             for name in withheld
@@ -86,7 +87,7 @@ class Endpoint:
         await self._client.close()
 
     async def models(self) -> list[str]:
-        with self._explained():
+        with self._translating_errors():
             once: Any = {"max_retries": 0, "timeout": LISTING_SECONDS}
             listing = self._parsed(await self._client.get("/models", cast_to=str, options=once))
             try:
@@ -98,23 +99,23 @@ class Endpoint:
     async def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
         started = perf_counter()
         completion = Completion()
-        with self._explained(request):
+        with self._translating_errors(request):
             streamed = stream or request.settings.service.only_streams
             # Someone is watching a stream, and would rather hear of a rate limit than wait.
-            send = self._send if stream else self._send_patiently
-            response, adapted = await send(request.body() | (_STREAMED if streamed else {}))
+            send = self._send if stream else self._send_with_backoff
+            response, parameters_sent = await send(request.body() | (_STREAMED if streamed else {}))
             if isinstance(response, str):
                 await self._add_whole(completion, response)
             else:
                 async with response:
-                    if "event-stream" not in response.response.headers.get("content-type", ""):
-                        await self._add_whole(completion, await response.response.aread())
-                    else:
+                    if "event-stream" in response.response.headers.get("content-type", ""):
                         async for chunk in response:
                             completion.add_chunk(chunk)
                             yield self._answer(request, completion)
                         if not completion.finish_reason:
                             raise Failed("The connection closed before the reply ended.")
+                    else:  # the server ignored the request for a stream
+                        await self._add_whole(completion, await response.response.aread())
         self._has_replied = True
         seconds = round(perf_counter() - started, 3)
         settings = request.settings
@@ -124,17 +125,17 @@ class Endpoint:
             request,
             completion,
             seconds=seconds,
-            parameters=adapted,
+            parameters=parameters_sent,
             warning=arrival_warning(request, completion.input_tokens),
             cut_at=settings.max_tokens if completion.finish_reason == "length" else None,
         )
 
-    async def _send_patiently(self, asked: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    async def _send_with_backoff(self, wanted: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         """Send, waiting out a rate limit. The client itself heeds only a Retry-After header."""
         waited = 0.0
         while True:
             try:
-                return await self._send(asked)
+                return await self._send(wanted)
             except openai.RateLimitError as error:
                 waited += (wait := stated_wait(error.body) or USUAL_WAIT)
                 is_temporary = isinstance(self._fault(error, None), Failed)
@@ -145,22 +146,22 @@ class Endpoint:
                     raise
                 await asyncio.sleep(wait)
 
-    async def _send(self, asked: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    async def _send(self, wanted: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         """Send the request, replacing or leaving out each parameter that the endpoint refuses.
 
         Returns the response and, if any parameter was refused, the parameters as they were sent.
         """
-        refused = self._refused & asked.keys()
+        refused = self._refused & wanted.keys()
         while True:
             body = {}
-            for name, value in asked.items():
-                if sent_as := _STAND_INS[name] if name in refused else name:
+            for name, value in wanted.items():
+                if sent_as := _REPLACEMENTS[name] if name in refused else name:
                     body[sent_as] = value
             try:
                 response = await self._post(body)
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                said = error.param or server_message(error.body)
-                named = set(re.findall(r"\w+", str(said))) & _STAND_INS.keys() & body.keys()
+                complaint = str(error.param or server_message(error.body))
+                named = set(re.findall(r"\w+", complaint)) & _REPLACEMENTS.keys() & body.keys()
                 if not named:
                     raise
                 refused |= named
@@ -175,7 +176,7 @@ class Endpoint:
                 return response, sent if refused - _STREAMED.keys() else {}
 
     async def _post(self, body: dict[str, Any]) -> Any:
-        # The client's typed `create` would walk every request and build a model of every reply.
+        # The client's own `create` is slower: it validates every request and every reply.
         path = "/chat/completions"
         if not body.get("stream"):
             return await self._client.post(path, body=body, cast_to=str)
@@ -215,7 +216,7 @@ class Endpoint:
         return request.answer(**vars(completion) | texts | fields)
 
     @contextmanager
-    def _explained(self, request: Request | None = None) -> Iterator[None]:
+    def _translating_errors(self, request: Request | None = None) -> Iterator[None]:
         """Raise any fault as our own error, with no key in its text and no chained exception."""
         try:
             yield
@@ -228,8 +229,8 @@ class Endpoint:
         ) as error:
             fault = self._fault(error, request)
             if isinstance(fault, ChannelRefused) and request:
-                said = self._cleaned(fault.said)
-                raise ChannelRefused(request.settings.name, fault.channels, said) from None
+                detail = self._cleaned(fault.detail)
+                raise ChannelRefused(request.settings.name, fault.channels, detail) from None
             if isinstance(fault, KeyRefused) and not self._has_key:
                 fault = KeyRefused(
                     Advice(
@@ -246,6 +247,7 @@ class Endpoint:
         return message[:_LONGEST_ERROR].encode(errors="replace").decode()
 
     def _fault(self, error: Exception, request: Request | None) -> EmoevalError:
+        """Our error for any error of the client's. Its text may still hold a key."""
         if isinstance(error, EmoevalError):
             return error
         if isinstance(error, openai.APIStatusError):

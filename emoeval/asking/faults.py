@@ -1,4 +1,7 @@
-"""Why a request got no reply, and whether the next request could do better."""
+"""Turn an endpoint's error into ours, whose class says whether the job can go on.
+
+Servers share no error codes, so the cause is often found in the words of their message.
+"""
 
 import ast
 import json
@@ -16,7 +19,7 @@ class Failed(EmoevalError):
 
 
 class Rejected(Failed):
-    """The endpoint found fault with what this request held."""
+    """The endpoint called this request invalid (HTTP 400 or 422)."""
 
 
 class KeyRefused(EmoevalError):
@@ -26,11 +29,11 @@ class KeyRefused(EmoevalError):
 class ChannelRefused(EmoevalError):
     """The model takes no pictures, or no sound. Each of `channels` may be the cause."""
 
-    def __init__(self, model: str, channels: Sequence[str], said: str) -> None:
+    def __init__(self, model: str, channels: Sequence[str], detail: str) -> None:
         super().__init__(
-            f"{model} cannot take the {' or '.join(channels)} channel. Leave it out. {said}"
+            f"{model} cannot take the {' or '.join(channels)} channel. Leave it out. {detail}"
         )
-        self.channels, self.said = channels, said
+        self.channels, self.detail = channels, detail
 
 
 # OpenAI sends these as 429, like a rate limit, but waiting does not help.
@@ -53,7 +56,7 @@ _PICTURE_LIMIT = re.compile(r"(?:at most|maximum of) ([1-9]\d*) image", re.IGNOR
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 _LISTS_ACCEPTED_PARTS = re.compile(r"\btext\b.{0,10}image_url")
 _ANY_MEDIA = re.compile(r"multi-?modal|content.{0,30}\b(?:string|type)", re.IGNORECASE)
-_SENTENCE_KEYS = (
+_MESSAGE_KEYS = (
     *("message", "error", "detail", "msg", "errors", "error_message", "error_msg", "errorMessage"),
     *("Message", "error_description", "description", "reason", "title"),
 )
@@ -62,24 +65,26 @@ _LONGEST_QUOTE = 10_000
 
 
 def server_message(body: Any) -> str:
-    """The sentence in an error's body, wherever this server keeps it."""
-    text = _sentence(body)  # "<400>" starts a message of DashScope's, and "<html>" a page
+    """The message in an error's body, wherever this server keeps it."""
+    text = _message_in(body)
+    # A web page starts like "<html>", but DashScope's messages start like "<400>".
     return "(a web page)" if re.match(r"<\D", text) else text or "(no reason given)"
 
 
-def _sentence(body: Any) -> str:
+def _message_in(body: Any) -> str:
     if isinstance(body, list):
-        return " ".join(dict.fromkeys(filter(None, map(_sentence, body))))
+        return " ".join(dict.fromkeys(filter(None, map(_message_in, body))))
     if isinstance(body, dict):
-        said = next(filter(None, (_sentence(body.get(key)) for key in _SENTENCE_KEYS)), "")
-        said = said or _sentence([value for value in body.values() if isinstance(value, str)])
-        # A validation error names its field apart from its sentence.
+        message = next(filter(None, (_message_in(body.get(key)) for key in _MESSAGE_KEYS)), "")
+        if not message:
+            message = _message_in([value for value in body.values() if isinstance(value, str)])
+        # A validation error names its field apart from its message.
         field = body.get("loc")
-        if said and field and isinstance(field, list | tuple):
-            return f"{field[-1]}: {said.rstrip('.')}."
+        if message and field and isinstance(field, list | tuple):
+            return f"{field[-1]}: {message.rstrip('.')}."
         upstream = body.get("metadata")  # where OpenRouter keeps its provider's message
-        raw = _sentence(upstream.get("raw")) if isinstance(upstream, dict) else ""
-        return ": ".join(filter(None, (said, raw)))
+        raw = _message_in(upstream.get("raw")) if isinstance(upstream, dict) else ""
+        return ": ".join(filter(None, (message, raw)))
     return _unwrapped(body.strip()) if isinstance(body, str) else ""
 
 
@@ -88,8 +93,8 @@ def _unwrapped(text: str) -> str:
     if quoted := _QUOTED_BODY.search(text[:_LONGEST_QUOTE]):
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                said = _sentence(parse(quoted[0]))
-                return f"{text[: quoted.start()]}{said}{text[quoted.end() :]}".strip(" :-")
+                message = _message_in(parse(quoted[0]))
+                return f"{text[: quoted.start()]}{message}{text[quoted.end() :]}".strip(" :-")
     return text
 
 
@@ -110,43 +115,45 @@ def status_fault(
     """The error for an HTTP status. The last three arguments describe a request to a model."""
     message = server_message(body)
     code = f"{body.get('code')} {body.get('type')}" if isinstance(body, dict) else ""
-    said = f"It said (HTTP {status}): {message}"
-    busy = status in (408, 429) or status > 501
+    detail = f"It said (HTTP {status}): {message}"
+    is_busy = status in (408, 429) or status > 501
     if status == 402 or _NO_CREDIT.search(code):
-        return EmoevalError(f"The account at {url} has no credit left, or is at its limit. {said}")
+        return EmoevalError(
+            f"The account at {url} has no credit left, or is at its limit. {detail}"
+        )
     if status == 407:
-        return EmoevalError(f"The proxy on the way to {url} wants a user and a password. {said}")
+        return EmoevalError(f"The proxy on the way to {url} wants a user and a password. {detail}")
     if status == 403 and _FLAGGED.search(str(body)):  # as OpenRouter refuses one input
-        return Failed(f"The endpoint flagged this item. {said}")
-    # OpenAI answers 403 for a model that a sound key's project may not use.
+        return Failed(f"The endpoint flagged this item. {detail}")
+    # OpenAI answers 403 for a model that a valid key's project may not use.
     if status in (401, 403) and "model_not_found" not in code:
-        return KeyRefused(f"{url} did not accept the key. {said}")
+        return KeyRefused(f"{url} did not accept the key. {detail}")
     if limit := _PICTURE_LIMIT.search(message):
         return EmoevalError(
             advised(
                 f"{model} takes fewer pictures.",
-                command=f"Set --frames to {limit[1]}. {said}",
-                page=f"Set “Frames” to {limit[1]}. {said}",
+                command=f"Set --frames to {limit[1]}. {detail}",
+                page=f"Set “Frames” to {limit[1]}. {detail}",
             )
         )
-    if not busy and (refused := _refused_channels(message, channels, whole_video)):
+    if not is_busy and (refused := _refused_channels(message, channels, whole_video)):
         if whole_video and "face" in refused:
             return EmoevalError(
                 advised(
                     f"{model} takes no whole video.",
-                    command=f"Leave out --video. {said}",
-                    page=f"Untick “Send video whole”. {said}",
+                    command=f"Leave out --video. {detail}",
+                    page=f"Untick “Send video whole”. {detail}",
                 )
             )
-        return ChannelRefused(model, refused, said)
-    if not busy and _EFFORT.search(message):
-        return EmoevalError(f"{model} does not take that reasoning effort. {said}")
-    if not busy and model and _NO_SUCH_MODEL.search(f"{code} {message}"):
-        return EmoevalError(f"{url} has no model {model!r}. {said}")
+        return ChannelRefused(model, refused, detail)
+    if not is_busy and _EFFORT.search(message):
+        return EmoevalError(f"{model} does not take that reasoning effort. {detail}")
+    if not is_busy and model and _NO_SUCH_MODEL.search(f"{code} {message}"):
+        return EmoevalError(f"{url} has no model {model!r}. {detail}")
     if status in (404, 405, 501):
         return EmoevalError(
             f"Nothing was found at {url}. Check the model's name and the base URL, "
-            f"which usually ends in /v1. {said}"
+            f"which usually ends in /v1. {detail}"
         )
     return (Rejected if status in (400, 422) else Failed)(f"HTTP {status}: {message}")
 

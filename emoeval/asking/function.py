@@ -35,7 +35,7 @@ class FunctionModel:
     def _ask(self, request: Request) -> Answer:
         assert request.given_item
         with TemporaryDirectory() as folder:
-            question = question_of(request, Path(folder))
+            question = _question_for(request, Path(folder))
             started = perf_counter()
             try:
                 returned = self._function(question)
@@ -58,8 +58,8 @@ class FunctionModel:
         )
 
 
-def question_of(request: Request, scratch: Path) -> Question:
-    """What the function is given. `scratch` is a folder for a copy of the clip."""
+def _question_for(request: Request, scratch: Path) -> Question:
+    """What the function is given. `scratch` is a folder for a changed or renamed clip."""
     item, clip = request.given_item, request.clip
     assert item
     file = None
@@ -67,7 +67,7 @@ def question_of(request: Request, scratch: Path) -> Question:
         file, name = clip.path, Path(item.media.file).name
         if not clip.is_as_stored:
             file = (scratch / name).with_suffix(clip.suffix)
-        elif file.name != name:  # a clip left in its download has the name that tells its answer
+        elif file.name != name:  # the original file's name may give the answer away
             file = scratch / name
     shown = item.shown_options(request.order)
     parts = {name: [option.label for option in options] for name, options in shown.items()}

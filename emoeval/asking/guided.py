@@ -22,33 +22,34 @@ def choose_lines(
     temperature: float,
 ) -> Iterator[tuple[str, Tokens]]:
     """Each chosen line, with the tokens of the reply so far."""
-    said: Tokens = ()
+    reply: Tokens = ()
     for wordings in valid_lines:
         lines = list(wordings)
-        spelled = {
-            line: {said + encode(form) for way in (line, *ways) for form in _forms(way, not said)}
+        # For each valid line, the tokens of the reply once that line is added in any spelling.
+        spellings = {
+            line: {reply + encode(form) for way in (line, *ways) for form in _forms(way, not reply)}
             for line, ways in wordings.items()
         }
-        shares = _shares(set().union(*spelled.values()), likelihood)
-        weights = [sum(shares[tokens] for tokens in spelled[line]) for line in lines]
+        shares = _shares(set().union(*spellings.values()), likelihood)
+        weights = [sum(shares[tokens] for tokens in spellings[line]) for line in lines]
         best = max(weights)
         line = lines[weights.index(best)]
         if temperature:
             (line,) = choices(lines, [(weight / best) ** (1 / temperature) for weight in weights])
-        said = max(spelled[line], key=shares.__getitem__)
-        yield line, said
+        reply = max(spellings[line], key=shares.__getitem__)
+        yield line, reply
 
 
-def _forms(line: str, opens: bool) -> set[str]:
+def _forms(line: str, is_first: bool) -> set[str]:
     """The ways to write a line. A leading space or a capital must not decide the answer."""
-    if not opens:
+    if not is_first:
         return {f"\n{line}"}
     return {space + cased for space in ("", " ") for cased in (line, line[0].upper() + line[1:])}
 
 
 def _shares(replies: set[Tokens], likelihood: Likelihood) -> dict[Tokens, float]:
-    """The relative probability of each reply, less that of the longer replies that it begins."""
-    # Longest first: one pass of the model over "10" also tells of every single digit.
+    """The relative probability of each reply, minus that of longer replies that start with it."""
+    # Longest first: one pass of the model over "10" also scores every single digit.
     logs = {tokens: likelihood(tokens) for tokens in sorted(replies, key=len, reverse=True)}
     top = max(logs.values())
     shares: dict[Tokens, float] = {}

@@ -1,4 +1,7 @@
-"""The changes that probe a model. Each is seeded, and is the same for every model."""
+"""The changes that a probe makes to an item, such as muffling its sound or dropping its context.
+
+Random choices are seeded, so every model gets the same changed item.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -21,12 +24,13 @@ class ItemChange(NamedTuple):
     condition: str  # begins a sentence, as in "With the sound muffled, its score falls"
     fits: Callable[[Pack, Item], bool]  # whether the change can be made to an item
     needs: Channel | None = None  # the change means nothing to a model without this channel
-    keeps: tuple[Channel, ...] = CHANNELS
+    keeps: tuple[Channel, ...] = CHANNELS  # the channels that the model is still given
     reword: Callable[[Item], Item] = lambda item: item
-    alteration: Alteration | None = None
+    alteration: Alteration | None = None  # what is done to the sound
 
     @property
     def withholds(self) -> bool:
+        """Whether the change takes a channel away."""
         return self.keeps != CHANNELS
 
     def kept_of(self, channels: Sequence[Channel]) -> tuple[Channel, ...]:
@@ -34,12 +38,12 @@ class ItemChange(NamedTuple):
 
     def applies(self, pack: Pack, item: Item, channels: Sequence[Channel] = CHANNELS) -> bool:
         """Whether the change means something for this item, to a model that has these channels."""
-        had = tuple(channel for channel in channels_of([item]) if channel in channels)
-        if not had or (self.needs and self.needs not in had):
+        given = tuple(channel for channel in channels_of([item]) if channel in channels)
+        if not given or (self.needs and self.needs not in given):
             return False
-        if self.withholds and self.kept_of(had) == had:
+        if self.withholds and self.kept_of(given) == given:
             return False
-        # Where only a judge or a partner scores a reply, no two answers can be called the same.
+        # Open replies and talks have no parsed answer that a change could be seen to move.
         return pack.kind.reads_replies and self.fits(pack, item)
 
 
@@ -126,28 +130,28 @@ def given_clip(
 
     `channels` are the model's, if it does not take them all. `pack` must be the whole pack.
     """
-    made = change_named(change)
+    item_change = change_named(change)
     if not item.media:
         return None
     path = media[item.media.file]
-    held = channels_held(item, path, made.kept_of(channels or CHANNELS))
+    held = channels_held(item, path, item_change.kept_of(channels or CHANNELS))
     if set(held) <= {"words"}:
         return None
-    if "voice" not in held or not made.alteration:
+    if "voice" not in held or not item_change.alteration:
         return GivenClip(path, "face" in held, "voice" in held)
     other = None
-    if made.alteration == "dubbed":
-        if not (speaking := other_voices(pack).get(item.id)) or not speaking.media:
+    if item_change.alteration == "dubbed":
+        if not (voice_item := other_voices(pack).get(item.id)) or not voice_item.media:
             raise EmoevalError("No other clip has a voice that fits this item.")
-        if speaking.media.file not in media:
+        if voice_item.media.file not in media:
             raise EmoevalError("Another clip’s voice needs the clips of the whole pack.")
-        other = media[speaking.media.file]
-    return GivenClip(path, "face" in held, True, made.alteration, other)
+        other = media[voice_item.media.file]
+    return GivenClip(path, "face" in held, True, item_change.alteration, other)
 
 
 def other_voices(pack: Pack) -> dict[str, Item]:
     """For each video, by its item's id, the item whose sound replaces the video's own."""
-    # Kept on the pack, beside the list of items that it was worked out from.
+    # Cached on the pack. A copy of the pack inherits the cache but may have other items.
     items, voices = vars(pack).get("_other_voices", (None, {}))
     if items is not pack.items:
         voices = _draw_other_voices(pack)
@@ -156,27 +160,31 @@ def other_voices(pack: Pack) -> dict[str, Item]:
 
 
 def _draw_other_voices(pack: Pack) -> dict[str, Item]:
-    """Each other reference is equally likely, so the new voice tells nothing of the old one."""
+    """Draw for each video a similar clip that has another reference.
+
+    Every other reference is equally likely, so the new voice tells nothing of the old one.
+    """
+    # The items that have a voice, by what they have in common and then by their reference.
     groups: dict[Hashable, dict[frozenset[str], list[Item]]] = defaultdict(dict)
     voiced = [item for item in pack.items if item.giveaways and "voice" in channels_of([item])]
     for item in sorted(voiced, key=lambda item: item.id):
-        for likeness in _likenesses(item):
-            groups[likeness].setdefault(frozenset(item.giveaways), []).append(item)
+        for key in _match_keys(item):
+            groups[key].setdefault(frozenset(item.giveaways), []).append(item)
     voices = {}
     for item in voiced:
         if "face" not in channels_of([item]):
             continue
-        for likeness in _likenesses(item):
-            by_reference = groups[likeness].items()
+        for key in _match_keys(item):
+            by_reference = groups[key].items()
             others = [alike for right, alike in by_reference if right.isdisjoint(item.giveaways)]
             if others:
-                lot = Random(f"other voice {item.id}")
-                voices[item.id] = lot.choice(lot.choice(others))
+                random = Random(f"other voice {item.id}")
+                voices[item.id] = random.choice(random.choice(others))
                 break
     return voices
 
 
-def _likenesses(item: Item) -> list[Hashable]:
+def _match_keys(item: Item) -> list[Hashable]:
     """What another clip should share with this item's, from the closest match to the loosest."""
     asked = *item.names, *map(frozenset, item.option_labels)
     speaker = next((item.tags[tag] for tag in _SPEAKER_TAGS if tag in item.tags), item.subject)

@@ -18,6 +18,7 @@ def service_trusted_at(url: str) -> Preset | None:
 
 
 def _service_at(url: str) -> Preset | None:
+    """The hosted service that owns the URL's host, whatever the URL's scheme."""
     host = f".{urlsplit(url).hostname}".rstrip(".")
     return next((each for each in _HOSTED if re.search(rf"\.{each.hosts}\Z", host)), None)
 
@@ -35,7 +36,7 @@ def named_key(variable: str | None) -> str | None:
 
 
 def key_for(url: str, given: str | None = None) -> str:
-    """The key to send: `given`, even if it is empty, or for None the environment's for this URL."""
+    """The key to send to the URL: `given`, even if it is empty, or else the environment's key."""
     service = _service_at(url)
     if service and not service_trusted_at(url):
         raise EmoevalError(f"{service.title} is asked by HTTPS only. Start the URL with https://.")
@@ -60,6 +61,7 @@ def has_key_for(url: str) -> bool:
 
 
 def _from_environment(url: str) -> str:
+    """The key that the environment holds for this very URL, or an empty string."""
     key = ""
     if (service := service_trusted_at(url)) is _HUGGING_FACE:
         from huggingface_hub import get_token
@@ -74,9 +76,9 @@ def _from_environment(url: str) -> str:
 
 
 def withheld_headers(url: str, given: str | None) -> list[str]:
-    """Which of the headers that the client takes from the environment this URL must not get.
+    """The names of the headers that must not be sent to this URL.
 
-    Such headers go only where OPENAI_API_KEY would go.
+    OpenAI's client adds headers from the environment. They may go only where OPENAI_API_KEY goes.
     """
     if given is None and (service_trusted_at(url) is _OPENAI or is_own_url(url)):
         return []

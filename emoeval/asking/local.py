@@ -24,27 +24,29 @@ from emoeval.errors import EmoevalError
 from emoeval.proxies import prepare_proxies
 from emoeval.records import Answer
 
-_one_at_a_time = Lock()
-Watcher = Callable[[str], bool]  # takes the reply so far, and returns whether to stop
-Written = tuple[str, str, int]  # the reply, its finish reason and its number of tokens
+_loading_lock = Lock()
+ShouldStop = Callable[[str], bool]  # takes the reply so far, and returns whether to stop
+Generated = tuple[str, str, int]  # the reply, its finish reason and its number of tokens
 
 
 @dataclass(frozen=True)
 class Weights:
+    """A loaded model, with what turns a request into its inputs."""
+
     model: Any
     tokenizer: Any
     processor: Any  # None for a model that cannot see
-    busy: Lock = field(default_factory=Lock)
+    lock: Lock = field(default_factory=Lock)  # held while the model generates
 
     @property
     def window(self) -> int:
-        """The most tokens that the model can hold."""
+        """The model's context window, in tokens."""
         text = self.model.config.get_text_config()
         return int(getattr(text, "max_position_embeddings", None) or sys.maxsize)
 
     def inputs(self, request: Request) -> Any:
         chat = {"add_generation_prompt": True, "return_tensors": "pt"}
-        if is_zero_gpu():  # a model that thinks aloud would use up its time before it answers
+        if is_zero_gpu():  # thinking would use up the GPU's time before the answer came
             chat["enable_thinking"] = False
         messages = request.messages(request.prompt)
         if self.processor:
@@ -72,7 +74,7 @@ def load(name: str) -> Weights:
 def loading(name: str) -> Iterator[None]:
     """Load one model at a time, and report any fault in one line."""
     prepare_proxies()
-    with _one_at_a_time:
+    with _loading_lock:
         try:
             yield
         except (OSError, ValueError, ImportError, RuntimeError) as error:
@@ -132,7 +134,7 @@ class LocalModel:
             return abandoned.is_set()
 
         def write() -> Answer:
-            with self._weights.busy:
+            with self._weights.lock:
                 return self.answer(request, should_stop)
 
         writing = loop.run_in_executor(None, write)
@@ -153,14 +155,14 @@ class LocalModel:
                 f"only {' and '.join(takes)}. Choose the channels that it is given."
             )
 
-    def answer(self, request: Request, should_stop: Watcher) -> Answer:
+    def answer(self, request: Request, should_stop: ShouldStop) -> Answer:
         started = perf_counter()
         write = self._guided_reply if request.valid_lines else self._free_reply
         try:
             inputs = self._weights.inputs(request)
-            asked = inputs["input_ids"].shape[1]
-            if asked >= self._weights.window:
-                raise Failed(f"The prompt has {asked} tokens, more than the model can take.")
+            input_tokens = inputs["input_ids"].shape[1]
+            if input_tokens >= self._weights.window:
+                raise Failed(f"The prompt has {input_tokens} tokens, more than the model can take.")
             reply, finish_reason, length = write(request, inputs, should_stop)
         except (RuntimeError, ValueError, IndexError) as error:  # out of memory, most often
             reason = str(error).partition("\n")[0]
@@ -172,25 +174,25 @@ class LocalModel:
             # A reply may also end because the model's own context is full.
             cut_at=cap if finish_reason == "length" and length == cap else None,
             seconds=round(perf_counter() - started, 3),
-            input_tokens=asked,
+            input_tokens=input_tokens,
             output_tokens=length,
         )
 
-    def _guided_reply(self, request: Request, inputs: Any, should_stop: Watcher) -> Written:
+    def _guided_reply(self, request: Request, inputs: Any, should_stop: ShouldStop) -> Generated:
         def encode(text: str) -> Tokens:
             return tuple(self._weights.tokenizer.encode(text, add_special_tokens=False))
 
         likelihood = ReplyLikelihood(self._weights.model, inputs)
         temperature = request.settings.temperature
         lines, length = [], 0
-        for line, said in choose_lines(request.valid_lines, encode, likelihood, temperature):
+        for line, tokens in choose_lines(request.valid_lines, encode, likelihood, temperature):
             lines.append(line)
-            length = len(said)
+            length = len(tokens)
             if should_stop("\n".join(lines)):
                 break
         return "\n".join(lines), "stop", length
 
-    def _free_reply(self, request: Request, inputs: Any, should_stop: Watcher) -> Written:
+    def _free_reply(self, request: Request, inputs: Any, should_stop: ShouldStop) -> Generated:
         model, tokenizer = self._weights.model, self._weights.tokenizer
         # An encoder-decoder's output opens with one start token, not with the prompt.
         start = 1 if model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
@@ -250,5 +252,6 @@ class ReplyLikelihood:
             row = torch.tensor([tokens], device=model.device)
             # The model adds to the cache that it is given.
             logits = model(input_ids=row, cache=deepcopy(self._prompt)).logits[0]
+        # The last row of scores follows all the tokens, the row before it all but one, and so on.
         for back, scores in enumerate(logits.float().log_softmax(-1).flip(0)):
             self._next.setdefault(tokens[: len(tokens) - back], scores)

@@ -1,16 +1,18 @@
 """Every option of a job, declared once.
 
 A field is a flag of the commands, a keyword in Python and a control of the app's form. Its
-`description` is the help for the flag and the keyword, and its `title` labels the control.
+`description` is the help for the flag and the keyword, and its `title` labels the control. Filters
+are not here: they belong to the `Query`, as they do for every other command.
 """
 
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, signature
-from typing import Any, Self, TypeVar, get_args
+from typing import Any, Self, TypeVar
 
 from pydantic import Field, ValidationError, field_validator
 
+from emoeval.asking.channels import CHANNELS, in_usual_order
 from emoeval.asking.services import Effort
 from emoeval.errors import EmoevalError, cause, unknown
 from emoeval.records import LONGEST_NAME, Channel, Record
@@ -91,18 +93,18 @@ class ItemOptions(ModelOptions):
 
     @field_validator("channels", mode="before")
     @classmethod
-    def _in_the_usual_order(cls, given: Any) -> tuple[Channel, ...]:
+    def _parsed_channels(cls, given: Any) -> tuple[Channel, ...]:
         if isinstance(given, str):
             given = [name.strip().lower() for name in given.split(",")]
-        known = get_args(Channel)
         for channel in given:
-            if channel not in known:
-                raise unknown("channel", channel, known)
-        return tuple(channel for channel in known if channel in given)
+            if channel not in CHANNELS:
+                raise unknown("channel", channel, CHANNELS)
+        return in_usual_order(given)
 
     @field_validator("prompt", "system")
     @classmethod
     def _with_plain_newlines(cls, text: str) -> str:
+        """The text is hashed into the run's id, which must not depend on how a file was saved."""
         return "\n".join(text.removeprefix("\ufeff").splitlines()).strip()
 
 
@@ -156,9 +158,6 @@ class RunOptions(ItemOptions, JobOptions):
         ge=1,
         title="How many items",
         description="Ask so many, in proportion to the references.",
-    )
-    filters: tuple[str, ...] | str = Field(
-        (), description="A filter as in a link, such as `tag:sex:female`."
     )
     name: str = Field(
         "", max_length=LONGEST_NAME, title="Name the run", description="What to call the run."

@@ -1,24 +1,28 @@
-"""What a Python function is given when it is the model."""
+"""What a Python function is given when it is the model: a `Question`, with its clip as arrays.
+
+A question notes which of its attributes are read, so a run is labelled with the channels it used.
+"""
 
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from emoeval.asking.channels import CHANNELS, channels_held
+from emoeval.asking.channels import channels_held
 from emoeval.kinds import Item
 from emoeval.media.for_models import SAMPLE_RATE
 from emoeval.media.given_clips import GivenClip
+from emoeval.records import Channel
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
     from PIL.Image import Image
 
-# What a copy of the question is used for, as in another process, cannot be seen.
+# Copying or pickling reads these. The use of a copy cannot be seen, so it counts as every channel.
 _COPYING = ("__dict__", "__reduce_ex__")
-# The channels that a function has been given once it reads an attribute of its question.
-_GIVEN_BY = {
+# The channels that a function has used once it reads an attribute of its question.
+_CHANNELS_IN = {
     **dict.fromkeys(("prompt", "text", "messages"), ("words",)),
     "audio": ("voice",),
     "frames": ("face",),
@@ -38,15 +42,15 @@ class Question:
     parts: dict[str, list[str]] = field(default_factory=dict)  # each list of options, by name
     messages: list[dict[str, str]] = field(default_factory=list)  # the whole chat so far
     channels: tuple[str, ...] = ()
-    _clip: GivenClip | None = field(default=None, repr=False, compare=False)  # behind `media`
-    _reached: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
+    _clip: GivenClip | None = field(default=None, repr=False, compare=False)
+    _used: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     if not TYPE_CHECKING:  # a type checker would take any attribute to exist
 
         def __getattribute__(self, name: str) -> Any:
             # While a copy is being made, it has no attributes yet.
             own = object.__getattribute__(self, "__dict__")
-            own.get("_reached", set()).update(_GIVEN_BY.get(name, ()))
+            own.get("_used", set()).update(_CHANNELS_IN.get(name, ()))
             # Writing an altered clip is slow, so it waits until the function wants the file.
             clip, file = own.get("_clip"), own.get("media")
             is_wanted = name in ("media", *_COPYING) and clip and file and file != clip.path
@@ -56,30 +60,15 @@ class Question:
 
     def channels_used(self) -> tuple[str, ...]:
         """The question's channels that the function has read so far."""
-        return tuple(channel for channel in self.channels if channel in self._reached)
-
-    def _clip_for(self, channel: str) -> GivenClip | None:
-        """The clip, if this channel is given. Reading `self.media` would count as using both."""
-        if channel not in self.channels:
-            return None
-        if self._clip:
-            return self._clip
-        file = object.__getattribute__(self, "media")
-        return GivenClip(file) if file else None
+        return tuple(channel for channel in self.channels if channel in self._used)
 
     def audio(self, rate: int = SAMPLE_RATE) -> "NDArray[np.float32]":
         """The sound in mono, from -1 to 1. Empty if the question has no sound."""
-        import numpy as np
-
-        samples = clip.samples(rate) if (clip := self._clip_for("voice")) else b""
-        return (np.frombuffer(samples, np.int16) / 2**15).astype(np.float32)
+        return sound_array(self._clip if "voice" in self.channels else None, rate)
 
     def frames(self, count: int = 4) -> "list[Image]":
         """A video's frames, evenly spaced, or the one picture; at most 512 pixels on a side."""
-        from PIL import Image
-
-        found = clip.frames(count) if (clip := self._clip_for("face")) else ()
-        return [Image.open(BytesIO(each)) for each in found]
+        return frame_images(self._clip if "face" in self.channels else None, count)
 
 
 class MediaPath(str):
@@ -96,14 +85,26 @@ class MediaPath(str):
         made.item = item
         return made
 
-    def _as_question(self) -> Question:
-        clip = Path(self)
-        return Question("", "", [], clip, channels=channels_held(self.item, clip, CHANNELS))
+    def _clip_with(self, channel: Channel) -> GivenClip | None:
+        return GivenClip(Path(self)) if channels_held(self.item, Path(self), [channel]) else None
 
     def audio(self, rate: int = SAMPLE_RATE) -> "NDArray[np.float32]":
         """The sound in mono, from -1 to 1. Empty if the clip has no sound."""
-        return self._as_question().audio(rate)
+        return sound_array(self._clip_with("voice"), rate)
 
     def frames(self, count: int = 4) -> "list[Image]":
         """A video's frames, evenly spaced, or the one picture; at most 512 pixels on a side."""
-        return self._as_question().frames(count)
+        return frame_images(self._clip_with("face"), count)
+
+
+def sound_array(clip: GivenClip | None, rate: int) -> "NDArray[np.float32]":
+    import numpy as np
+
+    samples = clip.samples(rate) if clip else b""
+    return (np.frombuffer(samples, np.int16) / 2**15).astype(np.float32)
+
+
+def frame_images(clip: GivenClip | None, count: int) -> "list[Image]":
+    from PIL import Image
+
+    return [Image.open(BytesIO(jpeg)) for jpeg in clip.frames(count)] if clip else []

@@ -1,4 +1,7 @@
-"""Whether the name under which an endpoint answered is the model that was asked for."""
+"""Whether the name under which an endpoint answered is the model that was asked for.
+
+For `llama-3-8b`, the served name `Meta-Llama-3-8B-Q4_K_M.gguf` is, and `tiny-1b` is not.
+"""
 
 import re
 from collections.abc import Iterable
@@ -38,7 +41,7 @@ _FOLDER = re.compile(r"[\\/]|--")
 
 
 def _words(text: str) -> tuple[str, ...]:
-    """The words and numbers of a name, less those that only say how the model is packed."""
+    """The words and numbers of a name, without those that only say how the model is packed."""
     return tuple(re.findall(r"\d+|[^\W\d_]+", _PACKAGING.sub(" ", text.lower())))
 
 
@@ -46,6 +49,12 @@ def _last_part(name: str) -> str:
     """The last part of a path that names a model: `tiny-1b` in /srv/tiny-1b/model.gguf."""
     parts = _FOLDER.split(name[-LONGEST_NAME:])
     return next(filter(_words, reversed(parts)), "")
+
+
+def _words_and_tag(name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The words before and after the colon of a name such as `gemma3:4b`."""
+    model, _, tag = _last_part(name).partition(":")
+    return _words(model), _words(tag)
 
 
 def _drops_something_asked(served: str, asked: str) -> bool:
@@ -63,13 +72,12 @@ def same_model(served: str, asked: str) -> bool:
     """Whether a served name adds only a provider, a snapshot, a file's name or a quantisation."""
     if _drops_something_asked(served, asked):
         return False
-    # What follows a colon may be a size or a provider, so it counts only if both names have it.
-    (first, first_tag), (second, second_tag) = (
-        [_words(part) for part in _last_part(name).partition(":")[::2]] for name in (served, asked)
-    )
-    pairs = [(first + first_tag, second + second_tag)]
-    if not (first_tag and second_tag):
-        pairs.append((first, second))
+    served_words, served_tag = _words_and_tag(served)
+    asked_words, asked_tag = _words_and_tag(asked)
+    pairs = [(served_words + served_tag, asked_words + asked_tag)]
+    # A tag may be a size or a provider, so tags need to match only if both names have one.
+    if not (served_tag and asked_tag):
+        pairs.append((served_words, asked_words))
     for pair in pairs:
         short, long = sorted(pair, key=len)
         extra = len(long) - len(short)
@@ -79,13 +87,14 @@ def same_model(served: str, asked: str) -> bool:
 
 
 def served_name(name: str) -> str:
-    """A served name as it may be shown: a repository's id stays, and a server's folders go."""
+    """A served name as it may be shown: a repository's id, or else the last part of a path."""
     is_repository = re.fullmatch(r"\w[\w.-]*/[\w.:@-]+", name)
     return shortened(name if is_repository else _last_part(name), LONGEST_NAME)
 
 
 def as_served(header: _Header, served: Iterable[str]) -> _Header:
     """The header, renamed for the models that really answered if any is not the one asked for."""
+    # One served name for each model, by the words of the name. The model asked for has the key ().
     models: dict[tuple[str, ...], str] = {}
     for name in filter(None, map(served_name, served)):
         is_expected = same_model(name, header.asked_as) or same_model(name, header.model)

@@ -1,4 +1,4 @@
-"""Where a model is asked, by a service's name or by address, and what well-known models take."""
+"""The known providers and families of models, and how a base URL is chosen and checked."""
 
 import os
 import re
@@ -88,8 +88,8 @@ class Service(NamedTuple):
     preset: str = ""  # where it is asked if no base URL is given
     only_streams: bool = False
     one_attachment: bool = False  # takes one file a request, so a video goes whole with its sound
-    data_prefix: str = ""  # before the base64 of a sound or a video, in place of the usual
-    fixed_temperature: bool = False  # while it reasons, it refuses any but its default
+    data_prefix: str = ""  # what it wants before the base64 of a sound or a video
+    fixed_temperature: bool = False  # it refuses a temperature while it reasons
     needs: Channel | None = None  # it refuses a request without this channel
 
 
@@ -127,7 +127,7 @@ def service_of(model: str) -> Service:
 
 
 def own_url() -> str:
-    """The endpoint that the environment names, if any."""
+    """The user's own endpoint, which OPENAI_BASE_URL names. Empty if that is not set."""
     return os.environ.get("OPENAI_BASE_URL", "").strip()
 
 
@@ -146,7 +146,7 @@ def default_url(model: str) -> str:
 
 
 def checked_url(url: str) -> str:
-    """The base URL, also where the whole address of a request was pasted."""
+    """The validated base URL. A pasted ending of /chat/completions is removed."""
     url = url.strip()
     try:
         parts = urlsplit(url)

@@ -1,4 +1,7 @@
-"""Everything that decides what a model is asked. The same settings are the same run."""
+"""Everything that decides what a model is asked.
+
+A run's id is a hash of its settings, so the same settings find and resume the same run.
+"""
 
 import json
 from collections.abc import Sequence
@@ -36,7 +39,7 @@ from emoeval.records import (
     slug,
 )
 
-MAX_TOKENS = 2048  # a visitor's cap; the owner's requests have only a cap that the owner sets
+MAX_TOKENS = 2048  # the cap on a visitor's request; the owner's has no cap by default
 LOCAL_MAX_TOKENS = 512  # small models loop until the cap, at a few tokens a second
 FUNCTION_NOTE = "A Python function."
 WEIGHTS = "weights"  # among a run's settings: a stamp of the files of a model in a folder
@@ -68,7 +71,7 @@ class Settings(ItemOptions):
 
     @classmethod
     def chosen(cls, model: str, options: ModelOptions) -> Self:
-        """The settings among a job's options."""
+        """The settings for a model, from a job's options. Options such as `limit` are ignored."""
         given = {name: value for name, value in options if name in cls.model_fields}
         if isinstance(options, RunOptions):
             given["run_name"] = options.name
@@ -76,7 +79,7 @@ class Settings(ItemOptions):
 
     def under(self, change: str) -> Self:
         """The same settings, for items to which this change is made."""
-        change_named(change)  # raises for a name that is no change
+        change_named(change)  # raises for an unknown name
         return self.model_copy(update={"change": change})
 
     @field_validator("run_name")
@@ -113,7 +116,7 @@ class Settings(ItemOptions):
 
     @property
     def needs_its_temperature(self) -> bool:
-        """Whether the user chose a temperature that is neither our default nor the services'."""
+        """Whether leaving out the temperature would lose the user's choice. Services assume 1."""
         return self.temperature not in (self._defaults["temperature"], 1)
 
     @property
@@ -146,8 +149,8 @@ class Settings(ItemOptions):
         if self.channels or len(taken) in (0, len(offered)):
             return self, ""
         left_out = " or ".join(channel for channel in offered if channel not in taken)
-        said = f"{self.name} takes no {left_out}, so it is given the {' and the '.join(taken)}."
-        return self.model_copy(update={"channels": taken}), said
+        remark = f"{self.name} takes no {left_out}, so it is given the {' and the '.join(taken)}."
+        return self.model_copy(update={"channels": taken}), remark
 
     @property
     def for_partner(self) -> "Settings":
@@ -167,22 +170,21 @@ class Settings(ItemOptions):
         change = change_named(self.change)
         channels = chosen_channels(self.channels, channels_of(pack.items), pack.name)
         channels = change.kept_of(channels)
-        settings = self._in_effect(pack, channels)
-        # Without the defaults, so that a setting added later leaves today's runs their ids.
-        unusual = self.model_dump(include={"model", "samples", *settings}, exclude_defaults=True)
+        settings = self._stored_settings(pack, channels)
+        # Defaults are not hashed, so that adding a setting later changes no existing id.
+        hashed = self.model_dump(include={"model", "samples", *settings}, exclude_defaults=True)
         if hashed_cap:
-            unusual["max_tokens"] = hashed_cap
-        # To withhold channels is to choose the rest, so `voice-only` makes the run on the voice.
+            hashed["max_tokens"] = hashed_cap
+        # The change `voice-only` must give the same run as `--channels voice`, so is not hashed.
         if self.change and not change.withholds:
-            unusual["change"] = self.change
-        asked = json.dumps([channels, unusual], sort_keys=True)
+            hashed["change"] = self.change
         place = "Run in-process." if self.local else f"Asked at {public_url(self.base_url)}."
         if self.run_name:
             settings[RENAMED_FROM] = self.name
         if self.local and Path(self.name).is_dir():
             settings[WEIGHTS] = _weights_stamp(Path(self.name))
         return Run(
-            id=self._id_for(asked),
+            id=self._id_from([channels, hashed]),
             model=self.run_name or self.name,
             variant=self.variant(pack, channels),
             origin="recorded",
@@ -193,10 +195,11 @@ class Settings(ItemOptions):
             settings=settings,
         )
 
-    def _id_for(self, settings_as_json: str) -> str:
-        return f"{slug(self.name[-60:])}-{sha256(settings_as_json.encode()).hexdigest()[:6]}"
+    def _id_from(self, hashed: list[Any]) -> str:
+        digest = sha256(json.dumps(hashed, sort_keys=True).encode()).hexdigest()
+        return f"{slug(self.name[-60:])}-{digest[:6]}"
 
-    def _in_effect(self, pack: Pack, channels: Sequence[Channel]) -> dict[str, Any]:
+    def _stored_settings(self, pack: Pack, channels: Sequence[Channel]) -> dict[str, Any]:
         """The settings that affect the replies on this pack, which the run stores and hashes."""
         unused = {"model", "channels", "samples", "run_name", "max_tokens", "change"}
         unused |= {
@@ -218,11 +221,12 @@ class Settings(ItemOptions):
 
     def variant(self, pack: Pack, channels: tuple[Channel, ...]) -> str:
         """What follows the model's name in the label of a run, such as "voice only, shuffled"."""
-        phrases = self._unusual(self._in_effect(pack, channels))
-        if self.change and self.is_function:  # the channels that it read would not tell its change
+        phrases = self._label_phrases(self._stored_settings(pack, channels))
+        # A function's channels are those that it read, so they would not show its change.
+        if self.change and self.is_function:
             return ", ".join([change_phrase(self.change), *phrases])
         if self.change and not change_named(self.change).withholds:
-            phrases.insert(0, change_phrase(self.change))  # a private host must stay last
+            phrases.insert(0, change_phrase(self.change))  # "at HOST" must stay last
         if channels != channels_of(pack.items):
             phrases.insert(0, f"{' and '.join(channels) or 'question'} only")
         elif "voice" in channels and "words" in channels:
@@ -233,26 +237,25 @@ class Settings(ItemOptions):
     def judge(self) -> Judge:
         """The header of this model's verdicts. Its id omits the cap, so a higher cap resumes."""
         settings = self.model_dump(include={"base_url", "reasoning_effort"}, exclude_none=True)
-        asked = json.dumps([self.model, settings])
         return Judge(
-            id=self._id_for(asked),
+            id=self._id_from([self.model, settings]),
             model=self.name,
-            variant=", ".join(self._unusual(settings)),
+            variant=", ".join(self._label_phrases(settings)),
             origin="recorded",
             settings=settings,
         )
 
-    def _unusual(self, settings: dict[str, Any]) -> list[str]:
-        """A phrase for each of the stored settings that differs from its default."""
+    def _label_phrases(self, settings: dict[str, Any]) -> list[str]:
+        """A phrase, such as "3 samples", for each stored setting that differs from its default."""
         url = settings["base_url"]
         hosted = {preset.base_url: preset.title for preset in PRESETS.values() if preset.key_name}
         place = hosted.get(url, urlsplit(url).netloc)
         changed = {
             name for name, usual in self._defaults.items() if settings.get(name, usual) != usual
         }
-        wording = sha256(json.dumps([self.prompt, self.system]).encode()).hexdigest()[:4]
+        prompt_hash = sha256(json.dumps([self.prompt, self.system]).encode()).hexdigest()[:4]
         phrases = {
-            f"own prompt {wording}": settings.get("prompt") or settings.get("system"),
+            f"own prompt {prompt_hash}": settings.get("prompt") or settings.get("system"),
             "whole video": settings.get("video"),
             "guided": self.guided,
             "revised": self.revise,

@@ -1,4 +1,7 @@
-"""Which of a pack's items a run asks."""
+"""Which of a pack's items a run asks: the first few, a stratified sample, or a filter's.
+
+A stratum is a group of items with the same reference, such as all the sad clips.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Set
@@ -9,7 +12,7 @@ from typing import NamedTuple
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
 
-RARE_SHARE = 0.05
+RARE_SHARE = 0.05  # a stratum with a smaller share of the items is rare
 
 
 class Wanted(NamedTuple):
@@ -20,6 +23,7 @@ class Wanted(NamedTuple):
     among: Set[str] | None = None  # the ids that a filter leaves
 
     def of(self, pack: Pack, can_be_asked: Callable[[Item], bool]) -> list[Item]:
+        """The wanted items of the pack. An item that cannot be asked does not count."""
         if self.limit and self.subset:
             raise EmoevalError("Ask for the first items or for a subset, not for both.")
         items = [item for item in pack.items if self.among is None or item.id in self.among]
@@ -38,23 +42,23 @@ def in_proportion(pack: Pack, items: Iterable[Item]) -> list[Item]:
     A larger subset therefore holds every smaller one, and all runs share them.
     """
     strata = defaultdict(list)
-    for item in sorted(items, key=lambda item: _lot(item.id)):
+    for item in sorted(items, key=lambda item: _hash_fraction(item.id)):
         strata[item.stratum(pack)].append(item)
     return _interleaved(list(strata.values()))
 
 
-def _lot(name: str) -> float:
+def _hash_fraction(name: str) -> float:
     """A number from 0 to 1 that looks random, and is always the same for a name."""
     return int.from_bytes(sha256(f"subset {name}".encode()).digest()) / 2**256
 
 
 def _interleaved(strata: list[list[Item]]) -> list[Item]:
-    """Each next item is from the stratum that is furthest behind its share."""
+    """Merge the strata, always taking from the stratum that is furthest behind its share."""
     total = sum(map(len, strata))
     common = [each for each in strata if len(each) >= RARE_SHARE * total]
     if not common:  # every stratum is rare, so each is spread evenly from a random start
         places = {
-            item.id: (rank + _lot(f"stratum {each[0].id}")) / len(each)
+            item.id: (rank + _hash_fraction(f"stratum {each[0].id}")) / len(each)
             for each in strata
             for rank, item in enumerate(each)
         }
@@ -64,7 +68,7 @@ def _interleaved(strata: list[list[Item]]) -> list[Item]:
         common.append(_interleaved(rare))
     taken, ordered = [0] * len(common), []
     for count in range(1, total + 1):
-        behind = [count * len(each) - total * had for each, had in zip(common, taken, strict=True)]
+        behind = [count * len(each) - total * taken[place] for place, each in enumerate(common)]
         place = behind.index(max(behind))
         ordered.append(common[place][taken[place]])
         taken[place] += 1

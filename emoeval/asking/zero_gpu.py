@@ -13,8 +13,8 @@ from emoeval.records import Answer
 USUAL_MODEL = "HuggingFaceTB/SmolLM3-3B"
 SECONDS = 40  # the most that one answer may take out of a visitor's daily share
 
-_on_the_gpu: Callable[[Request], Answer] | None = None
-_unloaded: set[str] = set()
+_gpu_function: Callable[[Request], Answer] | None = None  # set by `prepare`
+_failed_to_load: set[str] = set()
 
 
 def is_zero_gpu() -> bool:
@@ -26,13 +26,13 @@ def prepare(models: Iterable[str]) -> None:
 
     A Space with no GPU function at launch is stopped, and a fork has only weights loaded earlier.
     """
-    global _on_the_gpu
-    _on_the_gpu = import_module("spaces").GPU(duration=SECONDS)(_answer)  # before torch loads
+    global _gpu_function
+    _gpu_function = import_module("spaces").GPU(duration=SECONDS)(_answer)  # before torch loads
     for name in models:
         try:
             import_module("emoeval.asking.local").load(name)
         except (EmoevalError, ImportError) as error:
-            _unloaded.add(name)
+            _failed_to_load.add(name)
             print(f"{name} cannot be lent: {error}", file=sys.stderr, flush=True)
 
 
@@ -43,10 +43,10 @@ def _answer(request: Request) -> Answer:
 
 
 def answer_on_the_gpu(request: Request) -> Answer:
-    assert _on_the_gpu
-    if request.settings.name in _unloaded:  # another try would spend the visitor's share
+    assert _gpu_function
+    if request.settings.name in _failed_to_load:  # another try would spend the visitor's share
         raise Failed(f"{request.settings.name} did not load. The Space’s log says why.")
     try:
-        return _on_the_gpu(request)
+        return _gpu_function(request)
     except Exception as error:  # such as a used-up share, in a class of the `spaces` package
         raise Failed(f"The GPU gave no answer: {error}") from error

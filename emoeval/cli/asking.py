@@ -7,37 +7,35 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from emoeval.analysis.query import Query
 from emoeval.api.asking import (
     answering_job,
     explaining_job,
     explanation,
+    judge_standing,
     judging_job,
     progress_bar,
-    wanted_items,
+    write_requests,
 )
 from emoeval.api.reading import library_at
 from emoeval.asking.marking import EXPERTS_PACK
-from emoeval.asking.options import (
-    ExplainOptions,
-    JudgeOptions,
-    ProbeOptions,
-    RunOptions,
-    with_option_keywords,
-)
-from emoeval.cli.options import AsJson, PackName, RunName
+from emoeval.asking.options import ExplainOptions, JudgeOptions, RunOptions, with_option_keywords
+from emoeval.cli.options import AsJson, PackName, RunName, query_flags
 from emoeval.cli.output import hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.formatting import figure
 from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from emoeval.analysis.library import Library
     from emoeval.analysis.results import Results
     from emoeval.asking.job import Job
     from emoeval.asking.progress import Progress
 
 ModelName = Annotated[str, Option(help="Its name at the endpoint, or local:<repo id>.")]
-_INTERRUPTED = 130
+BatchFile = Annotated[
+    Path | None, Option(help="Write the requests for a Batch API here, and ask nothing.")
+]
+_INTERRUPTED = 130  # the usual exit status after Ctrl-C
 
 
 def _prompt_in(file: str) -> str:
@@ -53,7 +51,6 @@ def _prompt_in(file: str) -> str:
 # The options whose flag differs from their keyword in Python, and how it differs.
 _UNUSUAL_FLAGS: dict[str, dict[str, Any]] = {
     "channels": {"type": str},
-    "filters": {"type": list[str], "flag": "--filter", "metavar": "F"},
     "changes": {"type": list[str], "flag": "--change", "metavar": "C"},
     "runs": {"type": list[str], "flag": "--run", "metavar": "RUN"},
     "prompt": {"parser": _prompt_in, "metavar": "PATH"},
@@ -74,30 +71,34 @@ def _as_flag(keyword: Parameter, help_text: str) -> Parameter:
 
 
 def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace the command's parameter `options` with a flag for each field of its class."""
     return with_option_keywords(command, _as_flag)
 
 
 @with_option_flags
+@query_flags(only=["filters"])
 def run(
     packs: Annotated[list[str], Argument(metavar="PACK...", help="See `emoeval packs`.")],
     model: ModelName,
     options: RunOptions,
-    batch_file: Annotated[
-        Path | None, Option(help="Write the requests for a Batch API here, and ask nothing.")
-    ] = None,
+    batch_file: BatchFile = None,
     as_json: AsJson = False,
+    **query: Any,
 ) -> None:
     """Ask a model the items of one or more packs. The same command again resumes.
 
     A service gets its own key, such as OPENAI_API_KEY or HF_TOKEN. Any other endpoint gets a key
     only by --key-env, or if OPENAI_BASE_URL names it.
     """
+    queries = {pack: Query.of(pack, **query) for pack in packs}
     if batch_file:
-        write_batch_file(packs, model, options, batch_file, as_json)
+        if len(queries) > 1:
+            raise EmoevalError("A Batch file holds one pack. Write one for each.")
+        write_batch_file(queries[packs[0]], model, options, batch_file, as_json)
         return
     # Every job is made first, so that a fault in the last is found before the first is paid for.
-    jobs = {pack: answering_job(pack, model, options) for pack in dict.fromkeys(packs)}
-    ended = {pack: _answer(job) for pack, job in jobs.items()}
+    jobs = {pack: answering_job(each, model, options) for pack, each in queries.items()}
+    ended = {pack: _follow_run(job) for pack, job in jobs.items()}
     if len(packs) == 1:
         only = ended[packs[0]]
         _conclude(only, as_json, run=only.run, answered=only.done)
@@ -111,14 +112,13 @@ def run(
         raise Exit(1)
 
 
-def _answer(job: "Job") -> "Progress":
+def _follow_run(job: "Job") -> "Progress":
+    """Run the job that answers one pack, and say what to do next."""
     ended, pack = follow(job), job.role.pack
     if ended.done and (advice := pack.kind.next_step(pack, job.role.settings.header(pack))):
         tell(advice)
     if ended.done and pack.name == EXPERTS_PACK:
         tell_agreement(library_at(Workspace()).results(pack.name), [ended.run])
-    if ended.failed:
-        tell(f"{ended.failed} failed, and the same command asks them again. {ended.error}")
     return ended
 
 
@@ -137,17 +137,9 @@ def tell_agreement(results: "Results", run_ids: Sequence[str]) -> None:
 
 
 def write_batch_file(
-    packs: list[str], model: str, options: RunOptions, path: Path, as_json: bool
+    query: Query, model: str, options: RunOptions, path: Path, as_json: bool
 ) -> None:
-    from emoeval.asking.batch import write_batch
-    from emoeval.asking.settings import Settings
-
-    if len(set(packs)) > 1:
-        raise EmoevalError("A Batch file holds one pack. Write one for each.")
-    pack, wanted = wanted_items(packs[0], options)
-    settings = Settings.chosen(model, options)
-    changes = options.change_names if isinstance(options, ProbeOptions) else None
-    requests, remarks = write_batch(Workspace(), pack, settings, path, wanted, changes)
+    requests, remarks = write_requests(query, model, options, path)
     tell(*remarks)
     if as_json:
         print_json({"file": str(path), "requests": requests})
@@ -161,24 +153,15 @@ def judge(pack: PackName, model: ModelName, options: JudgeOptions, as_json: AsJs
 
     The key is found as for `emoeval run`.
     """
-    from emoeval.analysis.judge_agreement import expert_agreement, judged_by
     from emoeval.asking.roles.judging import Marking
 
-    library = _library_telling_damage(pack)
+    _tell_damage(pack)
     job = judging_job(Marking, pack, model, options)
-    ended, header = follow(job), job.role.settings.judge()
-    if unmarked := ended.total - ended.usable:
-        tell(f"{unmarked} have no marks, and the same command asks again. {ended.error}".strip())
-    tell(hyphened(judged_by(library, header)))
-    kappa = expert_agreement(library, header).kappa
-    _conclude(
-        ended,
-        as_json,
-        judge=ended.run,
-        marked=ended.usable,
-        unreadable=ended.unreadable,
-        kappa=kappa,
-    )
+    ended = follow(job, lacking="marks")
+    sentence, kappa = judge_standing(job)
+    tell(hyphened(sentence))
+    counts = {"marked": ended.usable, "unreadable": ended.unreadable}
+    _conclude(ended, as_json, judge=ended.run, **counts, kappa=kappa)
 
 
 @with_option_flags
@@ -189,10 +172,8 @@ def read(pack: PackName, model: ModelName, options: JudgeOptions, as_json: AsJso
     """
     from emoeval.asking.roles.judging import SecondReading
 
-    _library_telling_damage(pack)
+    _tell_damage(pack)
     ended = follow(judging_job(SecondReading, pack, model, options))
-    if ended.failed:
-        tell(f"{ended.failed} failed, and the same command asks again. {ended.error}")
     if ended.usable:
         tell(f"To count these readings: emoeval leaderboard {pack} --read-by {ended.run}")
     _conclude(ended, as_json, read_by=ended.run, read=ended.usable, unreadable=ended.unreadable)
@@ -207,11 +188,9 @@ def explain(
     The types are your codebook's. With no codebook, the model proposes some. The key is found as
     for `emoeval run`.
     """
-    _library_telling_damage(pack)
+    _tell_damage(pack)
     job = explaining_job(pack, run, model, options)
-    ended = follow(job)
-    if untagged := ended.total - ended.usable:
-        tell(f"{untagged} have no tags, and the same command asks again. {ended.error}".strip())
+    ended = follow(job, lacking="tags")
     outcome, taxonomy = explanation(job, ended)
     if as_json:
         print_json(outcome)
@@ -224,15 +203,16 @@ def explain(
         say("\n".join(("", *drawn.remarks)))
 
 
-def _library_telling_damage(pack: str) -> "Library":
-    """The library, after a word on each of the pack's files that cannot be read."""
-    library = library_at(Workspace())
-    tell(*(f"Left out {message}" for message in library.results(pack).damage))
-    return library
+def _tell_damage(pack: str) -> None:
+    """Name each of the pack's files that cannot be read."""
+    tell(*(f"Left out {message}" for message in library_at(Workspace()).results(pack).damage))
 
 
-def follow(job: "Job") -> "Progress":
-    """Run the job under a progress bar, and pass on its remarks."""
+def follow(job: "Job", lacking: str = "") -> "Progress":
+    """Run the job under a progress bar, and then say what is left to do.
+
+    `lacking` is what an answer still lacks if its verdict failed or was unreadable, as in "marks".
+    """
     try:
         with progress_bar(_summary_with_tokens) as report:
             ended = job.run(report)
@@ -240,6 +220,10 @@ def follow(job: "Job") -> "Progress":
         tell("Stopped. The answers so far are kept, and the same command resumes.")
         raise Exit(_INTERRUPTED) from None
     tell(*map(str, ended.remarks))
+    if lacking and (left := ended.total - ended.usable):
+        tell(f"{left} have no {lacking}, and the same command asks again. {ended.error}".strip())
+    elif ended.failed:
+        tell(f"{ended.failed} failed, and the same command asks them again. {ended.error}")
     return ended
 
 

@@ -1,16 +1,16 @@
 """The `probe` command."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from emoeval.analysis.query import OPTIONS
-from emoeval.api.probing import probe_report, probing_job
+from emoeval.analysis.query import Query
+from emoeval.api.asking import answering_job
+from emoeval.api.probing import probe_report
 from emoeval.asking.options import ProbeOptions
-from emoeval.cli.asking import follow, with_option_flags, write_batch_file
-from emoeval.cli.options import AsJson, PackName
-from emoeval.cli.output import hyphened, print_json, print_table, say, tell
+from emoeval.cli.asking import BatchFile, follow, with_option_flags, write_batch_file
+from emoeval.cli.options import AsJson, PackName, query_flags
+from emoeval.cli.output import hyphened, print_json, print_table, say
 from emoeval.errors import EmoevalError
 from emoeval.formatting import TextTable, figure, interval_figures, p_figure, signed
 
@@ -21,33 +21,29 @@ _HEADINGS = (
 
 
 @with_option_flags
+@query_flags(only=["filters", "cluster"])
 def probe(
     pack: PackName,
     options: ProbeOptions,
     model: Annotated[
         str | None, Option(help="As for `emoeval run`. Leave out to report the stored runs.")
     ] = None,
-    cluster: Annotated[str | None, Option(help=OPTIONS["cluster"]["help"], metavar="TAG")] = None,
-    batch_file: Annotated[
-        Path | None, Option(help="Write the requests for a Batch API here, and ask nothing.")
-    ] = None,
+    batch_file: BatchFile = None,
     as_json: AsJson = False,
+    **query: Any,
 ) -> None:
     """Ask a model items as they are and changed, to see what its answers rest on.
 
     The same command again resumes. The key is found as for `emoeval run`.
     """
+    measured = Query.of(pack, **query)
     if batch_file:
         if not model:
             raise EmoevalError("A Batch file holds requests to a model. Name it with --model.")
-        write_batch_file([pack], model, options, batch_file, as_json)
+        write_batch_file(measured, model, options, batch_file, as_json)
         return
-    ended = None
-    if model:
-        ended = follow(probing_job(pack, model, options, cluster))
-        if ended.failed:
-            tell(f"{ended.failed} failed, and the same command asks them again. {ended.error}")
-    report = probe_report(pack, options, cluster, ended)
+    ended = follow(answering_job(measured, model, options)) if model else None
+    report = probe_report(measured, options, ended)
     if as_json:
         signature = report.results.signature
         print_json({"rows": report.rows, "verdict": report.verdicts, "signature": signature})

@@ -79,6 +79,7 @@ def test_a_model_proposes_types_and_tags_with_them_and_resumes(workspace, mock):
     assert explain(mock, "--limit", "20")["total"] == 20
     found = explain(mock)
     assert (found["tagged"], found["failed"], found["total"], len(mock.asked)) == (50, 0, 50, 51)
+    assert found["output_tokens"] == 10 * 51  # the proposal's tokens count once
     assert counts(found) == {"Slow talk": 25, "Loud talk": 25}
     assert {row["example"] for row in found["types"]} == {"“She is slow.”", "“She is loud.”"}
     assert api.explain("toy", "m", "wise", base_url=mock.url)["types"] == found["types"]

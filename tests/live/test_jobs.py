@@ -10,15 +10,20 @@ from threading import Event
 import pytest
 
 import emoeval as api
+from emoeval.analysis.query import OPTIONS
 from emoeval.asking.job import REPORT_SECONDS
 from emoeval.asking.options import RunOptions
+from emoeval.asking.progress import Wording
+from emoeval.asking.roles.judging import Judging
 from emoeval.asking.settings import Settings
 from emoeval.errors import EmoevalError
+from emoeval.scoring.score import Score
 from emoeval.store.lines import logs_in
 from emoeval.store.run_appender import RunAppender
 from emoeval.store.workspace import Workspace
 from tests.command import emoeval, emoeval_json
-from tests.jobs import run_pack
+from tests.examples import run_of
+from tests.jobs import run_pack, run_role
 from tests.mock_endpoint import Reply
 
 
@@ -40,9 +45,41 @@ def served_models():
 def test_every_option_is_a_flag_and_a_keyword_with_its_help():
     flags, manual = emoeval("run", "--help").stdout, pydoc.render_doc(api.run)
     for name, field in RunOptions.model_fields.items():
-        assert "--" + name.replace("_", "-").replace("filters", "filter") in flags
+        assert "--" + name.replace("_", "-") in flags
         assert name in inspect.signature(api.run).parameters
         assert name == "name" or field.description in manual
+
+
+def test_a_filter_is_the_querys_own_option(mock, waits):
+    described = OPTIONS["filters"]["help"]
+    assert described in pydoc.render_doc(api.run)
+    assert described in " ".join(emoeval("probe", "--help").stdout.split())
+    assert api.run("waits", "m", base_url=mock.url, filters="tag:mood:secret-tag")["total"] == 40
+    with pytest.raises(EmoevalError, match="No item of waits matches"):
+        api.run("waits", "m", base_url=mock.url, filters=["tag:mood:other"])
+
+
+def test_a_new_role_needs_only_its_prompt_and_how_its_verdicts_are_read(
+    workspace, waits, mock, tmp_path
+):
+    class Spelling(Judging):
+        wording = Wording("checking", done="checked", unreadable="unreadable", score="score")
+
+        def prompt(self, run, answer):
+            return f"Is this spelt right? {answer.reply}"
+
+        def read(self, verdict):
+            return Score(100) if verdict.reply == "yes" else Score(problem="unmarked")
+
+    def check():
+        settings = Settings.of("m", base_url=mock.url)
+        return run_role(Spelling(tmp_path, waits, settings, [(run, each) for each in run.answers]))
+
+    run = run_of("r", ["sad", "sadd", "calm"])
+    mock.script = lambda asked: "Hm." if "sadd" in asked.prompt else "yes"
+    assert check().summary == "2/3 checked, 1 unreadable, 0 failed, score 100.00"
+    mock.script = lambda asked: "yes"
+    assert (check().usable, len(mock.asked)) == (3, 4)
 
 
 def test_a_misspelt_keyword_is_refused_before_anything_is_asked(mock, waits):

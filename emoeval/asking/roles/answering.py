@@ -121,9 +121,7 @@ class Answering(LeadRole):
         return answer
 
     def score(self, reply: Answer) -> Passes:
-        is_strict = self.pack.protocol.reader == "strict"
-        item = self.pack.by_id[reply.item]
-        return self.pack.score(item, reply, "strict" if is_strict else "tolerant")
+        return self.pack.score(self.pack.by_id[reply.item], reply, "tolerant")
 
     def remarks(self, ended: Progress) -> Iterator[str | Advice]:
         run = self.runs[0]
