@@ -5,6 +5,7 @@ Opening every pack takes seconds, so each pack's summary is cached on disk.
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -31,6 +32,7 @@ from emoeval.asking.channels import channels_of
 from emoeval.errors import EmoevalError
 from emoeval.formatting import counted, listed
 from emoeval.records import MODEL_VOTERS, Run
+from emoeval.sources.install import install
 from emoeval.store.cache import cached
 from emoeval.store.disk import file_stamp, folder_stamp
 from emoeval.store.pack_files import pack_stamp, read_header
@@ -137,6 +139,13 @@ def cached_summary(library: Library, pack: str) -> PackSummary:
     path = workspace.cache / "summaries" / f"{pack}.{seen_by}"
     content = cached(path, summarise, _CODE, ascii([stamps, seen_by, shared]).encode())
     return PackSummary.model_validate(json.loads(content))
+
+
+def install_and_score(library: Library, pack: str, count_bytes: Callable[[int], None]) -> None:
+    """Install a public pack, and fill the caches of its scores and summary so no page must wait."""
+    install(library.workspace, pack, count_bytes)
+    if library.results(pack).pack.has_scores:
+        cached_summary(library, pack)
 
 
 def _summary(library: Library, opened: Results) -> PackSummary:

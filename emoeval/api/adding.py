@@ -86,18 +86,15 @@ def get_packs(
     `progress(name)` is entered for each pack, and gives a function that counts downloaded bytes.
     """
     from emoeval.analysis.library import Library
-    from emoeval.analysis.overview import cached_summary
-    from emoeval.sources.install import LockedOut, install
+    from emoeval.analysis.overview import install_and_score
+    from emoeval.sources.install import LockedOut
 
     workspace = Workspace()
     errors: dict[str, EmoevalError] = {}
     for place, name in enumerate(names):
         try:
             with progress(name) as count_bytes:
-                install(workspace, name, count_bytes)
-                library = Library(workspace)  # fill the caches now, so that no page has to wait
-                if library.results(name).pack.has_scores:
-                    cached_summary(library, name)
+                install_and_score(Library(workspace), name, count_bytes)
         except LockedOut as error:  # more requests would only prolong the lock-out
             errors |= dict.fromkeys(names[place:], error)
             break

@@ -55,9 +55,10 @@ def leaderboard(
         print_json(leaderboard_summary(results, board))
         return
     remarks = _print_breakdown(results, board) if by else _print_ranking(results, board)
-    for run in results.respondents if classes else ():
-        say()
-        print_table(_class_table(results.runs[run].label, board.set_index("run")["classes"][run]))
+    if classes:
+        for run, own in board.set_index("run")["classes"][results.respondents].items():
+            say()
+            print_table(_class_table(results.runs[str(run)].label, own))
     if results.query.shared:
         remarks.append(f"Ranked on the {len(results.pack.items)} items that these runs share.")
     elif sets := shared_sets(results):

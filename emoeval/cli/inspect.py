@@ -91,7 +91,7 @@ def score(
         ) from error
     found = score_item(reply, pack, item, reader=reader)
     if as_json:
-        print_json({key: getattr(found, key) for key in ("parsed", "score", "problem", "reason")})
+        print_json(found.summary())
     elif found.problem == "unmarked":
         say("An open reply has no score until a judge marks it. See `emoeval judge`.")
     elif found.problem:

@@ -106,7 +106,7 @@ def _panel(extract: Extract, item: Item, letter: str, width: float) -> Sheet:
             above=1,
         )
     panel.text((shortened(item.question, LONGEST_REASONS), styled(italic=True)))
-    if reference := reading(item.reference) or item.expected:
+    if reference := item.reference_in_words:
         panel.text(
             ("Reference: ", styled(bold=True)),
             (shortened(reference, LONGEST_TEXT), styled(RIGHT)),

@@ -145,7 +145,7 @@ class Item(Record):
 
     @property
     def reference_in_words(self) -> str:
-        return in_words(self.reference)
+        return in_words(self.reference) or self.expected
 
     @property
     def rated_labels(self) -> Sequence[str]:

@@ -28,6 +28,10 @@ class Score:
     spans: tuple[Span, ...] = ()  # the places in the reply that were read
     verdict: Verdict | None = None  # where a judge marked or read the reply
 
+    def summary(self) -> dict[str, Any]:
+        """The score as the JSON of `emoeval score`, and the HTTP endpoint, give it."""
+        return {key: getattr(self, key) for key in ("parsed", "score", "problem", "reason")}
+
 
 # Always holds "first"; holds "revised" where the reply has a revision.
 Passes = dict[Pass, Score]

@@ -22,10 +22,6 @@ class OpenItem(Item):
         return [], [], *((each.name, each.question, self.expected) for each in self.rubric)
 
     @property
-    def reference_in_words(self) -> str:
-        return self.expected or "a rubric"
-
-    @property
     def criteria(self) -> tuple[Criterion, ...]:
         return self.rubric
 

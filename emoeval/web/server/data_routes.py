@@ -7,13 +7,14 @@ from fastapi import Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel
 
+from emoeval.analysis.overview import install_and_score
 from emoeval.analysis.sharing import about_shared, switched
 from emoeval.errors import EmoevalError
 from emoeval.imports.drops import discard, discard_forgotten, dropped_path
 from emoeval.imports.layout import TableLayout
 from emoeval.imports.report import Report
 from emoeval.sources.catalogue import SOURCES
-from emoeval.sources.install import download_size, install, public_packs
+from emoeval.sources.install import download_size, public_packs
 from emoeval.store import edits
 from emoeval.store.disk import writing
 from emoeval.store.workspace import Workspace
@@ -83,17 +84,17 @@ async def download_progress() -> Response:
 
 @data_router.post("/data/get")
 def get_pack(asked: DataRequest, request: Request) -> str:
-    workspace, pack = owners_library(request).workspace, asked.pack
+    library, pack = owners_library(request), asked.pack
     if pack not in public_packs([pack]) or pack in _downloads:
         return ""
 
     def count_bytes(size: int) -> None:
         _downloads[pack] += size / download_size(pack)
 
-    verb = "Updated" if workspace.pack_folder(pack) else "Added"
+    verb = "Updated" if library.has_pack(pack) else "Added"
     _downloads[pack] = 0
     try:
-        install(workspace, pack, count_bytes)
+        install_and_score(library, pack, count_bytes)
     finally:
         _downloads.pop(pack, None)
     return edit_notice(f"{verb} {SOURCES[pack].pack.title}.")

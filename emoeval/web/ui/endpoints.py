@@ -34,7 +34,7 @@ def named_endpoints() -> None:
         with explained(request) as library:
             opened = library.pack(str(pack))
             found = opened.score_reply(opened.item(str(item)), str(reply), reader)
-        return {key: getattr(found, key) for key in ("parsed", "score", "problem", "reason")}
+        return found.summary()
 
     def leaderboard(
         request: gr.Request, pack: str, reader: str = "", unreadable: str = "", pass_rule: str = ""
