@@ -26,23 +26,7 @@ from tests import command
 from tests.mock_endpoint import MockEndpoint
 
 FEELINGS = ("angry", "calm", "excited", "fearful", "happy", "sad")
-WORDS = [
-    "so",
-    "well",
-    "then",
-    "you",
-    "she",
-    "never",
-    "again",
-    "today",
-    "really",
-    "why",
-    "sorry",
-    "please",
-    "home",
-    "work",
-    "late",
-]
+WORDS = ("so", "well", "you", "never", "again", "today", "really", "why", "sorry", "late")
 MODELS = ("alpha", "beta", "gamma")
 SOME_ITEMS = "tag:topic:work"
 MOST_GROWTH = 12  # of a step's time, with ten times the items
@@ -137,7 +121,8 @@ def python_steps(folder, url, asked):
 def app_steps(folder, url, asked):
     def fetch(method, path, **options):
         response = client.request(method, path, **options)
-        assert response.is_success and 'class="error' not in response.text, response.text
+        assert response.is_success, response.text
+        assert 'class="error' not in response.text, response.text
         return response.text
 
     def page(name, **keys):
