@@ -36,8 +36,8 @@ function withSettings(query) {
   return `?${parts.join("&")}`;
 }
 
-/** Tell every listener that the address has changed. `source` is the key of the control that changed it. */
-export const announce = (source = "") => Promise.all(listeners.map((listener) => listener(source)));
+/** Tell every listener that the address has changed. */
+export const announce = () => Promise.all(listeners.map((listener) => listener()));
 
 /** Spell out what the server chose, so that the address restores exactly this view. */
 export function settle(query) {
@@ -45,18 +45,18 @@ export function settle(query) {
   if (whole !== location.search) history.replaceState(null, "", location.pathname + whole);
 }
 
-export function go(query, { source = "", replace = false } = {}) {
+export function go(query, { replace = false } = {}) {
   const whole = withSettings(query);
   // A link that is clicked twice while its page loads is one step of history.
   history[replace || whole === location.search ? "replaceState" : "pushState"](null, "", location.pathname + whole);
-  return announce(source);
+  return announce();
 }
 
 /** A key's values as an address holds them. An empty value means no runs or no models, and a missing key the usual ones. */
 const spelt = (key, values) => (key === "runs" || (key === "model" && !values.length) ? [values.join(",")] : values);
 
 /** Change one key, and drop what no longer makes sense with it, which includes the keys in `dropped`. */
-export function set(key, value, source = key, dropped = []) {
+export function set(key, value, dropped = []) {
   const values = spelt(key, [value].flat().filter(Boolean));
   if (JSON.stringify(values) === JSON.stringify(current().getAll(key))) return;
   const query = new URLSearchParams([...current()].filter(([name]) => key !== "pack" || OUTLIVE_PACK.includes(name)));
@@ -68,7 +68,7 @@ export function set(key, value, source = key, dropped = []) {
   if (["sort", "q", "filter"].includes(key)) query.delete("item");
   for (const name of [key, ...dropped]) query.delete(name);
   for (const each of values) query.append(key, each);
-  return go(`${query}`, { source, replace: key === "q" });
+  return go(`${query}`, { replace: key === "q" });
 }
 
 /**
@@ -83,7 +83,7 @@ export function setFrom(control) {
     values = held.filter((value) => value !== control.value);
     if (control.checked !== false) values.push(control.value);
   }
-  if (!opens) return set(key, values, "", drops.split(" "));
+  if (!opens) return set(key, values, drops.split(" "));
   const filters = current().getAll("filter").map((filter) => ["filter", filter]);
   return go(`${new URLSearchParams([["tab", opens], [key, control.value], ...filters])}`);
 }

@@ -4,7 +4,6 @@ import { announce, currentPlace, currentTab, go, onChange, set, setFrom } from "
 import { watchAttempts } from "./attempt.js";
 import "./benchmarks.js";
 import "./charts.js";
-import { Controls, isEdited } from "./controls.js";
 import "./double_clicks.js";
 import { step } from "./items.js";
 import "./job_form.js";
@@ -34,18 +33,18 @@ function showTab() {
 const picked = document.querySelector(`${TAB}[aria-selected=true]:not(:first-of-type)`);
 if (picked) set("tab", picked.dataset.tabId);
 
-/** Gradio calls this when it has drawn a tab's panel. `notifyGradio` fires the panel's change event. */
-export function mount(element, notifyGradio, name) {
-  const panel = new Panel(element, name, new Controls(name, notifyGradio), early[name]);
+/** Gradio calls this when it has drawn a tab's panel. */
+export function mount(element, _fireEvent, name) {
+  const panel = new Panel(element, name, early[name]);
   panels.set(name, panel);
   if (name === "explore") for (const watch of [holdKeysFor, watchAttempts, watchNotes, watchMarks]) watch(panel);
   showTab();
-  panel.show("");
+  panel.show();
 }
 
-onChange((source) => {
+onChange(() => {
   showTab();
-  return Promise.all([...panels.values()].map((panel) => panel.show(source)));
+  return Promise.all([...panels.values()].map((panel) => panel.show()));
 });
 
 // A click on a tab goes through the address, and not to Gradio, so that keys still waiting for Explore's item act first.
@@ -77,14 +76,15 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches(".page :is(select, input)[data-key]")) afterKeys(() => setFrom(target));
 });
 
-// What Gradio's own controls call.
+document.addEventListener("input", ({ target }) => {
+  if (target.matches(".controls [type=search]")) window.emoeval.set("q", target.value);
+});
+
 window.emoeval = {
   set: (...given) => afterKeys(() => set(...given)),
-  setIfEdited: (id, key, value) => isEdited(id) && window.emoeval.set(key, value),
-  takeControlUpdates: (name, keys) => panels.get(name).controls.takeUpdates(keys),
   /** Draw the page afresh, after a change to the workspace. With a `pack`, open that pack. */
   reload(pack) {
     for (const panel of panels.values()) panel.forget();
-    return (pack && set("pack", pack, "")) || announce();
+    return (pack && set("pack", pack)) || announce();
   },
 };

@@ -63,7 +63,7 @@ document.addEventListener("painted", ({ target }) => {
 /** Add a run to those shown. If there is no room, it takes the place of the last. */
 function addRun(run) {
   const shown = current().get("runs").split(",").filter((each) => each && each !== run);
-  set("runs", [...shown.slice(0, MOST_RUNS - 1), run], "");
+  set("runs", [...shown.slice(0, MOST_RUNS - 1), run]);
 }
 
 // A dot on the mood's line brings its turn to the top of the cards, under their heads.

@@ -30,7 +30,7 @@ function update(element, jobs) {
 
 /** Show on every page what a job has added. The page about judges also turns to a new judge. */
 function showResults({ pack, judge }) {
-  if (judge && currentTab() === "judge" && current().get("pack") === pack) set("judge", judge, "");
+  if (judge && currentTab() === "judge" && current().get("pack") === pack) set("judge", judge);
   window.emoeval.reload();
 }
 

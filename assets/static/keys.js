@@ -13,9 +13,11 @@ export const isModified = (event) => event.altKey || event.ctrlKey || event.meta
 
 export function shortcutFor(event) {
   const box = event.target.closest("input, textarea, select");
-  // A dropdown keeps the focus after a pick, and a read-only or empty box has no use for arrows.
   const isPicked = event.key === " " && box?.type === "radio" && box.checked;
-  const idle = isPicked || (box?.type === "text" && (box.readOnly || (!box.value && event.key?.startsWith("Arrow"))));
+  // A control of the bar keeps the focus after it is used, and an empty box has no use for arrows.
+  const isEmpty = ["text", "search"].includes(box?.type) && !box.value;
+  const leavesArrows = isEmpty || box?.matches("[data-controls] *");
+  const idle = isPicked || box?.readOnly || (leavesArrows && event.key?.startsWith("Arrow"));
   if (isModified(event) || (box && !idle) || currentTab() !== "explore") return;
   return shortcuts.find(({ keys, when }) => keys.includes(event.key) && when(event));
 }

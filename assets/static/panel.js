@@ -2,6 +2,7 @@
 // with its neighbours fetched ahead.
 
 import { current, currentPlace, currentTab, settle } from "./address.js";
+import { Controls } from "./controls.js";
 import { parse } from "./elements.js";
 import { isPage, routeUrl } from "./server.js";
 
@@ -66,8 +67,9 @@ export class Panel {
   #latest = 0; // the number of the latest call of `show`, which alone may draw
   #isOutdated = false; // the workspace has changed since the page was fetched
 
-  constructor(element, name, controls, ahead = new Map()) {
-    Object.assign(this, { name, controls });
+  constructor(element, name, ahead = new Map()) {
+    this.name = name;
+    this.controls = new Controls(element.querySelector(".controls"));
     this.#ahead = ahead;
     this.root = element.appendChild(document.createElement("div"));
     this.root.className = `page ${name}`;
@@ -95,12 +97,12 @@ export class Panel {
   }
 
   /** Show the page for the current address. A page that has been fetched ahead is shown without waiting. */
-  async show(source) {
+  async show() {
     const request = ++this.#latest;
     this.isLoading = currentPlace() === this.name;
     // A tab that is opened again would otherwise lay out its old page, just to replace it.
     if (!this.isLoading) return this.root.classList.add("stale");
-    this.controls.noteEdit(source);
+    this.controls.showSearch();
     const slow = setTimeout(() => request === this.#latest && this.root.setAttribute("aria-busy", "true"), 150);
     while (changes) await changes;
     if (request !== this.#latest) return;
@@ -124,7 +126,8 @@ export class Panel {
 
     const address = page.querySelector("[data-address]")?.dataset.address;
     if (address) settle(address);
-    this.#setControls(page, source);
+    this.controls.showSearch();
+    this.controls.takeFrom(page, addressForControls());
     this.#swap(page);
     this.root.dispatchEvent(new Event("shown", { bubbles: true }));
     // After the paint, so that fetching the next item does not delay this one.
@@ -164,18 +167,11 @@ export class Panel {
     this.root.dispatchEvent(new Event("painted", { bubbles: true }));
   }
 
-  /** Take the controls' state out of a page, if it has any, and hand it to the controls. */
-  #setControls(page, source) {
-    const states = page.querySelector(":scope > script[data-controls]");
-    states?.remove();
-    if (states) this.controls.show(JSON.parse(states.textContent), addressForControls(), source);
-  }
-
   /** A saved star or tag may add a filter to pick. The page itself stays, since the user may be typing in it. */
   async #refreshControls() {
     const request = this.#latest;
     const page = await fetchPage(pageUrl(currentTab(), canonical(current())), undefined, true);
-    if (request === this.#latest && !this.isLoading) this.#setControls(page, "");
+    if (request === this.#latest && !this.isLoading) this.controls.takeFrom(page, addressForControls());
   }
 
   #fetchAhead() {

@@ -23,7 +23,7 @@ document.addEventListener("submit", async (event) => {
   const picks = [...form.querySelectorAll("fieldset")].map((part) => [...part.elements].findIndex((option) => option.checked));
   const query = new URLSearchParams(form.closest("[data-address]").dataset.address);
   query.set("said", [query.get("said"), [...ratings, ...picks].join("_")].filter(Boolean).join(","));
-  await go(`${query}`, { source: "said" });
+  await go(`${query}`);
   askedAt = performance.now();
   const round = document.querySelector(".round");
   round?.querySelector("[tabindex='-1']").focus({ preventScroll: true });

@@ -4,8 +4,13 @@ from playwright.sync_api import expect
 
 
 def choose(page, control, option):
-    page.get_by_label(control, exact=True).locator("visible=true").click()
-    page.get_by_role("option", name=option).first.click()
+    """Pick the first option whose text holds `option`."""
+    select = page.get_by_role("combobox", name=control, exact=True)
+    select.select_option(select.locator("option", has_text=option).first.get_attribute("value"))
+
+
+def model_chips(page):
+    return page.get_by_role("group", name="Models").get_by_role("checkbox")
 
 
 def unfold(page):

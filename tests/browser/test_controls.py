@@ -28,7 +28,7 @@ def test_a_change_of_view_is_one_request_and_none_to_gradio(page, app):
 def test_the_next_item_comes_without_the_controls(page, app):
     page.goto(f"{app}/?pack=starter-dialogues&sort=order")
     unfold(page)
-    expect(control(page, "Sort")).to_have_value("Original order")
+    expect(control(page, "Sort")).to_have_value("order")
     first = item_id(page)
     with page.expect_response(re.compile(f"page/explore.*item={first}&")) as fetched_ahead:
         page.keyboard.press("ArrowRight")
@@ -39,7 +39,7 @@ def test_the_next_item_comes_without_the_controls(page, app):
 def test_going_back_before_the_page_comes_puts_the_control_back(page, app):
     page.goto(f"{app}/?pack=starter-dialogues")
     unfold(page)
-    expect(control(page, "Sort")).to_have_value("Most telling")
+    expect(control(page, "Sort")).to_have_value("telling")
     before, held = control(page, "Sort").input_value(), []
     page.route(re.compile("page/explore.*sort=hardest"), lambda route: held.append(route))
     choose(page, "Sort", "Hardest")

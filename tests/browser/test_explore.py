@@ -10,6 +10,7 @@ from tests.browser.steps import (
     expect_item,
     expect_to_play,
     item_id,
+    model_chips,
     open_page,
     shown_runs,
     slow_down,
@@ -65,8 +66,8 @@ def test_a_visitor_walks_a_dialogue_a_voice_and_a_video_each_on_one_screen(page,
 def test_a_link_restores_the_view_and_its_controls(page, app):
     page.goto(f"{app}/?pack=eq-bench&runs=gpt-4-0613,microsoft/phi-2")
     unfold(page)
-    expect(page.locator(".token")).to_have_count(2)
-    choose(page, "Models", "mistral-medium")
+    expect(model_chips(page)).to_have_count(2)
+    choose(page, "Add a model", "mistral-medium")
     expect(page.locator("[data-run]")).to_have_count(3)
     choose(page, "Sort", "Hardest")
     expect(page).to_have_url(re.compile("sort=hardest"))
@@ -82,7 +83,7 @@ def test_a_link_restores_the_view_and_its_controls(page, app):
     expect_item(page, item)
     expect(page.locator(".place")).to_have_text(place)
     assert shown_runs(page) == ["gpt-4-0613", "microsoft-phi-2", "mistral-medium"]
-    expect(page.get_by_label("Sort")).to_have_value("Hardest")
+    expect(page.get_by_label("Sort")).to_have_value("hardest")
     expect(page.get_by_label("Search")).to_have_value("trust")
 
 
@@ -153,7 +154,7 @@ def test_answering_yourself_hides_a_new_item_and_keeps_the_score_you_committed(p
     page.get_by_role("button", name="Try another answer").click()
     page.get_by_role("radio", name=reference).check()
     expect(page.locator(".yours .score")).to_have_text("100")
-    page.locator(".token-remove").first.click()
+    model_chips(page).first.click()
     expect(page.locator("[data-run]")).to_have_count(3)
     expect(page.locator(".outcome")).to_have_text("You scored 0.")
     expect(page.locator(".yours .score")).to_have_text("100")
@@ -180,31 +181,27 @@ def test_a_phone_shows_the_score_of_a_blind_answer(page, app):
     expect(page.locator(".outcome")).to_be_in_viewport()
 
 
-def test_emptying_a_box_changes_the_page_and_the_link(page, app):
-    page.goto(f"{app}/?pack=java-sed&filter=tag:emotion:sad&filter=tag:emotion:angry")
-    unfold(page)
-    clear = page.locator(".remove-all:visible")
-    expect(clear).to_have_count(2)
-    shown = shown_runs(page)
-    page.get_by_label("Models", exact=True).press("Backspace")
-    expect(page.locator("[data-run]")).to_have_count(len(shown) - 1)
-    page.get_by_label("Filter", exact=True).press("Backspace")
-    expect(page.locator("a.chip")).to_have_count(1)
-    clear.last.click()
+def test_removing_models_and_words_changes_the_page_and_the_link(page, app):
+    page.goto(f"{app}/?pack=java-sed&runs=claude,face-classifier&q=nothing-has-this")
+    page.get_by_label("Search").fill("")
     expect(page.locator(".place")).to_have_text("1 of 240")
-    clear.click()
+    assert "q=" not in page.url
+    model_chips(page).last.click()
+    expect(page.locator("[data-run]")).to_have_count(1)
+    page.keyboard.press("ArrowRight")  # the focus is still in the bar
+    expect(page.locator(".place")).to_have_text("2 of 240")
+    model_chips(page).click()
     expect(page.locator("[data-run]")).to_have_count(0)
     assert re.search("&runs=(&|$)", page.url)
-    assert "filter" not in page.url
 
-    # What the server then puts in the boxes is no edit, or it would cut the way forward.
+    # What the server then puts in the bar is no edit, or it would cut the way forward.
     slow_down(page)
     page.evaluate("history.back()")
-    expect(page.locator("[data-run]")).to_have_count(len(shown) - 1)
-    page.evaluate("history.go(-3)")
-    expect(page.locator(".token")).to_have_count(len(shown) + 2)
-    page.evaluate("history.go(4)")
-    expect(page.locator(".token")).to_have_count(0)
+    expect(model_chips(page)).to_have_count(1)
+    page.evaluate("history.back()")
+    expect(model_chips(page)).to_have_count(2)
+    page.evaluate("history.go(2)")
+    expect(model_chips(page)).to_have_count(0)
 
 
 def test_explore_names_a_changed_protocol_and_resets_it(page, app):
@@ -218,9 +215,10 @@ def test_explore_names_a_changed_protocol_and_resets_it(page, app):
 
 def test_a_run_in_the_strip_joins_the_cards(page, app):
     page.goto(f"{app}/?pack=eq-bench&item=1&runs=gpt-4-0613,gpt-4-0314")
+    unfold(page)
     page.locator(".track span").last.click()
     expect(page.locator("[data-run]")).to_have_count(3)
-    expect(page.locator(".token")).to_have_count(3)
+    expect(model_chips(page)).to_have_count(3)
 
 
 def test_a_click_on_a_score_opens_that_runs_worst_item(page, app, stocked):
@@ -229,7 +227,7 @@ def test_a_click_on_a_score_opens_that_runs_worst_item(page, app, stocked):
     page.get_by_role("row", name="gpt-4-0613").get_by_title("Open its worst items").click()
     expect_item(page, Library(stocked).results("eq-bench").item_scores["gpt-4-0613"].idxmin())
     expect(page.locator("[data-run]").first).to_have_attribute("data-run", "gpt-4-0613")
-    expect(page.get_by_label("Sort")).to_have_value("Worst for the first model")
+    expect(page.get_by_label("Sort")).to_have_value("worst")
     expect(page.locator(".settings")).to_have_text("Worst first for gpt-4-0613")
     page.go_back()
     expect(page.locator(".ranking")).to_be_visible()

@@ -5,13 +5,10 @@ import re
 import httpx
 from playwright.sync_api import expect
 
-from tests.browser.steps import choose, unfold
-
 # Gradio's own classes, as controls.css, forms.css and the scripts name them.
 SELECTORS = (
     *(".gradio-container .main", "#tabs > .tab-wrapper [role=tab][data-tab-id]", ".tabitem"),
-    *(".row > .form > .block", ".column", ".html-container", ".input-container"),
-    *(".wrap-inner .secondary-wrap", ".icon-wrap", ".token .token-remove", "[role=combobox]"),
+    *(".block", ".column", ".html-container", ".icon-wrap"),
 )
 # Each family under /gradio_api that the gate opens to visitors, or reads, or limits.
 OPEN = {"info", "openapi.json", "startup-events", "app_id", "upload", "upload_progress", "cancel"}
@@ -20,12 +17,9 @@ OPEN |= {"reset", "file", "heartbeat", "queue", "run", "call"}
 
 def test_the_styles_find_gradios_classes(page, app):
     page.goto(f"{app}/?pack=eq-bench")
-    unfold(page)
-    choose(page, "Sort", "Hardest")
+    page.get_by_role("button", name="Ask a model").click()
     for selector in SELECTORS:
         expect(page.locator(selector).first, selector).to_be_attached()
-    page.get_by_label("Sort", exact=True).click()
-    expect(page.locator(".options .item.active")).to_be_visible()
 
 
 def test_the_gate_names_routes_that_gradio_has(app):

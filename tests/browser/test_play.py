@@ -14,7 +14,7 @@ def test_a_visitor_plays_a_round_on_a_phone_and_follows_a_finding(page, app, sto
     assert page.locator(".clip video").bounding_box()["y"] < 844 * 0.5
     expect(page.get_by_label("Search")).to_be_hidden()
     page.get_by_role("link", name="Play against the models").click()
-    expect(page.locator("#play-controls").get_by_label("Benchmark")).to_have_value("Java-SED")
+    expect(page.locator(".round").get_by_label("Benchmark")).to_have_value("java-sed")
     expect(page.locator(".round .place")).to_have_text("1 of 5")
     [seed] = parse_qs(urlsplit(page.url).query)["round"]
     for place, item in enumerate(rounds.draw(Library(stocked).results("java-sed"), seed)):

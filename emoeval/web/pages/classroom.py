@@ -14,9 +14,11 @@ from emoeval.classroom.room_view import RoomView
 from emoeval.classroom.sides import sides_of_class, sides_of_rival
 from emoeval.hub.on_space import outlives_restart
 from emoeval.kinds import Item
+from emoeval.sources.catalogue import installed_packs
 from emoeval.store import rooms
 from emoeval.store.rooms import Rival, RivalAnswer, Room, Vote
 from emoeval.web.charts.badges import badges
+from emoeval.web.pages.controls import SORT_LABELS
 from emoeval.web.pages.page import Page, drawn_page
 from emoeval.web.pages.render import ROOT, render
 from emoeval.web.pages.selection import select
@@ -206,6 +208,8 @@ def classroom_page(library: Library, view: View) -> Page:
         selection=selection,
         view=selection.view,
         pack=selection.pack,
+        packs={pack.name: pack.shown_name for pack in installed_packs(library)},
+        sorts=SORT_LABELS,
         listed=selection.items[:MOST_ITEMS_LISTED],
         most=rooms.MOST_ITEMS,
     )

@@ -11,6 +11,7 @@ from emoeval.analysis.rounds import comparable
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item
 from emoeval.records import Run
+from emoeval.sources.catalogue import installed_packs
 from emoeval.web.pages.clips import media_parts
 from emoeval.web.pages.page import Page, drawn_page
 from emoeval.web.pages.selection import STARTER_PACK, Selection, select
@@ -97,6 +98,8 @@ def play_page(library: Library, view: View) -> Page:
         selection.notices.append(str(error))
         view, scores = view.changed(said=""), []
     shared: dict[str, Any] = {"selection": selection, "view": view, "pack": pack, "items": items}
+    playable = (each for each in installed_packs(library) if each.kind.can_be_played)
+    shared["packs"] = {each.name: each.shown_name for each in playable}
     shared["to_beat"] = to_beat(view)
     if len(scores) < len(items):
         item = items[len(scores)]

@@ -15,13 +15,15 @@ from fastapi import HTTPException, Request
 from fastapi.responses import Response
 from starlette.routing import BaseRoute
 
+from emoeval.analysis.all_packs import AllPacks
 from emoeval.analysis.library import Library
-from emoeval.analysis.profile import Profiles
+from emoeval.analysis.overview import overview
 from emoeval.asking.marking import EXPERTS_PACK
 from emoeval.store.disk import file_stamp
 from emoeval.web.pages.analyse import analyse_page
 from emoeval.web.pages.benchmarks import benchmarks_page
 from emoeval.web.pages.classroom import classroom_page
+from emoeval.web.pages.controls import explore_controls
 from emoeval.web.pages.explore import (
     Attempt,
     attempt_page,
@@ -39,7 +41,6 @@ from emoeval.web.pages.render import render
 from emoeval.web.pages.selection import first_pack, select
 from emoeval.web.pages.view import View
 from emoeval.web.server.access import NO_STORE, html_response, html_router, library_of
-from emoeval.web.server.controls import CONTROLS, controls_script
 from emoeval.web.server.slow_work import at_low_priority, pausing_slow_work
 
 PAGES: dict[str, Callable[..., Page]] = {
@@ -105,17 +106,17 @@ class BackgroundScoring:
         return bool(done)
 
 
-def _cache_key(request: Request, name: str, packs: Iterable[str]) -> Hashable:
-    """A key that changes with the audience, the address, the notes and any file of these packs."""
-    library = library_of(request)
+def _cache_key(library: Library, request: Request, packs: Iterable[str]) -> Hashable:
+    """A key that changes with the audience, the URL, the notes and any file of these packs."""
     workspace = library.workspace
     stamps = [file_stamp(workspace.notebook.path), file_stamp(workspace.home / "packs")]
-    stamps += map(workspace.stamp, packs)
-    return name, request.url.query, _wants_controls(request), library.audience, hash(tuple(stamps))
+    stamps += map(library.stamp, packs)
+    page = request.url.path, request.url.query, _wants_controls(request)
+    return library.audience, page, hash(tuple(stamps))
 
 
 def _wants_controls(request: Request) -> bool:
-    """Whether to send the controls' state. The browser omits the header on a step between items."""
+    """Whether to send Explore's controls. The browser omits the header on a step between items."""
     return "emoeval-controls" in request.headers
 
 
@@ -124,11 +125,11 @@ def _patience(request: Request) -> float | None:
     return PATIENCE_SECONDS if "emoeval-polls" in request.headers else None
 
 
-def _draw(request: Request, name: str, attempt: Attempt | None = None) -> str:
-    library, view = library_of(request), View.parse(request.url.query)
+def _draw(library: Library, request: Request, name: str, attempt: Attempt | None = None) -> str:
+    view = View.parse(request.url.query)
     page = SCORING_PAGES[name](library, view, attempt) if attempt else PAGES[name](library, view)
-    if name in CONTROLS and page.selection and _wants_controls(request):
-        return page.html + controls_script(name, page.selection)
+    if name == "explore" and page.selection and _wants_controls(request):
+        return page.html + explore_controls(page.selection)
     return page.html
 
 
@@ -144,31 +145,34 @@ def page_routes() -> list[BaseRoute]:
             score = partial(select, library, View(pack=pack))
             if not await scoring.ends_within(patience, (library, pack), score):
                 return await run_sync(opening_page, library, view, limiter=workers)
+        library = library.for_one_request()
         with pausing_slow_work():
             if name not in CACHED_PAGES or not library.is_open(pack):
-                return await run_sync(_draw, request, name, limiter=workers)
-            key = _cache_key(request, name, [pack, EXPERTS_PACK])
+                return await run_sync(_draw, library, request, name, limiter=workers)
+            key = _cache_key(library, request, [pack, EXPERTS_PACK])
             if (html := cache.get(key)) is None:
-                html = await run_sync(_draw, request, name, limiter=workers)
+                html = await run_sync(_draw, library, request, name, limiter=workers)
                 cache.put(key, html)
             return html
 
     async def page_of_every_pack(request: Request, name: str) -> str:
         """Such a page takes as long as dozens of items, so it is drawn at low priority."""
-        library = library_of(request)
+        library, view = library_of(request).for_one_request(), View.parse(request.url.query)
         with pausing_slow_work():
             packs = await run_sync(library.pack_folders, limiter=workers)
-            key = await run_sync(_cache_key, request, name, packs, limiter=workers)
+            key = await run_sync(_cache_key, library, request, packs, limiter=workers)
         if html := cache.get(key):
             return html
         if not all(map(library.has_scored, packs)):
-            score = partial(Profiles, library)
-            if not await scoring.ends_within(_patience(request), library, score):
+            # The unfiltered overview reads summaries from the disk cache, and may open no pack.
+            load = overview if name == "results" and not view.query.filters else AllPacks
+            loading = partial(load, library)
+            if not await scoring.ends_within(_patience(request), (library.audience, load), loading):
                 done = sum(map(library.has_scored, packs))
                 return render("opening_all.html", done=done, total=len(packs))
         async with slow_worker:
             # Another visitor's request may have drawn this page during the wait.
-            html = cache.get(key) or await run_sync(at_low_priority, _draw, request, name)
+            html = cache.get(key) or await run_sync(at_low_priority, _draw, library, request, name)
             cache.put(key, html)
         return html
 
@@ -183,7 +187,8 @@ def page_routes() -> list[BaseRoute]:
     async def page_with_attempt(name: str, attempt: Attempt, request: Request) -> Response:
         if name not in SCORING_PAGES:
             raise HTTPException(404)
-        html = await run_sync(_draw, request, name, attempt, limiter=workers)
+        library = library_of(request).for_one_request()
+        html = await run_sync(_draw, library, request, name, attempt, limiter=workers)
         return html_response(request, html)
 
     @router.get("/role.css")

@@ -21,29 +21,38 @@ from emoeval.hub.on_space import download_space_packs, outlives_restart, use_las
 from emoeval.store.workspace import Workspace
 from emoeval.web.charts.style import load_altair
 from emoeval.web.charts.vega import vega_bundle
+from emoeval.web.pages.classroom import lessons_page
 from emoeval.web.pages.render import render
 from emoeval.web.server.access import WIPED_DISK, Libraries
 from emoeval.web.server.gate import OWNER_PATH
 from emoeval.web.server.join_address import reachable
 from emoeval.web.server.routes import server_options
-from emoeval.web.ui import tabs
 from emoeval.web.ui.ask import drawer
 from emoeval.web.ui.endpoints import named_endpoints
-from emoeval.web.ui.scripts import html
+from emoeval.web.ui.scripts import html, scripted
 from emoeval.web.ui.theme import theme
 
-# Each place's title and layout. `assets/static/address.js` says which pages show in each.
-PLACES = {
-    "explore": ("Explore", tabs.explore_tab),
-    "results": ("Results", tabs.results_tab),
-    "play": ("Play", tabs.play_tab),
-    "classroom": ("Classroom", tabs.classroom_tab),
-    "work": ("Your work", tabs.work_tab),
-}
 OWNERS_LARGEST_UPLOAD = "4gb"
 LOGO = resources.STATIC / "logo.svg"
 SESSIONS_KEPT = 200  # Gradio keeps 0.4 MB for each page load
 HOUR = 3600
+
+
+def _lay_out_tabs() -> None:
+    """`app.js` fills each tab's panel with the pages that `address.js` assigns to that tab."""
+    with gr.Tab("Explore", id="explore"):
+        html(render("explore_bar.html"))
+        scripted(render("controls_bar.html", folds=True), "app", "explore", elem_classes="panel")
+        html('<aside class="page findings" aria-label="Findings"></aside>')
+    with gr.Tab("Results", id="results"):
+        scripted("", "app", "results", elem_classes="panel")
+    with gr.Tab("Play", id="play"):
+        scripted("", "app", "play", elem_classes="panel")
+    with gr.Tab("Classroom", id="classroom"):
+        scripted(lessons_page(), "classroom/tab")
+        scripted(render("controls_bar.html", folds=False), "app", "classroom", elem_classes="panel")
+    with gr.Tab("Your work", id="work"):
+        scripted(render("work.html"), "work")
 
 
 def build(allowance: Allowance = NO_ALLOWANCE) -> gr.Blocks:
@@ -55,9 +64,7 @@ def build(allowance: Allowance = NO_ALLOWANCE) -> gr.Blocks:
         html(render("masthead.html"), elem_id="masthead")
         asking = None if allowance.endpoints else "no-asking"
         with gr.Tabs(overflow_behavior="wrap", elem_id="tabs", elem_classes=asking):
-            for name, (title, lay_out) in PLACES.items():
-                with gr.Tab(title, id=name):
-                    lay_out()
+            _lay_out_tabs()
         drawer(allowance)
         named_endpoints()
     app.queue(api_open=False)
