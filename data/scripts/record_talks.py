@@ -19,7 +19,7 @@ from emoeval import resources
 from emoeval.asking.faults import Failed
 from emoeval.asking.function import FunctionModel
 from emoeval.asking.question import Question
-from emoeval.asking.request import Request, build_request
+from emoeval.asking.request import Model, Request, build_request
 from emoeval.asking.roles.partner import Partner
 from emoeval.asking.roles.role import Role
 from emoeval.asking.settings import Settings
@@ -63,7 +63,7 @@ class Folders:
             print(self.root / name, len(requests))
 
 
-class PartnerInFolders:
+class PartnerInFolders(Model):
     """The partner's model. A function cannot be that, since a partner's request has no item."""
 
     def __init__(self, folders: Folders, who: str) -> None:
@@ -72,9 +72,6 @@ class PartnerInFolders:
     async def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
         reply = self._folders.reply_to(self._who, request.messages(request.prompt))
         yield request.answer(reply, seconds=0)
-
-    async def close(self) -> None:
-        """Nothing is held open."""
 
 
 def record(folders: Folders, model: str, function: Callable[[Question], str], partner: str) -> Run:

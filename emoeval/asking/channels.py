@@ -39,16 +39,9 @@ def channels_held(item: Item, clip: Path | None, wanted: Sequence[Channel]) -> t
     return tuple(channel for channel in named if held[channel])
 
 
-def chosen_channels(
-    asked: Sequence[Channel], offered: Sequence[Channel], whose: str
-) -> tuple[Channel, ...]:
-    """The channels asked for, or else all that are offered. `whose` names a pack or an item."""
-    if missing := [channel for channel in asked if channel not in offered]:
-        raise lacking(missing, offered, whose)
-    return tuple(asked or offered)
-
-
-def lacking(missing: Sequence[Channel], offered: Sequence[Channel], whose: str) -> EmoevalError:
-    """The error for a pack or an item that does not have the `missing` channels."""
+def missing_channels(
+    whose: str, missing: Sequence[Channel], offered: Sequence[Channel]
+) -> EmoevalError:
+    """The error for channels that were asked for in vain. `whose` names a pack or an item."""
     only = f", only {' and '.join(offered)}" if offered else ""
     return EmoevalError(f"{whose} has no {' or '.join(missing)} to give{only}.")

@@ -12,7 +12,7 @@ import transformers
 from emoeval.asking.faults import Failed
 from emoeval.asking.local import loading
 from emoeval.asking.question import frame_images, sound_array
-from emoeval.asking.request import Request
+from emoeval.asking.request import Model, Request
 from emoeval.errors import EmoevalError
 from emoeval.formatting import listed
 from emoeval.kinds import Item
@@ -80,13 +80,10 @@ def _pipeline(name: str, channel: Channel) -> Any:
         return transformers.pipeline(task, model=name, trust_remote_code=False)
 
 
-class Classifier:
+class Classifier(Model):
     def __init__(self, classes: Classes) -> None:
         self._classes = classes
         self._pipeline = _pipeline(classes.name, classes.channel)
-
-    async def close(self) -> None:
-        """The weights stay loaded for the next question."""
 
     async def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
         name, channel, _ = self._classes

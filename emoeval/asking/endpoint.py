@@ -24,7 +24,7 @@ from emoeval.asking.faults import (
     status_fault,
 )
 from emoeval.asking.keys import key_for, scrub, secrets, withheld_headers
-from emoeval.asking.request import Request
+from emoeval.asking.request import Model, Request
 from emoeval.asking.services import public_url
 from emoeval.errors import Advice, EmoevalError, for_page
 from emoeval.proxies import prepare_proxies, through_proxy
@@ -50,7 +50,7 @@ class WebPage(Failed):
     """The endpoint sent a web page: a proxy's notice, or the sign of a wrong URL."""
 
 
-class Endpoint:
+class Endpoint(Model):
     def __init__(
         self, base_url: str, key: str | None, before_send: Callable[[], object] | None = None
     ) -> None:

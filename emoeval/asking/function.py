@@ -12,7 +12,7 @@ from typing import Any
 
 from emoeval.asking.faults import Failed
 from emoeval.asking.question import Question
-from emoeval.asking.request import Request
+from emoeval.asking.request import Model, Request
 from emoeval.kinds import Item
 from emoeval.records import Answer
 from emoeval.scoring.options.naming import class_scores
@@ -21,7 +21,7 @@ Function = Callable[[Question], Any]
 _LONGEST_ERROR = 500
 
 
-class FunctionModel:
+class FunctionModel(Model):
     def __init__(self, function: Function, concurrency: int = 1) -> None:
         self._function = function
         self._threads = ThreadPoolExecutor(concurrency)

@@ -22,7 +22,7 @@ _SPEAKER_TAGS = ("actor", "speaker", "character")
 class ItemChange(NamedTuple):
     title: str
     condition: str  # begins a sentence, as in "With the sound muffled, its score falls"
-    fits: Callable[[Pack, Item], bool]  # whether the change can be made to an item
+    fits: Callable[[Pack, Item], bool] = lambda pack, item: True  # whether it can be made at all
     needs: Channel | None = None  # the change means nothing to a model without this channel
     keeps: tuple[Channel, ...] = CHANNELS  # the channels that the model is still given
     reword: Callable[[Item], Item] = lambda item: item
@@ -45,10 +45,6 @@ class ItemChange(NamedTuple):
             return False
         # Open replies and talks have no parsed answer that a change could be seen to move.
         return pack.kind.reads_replies and self.fits(pack, item)
-
-
-def _any_item(pack: Pack, item: Item) -> bool:
-    return True
 
 
 def _has_another_voice(pack: Pack, item: Item) -> bool:
@@ -75,21 +71,19 @@ def _has_options_to_move(pack: Pack, item: Item) -> bool:
 
 def _only(channel: Channel) -> ItemChange:
     title, condition = f"{channel.title()} only", f"With only the {channel}"
-    return ItemChange(title, condition, _any_item, needs=channel, keeps=(channel,))
+    return ItemChange(title, condition, needs=channel, keeps=(channel,))
 
 
-UNCHANGED = ItemChange("Unchanged", "Unchanged", _any_item)
+UNCHANGED = ItemChange("Unchanged", "Unchanged")
 CHANGES = {
-    AGAIN: ItemChange("Asked again", "Asked again", _any_item),
+    AGAIN: ItemChange("Asked again", "Asked again"),
     "face-only": _only("face"),
     "voice-only": _only("voice"),
     "words-only": _only("words"),
     "silence": ItemChange(
-        "Silence", "With silence for the sound", _any_item, "voice", alteration="silenced"
+        "Silence", "With silence for the sound", needs="voice", alteration="silenced"
     ),
-    "muffled": ItemChange(
-        "Muffled", "With the sound muffled", _any_item, "voice", alteration="muffled"
-    ),
+    "muffled": ItemChange("Muffled", "With the sound muffled", needs="voice", alteration="muffled"),
     OTHER_VOICE: ItemChange(
         "Other voice", "With another clip’s voice", _has_another_voice, "voice", alteration="dubbed"
     ),
@@ -128,7 +122,7 @@ def given_clip(
 ) -> GivenClip | None:
     """The item's clip under a change, or None if a model then gets no clip.
 
-    `channels` are the model's, if it does not take them all. `pack` must be the whole pack.
+    `channels` are the model's, if it does not take them all. `pack` and `media` must be whole.
     """
     item_change = change_named(change)
     if not item.media:
@@ -143,8 +137,6 @@ def given_clip(
     if item_change.alteration == "dubbed":
         if not (voice_item := other_voices(pack).get(item.id)) or not voice_item.media:
             raise EmoevalError("No other clip has a voice that fits this item.")
-        if voice_item.media.file not in media:
-            raise EmoevalError("Another clip’s voice needs the clips of the whole pack.")
         other = media[voice_item.media.file]
     return GivenClip(path, "face" in held, True, item_change.alteration, other)
 

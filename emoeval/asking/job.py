@@ -28,6 +28,8 @@ CANCEL_SECONDS = 30  # how long a job that is stopping waits for the replies on 
 # An endpoint is taken to be down after this many failures in a row, beyond the requests in flight.
 MOST_FAILURES = 10
 
+Reporter = Callable[[Progress], object]
+
 
 class Job:
     def __init__(
@@ -47,30 +49,30 @@ class Job:
         if role.settings.local or (function and not options.concurrency):
             self._workers = 1
 
-    def run(self, report: Callable[[Progress], object] = lambda progress: None) -> Progress:
+    def run(self, report: Reporter = lambda progress: None) -> Progress:
         """Work until all is done or `cancelled` is set. A fault such as a wrong key raises."""
         with self.role.open() as workload:
-            self._tally, self._report = Tally(self.role, workload), report
-            report(self._tally.progress())
+            tally = Tally(self.role, workload, report)
+            tally.report()
             if workload.waiting and not self.cancelled.is_set():
                 # Loading weights blocks, so it is done outside the event loop, where Ctrl-C works.
                 self.role.connect(self._access)
-                asyncio.run(self._prepare_and_ask(deque(workload.waiting)))
-        ended = self._tally.progress()
+                asyncio.run(self._prepare_and_ask(deque(workload.waiting), tally))
+        ended = tally.progress()
         return replace(ended, remarks=(*ended.remarks, *self.role.remarks(ended)))
 
-    async def _prepare_and_ask(self, waiting: deque[Errand]) -> None:
+    async def _prepare_and_ask(self, waiting: deque[Errand], tally: "Tally") -> None:
         preparing = asyncio.create_task(self.role.prepare())
         try:
-            await self._watch([preparing])
+            await self._watch([preparing], tally)
             if not self.cancelled.is_set():
-                await self._ask_all(waiting)
+                await self._ask_all(waiting, tally)
         finally:
             preparing.cancel()
             await self.role.close()
 
-    async def _ask_all(self, waiting: deque[Errand]) -> None:
-        tally, most_failures = self._tally, MOST_FAILURES + self._workers
+    async def _ask_all(self, waiting: deque[Errand], tally: "Tally") -> None:
+        most_failures = MOST_FAILURES + self._workers
         if self._access.function and not self.role.partner:
             # A function that fails costs nothing, and may well manage the next item.
             most_failures = len(waiting)
@@ -85,7 +87,7 @@ class Job:
 
         workers = [asyncio.create_task(work()) for _ in range(self._workers)]
         try:
-            await self._watch(workers)
+            await self._watch(workers, tally)
         finally:
             # However the job ends, start no new request, but wait for the replies on their way.
             waiting.clear()
@@ -97,14 +99,14 @@ class Job:
             if not worker.cancelled():
                 worker.result()  # raises if a reply that came after a cancel could not be stored
 
-    async def _watch(self, tasks: Iterable[asyncio.Task[None]]) -> None:
+    async def _watch(self, tasks: Iterable[asyncio.Task[None]], tally: "Tally") -> None:
         """Report progress until the tasks end, a task raises, or the job is cancelled."""
         busy = set(tasks)
         while busy and not self.cancelled.is_set():
             ended, busy = await asyncio.wait(
                 busy, timeout=REPORT_SECONDS, return_when=asyncio.FIRST_EXCEPTION
             )
-            self._report(self._tally.progress())
+            tally.report()
             for task in ended:
                 task.result()
 
@@ -112,8 +114,8 @@ class Job:
 class Tally:
     """Counts a job's replies as they arrive."""
 
-    def __init__(self, role: LeadRole, workload: Workload) -> None:
-        self._role = role
+    def __init__(self, role: LeadRole, workload: Workload, report: Reporter) -> None:
+        self._role, self._reporter = role, report
         total = len(workload.kept) + len(workload.waiting)
         self.counts = Progress(role.header, role.wording, total, notice=workload.notice)
         self.failed_in_a_row = 0
@@ -148,6 +150,9 @@ class Tally:
         if reply.finish_reason == "length" and not self._role.settings.in_process:
             counts.truncated += 1
             self._longest_truncated = max(self._longest_truncated, reply.output_tokens or 0)
+
+    def report(self) -> None:
+        self._reporter(self.progress())
 
     def progress(self) -> Progress:
         """A copy of the counts, with the score so far and the remarks."""

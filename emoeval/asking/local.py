@@ -18,7 +18,7 @@ from PIL import Image
 
 from emoeval.asking.faults import Failed
 from emoeval.asking.guided import Tokens, choose_lines
-from emoeval.asking.request import Request
+from emoeval.asking.request import Model, Request
 from emoeval.asking.zero_gpu import answer_on_the_gpu, is_zero_gpu
 from emoeval.errors import EmoevalError
 from emoeval.proxies import prepare_proxies
@@ -112,12 +112,9 @@ def _load(name: str) -> Weights:
     return Weights(model.to(device or "cpu"), tokenizer, processor)
 
 
-class LocalModel:
+class LocalModel(Model):
     def __init__(self, name: str) -> None:
         self._weights = load(name)
-
-    async def close(self) -> None:
-        """The weights stay loaded for the next question."""
 
     async def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
         self._refuse_channels(request)

@@ -29,31 +29,32 @@ class Recording:
         self._workspace, self._pack, self._resume = workspace, pack, resume
         self.plan, self.settings = plan, plan.settings
         self.header = plan.settings.header(pack)
-        self.earlier: list[Answer] = []  # the stored answers, if the run is resumed
-        self.served_before: set[str] = set()  # the names under which the endpoint gave them
+        self.served_before: set[str] = set()  # the models that gave the stored answers
         self.replaces_stored_run = self.trashed_namesake = False
         self._open_files = ExitStack()
         self._appender: RunAppender | None = None
         self._unwritten: list[Answer] = []
 
     @contextmanager
-    def open(self) -> Iterator[None]:
-        """Find the run's file and read its answers. On leaving, bring its header up to date."""
+    def open(self) -> Iterator[list[Answer]]:
+        """Lock the run's file, and yield its stored answers. On leaving, update its header."""
         if stored := stored_run(self._workspace, self._pack, self.settings):
             self._take_over(stored)
         else:
             self._claim_name()
         path = self._path_of(self.header.id)
         stamp_before, outdated = file_stamp(path), self._outdated_changed_runs()
+        earlier: list[Answer] = []
         with self._open_files:
             if not self.replaces_stored_run:
                 self._appender = self._open_file()
-                self.earlier = list(map((stored or self.header).completed, self._appender.earlier))
-                self.served_before = {answer.served_model for answer in self.earlier} - {""}
+                earlier = list(map((stored or self.header).completed, self._appender.earlier))
+                self.served_before = {answer.served_model for answer in earlier} - {""}
             try:
-                yield
+                yield earlier
             finally:
                 self._open_files.close()  # the header cannot be changed while the file is locked
+                self._appender = None
                 was_answered = file_stamp(path) != stamp_before
                 if path.exists():
                     self._update_header(path)

@@ -1,14 +1,15 @@
 """A request: exactly what one model is sent for one item, and how that is built."""
 
+from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
-from typing import Any, Protocol
+from typing import Any
 
-from emoeval.asking.channels import CHANNELS, channels_held, channels_of, chosen_channels, lacking
+from emoeval.asking.channels import CHANNELS, channels_held, channels_of, missing_channels
 from emoeval.asking.item_changes import SHUFFLED, change_named, given_clip
 from emoeval.asking.settings import Settings
 from emoeval.errors import EmoevalError
@@ -103,13 +104,15 @@ class Request:
         return Answer(item=self.item, reply=reply, earlier=self.earlier, **asked | fields)
 
 
-class Model(Protocol):
+class Model(ABC):
     """An endpoint, a model in this process, or a Python function."""
 
+    @abstractmethod
     def ask(self, request: Request, stream: bool) -> AsyncGenerator[Answer]:
         """Yield drafts if `stream`, then the whole answer, which has `seconds`. A fault raises."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:  # noqa: B027
+        """Release any connection or thread. Loaded weights stay cached for the next job."""
 
 
 async def last_answer(model: Model, request: Request) -> Answer:
@@ -196,21 +199,11 @@ def _channels_to_give(
 ) -> tuple[Channel, ...]:
     """The chosen channels that this item has. Raises if it has none of them."""
     settings.check(pack)
-    asked, offered = settings.channels, channels_of([item])
-    if not set(asked) <= set(offered):
-        # An item may lack a channel that other items of its pack have. If none has it, this raises.
-        if _is_in_pack(pack, item):
-            chosen_channels(asked, channels_of(pack.items), pack.name)
-        else:
-            chosen_channels(asked, offered, "This item")
     with _naming_the_item(pack, item):
-        if given := channels_held(item, media_file, asked or CHANNELS):
-            return change_named(settings.change).kept_of(given)
-        raise lacking(asked or offered, channels_held(item, media_file, CHANNELS), "This item")
-
-
-def _is_in_pack(pack: Pack, item: Item) -> bool:
-    return pack.by_id.get(item.id) == item
+        if held := channels_held(item, media_file, settings.channels or CHANNELS):
+            return change_named(settings.change).kept_of(held)
+        wanted = settings.channels or channels_of([item])
+        raise missing_channels("This item", wanted, channels_held(item, media_file, CHANNELS))
 
 
 @contextmanager
@@ -219,7 +212,7 @@ def _naming_the_item(pack: Pack, item: Item) -> Iterator[None]:
     try:
         yield
     except BadMedia as error:
-        if not _is_in_pack(pack, item):
+        if pack.by_id.get(item.id) != item:  # the user's own clip, whose name they know
             raise
         raise EmoevalError(f"The clip of item {item.id} {error.fault}. {error.remedy}.") from error
 

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_serializer, field_validator
 
-from emoeval.asking.channels import channels_of, chosen_channels
+from emoeval.asking.channels import channels_of, missing_channels
 from emoeval.asking.item_changes import change_named
 from emoeval.asking.options import FRAMES, ItemOptions, ModelOptions, RunOptions
 from emoeval.asking.services import (
@@ -167,9 +167,10 @@ class Settings(ItemOptions):
         With `hashed_cap`, it has the id that version 0.2.0 gave to a run with that cap on tokens.
         """
         self.check(pack)
-        change = change_named(self.change)
-        channels = chosen_channels(self.channels, channels_of(pack.items), pack.name)
-        channels = change.kept_of(channels)
+        change, offered = change_named(self.change), channels_of(pack.items)
+        if missing := [channel for channel in self.channels if channel not in offered]:
+            raise missing_channels(pack.name, missing, offered)
+        channels = change.kept_of(self.channels or offered)
         settings = self._stored_settings(pack, channels)
         # Defaults are not hashed, so that adding a setting later changes no existing id.
         hashed = self.model_dump(include={"model", "samples", *settings}, exclude_defaults=True)

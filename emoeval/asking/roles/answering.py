@@ -52,6 +52,7 @@ class Answering(LeadRole):
         note = f"{run.header.note} {self._channels_remark}".strip()
         self.header = run.header = run.header.model_copy(update={"note": note})
         self.runs = [run]  # a probe adds a run for each change
+        self._waiting_items: list[Item] = []  # set by `open`
         self._unchecked: set[Channel] = set()  # the channels that may not be reaching the model
 
     @contextmanager
@@ -59,8 +60,8 @@ class Answering(LeadRole):
         kept, waiting = [], []
         with ExitStack() as files:
             for run in self.runs:
-                files.enter_context(run.open())
-                earlier = {(answer.item, answer.sample): answer for answer in run.earlier}
+                stored = files.enter_context(run.open())
+                earlier = {(answer.item, answer.sample): answer for answer in stored}
                 for item, sample in run.plan.samples:
                     answer = earlier.get((item.id, sample))
                     if answer and not self._should_ask_again(answer):

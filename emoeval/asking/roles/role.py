@@ -49,6 +49,7 @@ class Role:
 
     async def close(self) -> None:
         await self.model.close()
+        del self.model  # the app keeps ended jobs, which must not keep a model's weights in memory
         if self.partner:
             await self.partner.close()
 
