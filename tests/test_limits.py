@@ -90,16 +90,30 @@ def test_h264_in_matroska_is_only_repackaged(tmp_path):
     ("name", "text", "limit", "cause"),
     [
         ("a.json", '[{"text": "%s"}]' % ("a" * 2000), "JSON_BYTES", "over the limit"),
-        ("a.jsonl", "{}\n" * 2000, "JSON_VALUES", "JSON objects"),
+        ("a.json", "[%s{}]" % ("{}," * 2000), "JSON_VALUES", "JSON objects"),
         ("a.csv", f"text,reference\n{'a' * 2000},b\n", "CELL_BYTES", "line 2: its text"),
         ("a.csv", "text,reference\n" + "a,b\n" * 501, "CELLS", "1,000 cells"),
         ("a.csv", "text,reference\n" + "a,b\nc,d\n" * 501, "ITEMS", "1,000 items"),
         ("a.csv", "text,reference\n" + "a,b\nc,d\n" * 251, "OPTIONS", "1,000 options"),
         ("a.csv", f"text,reference,{COLUMNS}\na,b\nc,d\n", "TAG_COLUMNS", "1,000 tag columns"),
+        ("a.csv", "text,reference,x,y\n" + "a,b,1,2\nc,d,3,4\n" * 251, "TAGS", "1,000 tags"),
+        ("a.csv", "item,reply\n" + "1,sad\n" * 251, "CHARACTERS", "1,000 characters"),
         ("a.csv", f"item,reply,model\n{MODELS}", "RUNS", "1,000 runs"),
         ("a.csv", f"{NOTE_HEADER}\ntoy,1,note,,{'a' * 100_001}\n", "ROWS", "100,000 characters"),
     ],
-    ids=["array", "values", "cell", "cells", "items", "options", "tags", "runs", "note"],
+    ids=[
+        "array",
+        "values",
+        "cell",
+        "cells",
+        "items",
+        "options",
+        "tag columns",
+        "tags",
+        "characters",
+        "runs",
+        "note",
+    ],
 )
 def test_too_large_an_import_is_refused(tmp_path, monkeypatch, name, text, limit, cause):
     monkeypatch.setattr(limits, limit, 1000)

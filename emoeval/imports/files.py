@@ -5,7 +5,7 @@ import re
 import stat
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,14 +13,12 @@ from itertools import islice
 from lzma import LZMAError
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TextIO
 
 from emoeval.errors import Advice, EmoevalError, advice_in, cause, framed
 from emoeval.imports import limits
-from emoeval.imports.layout import TableLayout
 from emoeval.records import leaves_folder
 from emoeval.store.disk import is_full
-from emoeval.store.workspace import Workspace
 
 # Inspect compresses with zstd, which the standard library reads from Python 3.14.
 if sys.version_info >= (3, 14):
@@ -33,18 +31,19 @@ else:
 
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _ENCRYPTED = 0x1
-_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[")
 # In a folder or a zip, only files with these endings are opened.
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".eval", ".parquet")
-WORKBOOK = "xl/workbook.xml"
-INSPECT_HEADERS = ("header.json", "_journal/start.json")
+WORKBOOK = "xl/workbook.xml"  # a zip that holds this file is a workbook
+INSPECT_HEADERS = ("header.json", "_journal/start.json")  # a zip with either is a log of Inspect's
+# How the names start of the files that systems and spreadsheets leave beside a user's files.
+_HIDDEN = (".", "~$", "__MACOSX")
 
-# What systems and spreadsheets leave beside a user's files.
-_LITTER = (".", "~$", "__MACOSX")
-Records = list[tuple[str, Any]]  # JSON values, each with its place in the file
+Records = Iterator[tuple[str, Any]]  # JSON values, each with its place in the file
 
 # Text after a code fence or a comment is still meant as JSON, and is refused as bad JSON.
 _JSON_OPENING = re.compile(r'\s*+(?:(?:```|//).*+\s*+)*+(?:\{|\[\s*+[{\[\]"])')
+_JSON_LINES = re.compile(r"\s*+\{.*\}[ \t]*+\n\s*+\{")  # the first line is a whole object
+_DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*+")
 # A reply cut off in mid-emoji leaves half a surrogate pair, which UTF-8 cannot store.
 _HALF_PAIR = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
@@ -52,12 +51,14 @@ _HALF_PAIR = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", r
 
 @dataclass
 class File:
+    """A file to import, or a DataFrame that stands in for one."""
+
     path: Path
     name: str  # the name that messages use
     chosen: bool = True  # named by the user, not just met in a folder or a zip
     unpacked: bool = False  # from a zip, and so gone after the import
     scratch: Path = Path()  # where to write the media that the file embeds
-    frame: Any = None  # a DataFrame that stands in for a file, whose paths may lead anywhere
+    frame: Any = None  # the DataFrame, whose cells may name media anywhere on the disk
 
     @property
     def stem(self) -> str:
@@ -65,6 +66,7 @@ class File:
         return self.path.stem.encode(errors="replace").decode()
 
     def fault(self, reason: str | Advice, place: str = "") -> EmoevalError:
+        """An error that names this file, and the place in it."""
         where = f"{self.name}, {place}" if place else self.name
         return EmoevalError(framed(f"{where}: ", reason, "."))
 
@@ -80,71 +82,86 @@ class File:
                 raise  # a full disk is no fault of the file's
             raise self.fault(error.strerror or str(error), place) from error
 
+    def _starts_with(self, signature: bytes) -> bool:
+        if self.frame is not None:
+            return False
+        with self.path.open("rb") as stream:
+            return stream.read(len(signature)) == signature
+
     @cached_property
     def is_parquet(self) -> bool:
         return self._starts_with(b"PAR1")
 
-    def _starts_with(self, signature: bytes) -> bool:
-        with self.path.open("rb") as stream:
-            return stream.read(len(signature)) == signature
-
-    @property
-    def is_binary_table(self) -> bool:
-        return self.frame is not None or self.is_parquet
-
     @cached_property
     def members(self) -> frozenset[str]:
         """The names of the files in this zip. Empty if the file is no zip."""
-        if self.is_binary_table or not self._starts_with(_ZIP_SIGNATURE):
+        if not self._starts_with(_ZIP_SIGNATURE):
             return frozenset()
         with open_zip(self.path) as archive:
             return frozenset(archive.namelist())
 
-    @cached_property
-    def text(self) -> str:
-        with self.path.open("rb") as stream:
-            is_array = _ARRAY.match(stream.read(200))
-        most = limits.JSON_BYTES if is_array else limits.FILE_BYTES
-        limits.check_bytes("it", self.path.stat().st_size, most)
-        try:
-            return self.path.read_bytes().decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            reason = "not UTF-8 text; save it again as UTF-8 (in Excel, as “CSV UTF-8” or .xlsx)"
-            raise self.fault(reason, f"line {line}") from error
+    @property
+    def is_text(self) -> bool:
+        return self.frame is None and not (self.is_parquet or self.members)
 
     @cached_property
-    def records(self) -> Records:
-        """The file's values. Empty if the file is neither JSON nor JSON Lines."""
-        is_text = not (self.members or self.is_binary_table)
-        return parse_records(self.text) if is_text and _JSON_OPENING.match(self.text) else []
+    def opening(self) -> str:
+        """The first megabyte of a text file. Raises unless the whole file is UTF-8."""
+        if not self.is_text:
+            return ""
+        limits.check_bytes("it", self.path.stat().st_size, limits.FILE_BYTES)
+        with self.path.open("rb") as stream:
+            for number, line in enumerate(stream, start=1):
+                try:
+                    line.decode()
+                except UnicodeDecodeError as error:
+                    remedy = "save it again as UTF-8 (in Excel, as “CSV UTF-8” or .xlsx)"
+                    raise self.fault(f"not UTF-8 text; {remedy}", f"line {number}") from error
+        with self.open_text() as text:
+            return text.read(limits.MEGABYTE)
+
+    def open_text(self, newline: str | None = None) -> TextIO:
+        return self.path.open(encoding="utf-8-sig", newline=newline)
 
     @property
+    def is_json(self) -> bool:
+        return bool(_JSON_OPENING.match(self.opening))
+
+    def records(self) -> Records:
+        """The members of the file's one JSON array, or else each JSON value in the file."""
+        if _JSON_LINES.match(self.opening):  # parsed a line at a time, to save memory
+            with self.open_text() as text:
+                filled = ((n, line) for n, line in enumerate(text, start=1) if line.strip())
+                for count, (number, line) in enumerate(filled, start=1):
+                    limits.check_count("rows", count, limits.ROWS)
+                    yield from parse_json(line.rstrip(), number)
+        elif len(self._values) == 1 and isinstance(self._values[0][1], list):
+            yield from numbered(self._values[0][1])
+        else:
+            yield from self._values
+
+    @cached_property
+    def _values(self) -> list[tuple[str, Any]]:
+        """Each JSON value in the file, all parsed at once."""
+        if not self.is_json:
+            return []
+        if self.opening.lstrip().startswith("["):
+            limits.check_bytes("it", self.path.stat().st_size, limits.JSON_BYTES)
+        with self.open_text() as text:
+            values = list(islice(parse_json(text.read()), limits.ROWS + 1))
+        limits.check_count("rows", len(values), limits.ROWS)
+        return values
+
+    @cached_property
     def first(self) -> dict[str, Any]:
-        """The file's first JSON object, by which a format knows its own files."""
-        first = self.records[0][1] if self.records else None
+        """The file's first JSON object, by which a format recognises its own files."""
+        _, first = next(self.records(), ("", None))
         return first if isinstance(first, dict) else {}
 
-
-class ImportContext(NamedTuple):
-    """What each step and each format may need to know beyond one file."""
-
-    files: Sequence[File]
-    pack: str | None
-    layout: TableLayout
-    workspace: Workspace
-    is_previewed: bool  # whether the user sees the report before anything changes
-    model: str = ""  # as the user named it
-
-    def is_picked(self, file: File) -> bool:
-        """Whether the user picked this file's table for the items, or else picked no table."""
-        return not self.layout.table or f"/{file.name}".endswith(f"/{self.layout.table}")
-
-    def is_optional(self, file: File) -> bool:
-        """Whether the import may go on if the file gives nothing, as a README gives nothing."""
-        if self.layout.table:
-            return not self.is_picked(file)
-        return not file.chosen or file.stem.lower() in ("readme", "license", "licence")
+    def clear_cache(self) -> None:
+        """Free the text and the JSON that were read."""
+        for name in ("opening", "_values", "first"):
+            vars(self).pop(name, None)
 
 
 def gather(sources: Iterable[Any], scratch: Path) -> list[File]:
@@ -187,7 +204,7 @@ def _files_in(folder: Path, name: str, unpacked: bool = False) -> list[File]:
         for path in sorted(paths)
         if path.is_file()
         and path.resolve().is_relative_to(root)
-        and not any(part.startswith(_LITTER) for part in path.relative_to(folder).parts)
+        and not any(part.startswith(_HIDDEN) for part in path.relative_to(folder).parts)
     ]
 
 
@@ -219,35 +236,29 @@ def _unpack(path: Path, folder: Path) -> None:
         archive.extractall(folder)
 
 
-def parse_records(text: str) -> Records:
-    """The members of a lone JSON array, or else each JSON value in the text."""
+def parse_json(text: str, first_line: int = 1) -> Records:
+    """Each JSON value in the text, which starts at `first_line` of its file."""
     # A parsed object or list takes some hundred bytes, so they are counted before parsing.
-    limits.check_count(
-        "JSON objects and lists", text.count("{") + text.count("["), limits.JSON_VALUES
-    )
-    text = _HALF_PAIR.sub(lambda found: r"\ufffd" if found[1] else found[0], text)
-    decoder = json.JSONDecoder()
-    records: Records = []
-    line, start, end = 1, 0, 0
+    containers = text.count("{") + text.count("[")
+    limits.check_count("JSON objects and lists", containers, limits.JSON_VALUES)
+    text = _HALF_PAIR.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
+    line, start, end = first_line, 0, 0
     while (space := _SPACE.match(text, end)) and space.end() < len(text):
         line += text.count("\n", start, space.end())
         start = space.end()
         try:
-            value, end = decoder.raw_decode(text, start)
+            value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise ValueError(
-                f"not valid JSON at line {error.lineno}, column {error.colno} "
+                f"not valid JSON at line {first_line + error.lineno - 1}, column {error.colno} "
                 f"({error.msg.removesuffix(' at')})"
             ) from error
         except RecursionError as error:
             raise ValueError(f"the JSON at line {line} is nested too deeply") from error
-        records.append((f"line {line}", value))
-        limits.check_count("rows", len(records), limits.ROWS)
-    if len(records) == 1 and isinstance(records[0][1], list):
-        return numbered(records[0][1])
-    return records
+        yield f"line {line}", value
 
 
 def numbered(values: list[Any]) -> Records:
+    """The members of a JSON array, each with its place."""
     limits.check_count("rows", len(values), limits.ROWS)
-    return [(f"record {number}", value) for number, value in enumerate(values, start=1)]
+    return ((f"record {number}", value) for number, value in enumerate(values, start=1))

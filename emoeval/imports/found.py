@@ -1,58 +1,82 @@
-"""What every format gives: the runs and packs in one file, before they meet the workspace."""
+"""What a format's reader is given, and what it returns: the runs, packs and notes in one file."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from emoeval.errors import Advice
+from emoeval.imports.files import File
+from emoeval.imports.layout import TableLayout
 from emoeval.imports.tables.columns import FileTable
 from emoeval.kinds import Item, Pack
-from emoeval.records import Answer, Channel
+from emoeval.records import Channel
 from emoeval.store.codebook import ErrorType
 from emoeval.store.notes import Note, Study
 from emoeval.store.pack_media import Links
-
-Value = TypeVar("Value")
-
-
-def drained(values: list[Value]) -> Iterator[Value]:
-    """Empty the list as it is read, so that a step of an import frees what it has used."""
-    values.reverse()
-    while values:
-        yield values.pop()
+from emoeval.store.workspace import Workspace
 
 
-class Foreign(BaseModel):
+class ImportContext(NamedTuple):
+    """The whole import: all its files, and what the user said about them."""
+
+    files: Sequence[File]
+    workspace: Workspace
+    layout: TableLayout
+    pack: str | None  # as the user named it
+    installed: Pack | None  # the workspace's pack of that name, if it can be read
+    model: str  # as the user named it
+    is_previewed: bool  # whether the user sees the report before anything changes
+
+    def is_picked(self, file: File) -> bool:
+        """Whether the user picked this file's table for the items, or else picked no table."""
+        return not self.layout.table or f"/{file.name}".endswith(f"/{self.layout.table}")
+
+    def is_optional(self, file: File) -> bool:
+        """Whether the import may go on if the file gives nothing, as a README gives nothing."""
+        if self.layout.table:
+            return not self.is_picked(file)
+        return not file.chosen or file.stem.lower() in ("readme", "license", "licence")
+
+
+class ForeignRecord(BaseModel):
     """A base for another tool's records, which declare only the fields that we need."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
 
 class Entry(NamedTuple):
-    """An answer, under the file's own id for its item."""
+    """An answer as a file gives it, with whatever may show which item it answers."""
 
     place: str  # in the file, such as "line 3"
-    answer: Answer
+    item_id: str  # the file's own id for the item
+    fields: dict[str, Any]  # of an `Answer`; they are validated once the item is known
     prompt: str = ""  # what the model was sent
-    own_item: Item | None = None  # where the file has the question, its options and its target
-    find: Callable[[Pack], Item] | None = None  # where the format has its own way to name an item
+    logged_item: Item | None = None  # where a log has the question, its options and its target
+    find_item: Callable[[Pack], Item] | None = None  # where the format has its own way to match
     source_id: str = ""  # the item's id where it came from, such as a clip's file name
-    shown: str = ""  # the item's text or dialogue, where a table of answers repeats that
-    tags: Sequence[Note] = ()  # a score table's error types
+    item_text: str = ""  # the item's text or dialogue, where a table of answers repeats that
+    tags: Sequence[Note] = ()  # the answer's error types, in a table that emoeval exported
     numbers: Mapping[str, float] = {}  # probabilities or ratings, which can stand in for a reply
     likeliest: str = ""  # the top class, where a classifier has left out its least likely classes
+
+    @property
+    def item_digest(self) -> str:
+        """The digest of the item as it was asked. Only emoeval's own exports have one."""
+        return str(self.fields.get("asked", ""))
 
 
 @dataclass
 class FoundRun:
+    """One model's answers in one file."""
+
     model: str = ""  # empty where the file does not say
     fallback_model: str = ""  # a guess, for when the user does not say either
     variant: str = ""
     id: str = ""  # the run's id, if emoeval wrote the file
-    pack: str = ""  # the pack's name, if the file states it
+    pack: str = ""  # the pack's name, if the file states it or once it has been worked out
     task: str = ""  # the other tool's name for the questions
     channels: tuple[Channel, ...] = ()
     change: str = ""  # what was done to each item, in a probe
@@ -60,7 +84,7 @@ class FoundRun:
     settings: dict[str, Any] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
     # Builds a pack from the file's references, given a name and any pack that has that name.
-    own_pack: Callable[[str, Pack | None], Pack | None] | None = None
+    build_pack: Callable[[str, Pack | None], Pack | None] | None = None
 
     @property
     def has_prompts(self) -> bool:
@@ -68,11 +92,11 @@ class FoundRun:
 
     @property
     def has_items(self) -> bool:
-        return any(entry.own_item for entry in self.entries)
+        return any(entry.logged_item for entry in self.entries)
 
     @property
     def only_failures(self) -> bool:
-        return all(entry.answer.error for entry in self.entries)
+        return all(entry.fields.get("error") for entry in self.entries)
 
 
 class FoundPack(NamedTuple):
@@ -98,10 +122,13 @@ class Found:
 
     runs: list[FoundRun] = field(default_factory=list)
     packs: list[FoundPack] = field(default_factory=list)
-    tables: list[FileTable] = field(default_factory=list)  # not yet sorted into the other fields
+    tables: list[FileTable] = field(default_factory=list)  # until they are read as runs or packs
     notes: list[tuple[str, Note]] = field(default_factory=list)  # each with its pack's name
     types: list[ErrorType] = field(default_factory=list)
     studies: list[Study] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # on how its answers were matched
-    format: str = ""  # its name in FORMATS
+    format: str = ""  # its name in `read.FORMATS`
+
+
+Contents = Sequence[tuple[File, Found]]  # each file of an import, with what it holds

@@ -3,16 +3,18 @@
 1. `read` opens each file, and has its format say what it holds.
 2. `match` finds the pack and the item that each answer belongs to.
 3. `plan` compares all that with the workspace, and reports what would change.
-4. The packs are written beside the planned runs and notes, and the change stores them all.
+4. The packs are written, and one `Change` stores them with the runs and notes, or stores nothing.
 """
 
 import shutil
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from emoeval.errors import EmoevalError, cause
 from emoeval.formatting import listed
-from emoeval.imports.files import ImportContext, gather
+from emoeval.imports.files import gather
+from emoeval.imports.found import ImportContext
 from emoeval.imports.layout import AS_NAMED, TableLayout
 from emoeval.imports.match import match_contents
 from emoeval.imports.match.packs import PackDraft
@@ -20,8 +22,9 @@ from emoeval.imports.own_packs import write_task
 from emoeval.imports.plan import plan_import
 from emoeval.imports.read import name_models, read_contents
 from emoeval.imports.report import Report
+from emoeval.kinds import Pack
 from emoeval.store.changes import Change, change
-from emoeval.store.pack_files import MEDIA, write_pack
+from emoeval.store.pack_files import MEDIA, read_pack, write_pack
 from emoeval.store.pack_media import write_links
 from emoeval.store.workspace import Workspace
 
@@ -40,31 +43,40 @@ def import_files(
     """
     pack = (pack or "").strip() or None
     model = (model or "").strip()
-    with change(workspace.home) as made:
-        files = gather(sources, made.staging / "unpacked")
-        context = ImportContext(files, pack, layout, workspace, bool(approve), model)
+    with change(workspace.home) as staged:
+        files = gather(sources, staged.staging / "unpacked")
+        installed = _readable_pack(workspace, pack)
+        context = ImportContext(files, workspace, layout, pack, installed, model, bool(approve))
         contents = read_contents(context)
         name_models(contents, model)
         matched = match_contents(contents, context)
         try:
-            report, drafts = plan_import(made, matched, context)
+            report, drafts = plan_import(staged, matched, context)
             if approve and not approve(report):
-                made.abandon()
+                staged.abandon()
                 return report
             for draft in drafts:
-                _write_draft(made, draft)
+                _write_draft(staged, draft)
         except ValueError as error:  # what JSON cannot hold, such as a folder's name in no encoding
             names = listed([file.name for file, _ in contents])
             raise EmoevalError(f"{names}: it cannot be stored ({cause(error)}).") from error
     report.done = True
-    report.receipt = made.receipt
+    report.receipt = staged.receipt
     return report
 
 
-def _write_draft(made: Change, draft: PackDraft) -> None:
+def _readable_pack(workspace: Workspace, name: str | None) -> Pack | None:
+    if name and (folder := workspace.pack_folders().get(name)):
+        with suppress(EmoevalError):  # a table of items may replace a damaged pack
+            return read_pack(folder)
+    return None
+
+
+def _write_draft(staged: Change, draft: PackDraft) -> None:
+    """Write the pack into the change's staging folder, with what it keeps of its old edition."""
     pack, media, links, _ = draft.found
-    old = made.home / "packs" / pack.name
-    new = made.staged(old) if draft.replaces else made.amend(old)
+    old = staged.home / "packs" / pack.name
+    new = staged.staged(old) if draft.replaces else staged.amend(old)
     clips = {} if links else dict(media)
     # Clips that only an earlier import brought would otherwise go with the old pack.
     for name in {item.media.file for item in pack.items if item.media} - set(media):

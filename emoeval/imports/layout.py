@@ -1,4 +1,4 @@
-"""What the user says of a table whose columns are not ours."""
+"""The user's options for reading a table, such as which of its columns is the reference."""
 
 import math
 import re
@@ -60,6 +60,7 @@ class TableLayout(NamedTuple):
 
     @property
     def is_given(self) -> bool:
+        """Whether the user has said anything about a table of items."""
         return bool(self.columns or self.rate or self.scale or self.kind or self.table)
 
     @property

@@ -33,31 +33,31 @@ class MediaFinder:
     """Finds the media of one pack, whose rows may come from several tables."""
 
     def __init__(self, files: Iterable[File]) -> None:
-        self.found: dict[str, Path] = {}  # each file, by its name in the pack
-        self.as_named: dict[str, Path] = {}  # each file, by its name in the table
-        self._given: dict[str, list[File]] = defaultdict(list)
+        self.by_pack_name: dict[str, Path] = {}  # each file that was added, by its name in the pack
+        self.by_cell: dict[str, Path] = {}  # the same files, by their names in the table
+        self._imported: dict[str, list[File]] = defaultdict(list)  # by file name in lower case
         self._first_asked_as: dict[Path, PureWindowsPath] = {}
         self._last_endings: list[str] = []
         for file in files:
-            self._given[folded(file.path.name)].append(file)
+            self._imported[folded(file.path.name)].append(file)
 
-    def find(self, table: File, cell: str, embedded: Path | None = None) -> Media:
-        """The media that a table's cell names, or that was `embedded` in the cell."""
-        paths = [embedded] if embedded else self._paths(table, cell)
+    def add(self, paths: list[Path], cell: str) -> Media:
+        """Add the media of a table's cell to the pack. The `paths` must be copies of one file."""
         names = {_opaque_name(path) for path in paths}
         if len(names) > 1:
             raise ValueError(f"{len(names)} different files are named {cell!r}; add its folder")
         name = names.pop()
-        self.found[name] = self.as_named[cell] = paths[0]
+        self.by_pack_name[name] = self.by_cell[cell] = paths[0]
         return Media(kind=_kind_of_file(paths[0]), file=name)
 
-    def _paths(self, table: File, cell: str) -> list[Path]:
+    def paths_named(self, table: File, cell: str) -> list[Path]:
+        """The files that a table's cell may name, with or without their ending. Raises if none."""
         if leaves_folder(cell) and table.frame is None:
             raise ValueError(f"the media {cell!r} is outside the table's folder; move it there")
         has_ending = is_media(PureWindowsPath(cell))
         # A table's clips mostly share an ending, so the last one found is tried before all others.
         for endings in [[""]] if has_ending else [self._last_endings, list(KINDS)]:
-            found = {x: paths for x in endings if (paths := self._named(table, cell + x))}
+            found = {x: paths for x in endings if (paths := self._paths_of(table, cell + x))}
             if len(found) > 1:
                 raise ValueError(f"the media {cell!r} is there as {listed(list(found))}; say which")
             if found:
@@ -72,19 +72,20 @@ class MediaFinder:
             "to go without clips, take that column for the id"
         )
 
-    def _named(self, table: File, name: str) -> list[Path]:
+    def _paths_of(self, table: File, name: str) -> list[Path]:
+        """The files of this name: beside the table, in the import, or one folder further down."""
         if table.frame is not None:
             return [path] if (path := Path(name).expanduser()).is_file() else []
         wanted, folder = PureWindowsPath(name), table.path.parent
         return (
             _files_under(folder, wanted)
-            or self._among_given(wanted)
+            or self._among_imported(wanted)
             or _files_under(folder, wanted, "*/")
         )
 
-    def _among_given(self, wanted: PureWindowsPath) -> list[Path]:
+    def _among_imported(self, wanted: PureWindowsPath) -> list[Path]:
         """The files of this import whose paths end as `wanted` does."""
-        namesakes = self._given[folded(wanted.name)]
+        namesakes = self._imported[folded(wanted.name)]
         tail = _folded_parts(wanted)
         if whole := [f.path for f in namesakes if _folded_parts(f.path)[-len(tail) :] == tail]:
             return whole

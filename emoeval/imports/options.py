@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from string import ascii_uppercase
 from typing import Any
 
@@ -16,10 +17,15 @@ _LONGEST_TAG = 60
 
 def named_option(name: str, options: Sequence[str]) -> str | None:
     """The option that has this text, or else this letter."""
-    letters = "" if are_letters([option] for option in options) else ascii_uppercase.lower()
-    names = dict(zip(letters, options, strict=False))
-    names |= {folded(option): option for option in options}
+    names = _by_text_and_letter(tuple(options))
     return names.get(folded(name)) or names.get(folded(name).strip("(.)"))
+
+
+@lru_cache  # most tables have one list of options for all their rows
+def _by_text_and_letter(options: tuple[str, ...]) -> dict[str, str]:
+    letters = "" if are_letters([option] for option in options) else ascii_uppercase.lower()
+    by_letter = dict(zip(letters, options, strict=False))
+    return by_letter | {folded(option): option for option in options}
 
 
 def lettered_lists(prompt: str) -> list[list[str]]:
@@ -52,13 +58,13 @@ def shown_order(item: Item, lists: Sequence[Sequence[str]]) -> Order:
     order, is_shuffled = [], False
     for options in item.options.values():
         own = tuple(range(len(options)))
-        fitting = [found for shown in lists if (found := arrangement(options, shown))]
+        fitting = [indexes for shown in lists if (indexes := arrangement(options, shown))]
         order.append(fitting[-1] if fitting else own)
         is_shuffled |= order[-1] != own
     return tuple(order) if is_shuffled else ()
 
 
-def logged_item(
+def choice_item(
     item_id: str,
     question: str,
     options: Sequence[str],

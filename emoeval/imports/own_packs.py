@@ -16,7 +16,7 @@ from emoeval.sources.catalogue import SOURCES
 from emoeval.store.lines import header_json, read_record
 
 _LONGEST_NAME = 120  # in bytes, which is what file systems count
-# The tags that make a pack's cluster, the better first: who speaks, and then on what occasion.
+# The names of tags whose items are not independent. The speaker is preferred to the occasion.
 _CLUSTERS = (
     re.compile(r"(?:speaker|spkr?|actor|talker|participant) ?(?:id|name)?"),
     re.compile(r"(?:dialogue|dialog|conversation|session) ?(?:id)?|video ?id"),
@@ -45,6 +45,7 @@ def was_made_from_task(folder: Path, pack: Pack, task: str) -> bool:
 
 
 def file_name(name: str) -> str:
+    """The name made safe for a file, and short enough."""
     return slug(slug(name).encode()[:_LONGEST_NAME].decode(errors="ignore"))
 
 
@@ -83,7 +84,11 @@ def _with_one_spelling(items: Sequence[Item]) -> list[Item]:
         speakers = {folded(turn.speaker): turn.speaker for turn in reversed(item.turns)}
         turns = tuple(Turn(speaker=speakers[folded(x.speaker)], text=x.text) for x in item.turns)
         subject = speakers.get(folded(item.subject), item.subject)
-        spelled.append(item.model_copy(update={"tags": tags, "turns": turns, "subject": subject}))
+        if (tags, turns, subject) == (item.tags, item.turns, item.subject):
+            spelled.append(item)
+        else:
+            update = {"tags": tags, "turns": turns, "subject": subject}
+            spelled.append(item.model_copy(update=update))
     return spelled
 
 
@@ -100,6 +105,7 @@ def _with_iemocap_speakers(items: list[Item]) -> list[Item]:
 
 
 def _cluster_tag(items: Sequence[Item]) -> str:
+    """The tag whose items are not independent, such as the speaker. Empty if there is none."""
     values = defaultdict(set)
     for item in items:
         for tag, value in item.tags.items():
@@ -126,7 +132,7 @@ def _spoiler_tags(items: Sequence[Item]) -> tuple[str, ...]:
 
 
 def _predicts(tag: str, items: Sequence[Item]) -> bool:
-    """Whether guessing by the tag would mend a third of the mistakes of always guessing alike."""
+    """Whether guessing by the tag avoids a third of the mistakes of the best constant guess."""
     by_value: dict[str | None, Counter[Hashable]] = defaultdict(Counter)
     for item in items:
         by_value[item.tags.get(tag)][tuple(item.giveaways)] += 1

@@ -15,8 +15,13 @@ from emoeval.imports.formats.predictions import has_answers
 from emoeval.imports.layout import AS_NAMED, TableLayout
 from emoeval.imports.media import is_media
 from emoeval.imports.tables import read_tables
-from emoeval.imports.tables.columns import CODEBOOK, NOTES, FileTable, is_our_own, renamed
-from emoeval.imports.tables.sources import answer_sources, item_sources
+from emoeval.imports.tables.columns import CODEBOOK, NOTES, FileTable, has_template_columns
+from emoeval.imports.tables.sources import (
+    answer_sources,
+    item_sources,
+    named_as_answers,
+    named_as_items,
+)
 from emoeval.imports.text import tidied
 
 ROWS_SHOWN = 3
@@ -27,12 +32,14 @@ _NAMES_BYTES = 2000
 class SampleColumn(NamedTuple):
     heading: str
     cells: list[str]
-    name: str  # what the heading says that the column is
-    guess: str  # what else the column is taken for, unless the user says otherwise
+    name: str  # our name for that heading, such as "item" for "ID"
+    guess: str  # which of our columns it is taken for, if its name does not say
     labels: list[str]  # its different values, if they are few enough to be options
 
 
 class Picker(NamedTuple):
+    """The first rows of one table, and the other files that the user may pick."""
+
     file: str
     columns: list[SampleColumn]
     is_known: bool  # whether the table has our own columns, so that nothing is guessed
@@ -40,7 +47,7 @@ class Picker(NamedTuple):
     name_lists: dict[str, list[str]]  # by file, each list that may name numbered labels
 
 
-def names_in(file: File) -> list[str]:
+def label_names_in(file: File) -> list[str]:
     """The lines of a small text file that may list the names of labels; otherwise nothing."""
     with suppress(OSError, ValueError):
         if file.path.suffix.lower() == ".txt" and file.path.stat().st_size <= _NAMES_BYTES:
@@ -55,13 +62,14 @@ def picker_for(paths: Iterable[Path], layout: TableLayout) -> Picker | None:
         files = [file for file in gather(paths, Path(scratch)) if not is_media(file.path)]
         tables, name_lists = {}, {}
         for file in files[:_MOST_FILES]:
-            if len(names := names_in(file)) > 1:
+            if len(names := label_names_in(file)) > 1:
                 name_lists[file.name] = names
             elif file.chosen or file.path.suffix.lower() in DATA_SUFFIXES:
                 with suppress(EmoevalError), file.at():
-                    read = read_tables(file, ROWS_SHOWN, layout.has_header)
-                    if filled := [table for table in read if table.rows]:
+                    read = read_tables(file, layout.has_header, ROWS_SHOWN)
+                    if filled := [table for table in read if table.origins]:
                         tables[file.name] = filled[0]
+                file.clear_cache()
         if layout.table in tables:
             return _picker(layout.table, tables, name_lists)
         if tables:
@@ -71,27 +79,26 @@ def picker_for(paths: Iterable[Path], layout: TableLayout) -> Picker | None:
 
 def _rank(table: FileTable) -> tuple[bool, bool, int]:
     """Tables of items rank above answers, and then wider tables above narrower tables."""
-    is_answers = has_answers(renamed(table, answer_sources(table, AS_NAMED)))
-    is_items = has_items(renamed(table, item_sources(table, AS_NAMED)), AS_NAMED)
+    is_answers = has_answers(named_as_answers(table, AS_NAMED))
+    is_items = has_items(named_as_items(table, AS_NAMED), AS_NAMED)
     return not is_answers, is_items, len(table.columns)
 
 
 def _picker(name: str, tables: dict[str, FileTable], name_lists: dict[str, list[str]]) -> Picker:
     table = tables[name]
-    sources = answer_sources(table, AS_NAMED)
-    is_answers = has_answers(renamed(table, sources))
-    sources = sources if is_answers else item_sources(table, AS_NAMED)
-    guesses = {heading: field for field, heading in sources.items()}
+    is_answers = has_answers(named_as_answers(table, AS_NAMED))
+    sources = (answer_sources if is_answers else item_sources)(table, AS_NAMED)
+    guesses = {heading: ours for ours, heading in sources.items()}
     columns = []
-    for column, heading in table.headings.items():
-        cells = [row.get(column) for row in table.rows]
-        values = list(table.classes.get(column) or sorted(set(cells) - {""}))
-        labels = values if len(values) <= MOST_OPTIONS and column not in table.sets else []
-        guess = guesses.get(heading, "")
+    for column_name, column in table.columns.items():
+        cells = table.texts(column_name)
+        values = list(column.classes or sorted(set(cells) - {""}))
+        labels = values if len(values) <= MOST_OPTIONS and not column.is_list else []
+        guess = guesses.get(column.heading, "")
         if any(re.fullmatch(r"-?\d*\.0*+\d+", value) for value in values):  # a fraction
             labels, guess = [], "rate" if guess == "reference" else guess
-        columns.append(SampleColumn(heading, cells[:ROWS_SHOWN], column, guess, labels))
+        columns.append(SampleColumn(column.heading, cells[:ROWS_SHOWN], column_name, guess, labels))
     are_notes = NOTES.issubset(table.columns) or CODEBOOK.issubset(table.columns)
     is_log = any(cell.startswith("{") for column in columns for cell in column.cells[:1])
-    is_known = is_answers or are_notes or is_log or is_our_own(table)
+    is_known = is_answers or are_notes or is_log or has_template_columns(table)
     return Picker(name, columns, is_known, list(tables), name_lists)

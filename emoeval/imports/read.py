@@ -1,12 +1,13 @@
 """Step 1 of an import: find out what each file holds, and which model gave its answers."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from emoeval.errors import Advice, EmoevalError, advised, framed, unknown
 from emoeval.formatting import listed
 from emoeval.imports import limits
-from emoeval.imports.files import DATA_SUFFIXES, File, ImportContext
+from emoeval.imports.files import DATA_SUFFIXES, File
 from emoeval.imports.formats.emobench_m import read_emobench_m_items, read_emobench_m_results
 from emoeval.imports.formats.eq_bench import read_eq_bench
 from emoeval.imports.formats.inspect_log import read_inspect_log
@@ -14,13 +15,13 @@ from emoeval.imports.formats.lm_eval import read_lm_eval
 from emoeval.imports.formats.openai_batch import read_openai_batch
 from emoeval.imports.formats.table import (
     COLUMNS_NEEDED,
+    interpret_tables,
     read_any_table,
     read_class_folders,
-    sort_tables,
 )
-from emoeval.imports.found import EMPTY_FILE, Found, FoundRun, Skip
+from emoeval.imports.found import EMPTY_FILE, Contents, Found, FoundRun, ImportContext, Skip
 from emoeval.imports.media import is_media
-from emoeval.imports.picker import names_in
+from emoeval.imports.picker import label_names_in
 from emoeval.imports.text import tidied
 
 # Tried in this order. A table has the loosest shape, so it comes last.
@@ -35,23 +36,26 @@ FORMATS: dict[str, Callable[[File, ImportContext], Found | None]] = {
 }
 
 
-def read_contents(context: ImportContext) -> list[tuple[File, Found]]:
+def read_contents(context: ImportContext) -> Contents:
     """Each file that is not media, with what it holds. Failing that, folders of clips by class."""
     files = [file for file in context.files if not is_media(file.path)]
     if context.layout.table and not any(map(context.is_picked, files)):
         raise unknown("table", context.layout.table, (file.name for file in files))
-    contents, rows = [], 0
+    contents, totals = [], Counter[str]()
     for file in files:
         try:
-            contents.append((file, _read_file(file, context)))
+            found = _read_file(file, context)
         except EmoevalError:
             if context.is_picked(file):
                 raise
-            contents.append((file, Found(skipped=[Skip("", "it cannot be read")])))
-        found = contents[-1][1]
-        rows += sum(len(x.rows) for x in found.tables) + sum(len(x.entries) for x in found.runs)
-        _check_total("rows", rows, limits.ROWS)
-    sort_tables(contents, context)
+            found = Found(skipped=[Skip("", "it cannot be read")])
+        file.clear_cache()
+        contents.append((file, found))
+        totals += _size_of(found)
+        _check_total("rows", totals["rows"], limits.ROWS)
+        _check_total("cells", totals["cells"], limits.CELLS)
+        _check_total("characters", totals["characters"], limits.CHARACTERS)
+    interpret_tables(contents, context)
     _check_total("runs", sum(len(found.runs) for _, found in contents), limits.RUNS)
     has_known_format = any(found.format for _, found in contents)
     # Columns that the user named belong to a table, so folders cannot stand in for an empty one.
@@ -59,6 +63,21 @@ def read_contents(context: ImportContext) -> list[tuple[File, Found]]:
     if not (has_known_format or names_a_table) and (class_folders := read_class_folders(context)):
         contents.append(class_folders)
     return contents
+
+
+def _size_of(found: Found) -> Counter[str]:
+    """The rows, cells and characters that a file's content keeps in memory."""
+    size = Counter[str]()
+    for table in found.tables:
+        size["rows"] += table.row_count
+        for column in table.columns.values():
+            size["cells"] += table.row_count
+            size["characters"] += sum(map(len, filter(None, column.cells)))
+    for entry in (entry for run in found.runs for entry in run.entries):
+        texts = (entry.prompt, entry.fields["reply"], entry.fields.get("reasoning"))
+        size["rows"] += 1
+        size["characters"] += sum(map(len, filter(None, texts)))
+    return size
 
 
 def _check_total(what: str, count: int, limit: int) -> None:
@@ -70,13 +89,14 @@ def _check_total(what: str, count: int, limit: int) -> None:
 
 
 def _read_file(file: File, context: ImportContext) -> Found:
-    if context.layout.names and names_in(file) == list(context.layout.names):
-        return Found()
+    """What the file holds, as read by the first format that recognises it."""
+    if context.layout.names and label_names_in(file) == list(context.layout.names):
+        return Found()  # the user has given this file as the names of the labels
     passed_over = Found(skipped=[Skip("", "it is neither a table, a log nor media")])
     if not file.chosen and file.path.suffix.lower() not in DATA_SUFFIXES:
         return passed_over
     with file.at():
-        if not (file.is_binary_table or file.members or file.text.strip()):
+        if file.is_text and not file.opening.strip():
             return Found(skipped=[EMPTY_FILE])
         for name, read_format in FORMATS.items():
             if found := read_format(file, context):
@@ -87,7 +107,7 @@ def _read_file(file: File, context: ImportContext) -> Found:
     return Found(skipped=[Skip("", framed(problem, COLUMNS_NEEDED))])
 
 
-def name_models(contents: Sequence[tuple[File, Found]], model: str) -> None:
+def name_models(contents: Contents, model: str) -> None:
     """Give each run its model. `model` names the unnamed runs, or renames the only model."""
     runs = [(file, found, run) for file, found in contents for run in found.runs]
     for _, _, run in runs:

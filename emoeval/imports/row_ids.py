@@ -10,7 +10,7 @@ from emoeval.store.subjects import scene_digest
 
 _ROW = re.compile(r"row-\d+")
 
-# What two rows must share to be one item, from the surest to the loosest.
+# A likeness is what an old and a new row must share to be one item. The surest come first.
 _LIKENESSES: tuple[Callable[[Item], Hashable], ...] = (
     lambda item: item.model_dump_json(exclude={"id"}),
     lambda item: (item.digest, item.source_id, repr(item.reference), item.expected),
@@ -23,7 +23,7 @@ _LOOSE_LIKENESSES: tuple[Callable[[Item], Hashable], ...] = (
     scene_digest,
     lambda item: item.media.file if item.media else item.scene or item.question,
 )
-# Rows that are alike are told apart by the rows at these distances, where they can be.
+# Rows that are alike are told apart by both neighbours, the one above, the one below, or none.
 _NEIGHBOURS = ((-1, 1), (-1,), (1,), ())
 
 
@@ -65,7 +65,7 @@ def with_kept_ids(items: Sequence[Item], editions: Iterator[Pack]) -> list[Item]
 def _hand_down_ids(
     new: Sequence[Item], old: Sequence[Item], free: set[str], kept: dict[int, str]
 ) -> None:
-    """Give each new row that has no id in `kept` the id of a like old row, if that id is `free`."""
+    """Give each new row that has no id in `kept` the id of its old row, if that id is `free`."""
     new_scenes, old_scenes = (dict(enumerate(map(scene_digest, items))) for items in (new, old))
     for likeness, distances in product((*_LIKENESSES, *_LOOSE_LIKENESSES), _NEIGHBOURS):
         waiting: dict[Hashable, deque[str]] = defaultdict(deque)

@@ -1,4 +1,4 @@
-"""Text as files hold it: compared as a person would, and guarded against spreadsheets."""
+"""Normalise the text and parse the numbers in cells, and escape spreadsheet formulas."""
 
 import math
 import re
@@ -23,7 +23,7 @@ def folded(text: str) -> str:
 
 
 def words(text: str) -> str:
-    """Only the words, each between spaces, so that `in` finds whole words."""
+    """Only the words, between spaces so that `in` finds whole words: "Hi, Jo!" gives " hi jo "."""
     return f" {' '.join(_WORD.findall(folded(text)))} "
 
 

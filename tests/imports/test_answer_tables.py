@@ -186,7 +186,7 @@ def test_any_reply_survives_any_dialect(save, texts, delimiter, quoting, line_en
     rows = [("Item", "Reply"), *enumerate(texts)]
     text = opening + written(rows, delimiter=delimiter, quoting=quoting, lineterminator="\n")
     [table] = read_tables(File(save("t.csv", text.replace("\n", line_end)), "t.csv"))
-    assert [row.cells["reply"] for row in table.rows] == texts
+    assert [row.raw("reply") for row in table.rows] == texts
 
 
 @quick
@@ -196,7 +196,7 @@ def test_any_reply_survives_the_guard_against_formulas(save, texts):
     header = ("item", "model", "run", "sample", "reply", "score")
     rows = [header, *((1, "m", "m", n, text, "") for n, text in enumerate(guarded))]
     [table] = read_tables(File(save("t.csv", written(rows)), "t.csv"))
-    assert [row.cells["reply"] for row in table.rows] == texts
+    assert [row.raw("reply") for row in table.rows] == texts
 
 
 @quick

@@ -69,10 +69,10 @@ def test_a_prompt_that_only_looks_like_messages_stays_text(workspace, save, stor
     assert stored_pack("t").items[0].question == prompt
 
 
-def test_a_sample_past_the_last_is_skipped_and_not_stored(workspace, save, replies):
-    report = import_files(workspace, [save("b.jsonl", json.dumps(batch_line(LAST_SAMPLE)))])
-    assert replies("m") == [("1", "a")]
-    assert report.skipped[0].reason.startswith("“sample” should be less than")
+def test_a_sample_past_the_last_is_refused_and_not_stored(workspace, save, snapshot):
+    with pytest.raises(EmoevalError, match=r"b\.jsonl, line 1: “sample” should be less than"):
+        import_files(workspace, [save("b.jsonl", json.dumps(batch_line(LAST_SAMPLE)))])
+    assert snapshot() == {}
 
 
 def test_a_file_named_in_another_encoding_still_names_its_pack(workspace, save, stored_pack):

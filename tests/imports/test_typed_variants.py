@@ -47,3 +47,48 @@ def test_a_mark_such_as_hat_picks_the_predictions_only_beside_a_ratings_name(sav
     emoeval.add_pack("mine", save("t.csv", "id,text,val\na,Go,1\nb,Yay,7\n"), rate=["val"])
     emoeval_json("import", save("m.csv", text), "--pack", "mine")
     assert list(emoeval.results("mine").query("model == 'm'")["score"]) == [50, 100]
+
+
+@pytest.fixture
+def valence(save):
+    items = save("t.csv", "id,text,valence\na,Go,1.04\nb,Yay,7\n")
+    emoeval.add_pack("mine", items, rate=["valence"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,valence,wav2vec\na,1.04,4\nb,7,7\n",
+        "id,valence,llm\na,1.0,valence: 4\nb,7,valence: 7\n",  # rounded references
+        "id,valence,valence_model\na,2,4\nb,6,7\n",  # references of another edition
+    ],
+)
+def test_references_are_never_taken_for_the_predictions_beside_them(save, valence, text):
+    done = command("import", save("m.csv", text), "--pack", "mine")
+    assert done.returncode == 1
+    assert "m.csv: valence may hold the references of mine" in done.stderr
+    assert "as in pred_valence" in done.stderr
+
+
+def test_references_in_columns_of_0_and_1_are_not_taken_for_predictions_either(save):
+    emoeval.add_pack("mine", save("t.csv", "id,text,anger,joy\n1,Go,1,0\n2,Yay,0,1\n"))
+    answers = save("m.csv", "id,anger,joy,bert\n1,1,0,joy\n2,0,1,joy\n")
+    assert "may hold the references" in command("import", answers, "--pack", "mine").stderr
+
+
+def test_predictions_are_read_beside_references_of_another_name(save, valence):
+    answers = save("m.csv", "id,valence_true,valence\na,1.04,4.04\nb,7,7\n")
+    emoeval_json("import", answers, "--pack", "mine")
+    assert list(emoeval.results("mine").query("model == 'm'")["score"]) == pytest.approx([50, 100])
+
+
+@pytest.mark.parametrize("flags", [[], ["--table", "stimuli.csv"]])
+@pytest.mark.parametrize(
+    ("items", "fault"),
+    [("id,text,Feeling\n1,Go,anger\n", "columns id, text and Feeling"), ("id,text\n", "no rows")],
+)
+def test_a_folder_whose_items_lack_a_column_names_that_table(save, flags, items, fault):
+    save("study/results/m.csv", "id,reply\n1,anger\n")
+    done = command("import", save("study/stimuli.csv", items).parent, "--pack", "mine", *flags)
+    assert done.stderr.startswith("study/stimuli.csv: the answers need a table of items, but it")
+    assert fault in done.stderr

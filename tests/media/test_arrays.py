@@ -18,7 +18,7 @@ VOICE = tone(0.25, 16_000)
 
 def stored(tmp_path, cell):
     file = File(tmp_path / "table", "table", scratch=tmp_path)
-    return typed_table(file, ["clip"], [[cell]], {}).rows[0].embedded["clip"]
+    return typed_table(file, ["clip"], [[cell]], {}).columns["clip"].cells[0].path
 
 
 def sent(tmp_path, array, rate=16_000):

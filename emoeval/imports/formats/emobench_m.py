@@ -1,4 +1,4 @@
-"""EmoBench-M's two formats, which make the same kind of pack.
+"""Read EmoBench-M's two formats, which make the same kind of pack.
 
 Its download has each scenario's items in `benchmark_json/<set>.json`, with clips in `dataset/`.
 A result file holds the references beside the answers, and so can make a pack too.
@@ -10,21 +10,30 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 from emoeval.errors import cause
 from emoeval.formatting import listed
 from emoeval.imports.emobench_m import EMOTION_AND_INTENT, LAUGHTER, SCENARIOS, Scenario
-from emoeval.imports.files import File, ImportContext, Records, numbered
-from emoeval.imports.found import Entry, Foreign, Found, FoundPack, FoundRun, Skip
+from emoeval.imports.files import File, Records, numbered
+from emoeval.imports.found import (
+    Entry,
+    ForeignRecord,
+    Found,
+    FoundPack,
+    FoundRun,
+    ImportContext,
+    Skip,
+)
 from emoeval.imports.media import KINDS, damage_remarks
 from emoeval.imports.tables.spreadsheets import delimited_table
 from emoeval.imports.text import folded, tidied, words
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.kinds.open.item import OpenItem
-from emoeval.records import Answer, Criterion, Media, Option, Protocol, Turn, leaves_folder
+from emoeval.records import Criterion, Media, Option, Protocol, Turn, leaves_folder
 from emoeval.skills import skill_tags
 from emoeval.store.pack_media import Links
 
@@ -33,12 +42,15 @@ _LEAST_CLIP_BYTES = 1000
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _DESCRIPTION = "The references of an EmoBench-M result file, which has neither clips nor prompts."
 _CLIP_KEYS = ("video", "modal_path")  # in a result file
+_RECORDS_TRIED = 100  # for one of those keys
 _NAME_DIGITS, _FOLDER_DIGITS = 8, 4
 # The one part of most items, and the two parts of MC-EIU's.
 ANSWER, PAIR = ("answer",), ("emotion", "intent")
 
+# A label is one or two short words. A reference may name its labels, as in "emotion: sad".
 _LABEL = re.compile(r"[^\W_]{1,20}(?:[ -][^\W_]{1,20})?")
 _LABEL_NAME = re.compile(r"\b(?:predict(?:ed)? )?\w++(?: label)?['\"]? ?:")
+# For each part, the words that open its list of labels in a prompt.
 _LIST_OPENINGS = {"answer": "answer|labels|one of", "emotion": "emotion", "intent": "intent"}
 _LIST_BREAK = re.compile(r",(?: (?:and|or) )?| or ")
 _SAYS = re.compile(r"The\sperson\sin\s(?:the\s)?video\ssays:", re.IGNORECASE)
@@ -60,16 +72,18 @@ _LAUGHTER_RUBRIC = (
 _laughter_item = partial(OpenItem, rubric=_LAUGHTER_RUBRIC)
 
 
-class _Utterance(Foreign):
+class _Utterance(ForeignRecord):
     value: str | bool
 
 
-class _Record(Foreign):
+class _Record(ForeignRecord):
     video: str
     conversations: tuple[_Utterance, _Utterance]
 
 
 class _ListedClip(NamedTuple):
+    """An item as a scenario's file in the download lists it."""
+
     place: str
     video: PureWindowsPath
     prompt: str
@@ -108,13 +122,14 @@ def read_emobench_m_items(file: File, context: ImportContext) -> Found | None:
 
 
 def _part_names(scenario: Scenario) -> tuple[str, ...]:
+    """The names of the choices that each item asks for. Laughter is explained, and has none."""
     return {LAUGHTER: (), EMOTION_AND_INTENT: PAIR}.get(scenario, ANSWER)
 
 
 def _listed_clips(file: File, scenario: Scenario, found: Found) -> list[_ListedClip]:
     rows: dict[str, _ListedClip] = {}
     parts = _part_names(scenario)
-    for place, value in file.records:
+    for place, value in file.records():
         try:
             record = _Record.model_validate(value)
             prompt, reference = (tidied(str(message.value)) for message in record.conversations)
@@ -137,7 +152,7 @@ def _clip_media(row: _ListedClip) -> Media:
 
 def _scenario_item(scenario: Scenario, row: _ListedClip, references: list[list[str]]) -> Item:
     """`references` holds, for each part, every label that is a reference in the file."""
-    said, context = _spoken_words(row.prompt)
+    spoken, context = _spoken_words(row.prompt)
     # The file's references join the prompt's labels, so that no item is lost to a mismatch.
     parts = tuple(
         _choice_part(part, _listed_labels(row.prompt, part) + labels, reference)
@@ -153,7 +168,7 @@ def _scenario_item(scenario: Scenario, row: _ListedClip, references: list[list[s
         id=_clip_id(str(row.video)),
         source_id=row.video.as_posix(),
         text=context,
-        turns=(Turn(speaker="Speaker", text=said),) if said else (),
+        turns=(Turn(speaker="Speaker", text=spoken),) if spoken else (),
         media=_clip_media(row),
         question=scenario.question,
         tags=skill_tags(scenario.skill) | {"language": language},
@@ -218,18 +233,17 @@ class _ResultRow(NamedTuple):
 
 
 def read_emobench_m_results(file: File, context: ImportContext) -> Found | None:
-    wrapped = file.first.get("examples")
-    records = numbered(wrapped) if isinstance(wrapped, list) else file.records
-    records = records or _csv_results(file)
-    keys = {key for _, record in records if isinstance(record, dict) for key in record}
+    if _keys_in(islice(_result_records(file), _RECORDS_TRIED)).isdisjoint(_CLIP_KEYS):
+        return None
+    keys = _keys_in(_result_records(file))
     keys_used = next(
         (each for each in _RESULT_KINDS if {*each.references, *each.predictions} <= keys), None
     )
-    if not keys_used or keys.isdisjoint(_CLIP_KEYS):
+    if not keys_used:
         return None
     found, rows = Found(), []
     run = FoundRun(fallback_model=file.stem, task=file.stem)
-    for place, record in records:
+    for place, record in _result_records(file):
         try:
             row = _result_row(record, keys_used)
         except ValueError as error:
@@ -240,26 +254,32 @@ def read_emobench_m_results(file: File, context: ImportContext) -> Found | None:
             if keys_used.parts == PAIR:
                 pairs = zip(PAIR, row.predictions, strict=True)
                 reply = "\n".join(f"{part}: {label}" for part, label in pairs if label.strip())
-            answer = Answer(item=row.clip, reply=reply)
-            run.entries.append(Entry(place, answer, find=partial(_item_answered, row)))
-    run.own_pack = partial(
-        _pack_of_references, rows, keys_used, _field_text(file.first, "instruction")
-    )
+            find_item = partial(_item_answered, row)
+            run.entries.append(Entry(place, row.clip, {"reply": reply}, find_item=find_item))
+    instruction = _field_text(file.first, "instruction")
+    run.build_pack = partial(_pack_of_references, rows, keys_used, instruction)
     found.runs.append(run)
     return found
 
 
-def _csv_results(file: File) -> Records:
-    """The rows of a CSV file with only video, prediction and expected, under JSON's keys."""
-    if file.members or file.is_binary_table or "expected" not in file.text[:100].lower():
-        return []
-    table = delimited_table(file)
-    if set(table.columns) != {"video", "prediction", "expected"}:
-        return []
-    are_labels = all(_LABEL.fullmatch(row.get("expected")) for row in table.rows)
-    keys = ("expected_value", "predicted_value") if are_labels else ("reference", "prediction")
-    names = {"video": "video", "expected": keys[0], "prediction": keys[1]}
-    return [(row.place, {names[name]: row.cells.get(name) for name in names}) for row in table.rows]
+def _result_records(file: File) -> Records:
+    """The file's JSON records. A CSV file of video, prediction and expected gets JSON's keys."""
+    if file.is_json:
+        examples = file.first.get("examples")
+        yield from numbered(examples) if isinstance(examples, list) else file.records()
+    elif "expected" in file.opening[:100].lower():
+        table = delimited_table(file)
+        if table.columns.keys() == {"video", "prediction", "expected"}:
+            keys = ("video", "reference", "prediction")
+            if all(map(_LABEL.fullmatch, table.texts("expected"))):
+                keys = ("video", "expected_value", "predicted_value")
+            for row in table.rows:
+                cells = map(row.raw, ("video", "expected", "prediction"))
+                yield row.origin.place, dict(zip(keys, cells, strict=True))
+
+
+def _keys_in(records: Records) -> set[str]:
+    return {key for _, record in records if isinstance(record, dict) for key in record}
 
 
 def _field_text(record: dict[str, Any], key: str) -> str:
@@ -315,10 +335,10 @@ def _pack_of_references(
         references |= {item.id: _item_references(item) for item in old.items}
     labels = []
     for n, part in enumerate(keys_used.parts):
-        known = old.items[0].option_labels[n] if old else _listed_labels(instruction, part)
+        offered = old.items[0].option_labels[n] if old else _listed_labels(instruction, part)
         right = sorted({each[n] for each in references.values()})
         labels.append(
-            _labels_offered([*known, *right], (_as_label(row.predictions[n]) for row in rows))
+            _labels_offered([*offered, *right], (_as_label(row.predictions[n]) for row in rows))
         )
     items: list[Item] = []
     for item_id, each in references.items():
@@ -378,10 +398,10 @@ def _listed_labels(prompt: str, part: str) -> list[str]:
 
 def reference_labels(reference: str, parts: tuple[str, ...]) -> tuple[str, ...]:
     """A label for each part, from "sad", "sad, wishing", or "emotion: sad, intent: wishing"."""
-    said = folded(reference)
-    pieces = re.split(r"[,;._]", _LABEL_NAME.sub(",", said))
+    text = folded(reference)
+    pieces = re.split(r"[,;._]", _LABEL_NAME.sub(",", text))
     labels = tuple(filter(None, (piece.strip(" '\"{}") for piece in pieces)))
-    if 0 <= said.find("intent") < said.find("emotion"):
+    if 0 <= text.find("intent") < text.find("emotion"):
         labels = labels[::-1]
     if len(labels) != len(parts) or not all(map(_LABEL.fullmatch, labels)):
         wanted = "an emotion and an intent" if parts == PAIR else "one label"

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from emoeval.imports.files import File, ImportContext
-from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
+from emoeval.imports.files import File
+from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext, Skip
 from emoeval.sources.benchmarks.eq_bench import (
     EQ_BENCH,
     EQ_BENCH_DE,
@@ -22,7 +22,7 @@ _SOURCES = {("v2", "en"): EQ_BENCH, ("v2", "de"): EQ_BENCH_DE, ("v1", "en"): EQ_
 _VERSION = re.compile(r"--(v\d+)--")
 
 
-class _Iteration(Foreign):
+class _Iteration(ForeignRecord):
     raw_inference: dict[str, str | None] = {}
     individual_scores: Any = None  # written after each item
     benchmark_results: Any = None  # written once the run is complete
@@ -35,7 +35,7 @@ class _Iteration(Foreign):
         return list(dict.fromkeys([*item_ids, *self.raw_inference]))
 
 
-class _Metadata(Foreign):
+class _Metadata(ForeignRecord):
     model_config = ConfigDict(extra="allow")
 
     model_path: str = ""
@@ -44,7 +44,7 @@ class _Metadata(Foreign):
     eqbench_version: str = ""
 
 
-class _LoggedRun(Foreign):
+class _LoggedRun(ForeignRecord):
     run_metadata: _Metadata
     iterations: dict[int, _Iteration]
     is_published: bool = False  # a published run is complete, though it holds no totals
@@ -78,9 +78,9 @@ def read_eq_bench(file: File, context: ImportContext) -> Found | None:
                 placed.append((place, run))
             else:
                 found.skipped.append(Skip(place, "it has no replies"))
-    held = {run.pack for _, run in placed}
+    packs_answered = {run.pack for _, run in placed}
     names = (context.pack, *(source.pack.name for source in _SOURCES.values()))
-    wanted = next((name for name in names if name in held), None)
+    wanted = next((name for name in names if name in packs_answered), None)
     for place, run in placed:
         if run.pack == wanted:
             found.runs.append(run)
@@ -92,13 +92,11 @@ def read_eq_bench(file: File, context: ImportContext) -> Found | None:
 def _found_run(run: _LoggedRun, source: Source) -> FoundRun:
     item_ids = [str(number + 1) for number in range(source.items)]
     entries = [
-        Entry(f"item {answer.item}", answer)
+        Entry(f"item {answer.item}", answer.item, {"reply": answer.reply, "sample": sample})
         for sample, (_, iteration) in enumerate(sorted(run.iterations.items()))
         # An iteration is written out, empty, before it starts.
         if (replies := iteration.raw_inference)
-        for answer in run_answers(
-            replies, iteration.items_asked(item_ids, run.is_published), sample
-        )
+        for answer in run_answers(replies, iteration.items_asked(item_ids, run.is_published))
     ]
     return FoundRun(
         model=run.run_metadata.model_path,

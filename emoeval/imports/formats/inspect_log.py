@@ -1,4 +1,4 @@
-"""Inspect's logs: a zip (`.eval`) or one JSON object."""
+"""Read Inspect's logs, each of which is a zip (`.eval`) or one JSON object."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,17 +6,16 @@ from typing import Any
 from pydantic import AliasPath, Field
 
 from emoeval.imports import limits
-from emoeval.imports.files import INSPECT_HEADERS, File, ImportContext, open_zip, parse_records
-from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
-from emoeval.imports.options import logged_item, named_option
+from emoeval.imports.files import INSPECT_HEADERS, File, open_zip, parse_json
+from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext, Skip
+from emoeval.imports.options import choice_item, named_option
 from emoeval.kinds import Item
-from emoeval.records import Answer
 
 _FINISH_REASONS = {"max_tokens": "length", "model_length": "length", "unknown": ""}
 _ATTACHMENT = "attachment://"
 
 
-class _Part(Foreign):
+class _Part(ForeignRecord):
     type: str
     text: str = ""
     reasoning: str = ""
@@ -24,7 +23,7 @@ class _Part(Foreign):
     redacted: bool = False
 
 
-class _Message(Foreign):
+class _Message(ForeignRecord):
     id: str | None = None
     role: str = ""
     content: str | list[_Part]
@@ -35,12 +34,12 @@ class _Message(Foreign):
         return [_Part(type="text", text=content)] if isinstance(content, str) else content
 
 
-class _Choice(Foreign):
+class _Choice(ForeignRecord):
     message: _Message
     stop_reason: str = ""
 
 
-class _Output(Foreign):
+class _Output(ForeignRecord):
     model: str = ""
     choices: list[_Choice] = []
     input_tokens: int | None = Field(None, validation_alias=AliasPath("usage", "input_tokens"))
@@ -49,13 +48,13 @@ class _Output(Foreign):
     error: str | None = None
 
 
-class _Call(Foreign):
+class _Call(ForeignRecord):
     input: list[_Message] = []
     input_refs: list[tuple[int, int]] | None = None  # ranges of the sample's pool of messages
     output: _Output
 
 
-class _Sample(Foreign):
+class _Sample(ForeignRecord):
     id: str
     epoch: int = Field(1, ge=1)
     input: str | list[_Message]
@@ -83,14 +82,14 @@ class _Sample(Foreign):
         return self.joined(part.text for message in messages for part in message.parts)
 
 
-class _Eval(Foreign):
+class _Eval(ForeignRecord):
     task: str = ""
     model: str = ""
     model_generate_config: dict[str, Any] = {}
     epochs: int | None = Field(None, ge=1, validation_alias=AliasPath("config", "epochs"))
 
 
-class _Log(Foreign):
+class _Log(ForeignRecord):
     eval: _Eval
     samples: list[Any] | None = None
 
@@ -125,12 +124,12 @@ def _unzipped(file: File) -> Iterator[tuple[str, Any]]:
         for name in (header, *(n for n in names if n.startswith("samples/") and n[-1] != "/")):
             with file.at(name):
                 limits.check_bytes("it", archive.getinfo(name).file_size, limits.FILE_BYTES)
-                records = parse_records(archive.read(name).decode())
-            yield name, records[0][1] if records else None
+                _, record = next(parse_json(archive.read(name).decode()), ("", None))
+            yield name, record
 
 
 def _sample_entry(sample: _Sample) -> Entry:
-    sent, output = _sent_and_said(sample)
+    sent, output = _prompt_and_output(sample)
     fields: dict[str, Any] = {"reply": None}
     if output.choices:
         message, stop = output.choices[0].message, output.choices[0].stop_reason
@@ -148,14 +147,14 @@ def _sample_entry(sample: _Sample) -> Entry:
     if not fields["reply"] and (sample.error is not None or output.error or not output.choices):
         error = sample.error or output.error or "the model was never asked"
         fields = {"reply": None, "error": error}
-    answer = Answer(item=sample.id, sample=sample.epoch - 1, **fields)
+    fields["sample"] = sample.epoch - 1
     asked = sample.input if isinstance(sample.input, list) else [_Message(content=sample.input)]
     prompt = sample.text([message for message in sent if message.role == "user"] or asked)
     place = f"sample {sample.id}" + (f" epoch {sample.epoch}" if sample.epoch > 1 else "")
-    return Entry(place, answer, prompt, _sample_item(sample, asked[-1:]))
+    return Entry(place, sample.id, fields, prompt, _sample_item(sample, asked[-1:]))
 
 
-def _sent_and_said(sample: _Sample) -> tuple[list[_Message], _Output]:
+def _prompt_and_output(sample: _Sample) -> tuple[list[_Message], _Output]:
     """The messages that were really sent, and the model's output.
 
     After shuffling the options, Inspect rewrites both in the sample, but not in its events.
@@ -180,4 +179,4 @@ def _sample_item(sample: _Sample, asked: list[_Message]) -> Item | None:
     if len(targets) > 1:
         return None  # Inspect wants every target picked, but our references are alternatives
     references = (named_option(target, options) for target in targets)
-    return logged_item(sample.id, sample.text(asked), options, references, sample.metadata or {})
+    return choice_item(sample.id, sample.text(asked), options, references, sample.metadata or {})

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from statistics import fmean, multimode
 from typing import Any, NamedTuple
 
@@ -41,6 +41,7 @@ MOST_OPTIONS = 26
 # What the references are, by how a word of their heading starts: EmoClass holds emotions.
 _NOUNS = {"emo": "emotion", "senti": "sentiment", "mood": "mood", "intent": "intent"}
 _NUMBERS = r"^[-−+]?[\d.,]*\d(?:[eE][-+]?\d+)?$"
+_VOTES = r"[|;\n]|\D,|^\["  # a cell with a list, and not a count such as "1,204"
 _BARE_HEADINGS = ("", "reference", "label", "labels")
 _USUAL_RUBRIC = "Quality: How well does the reply do what a good reply should?"
 
@@ -63,7 +64,7 @@ def _list_members(
     """A row's list: the cell of each numbered column, or the members of its one cell."""
     if len(columns) > 1 or any(" " in column for column in columns):
         return list(map(row.get, columns))
-    return [each for column in columns for each in split_list(row.cells.get(column), separators)]
+    return [each for column in columns for each in split_list(row.raw(column), separators)]
 
 
 def row_reader(table: FileTable, layout: TableLayout) -> RowReader:
@@ -89,18 +90,18 @@ def _kind_by_columns(table: FileTable, layout: TableLayout) -> str:
         return "intensity"
     if not references and "votes" not in table.columns:
         return "open"
-    if "reference" in table.sets:
+    if table.column("reference").is_list:
         return "labels"
     return "intensity" if _holds_fractions(table) else "choice"
 
 
 def _holds_fractions(table: FileTable) -> bool:
     """Whether the references are numbers, not all whole, which no classes would be."""
-    for row in table.rows:
-        refuse_accounting_negative(row.get("reference"))
-    if table.classes.get("reference") or not mostly_matches(table, "reference", _NUMBERS):
+    cells = [whole_number(cell) for cell in table.texts("reference") if cell]
+    for cell in cells:
+        refuse_accounting_negative(cell)
+    if table.column("reference").classes or not mostly_matches(table, "reference", _NUMBERS):
         return False
-    cells = [cell for row in table.rows if (cell := whole_number(row.get("reference")))]
     listing = [cell for cell in cells if "," in cell]
     if listing and all(re.fullmatch(r"\d\d?(?:, ?(?:0|[1-9]\d?))*", cell) for cell in cells):
         problem = f"a reference such as {listing[0]!r} may be several labels or one rating;"
@@ -114,35 +115,36 @@ class _TableOptions:
     """A table's options: each row's own, or else those among all its references and votes."""
 
     def __init__(self, table: FileTable, several: bool, votes: list[str]) -> None:
-        self._own = columns_of_list(table, "option") or columns_of_list(table, "label")
-        self._references = columns_of_list(table, "reference")
-        self._aliases = ["aliases"] if mostly_matches(table, "aliases", ":") else []
-        self._other_names = table.aliases
+        """`several` says that several options may apply. `votes` is the column of votes, if any."""
+        self._option_columns = columns_of_list(table, "option") or columns_of_list(table, "label")
+        self._reference_columns = columns_of_list(table, "reference")
+        self._has_aliases = mostly_matches(table, "aliases", ":")
+        self._options_for = lru_cache(partial(_with_aliases, table.aliases))
         # Where no options are given, only a bar or a line can be trusted to part two references.
-        self.separators = LIST_SEPARATORS if self._own or several else "\n|"
-        self.columns = [*self._own, *self._references, *self._aliases]
-        if not (self._references or votes):
+        self._separators = LIST_SEPARATORS if self._option_columns or several else "\n|"
+        self.columns = [*self._option_columns, *self._reference_columns, *votes]
+        if self._has_aliases:
+            self.columns.append("aliases")
+        if not (self._reference_columns or votes):
             raise ValueError("it has no column of references")
-        self.inferred: list[str] = []
-        if not self._own:
-            lists = (
-                [*_list_members(row, self._references, self.separators), *_list_members(row, votes)]
-                for row in table.rows
+        self.inferred = [] if self._option_columns else self._infer(table, several, votes)
+
+    def _infer(self, table: FileTable, several: bool, votes: list[str]) -> list[str]:
+        """The options of a table that lists none: its declared classes, or the labels in use."""
+        used = []
+        for row in table.rows:
+            used += _list_members(row, self._reference_columns, self._separators)
+            used += _list_members(row, votes)
+        labels = table.column("reference").classes or _distinct_names([*map(whole_number, used)])
+        options = [label for label in labels if not several or folded(label) != "none"]
+        most = MOST_LABELS if several else MOST_OPTIONS
+        if not 2 <= len(options) <= most:
+            problem = (
+                f"its references have {len(labels):,} different values ({listed(labels)}), "
+                f"and options need 2 to {most}; give the options, or name ratings"
             )
-            named = table.classes.get("reference") or _distinct_names(
-                [whole_number(x) for each in lists for x in each]
-            )
-            self.inferred = [name for name in named if not several or folded(name) != "none"]
-            most = MOST_LABELS if several else MOST_OPTIONS
-            if not 2 <= len(self.inferred) <= most:
-                raise ValueError(
-                    advised(
-                        f"its references have {len(named):,} different values ({listed(named)}), "
-                        f"and options need 2 to {most}; give the options, or name ratings",
-                        command="with --rate",
-                        page="in the list of columns",
-                    )
-                )
+            raise ValueError(advised(problem, command="with --rate", page="in the list of columns"))
+        return options
 
     @property
     def remarks(self) -> list[str | Advice]:
@@ -154,69 +156,62 @@ class _TableOptions:
             return [advised(f"{remark} To offer words,", command=command, page=page)]
         return [remark] if inferred else []
 
-    def _cells(self, row: FileRow) -> list[str]:
-        return self.inferred or _list_members(row, self._own)
+    def _option_cells(self, row: FileRow) -> list[str]:
+        """The row's options. Empty cells are kept, since a letter names a column."""
+        return self.inferred or _list_members(row, self._option_columns)
 
     def offered(self, row: FileRow) -> tuple[Option, ...]:
-        if len(labels := list(filter(None, self._cells(row)))) < 2:
+        if len(labels := tuple(filter(None, self._option_cells(row)))) < 2:
             raise ValueError("it needs at least two options, one a column or separated by |")
-        cell = row.cells.get("aliases") if self._aliases else ""
-        return _with_aliases(labels, cell, self._other_names)
+        return self._options_for(labels, row.get("aliases") if self._has_aliases else "")
 
     def references(self, row: FileRow) -> list[str]:
-        whole = row.get(self._references[0]) if len(self._references) == 1 else ""
-        if whole and named_option(whole, self._cells(row)):
-            return [whole]
-        return list(filter(None, _list_members(row, self._references, self.separators)))
+        """The row's references as it writes them. An option such as "sad, but calm" stays whole."""
+        columns = self._reference_columns
+        if len(columns) == 1 and named_option(row.get(columns[0]), self._option_cells(row)):
+            return [row.get(columns[0])]
+        return list(filter(None, _list_members(row, columns, self._separators)))
 
-    def named(self, row: FileRow, names: Sequence[str], what: str) -> list[str]:
-        """The options with these labels, letters or aliases. `what` they are is for an error."""
-        offered, meant = self.offered(row), []
+    def labels_of(self, row: FileRow, names: Sequence[str], what: str) -> tuple[str, ...]:
+        """The options with these labels, letters or aliases. An error calls each name `what`."""
+        offered, labels = self.offered(row), []
         for name in names:
-            # Empty cells count, since letters name columns.
-            option = named_option(name, self._cells(row)) or option_named(
-                whole_number(name.removesuffix(".")), offered
-            )
-            if not option:
-                labels = ", ".join(each.label for each in offered)
+            label = named_option(name, self._option_cells(row))
+            label = label or option_named(whole_number(name.removesuffix(".")), offered)
+            if not label:
+                options = ", ".join(option.label for option in offered)
                 raise ValueError(
-                    f"the {what} {name!r} is neither one of the options ({labels}) nor its letter"
+                    f"the {what} {name!r} is neither one of the options ({options}) nor its letter"
                 )
-            meant.append(option)
-        return meant
+            labels.append(label)
+        return tuple(labels)
 
 
 def _choice_reader(table: FileTable, layout: TableLayout) -> RowReader:
-    has_votes = "votes" in table.sets or mostly_matches(table, "votes", r"[|;\n]|\D,|^\[")
+    has_votes = table.column("votes").is_list or mostly_matches(table, "votes", _VOTES)
     votes = ["votes"] if has_votes else []
     options = _TableOptions(table, several=False, votes=votes)
 
     def item(row: FileRow, **fields: Any) -> Item:
-        offered = options.offered(row)
-        right = tuple(dict.fromkeys(options.named(row, options.references(row), "reference")))
-        cast = tuple(options.named(row, _list_members(row, votes), "vote"))
-        if not right and not cast:
+        right = tuple(dict.fromkeys(options.labels_of(row, options.references(row), "reference")))
+        voted = options.labels_of(row, _list_members(row, votes), "vote")
+        if not right and not voted:
             raise ValueError("it has no reference")
-        part = Part(options=offered, reference=right or tuple(multimode(cast)), votes=cast)
+        reference = right or tuple(multimode(voted))
+        part = Part(options=options.offered(row), reference=reference, votes=voted)
         return ChoiceItem(parts=(part,), **fields)
 
-    heading = table.heading("reference")
+    heading = table.column("reference").heading
     nouns = (noun for start, noun in _NOUNS.items() if f" {start}" in words(heading))
-    noun = next(nouns, "label")
     question, remarks = "", options.remarks
     if options.inferred:
-        question = f"Which {noun} fits best?"
+        question = f"Which {next(nouns, 'label')} fits best?"
         if any(len(options.references(row)) > 1 for row in table.rows):
-            remarks.append(
-                advised(
-                    "Where a row has several references, any one counts as right. "
-                    "To ask for all of them,",
-                    command="import it with --kind labels.",
-                    page="choose “Several labels”.",
-                )
-            )
+            fact = "Where a row has several references, any one counts as right."
+            command, page = "import it with --kind labels.", "choose “Several labels”."
+            remarks.append(advised(f"{fact} To ask for all of them,", command=command, page=page))
     header = {"voters": "people"} if votes else {}
-    return RowReader(item, [*options.columns, *votes], question, header, remarks, options.inferred)
+    return RowReader(item, options.columns, question, header, remarks, options.inferred)
 
 
 def _labels_reader(table: FileTable, layout: TableLayout) -> RowReader:
@@ -226,7 +221,7 @@ def _labels_reader(table: FileTable, layout: TableLayout) -> RowReader:
         offered, names = options.offered(row), options.references(row)
         if list(map(folded, names)) == ["none"] and not option_named("none", offered):
             names = []
-        present = tuple(dict.fromkeys(options.named(row, names, "reference")))
+        present = tuple(dict.fromkeys(options.labels_of(row, names, "reference")))
         return LabelsItem(offered=offered, present=present, **fields)
 
     question = "Which of these apply?"
@@ -243,12 +238,12 @@ def _distinct_names(names: Sequence[str]) -> list[str]:
 
 
 def _with_aliases(
-    labels: Sequence[str], cell: str | None, known: Mapping[str, Sequence[str]]
+    old_names: Mapping[str, Sequence[str]], labels: Sequence[str], cell: str
 ) -> tuple[Option, ...]:
-    """The options, with `known` aliases and those in a cell such as "sad: down, low | glad: up"."""
+    """The options, with the aliases in `old_names` and in a cell such as "sad: down | glad: up"."""
     aliases = {}
     for label in map(folded, labels):
-        aliases[label] = tuple(x for x in known.get(label, ()) if x not in labels)
+        aliases[label] = tuple(x for x in old_names.get(label, ()) if x not in labels)
     for entry in split_list(cell, "\n|;"):
         label, colon, others = entry.partition(":")
         if not colon or folded(label) not in map(folded, labels):
@@ -263,12 +258,13 @@ def _ratings_reader(table: FileTable, layout: TableLayout) -> RowReader:
     rate = [needed_column(table, source) for source in layout.rate]
     if not (rate or labels):
         rate = references
-    headings = map(table.heading, rate)
+    headings = (table.columns[name].heading for name in rate)
     rated = ["rating" if folded(heading) in _BARE_HEADINGS else heading for heading in headings]
     named = (column for column in table.columns if re.fullmatch("votes(?: .+)?", column))
     votes = [column for column in named if mostly_matches(table, column, r"[|;\n]|^\[")]
 
     def pairs(row: FileRow) -> list[tuple[str, str]]:
+        """Each label that the row rates, with the cell of its reference."""
         if rate:
             return [(label, row.get(column)) for label, column in zip(rated, rate, strict=True)]
         names, cells = _list_members(row, labels), _list_members(row, references)
@@ -279,36 +275,32 @@ def _ratings_reader(table: FileTable, layout: TableLayout) -> RowReader:
         return list(zip(names, cells, strict=True))
 
     scale, remarks = layout.scale or EQ_BENCH_SCALE, []
-    if rate and not layout.scale:
-        given = [
-            n for row in table.rows for _, x in pairs(row) if not math.isnan(n := decimal_number(x))
-        ]
-        low = math.floor(min(given, default=0))
-        high = max(math.ceil(max(given, default=0)), low + 1)
-        reach = max(-low, high)
-        scale = (-reach, reach) if low < 0 < high else (low, high)
-        remarks.append(
-            advised(
-                f"Its scale is taken to be {scale[0]} to {scale[1]}, as far as its references go. "
-                "If it is wider, say so",
-                command="with --scale.",
-                page="in the Scale box.",
-            )
+    infers_scale = bool(rate) and not layout.scale
+    if infers_scale:
+        scale = _scale_spanning([cell for name in rate for cell in table.texts(name)])
+        remark = (
+            f"Its scale is taken to be {scale[0]} to {scale[1]}, as far as its references go. "
+            "If it is wider, say so"
         )
+        remarks.append(advised(remark, command="with --scale.", page="in the Scale box."))
 
     def item(row: FileRow, **fields: Any) -> Item:
-        ratings, named = [], pairs(row)
-        for label, cell in named:
-            if cell and not label:
-                raise ValueError(f"the reference {cell!r} has no label")
-            own = f"votes {folded(label.replace('_', ' '))}"
-            column = "votes" if len(named) == 1 and own not in votes else own
-            number = partial(_rating, scale, label)
-            given = split_list(row.cells.get(column), "\n|;") if column in votes else []
-            cast = tuple(number("a vote", each) for each in given)
-            if label:
-                reference = fmean(cast) if cast and not cell else number("the reference", cell)
-                ratings.append(Rating(label=label, reference=reference, votes=cast))
+        ratings, labelled = [], pairs(row)
+        for label, cell in labelled:
+            if not label:
+                if cell:
+                    raise ValueError(f"the reference {cell!r} has no label")
+                continue
+            column = f"votes {folded(label.replace('_', ' '))}"
+            if len(labelled) == 1 and column not in votes:
+                column = "votes"
+            written = split_list(row.raw(column), "\n|;") if column in votes else []
+            voted = tuple(_rating(scale, f"a vote for {label}", each) for each in written)
+            if voted and not cell:
+                reference = fmean(voted)
+            else:
+                reference = _rating(scale, f"the reference for {label}", cell)
+            ratings.append(Rating(label=label, reference=reference, votes=voted))
         return IntensityItem(ratings=tuple(ratings), **fields)
 
     header: dict[str, Any] = {"voters": "people"} if votes else {}
@@ -316,14 +308,22 @@ def _ratings_reader(table: FileTable, layout: TableLayout) -> RowReader:
         header |= {"metric": "mean-gap", "scale": scale}
     columns = [*rate, *votes] if layout.rate else [*labels, *references, *votes]
     question = "How would you rate it?" if rate else ""
-    infers_scale = bool(rate) and not layout.scale
     return RowReader(item, columns, question, header, remarks, infers_scale=infers_scale)
 
 
-def _rating(scale: tuple[float, float], label: str, what: str, cell: str) -> float:
+def _scale_spanning(cells: Sequence[str]) -> tuple[int, int]:
+    """The narrowest scale of whole numbers for these ratings. Around zero, it is symmetric."""
+    ratings = [rating for rating in map(decimal_number, cells) if not math.isnan(rating)]
+    low = math.floor(min(ratings, default=0))
+    high = max(math.ceil(max(ratings, default=0)), low + 1)
+    reach = max(-low, high)
+    return (-reach, reach) if low < 0 < high else (low, high)
+
+
+def _rating(scale: tuple[float, float], what: str, cell: str) -> float:
     low, high = scale
     if not low <= (rating := decimal_number(cell)) <= high:
-        raise ValueError(f"{what} for {label} is {cell!r}, not a number from {low} to {high}")
+        raise ValueError(f"{what} is {cell!r}, not a number from {low} to {high}")
     return rating
 
 
@@ -333,17 +333,16 @@ def _open_reader(table: FileTable, layout: TableLayout) -> RowReader:
         raise ValueError("a judge gives whole marks, so the scale needs whole numbers")
 
     def item(row: FileRow, **fields: Any) -> Item:
-        written = split_list(row.cells.get("rubric"), "\n|") or [_USUAL_RUBRIC]
+        written = split_list(row.raw("rubric"), "\n|") or [_USUAL_RUBRIC]
         if any(":" not in each for each in written):
             raise ValueError("write each criterion of its rubric as “Name: question”")
         pairs = (map(str.strip, each.split(":", 1)) for each in written)
         return OpenItem(
             rubric=tuple(Criterion(name=name, question=question) for name, question in pairs),
             expected=row.get("expected") or row.get("reference"),
-            follow_ups=tuple(split_list(row.cells.get("follow ups"), "\n|")),
+            follow_ups=tuple(split_list(row.raw("follow ups"), "\n|")),
             **fields,
         )
 
-    return RowReader(
-        item, ["rubric", "expected", "reference", "follow ups"], header={"scale": scale}
-    )
+    columns = ["rubric", "expected", "reference", "follow ups"]
+    return RowReader(item, columns, header={"scale": scale})

@@ -1,15 +1,14 @@
-"""The user's own benchmark: one or more tables with a row for each item."""
+"""Make a pack of the user's own benchmark, which is a table with a row for each item."""
 
 import re
 from collections.abc import Container, Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
-from emoeval.errors import advised
+from emoeval.errors import Advice, advised
 from emoeval.imports import limits
-from emoeval.imports.files import File, ImportContext
 from emoeval.imports.formats.item_cells import RowReader, row_reader
-from emoeval.imports.found import FoundPack
+from emoeval.imports.found import FoundPack, ImportContext
 from emoeval.imports.layout import TableLayout
 from emoeval.imports.media import MediaFinder, damage_remarks
 from emoeval.imports.own_packs import chosen_pack_name, new_pack
@@ -18,10 +17,12 @@ from emoeval.imports.tables.columns import (
     DISPLACED,
     FileRow,
     FileTable,
+    MediaCell,
     columns_of_list,
-    is_our_own,
+    has_template_columns,
 )
 from emoeval.imports.tables.labels import with_named_labels
+from emoeval.imports.tables.sources import SHOWN_FIELDS
 from emoeval.imports.text import words
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.pack import kind_of
@@ -29,13 +30,13 @@ from emoeval.records import Media, Turn
 from emoeval.store.subjects import editions_of, scene_digest
 
 _TEXTS = ("title", "text", "question", "subject", "group")
-_SHOWN = ("text", "dialogue", "question", "media")
 _TURN = re.compile(r"([^:：]{1,40})[:：](?!\d)\s*(.*)")
 _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 
 
 def shows_something(table: FileTable) -> bool:
-    return not set(_SHOWN).isdisjoint(table.columns)
+    """Whether the table has anything to show a model, and not only ids and references."""
+    return not set(SHOWN_FIELDS).isdisjoint(table.columns)
 
 
 def has_items(table: FileTable, layout: TableLayout) -> bool:
@@ -51,65 +52,80 @@ def has_items(table: FileTable, layout: TableLayout) -> bool:
     )
 
 
-def pack_from_tables(
-    tables: Sequence[tuple[File, FileTable]], name: str, context: ImportContext
-) -> FoundPack:
-    """One pack of the tables' rows, which is called `name` unless the user named it."""
-    first_file, first_table = tables[0]
-    gathered = [(file, row) for file, table in tables for row in table.rows]
-    rows = [row._replace(file=file, number=n) for n, (file, row) in enumerate(gathered, start=1)]
-    whole, remarks = with_named_labels(first_table._replace(rows=rows), context.layout)
-    with first_file.at():
-        limits.check_count("items", len(whole.rows), limits.ITEMS)
-        reader = row_reader(whole, context.layout)
-    ids_are_chosen = is_our_own(whole) or {"id", "item"} & {*context.layout.columns}
-    has_ids = "item" in whole.columns and (ids_are_chosen or not _ids_give_away_answers(whole))
-    used = {"item", "source id", "dialogue", "media", *_TEXTS, *reader.columns}
-    tags = [column for column in whole.columns if column not in used]
-    with first_file.at():
-        limits.check_count("tag columns", len(tags), limits.TAG_COLUMNS)
-    finder, first_with_id = MediaFinder(context.files), dict[str, FileRow]()
-    shared_fields = []
-    for row in whole.rows:
-        with row.file.at(row.place):
-            fields = _shared_fields(row, finder, tags, must_show=shows_something(whole))
-            if "item" in whole.columns and not has_ids:
-                fields["source_id"] = row.get("item")
-            item_id = _own_id(row) if has_ids else _made_id(row, fields["media"], first_with_id)
-            if (first := first_with_id.setdefault(item_id, row)) is not row:
-                place = f"{first.file.name}, {first.place}" if len(tables) > 1 else first.place
-                raise ValueError(f"the id {item_id!r} is already used at {place}")
-            shared_fields.append(fields | {"id": item_id})
-    home, pack_name = context.workspace.home, chosen_pack_name(context.pack, name)
+def pack_from_table(table: FileTable, title: str, context: ImportContext) -> FoundPack:
+    """The pack of the table's rows, which is named after `title` unless the user named it."""
+    remarks: list[str | Advice] = []
+    table = with_named_labels(table, context.layout, remarks)
+    with table.file.at():
+        limits.check_count("items", table.row_count, limits.ITEMS)
+        reader = row_reader(table, context.layout)
+        tags = _tag_columns(table, reader)
+    ids_are_meant = has_template_columns(table) or {"id", "item"} & {*context.layout.columns}
+    uses_own_ids = "item" in table.columns and bool(ids_are_meant or not _ids_give_answers(table))
+    finder = MediaFinder(context.files)
+    fields_by_id = _fields_by_id(table, finder, tags, uses_own_ids)
+    workspace, name = context.workspace, chosen_pack_name(context.pack, title)
 
-    def items_by(reader: RowReader) -> list[Item]:
+    def read_items(reader: RowReader) -> list[Item]:
         items, offered = [], 0
-        for row, fields in zip(whole.rows, shared_fields, strict=True):
-            with row.file.at(row.place):
+        for row, fields in zip(table.rows, fields_by_id.values(), strict=True):
+            with row.origin.file.at(row.origin.place):
                 question = fields["question"] or reader.question
                 items.append(reader.item(row, **fields | {"question": question}))
                 offered += sum(map(len, items[-1].options.values()))
                 limits.check_count("options over all items", offered, limits.OPTIONS)
-        return items if has_ids else with_kept_ids(items, editions_of(home, pack_name))
+        return items if uses_own_ids else with_kept_ids(items, editions_of(workspace.home, name))
 
-    items = items_by(reader)
-    old = next(editions_of(home, pack_name), None)
-    if old and context.workspace.run_files(pack_name) and kind_of(items[0]) == old.kind:
-        reader = _reader_as_before(reader, items, old, whole, context.layout) or reader
+    items = read_items(reader)
+    old = next(editions_of(workspace.home, name), None) if workspace.run_files(name) else None
+    if old and kind_of(items[0]) == old.kind:
+        # The old edition's answers count only while the items ask the same.
+        as_before = _reader_as_before(reader, items, old, table, context.layout) or reader
         if reader.question and len(questions := {item.question for item in old.items}) == 1:
-            reader = reader._replace(question=questions.pop())  # or its answers would not count
-        items = items_by(reader)
-    pack = new_pack(context.pack, name, items, **reader.header | dict(context.layout.header))
-    remarks += [*reader.remarks, *damage_remarks(finder.as_named)]
-    if list(pack.by_id) != list(first_with_id) and any(map(is_row_id, first_with_id)):
+            as_before = as_before._replace(question=questions.pop())
+        if as_before != reader:
+            reader, items = as_before, read_items(as_before)
+    pack = new_pack(context.pack, title, items, **reader.header | dict(context.layout.header))
+    remarks += [*reader.remarks, *damage_remarks(finder.by_cell)]
+    if list(pack.by_id) != list(fields_by_id) and any(map(is_row_id, fields_by_id)):
         remarks.append("Each row has kept the id that it had, so an id no longer gives its place.")
-    if not shows_something(whole):
+    if not shows_something(table):
         remarks.append("It has no text or clips, so it can only score answers made elsewhere.")
-    elif reader.question and "question" not in whole.columns:
+    elif reader.question and "question" not in table.columns:
         problem = f"A model is asked “{reader.question}” To ask something else,"
         command = 'add --column "question=…".'
         remarks.append(advised(problem, command=command, page="type it under “Question”."))
-    return FoundPack(pack, finder.found, remarks=remarks)
+    return FoundPack(pack, finder.by_pack_name, remarks=remarks)
+
+
+def _tag_columns(table: FileTable, reader: RowReader) -> list[str]:
+    """The columns that have no other use, and so become the items' tags."""
+    used = {"item", "source id", "dialogue", "media", *_TEXTS, *reader.columns}
+    tags = [name for name in table.columns if name not in used]
+    limits.check_count("tag columns", len(tags), limits.TAG_COLUMNS)
+    filled = sum(bool(cell) for name in tags for cell in table.columns[name].cells)
+    limits.check_count("tags over all items", filled, limits.TAGS)
+    return tags
+
+
+def _fields_by_id(
+    table: FileTable, finder: MediaFinder, tags: list[str], uses_own_ids: bool
+) -> dict[str, dict[str, Any]]:
+    """For each row, by its id, the fields that items of every kind have."""
+    fields_by_id: dict[str, dict[str, Any]] = {}
+    must_show = shows_something(table)
+    for row in table.rows:
+        with row.origin.file.at(row.origin.place):
+            fields = _shared_fields(row, finder, tags, must_show)
+            if "item" in table.columns and not uses_own_ids:
+                fields["source_id"] = row.get("item")
+            item_id = _own_id(row) if uses_own_ids else _new_id(row, fields["media"], fields_by_id)
+            if item_id in fields_by_id:
+                file, place, _ = table.origins[list(fields_by_id).index(item_id)]
+                where = place if file is row.origin.file else f"{file.name}, {place}"
+                raise ValueError(f"the id {item_id!r} is already used at {where}")
+            fields_by_id[item_id] = fields | {"id": item_id}
+    return fields_by_id
 
 
 def _reader_as_before(
@@ -139,12 +155,12 @@ def _reader_as_before(
                 f"Its options stay {', '.join(before)}, so that its runs still count. "
                 f'To drop those that no row has, add --column "options={" | ".join(sorted(now))}".'
             )
-            wider = row_reader(table._replace(classes={"reference": before}), layout)
+            wider = row_reader(table.with_column("reference", classes=before), layout)
             return wider._replace(remarks=[remark])
     return None
 
 
-def _ids_give_away_answers(table: FileTable) -> bool:
+def _ids_give_answers(table: FileTable) -> bool:
     """Whether a dataset's ids name its references or its clips, and so must be hidden."""
 
     def gives_away(row: FileRow) -> bool:
@@ -153,7 +169,7 @@ def _ids_give_away_answers(table: FileTable) -> bool:
         return any(each.strip() and each in named for each in (stem, words(row.get("reference"))))
 
     worded = [row for row in table.rows if not row.get("item").isdecimal()]
-    return 2 * sum(map(gives_away, worded)) > len(table.rows)
+    return 2 * sum(map(gives_away, worded)) > table.row_count
 
 
 def _own_id(row: FileRow) -> str:
@@ -162,25 +178,28 @@ def _own_id(row: FileRow) -> str:
     return _WHOLE_NUMBER.sub(r"\1", row.get("item"))
 
 
-def _made_id(row: FileRow, media: Media | None, taken: Container[str]) -> str:
+def _new_id(row: FileRow, media: Media | None, taken: Container[str]) -> str:
     """A row's id before earlier editions are consulted: its clip's digest, or its number."""
     if not media:
-        return row_id(row.number)
+        return row_id(row.origin.number)
     digest = media.file[:8]
-    return f"{digest}-{row.number}" if digest in taken else digest
+    return f"{digest}-{row.origin.number}" if digest in taken else digest
 
 
 def _shared_fields(
     row: FileRow, finder: MediaFinder, tags: list[str], must_show: bool
 ) -> dict[str, Any]:
     """The fields that items of every kind have, but for the id."""
-    media, cell, embedded = None, row.get("media"), row.embedded.get("media")
-    if cell or embedded:
-        media = finder.find(row.file, cell or f"the clip in {row.file.name}, {row.place}", embedded)
-    elif must_show and not any(map(row.get, _SHOWN)):
+    file, place, _ = row.origin
+    media, cell = None, row.get("media")
+    if isinstance(embedded := row.raw("media"), MediaCell):
+        media = finder.add([embedded.path], cell or f"the clip in {file.name}, {place}")
+    elif cell:
+        media = finder.add(finder.paths_named(file, cell), cell)
+    elif must_show and not any(map(row.get, SHOWN_FIELDS)):
         raise ValueError("it shows nothing; fill in text, dialogue, question or media")
     clip = PureWindowsPath(cell)
-    filled = [tag for tag in tags if row.get(tag) and tag not in row.embedded]
+    filled = [tag for tag in tags if row.get(tag) and not isinstance(row.raw(tag), MediaCell)]
     return {column: row.get(column) for column in _TEXTS} | {
         "source_id": row.get("source id") or (clip.name if clip.anchor else cell),
         "turns": _dialogue_turns(row.get("dialogue")),

@@ -9,12 +9,11 @@ from pydantic import BeforeValidator, Field
 from pydantic_core import from_json
 
 from emoeval.imports.drops import is_dropped_alone
-from emoeval.imports.files import File, ImportContext
-from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
-from emoeval.imports.options import lettered_lists, logged_item, named_option
+from emoeval.imports.files import File
+from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext, Skip
+from emoeval.imports.options import choice_item, lettered_lists, named_option
 from emoeval.imports.text import words
 from emoeval.kinds import Item
-from emoeval.records import Answer
 
 _NAME = re.compile(r"(?:samples_)?(?P<task>.*?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]*\d).*)?")
 _OPTION_FIELDS = ("choices", "options")
@@ -37,12 +36,14 @@ def _prompt_text(logged: Any) -> Any:
     return logged
 
 
-class _Arguments(Foreign):
+class _Arguments(ForeignRecord):
     arg_0: Annotated[str, BeforeValidator(_prompt_text)]
     arg_1: Any = None  # how to generate, or the text whose likelihood was asked for
 
 
-class _Document(Foreign):
+class _Document(ForeignRecord):
+    """A line of the samples file. The harness calls an item a document."""
+
     doc_id: int
     doc: dict[str, Any] = {}
     target: Any = None
@@ -54,7 +55,7 @@ class _Document(Foreign):
         return [self.arguments[key] for key in sorted(self.arguments, key=lambda k: (len(k), k))]
 
 
-class _Likelihoods(Foreign):
+class _Likelihoods(ForeignRecord):
     resps: list[list[tuple[float, Any]]]
 
 
@@ -76,7 +77,7 @@ def read_lm_eval(file: File, context: ImportContext) -> Found | None:
         task=task,
     )
     found, seen = Found([run]), set()
-    for place, record in file.records:
+    for place, record in file.records():
         with file.at(place):
             sample = _Document.model_validate(record)
             # A document has one line for each filter, all with the same raw replies.
@@ -97,8 +98,8 @@ def _is_results(record: dict[str, Any]) -> bool:
 def _model_in_results(file: File, context: ImportContext, time: str | None) -> str:
     """The model named in the results file that was written at the same `time` as the samples."""
     beside = (File(path, path.name) for path in file.path.parent.glob(f"results_{time}.json"))
-    given = (other for other in context.files if other.path.name.startswith(f"results_{time}"))
-    for results in (*beside, *given):
+    imported = (other for other in context.files if other.path.name.startswith(f"results_{time}"))
+    for results in (*beside, *imported):
         with results.at():
             if _is_results(results.first):
                 return str(results.first.get("model_name") or "")
@@ -123,9 +124,9 @@ def _document_entries(place: str, sample: _Document, run: FoundRun) -> list[Entr
         return []
     # doc_id is only a place in the task's own order, so it must never pass for an item's id.
     item_id = str(sample.doc.get("id", "")) or f"doc-{sample.doc_id}"
-    own_item = _document_item(item_id, sample, prompt, compared)
+    item = _document_item(item_id, sample, prompt, compared)
     return [
-        Entry(place, Answer(item=item_id, reply=reply or "", sample=number), prompt, own_item)
+        Entry(place, item_id, {"reply": reply or "", "sample": number}, prompt, item)
         for number, reply in enumerate(replies)
     ]
 
@@ -144,18 +145,19 @@ def _document_item(
     by_name = named_option(target, options)
     fields = {name: value for name, value in sample.doc.items() if name not in _NOT_QUESTION}
     # The prompt may hold instructions and examples too; the document's part in it is the question.
-    said = words(prompt)
+    prompt_words = words(prompt)
     asked = {
         name: value
         for name, value in fields.items()
         if isinstance(value, str)
         and value.strip()
-        and words(value) in said
+        and words(value) in prompt_words
         and value not in options
     }
-    return logged_item(
+    texts = sorted(asked.values(), key=lambda text: prompt_words.rfind(words(text)))
+    return choice_item(
         item_id,
-        "\n\n".join(sorted(asked.values(), key=lambda text: said.rfind(words(text)))) or prompt,
+        "\n\n".join(texts) or prompt,
         options,
         [(by_index or by_name) if compared else (by_name or by_index)],
         {name: value for name, value in fields.items() if name not in asked},

@@ -1,15 +1,14 @@
 """The output and error files of OpenAI's Batch API and vLLM's `run-batch`, for chat completions."""
 
-from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from emoeval.asking.completion import Completion
 from emoeval.asking.faults import Failed, server_message
-from emoeval.imports.files import File, ImportContext
-from emoeval.imports.found import Entry, Foreign, Found, FoundRun, Skip
-from emoeval.records import Answer, Channel, Name
+from emoeval.imports.files import File
+from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext, Skip
+from emoeval.records import Channel, Name
 from emoeval.sources.benchmarks.eq_bench import EQ_BENCH
 from emoeval.store.batch_ids import BatchId, cut_at, decode
 
@@ -17,12 +16,12 @@ _OK = 200
 _EQ_BENCH_PREFIX = "eq-"
 
 
-class _Response(Foreign):
+class _Response(ForeignRecord):
     status_code: int
     body: dict[str, Any] | None = None
 
 
-class _BatchLine(Foreign):
+class _BatchLine(ForeignRecord):
     custom_id: Name
     response: _Response | None = None
     error: Any = None
@@ -53,7 +52,7 @@ def read_openai_batch(file: File, context: ImportContext) -> Found | None:
     if "body" in file.first:
         return Found(skipped=[Skip("", "it holds a Batch's requests, not its output")])
     runs: dict[tuple[str, str, str, str, tuple[Channel, ...]], FoundRun] = {}
-    for place, record in file.records:
+    for place, record in file.records():
         with file.at(place):
             line = _BatchLine.model_validate(record)
             asked = _batch_id(line.custom_id, context)
@@ -67,7 +66,7 @@ def read_openai_batch(file: File, context: ImportContext) -> Found | None:
                     settings={"hash": asked.settings} if asked.settings else {},
                 ),
             )
-            run.entries += [Entry(place, answer) for answer in _line_answers(asked, line)]
+            run.entries += [Entry(place, asked.item, each) for each in _line_answers(asked, line)]
     return Found(list(runs.values()))
 
 
@@ -81,27 +80,26 @@ def _batch_id(custom_id: str, context: ImportContext) -> BatchId:
     return BatchId.model_construct(pack="", item=custom_id)
 
 
-def _line_answers(asked: BatchId, line: _BatchLine) -> list[Answer]:
+def _line_answers(asked: BatchId, line: _BatchLine) -> list[dict[str, Any]]:
+    """The fields of an answer for each choice in the line's response."""
     # Embeddings, and the Responses API, have `data` or `output` in place of choices.
     if line.body.get("data") is not None or line.body.get("output") is not None:
         raise ValueError("the response has no choices; only chat completions can be imported")
-    answer = partial(
-        Answer, item=asked.item, order=asked.order, channels=asked.given, asked=asked.digest
-    )
+    request: dict[str, Any] = {"order": asked.order, "channels": asked.given, "asked": asked.digest}
     if line.failure:
-        return [answer(reply=None, sample=asked.sample, error=line.failure)]
+        return [request | {"reply": None, "sample": asked.sample, "error": line.failure}]
     answers, choices = [], TypeAdapter(list[Any]).validate_python(line.body["choices"])
     for sample, choice in enumerate(choices, asked.sample):
-        said = Completion()
+        completion = Completion()
         try:
-            said.add_whole(line.body | {"choices": [choice]})
+            completion.add_whole(line.body | {"choices": [choice]})
         except Failed as error:
-            answers.append(answer(reply=None, sample=sample, error=str(error)))
+            answers.append(request | {"reply": None, "sample": sample, "error": str(error)})
             continue
         if len(choices) > 1:
-            said.output_tokens = None  # the count is for all the choices together
-        fields = vars(said) | {"served_model": line.model}
-        if said.finish_reason == "length":
-            fields["cut_at"] = cut_at(line.custom_id, said.output_tokens)
-        answers.append(answer(**fields).model_copy(update={"sample": sample}))
+            completion.output_tokens = None  # the count is for all the choices together
+        fields = vars(completion) | {"sample": sample, "served_model": line.model}
+        if completion.finish_reason == "length":
+            fields["cut_at"] = cut_at(line.custom_id, completion.output_tokens)
+        answers.append(request | fields)
     return answers

@@ -3,187 +3,227 @@
 import math
 import re
 from ast import literal_eval
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from emoeval.formatting import listed
 from emoeval.imports.layout import TableLayout
-from emoeval.imports.tables.columns import EXPORTED, FileRow, FileTable, column_names, renamed
+from emoeval.imports.match.items import Matcher
+from emoeval.imports.tables.columns import (
+    ABSENT,
+    EXPORTED,
+    FileRow,
+    FileTable,
+    column_names,
+    renamed,
+)
 from emoeval.imports.tables.labels import PRINTED_LIST, alias_for, class_numbers, split_list
 from emoeval.imports.tables.sources import ANSWER_FIELDS, ITEM_FIELDS
-from emoeval.imports.text import decimal_number, folded, refuse_accounting_negative
+from emoeval.imports.text import decimal_number, folded, refuse_accounting_negative, words
 from emoeval.kinds import Pack
 from emoeval.scoring.options.naming import class_scores, option_named
 
-_SHORT_REPLY = 10_000  # no classifier's output is longer, so a longer reply is not parsed
-# The word that sets pred_valence or valence_pred apart from the reference in a column valence.
-_MARKS = "pred|preds|predicted|prediction|hat|est|estimate|output"
-_PREDICTED = re.compile(rf"^(?:{_MARKS})[ _]|[ _](?:{_MARKS})$", re.IGNORECASE)
 PROBABILITY_PREFIX = re.compile(r"p(?:rob|robability)?[ _]", re.IGNORECASE)
+# The words that mark pred_valence or valence_pred as the prediction beside a reference, valence.
+_MARKS = "pred|preds|predicted|prediction|hat|est|estimate|output"
+_MARK = re.compile(rf"^(?:{_MARKS})[ _]|[ _](?:{_MARKS})$", re.IGNORECASE)
 # A regressor's one number, as pandas saves an array or a tensor: [1.5], or tensor([1.5]).
 _WRAPPED_NUMBER = re.compile(r"(?:tensor\()?\[*+([\d\s.eE+-]++)\]*+\)?")
+# How a classifier's printed output starts: as a list of dicts, or as a dict with scores.
+_CLASSIFIER_OUTPUT = re.compile(r"""\[[\[\s]*+\{|\{.*["']scores["']""")
+_LONGEST_OUTPUT = 10_000  # no classifier's output is longer, so a longer reply is not parsed
+_ROUNDING = 0.01  # as a share of the scale, how far a copied reference may be from the pack's
 
 
 class Prediction(NamedTuple):
     reply: str | None
-    numbers: dict[str, float]  # probabilities or ratings, by name
+    numbers: dict[str, float]  # probabilities or ratings, by label
     likeliest: str = ""  # the top class, where a classifier has left out its least likely classes
 
 
 def _probability_columns(table: FileTable) -> dict[str, str]:
     """The option of each column such as p_sad. A lone one, such as p_correct, does not count."""
-    named = [x for x in table.columns if PROBABILITY_PREFIX.match(x) and x != "p value"]
-    if len(named) < 2:
-        return {}
     options = {}
-    for column in named:
-        # The heading has the option's own spelling, unless the user named another column as p_sad.
-        heading = table.heading(column)
-        name = heading if column_names([heading]) == [column] else column
-        options[column] = PROBABILITY_PREFIX.sub("", name, count=1).strip()
-    return options
+    for name, column in table.columns.items():
+        if PROBABILITY_PREFIX.match(name) and name != "p value":
+            # The heading has the option's own spelling, unless the user renamed another column.
+            spelled = column.heading if column_names([column.heading]) == [name] else name
+            options[name] = PROBABILITY_PREFIX.sub("", spelled, count=1).strip()
+    return options if len(options) > 1 else {}
 
 
-def _names_items(table: FileTable) -> bool:
+def has_ids(table: FileTable) -> bool:
     return "item" in table.columns or "source id" in table.columns
 
 
 def has_answers(table: FileTable) -> bool:
     """Whether the table names items and gives answers to them, whatever their pack."""
-    if not _names_items(table):
-        return False
-    columns = set(table.columns)
+    names = table.columns.keys()
     # Beside a reference, p_ columns are more likely the tags of items.
-    gives_probabilities = bool(_probability_columns(table)) and "reference" not in columns
-    return "reply" in columns or gives_probabilities or {"label", "scores"} <= columns
+    has_probabilities = bool(_probability_columns(table)) and "reference" not in names
+    return has_ids(table) and (
+        "reply" in names or has_probabilities or {"label", "scores"} <= names
+    )
 
 
 class Predictions:
     """Reads the rows of one table of answers, in the terms of the pack that they answer."""
 
-    def __init__(
-        self, table: FileTable, layout: TableLayout, pack: Pack | None, is_meant: bool
-    ) -> None:
-        """`is_meant` says that the user gave this table, which was not merely met in a folder."""
+    def __init__(self, table: FileTable, layout: TableLayout, pack: Pack | None) -> None:
         items = pack.items if pack else ()
-        self._options = list({x: 0 for i in items for each in i.options.values() for x in each})
-        self._rated = list(dict.fromkeys(label for item in items for label in item.rated_labels))
-        self._no_prediction = items[0].reply_for_nothing() if items else ""
+        offered = (option for item in items for each in item.options.values() for option in each)
+        self._options = list({(x.label, x.aliases): x for x in offered}.values())
+        self._rated = {folded(label): label for item in items for label in item.rated_labels}
+        self._reply_for_nothing = items[0].reply_for_nothing() if items else ""
         self._relabel = {folded(old): new for old, new in layout.relabel.items() if new}
-        self._names = {alias: x.label for x in self._options for alias in x.aliases}
-        self._names |= {alias_for(str(n)): name for n, name in enumerate(layout.names)}
+        self._by_alias = {alias: x.label for x in self._options for alias in x.aliases}
+        self._by_alias |= {alias_for(str(n)): name for n, name in enumerate(layout.names)}
         self._is_exported = EXPORTED.issubset(table.columns)
+        self._label = lru_cache(self._label_meant)
         self.table = table
         self.remarks: list[str] = []
-        self._number_columns = _probability_columns(table)
-        if _names_items(table) and not has_answers(table) and not self._number_columns:
-            self._number_columns = self._columns_named_as_labels()
-            if is_meant and not self._number_columns and (pack or layout.holds):
+        self.ambiguity = ""  # why the table cannot be read, though it seems to have predictions
+        # For each column of probabilities or ratings, the label as its heading gives it.
+        self.number_columns = _probability_columns(table)
+        if has_ids(table) and not has_answers(table) and not self.number_columns:
+            if pack:
+                self._take_columns_named_as_labels(pack, layout)
+            if table.file.chosen and not self.number_columns and (pack or layout.holds):
                 self._take_only_other_column(layout)
 
     @property
     def are_there(self) -> bool:
-        return _names_items(self.table) and (has_answers(self.table) or bool(self._number_columns))
+        return has_answers(self.table) or (has_ids(self.table) and bool(self.number_columns))
 
-    def _columns_named_as_labels(self) -> dict[str, str]:
-        """The columns named as the pack's ratings or options, each with the name that it gives."""
-        names = {column: self.table.heading(column) for column in self.table.columns}
-        rated = set(map(folded, self._rated))
+    def _take_columns_named_as_labels(self, pack: Pack, layout: TableLayout) -> None:
+        """Take the columns that are named as the pack's ratings or options for the predictions."""
 
-        def is_label(name: str) -> bool:
-            label = self._relabel.get(folded(name), name)
-            return folded(label) in rated or bool(option_named(label, self._options))
+        def is_label(heading: str) -> bool:
+            label = self._relabel.get(folded(heading), heading)
+            return folded(label) in self._rated or bool(option_named(label, self._options))
 
-        marked = {
-            x: _PREDICTED.sub("", name) for x, name in names.items() if _PREDICTED.search(name)
-        }
-        if any(map(is_label, marked.values())):  # a column such as output_tokens marks nothing
-            names = marked
-        named = {column: name for column, name in names.items() if is_label(name)}
-        is_enough = len(named) > 1 or (named and len(rated) == 1)
-        if not is_enough:
-            return {}
-        covered = {option_named(self._label(x), self._options) for x in named.values()}
+        headings = {name: column.heading for name, column in self.table.columns.items()}
+        marked = {name: _MARK.sub("", x) for name, x in headings.items() if _MARK.search(x)}
+        has_marks = any(map(is_label, marked.values()))  # output_tokens marks no label
+        labels = {name: x for name, x in (marked if has_marks else headings).items() if is_label(x)}
+        if len(labels) < (1 if len(self._rated) == 1 else 2):
+            return
+        self.number_columns = labels
+        covered = {option_named(self._label(label), self._options) for label in labels.values()}
         if lacking := [each.label for each in self._options if each.label not in covered]:
             self.remarks.append(f"it has no column for {listed(list(dict.fromkeys(lacking)))}")
-        return named
+        if not has_marks and self._may_be_references(Matcher(pack), layout):
+            names = list(labels.values())
+            self.ambiguity = (
+                f"{listed(names)} may hold the references of {pack.name}, and not predictions; "
+                f"rename each column of predictions as in pred_{names[0]}"
+            )
+
+    def _may_be_references(self, matcher: Matcher, layout: TableLayout) -> bool:
+        """Whether a column such as `valence` may be the reference, with the prediction elsewhere.
+
+        It may if it repeats the pack's references, or if `valence_model` is there and does not.
+        """
+        others = self._other_columns(layout)
+        for name, label in self.number_columns.items():
+            for other in others:
+                is_rival = words(name) in words(other)
+                if is_rival and not self._repeats_references(matcher, other, label):
+                    return True
+        if self.table.file.chosen and not others:
+            return False  # the user gave this file, and nothing else in it can be the prediction
+        columns = self.number_columns.items()
+        return all(self._repeats_references(matcher, name, label) for name, label in columns)
+
+    def _repeats_references(self, matcher: Matcher, name: str, label: str) -> bool:
+        """Whether a column has, for each item that it names, the item's reference for `label`."""
+        low, high = matcher.pack.scale
+        label = self._label(label)
+        option, compared = option_named(label, self._options), 0
+        for row in self.table.rows:
+            item = matcher.by_id(row.get("item")) or matcher.by_id(row.get("source id"))
+            if not item or not row.get(name):
+                continue
+            number = decimal_number(row.get(name))
+            if option:
+                is_same = number == (option in item.giveaways)
+            else:
+                reference = item.reference.get(self._rated.get(folded(label), ""), math.nan)
+                is_same = abs(number - reference) <= _ROUNDING * (high - low)
+            if not is_same:
+                return False
+            compared += 1
+        return compared > 0
+
+    def _other_columns(self, layout: TableLayout) -> list[str]:
+        """The columns that have no use so far."""
+        used = {*ITEM_FIELDS, *ANSWER_FIELDS} - {"label", "reference"} | {*self.number_columns}
+        patterns = folded(" ".join(layout.columns.values()))
+        return [
+            name
+            for name, column in self.table.columns.items()
+            if name not in used and f"{{{folded(column.heading)}}}" not in patterns
+        ]
 
     def _take_only_other_column(self, layout: TableLayout) -> None:
         """Take a column for the replies if the table has no other, beside its ids."""
-        in_patterns = folded(" ".join(layout.columns.values()))
-        others = [
-            column
-            for column in self.table.columns
-            if column not in {*ITEM_FIELDS, *ANSWER_FIELDS} - {"label", "reference"}
-            and f"{{{folded(self.table.heading(column))}}}" not in in_patterns
-        ]
-        if len(others) == 1:
-            heading = self.table.heading(others[0])
+        if len(others := self._other_columns(layout)) == 1:
+            heading = self.table.columns[others[0]].heading
             self.remarks.append(f"its column {heading} is taken for the replies")
             self.table = renamed(self.table, {"reply": others[0]})
 
-    def has_cell(self, row: FileRow) -> bool:
-        return "reply" in row.cells or "scores" in row.cells or bool(self._number_columns)
-
     def of(self, row: FileRow) -> Prediction:
-        cells = {name: row.get(column) for column, name in self._number_columns.items()}
-        reply = row.cells.get("reply", "")
+        """The row's prediction. Raises ValueError if a number in it is not valid."""
+        reply = row.raw("reply")
+        cells = {label: row.get(name) for name, label in self.number_columns.items()}
         # Where several labels may apply, the other cells say nothing of an empty cell's label.
-        if "reply" in row.cells or not self._no_prediction:
-            cells = {name: cell for name, cell in cells.items() if cell.lower() not in ("", "nan")}
+        if reply is not ABSENT or not self._reply_for_nothing:
+            cells = {
+                label: cell for label, cell in cells.items() if cell.lower() not in ("", "nan")
+            }
         if self._is_exported:
             return Prediction(reply, self._numbers(cells))
-        if scores := self._class_scores(row):
-            numbers = self._numbers(scores)
+        if scores := _classifier_scores(row):
+            numbers = self._numbers({label: str(score) for label, score in scores.items()})
             return Prediction("", numbers, max(numbers, key=numbers.__getitem__))
-        if len(self._rated) == 1:
+        if reply and len(self._rated) == 1:
             refuse_accounting_negative(row.get("reply"))
-        wrapped = _WRAPPED_NUMBER.fullmatch(reply or "")
-        rating = decimal_number(wrapped[1].strip() if wrapped else reply or "")
-        if len(self._rated) == 1 and not math.isnan(rating):
-            return Prediction("", {self._rated[0]: rating})
-        if "reply" in row.cells and not (cells or row.get("error") or row.get("finish reason")):
-            reply = self._in_words(reply, is_list="reply" in self.table.sets)
+            wrapped = _WRAPPED_NUMBER.fullmatch(reply)
+            if not math.isnan(rating := decimal_number(wrapped[1] if wrapped else reply)):
+                return Prediction("", dict.fromkeys(self._rated.values(), rating))
+        if reply is not ABSENT and not (cells or row.get("error") or row.get("finish reason")):
+            reply = self._in_words(reply)
         return Prediction(reply, self._numbers(cells))
 
-    def _class_scores(self, row: FileRow) -> dict[str, str]:
-        """A classifier's own output: the columns `labels` and `scores`, or a list in the reply."""
-        returned, reply = None, row.get("reply")
-        if "reply" not in row.cells and row.get("scores"):
-            labels, scores = (row.cells.get(column) for column in ("label", "scores"))
-            returned = {
-                "labels": split_list(labels),
-                "scores": re.findall(r"[\d.eE+-]+", scores or ""),
-            }
-        elif re.match(r"""\[[\[\s]*+\{|\{.*["']scores["']""", reply[:_SHORT_REPLY]):
-            with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-                return _as_text(class_scores(literal_eval(reply[:_SHORT_REPLY])))
-        return _as_text(class_scores(returned))
-
-    def _in_words(self, reply: str | None, is_list: bool) -> str | None:
+    def _in_words(self, reply: str | None) -> str | None:
         """A reply with its class numbers named and its labels renamed. Prose stays as it is."""
         cell = (reply or "").strip()
         if cell in ("", "[]"):
-            return self._no_prediction or reply
+            return self._reply_for_nothing or reply
         if not self._options:
             return reply
-        labels = class_numbers(cell) or [cell]
-        if is_list or PRINTED_LIST.fullmatch(cell):
+        if self.table.columns["reply"].is_list or PRINTED_LIST.fullmatch(cell):
             labels = split_list(cell)
-        named = [self._label(label) for label in labels]
+        else:
+            labels = class_numbers(cell) or [cell]
+        named = list(map(self._label, labels))
         return reply if named == [cell] else ", ".join(named)
 
-    def _label(self, given: str) -> str:
-        label = self._names.get(alias_for(folded(given)), given) if given.isdecimal() else given
+    def _label_meant(self, given: str) -> str:
+        """The pack's label for a class number, or for a label that the user has renamed."""
+        label = self._by_alias.get(alias_for(folded(given)), given) if given.isdecimal() else given
         if not self._relabel:
             return label
         return self._relabel.get(folded(given)) or self._relabel.get(folded(label), label)
 
-    def _numbers(self, cells: dict[str, str]) -> dict[str, float]:
+    def _numbers(self, cells: Mapping[str, str]) -> dict[str, float]:
+        """The rating or the probability in each label's cell."""
         numbers: dict[str, float] = {}
         for name, cell in cells.items():
             number = decimal_number(cell[:-1]) / 100 if cell.endswith("%") else decimal_number(cell)
-            if self._rated and folded(name) in map(folded, self._rated):
+            if self._rated and folded(name) in self._rated:
                 if math.isnan(number):
                     raise ValueError(f"its {name} is {cell!r}, not a number")
             elif not 0 <= number <= 1:
@@ -193,5 +233,12 @@ class Predictions:
         return numbers
 
 
-def _as_text(scores: dict[str, object] | None) -> dict[str, str]:
-    return {name: str(score) for name, score in (scores or {}).items()}
+def _classifier_scores(row: FileRow) -> dict[str, object] | None:
+    """Each class's score, from the columns `labels` and `scores` or from a list in the reply."""
+    if row.get("scores") and row.raw("reply") is ABSENT:
+        scores = re.findall(r"[\d.eE+-]+", row.get("scores"))
+        return class_scores({"labels": split_list(row.raw("label")), "scores": scores})
+    if _CLASSIFIER_OUTPUT.match(reply := row.get("reply")[:_LONGEST_OUTPUT]):
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            return class_scores(literal_eval(reply))
+    return None

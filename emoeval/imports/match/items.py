@@ -14,7 +14,7 @@ from emoeval.imports.text import folded, words
 from emoeval.kinds import Item, Pack
 
 # A shorter text may turn up in a prompt by chance, so its options must be there too.
-_TELLING_LENGTH = 80
+_DISTINCTIVE_LENGTH = 80
 
 
 class _ItemWords(NamedTuple):
@@ -51,7 +51,7 @@ def _path_endings(source_id: str) -> list[str]:
     return [tail.removesuffix(path.suffix if is_media(path) else "") for tail in tails]
 
 
-def _own_endings(item: Item) -> list[str]:
+def _endings_of(item: Item) -> list[str]:
     return _path_endings(item.source_id or item.id)
 
 
@@ -60,20 +60,22 @@ class Matcher:
 
     def __init__(self, pack: Pack) -> None:
         self.pack = pack
+        self.has_media = any(item.media for item in pack.items)
+        self._has_row_ids = any(map(is_row_id, pack.by_id))
         self._fits_by_prompt: dict[tuple[object, ...], dict[str, Item]] = {}
 
     def item_meant(self, entry: Entry, is_pack_named: bool) -> Item:
         """The item that an entry answers. Raises ValueError if there is none, or if several fit."""
-        if entry.find:
-            return entry.find(self.pack)
-        if item := self._by_shown(entry):
+        if entry.find_item:
+            return entry.find_item(self.pack)
+        if item := self._by_row_content(entry):
             return item
         name = self.pack.name
-        alike = self.by_text(entry) if entry.prompt else {}
+        alike = self.by_prompt(entry) if entry.prompt else {}
         if len(alike) == 1:
             return next(iter(alike.values()))
         if alike:
-            if (item := self.by_id(entry.answer.item)) and item.id in alike:
+            if (item := self.by_id(entry.item_id)) and item.id in alike:
                 return item
             raise ValueError(f"several items of {name} have its words, and none has its id")
         if (is_pack_named or not entry.prompt) and (item := self._by_trusted_id(entry)):
@@ -87,54 +89,58 @@ class Matcher:
         second. A file shows that it means ids by naming one that is no place, here row-6, or by
         listing every id in the pack's own order.
         """
+        if not self._has_row_ids:
+            return False
         ids, id_at_place = self.pack.by_id, self._ids_by_place
-        named = list(dict.fromkeys(folded(entry.answer.item) for entry in entries))
+        named = list(dict.fromkeys(folded(entry.item_id) for entry in entries))
         means_ids = named == list(ids) or any(x in ids and x not in id_at_place for x in named)
         have_moved = any(id_at_place.get(x, x) != x for x in named)
-        if means_ids or not have_moved or not any(map(is_row_id, ids)):
+        if means_ids or not have_moved:
             return False
-        bare = (entry for entry in entries if not (entry.answer.asked or entry.prompt))
-        return not all(each.shown and folded(each.shown) in self._by_words for each in bare)
+        bare = (entry for entry in entries if not (entry.item_digest or entry.prompt))
+        return not all(
+            each.item_text and folded(each.item_text) in self._by_content for each in bare
+        )
 
     def by_id(self, item_id: str) -> Item | None:
-        """The item with this id, or else the only item with a like id or source id."""
+        """The item with this id, or else the only one whose id or source id is nearly that."""
         if item_id in self.pack.by_id:
             return self.pack.by_id[item_id]
         items = self._loose_ids.get(_loose_id(item_id), [])
         return items[0] if len(items) == 1 else self._by_source_id(item_id)
 
     def _by_source_id(self, source_id: str) -> Item | None:
+        """The only item whose source id ends as this path does, trying the longest ending first."""
         whole, *shorter = _path_endings(source_id) or [""]
         for form in (whole, *shorter):
             if len(items := self._source_ids.get(form, [])) == 1:
                 # Clip 3 of one video is not clip 3 of another.
-                has_other_folder = form in shorter and _own_endings(items[0]) != [form]
+                has_other_folder = form in shorter and _endings_of(items[0]) != [form]
                 return None if form.isdecimal() and has_other_folder else items[0]
         return None
 
-    def by_text(self, entry: Entry) -> dict[str, Item]:
+    def by_prompt(self, entry: Entry) -> dict[str, Item]:
         """The items that best fit the entry's prompt, by id. Several may differ only in media."""
-        own = entry.own_item
-        if own and (item := self.pack.by_id.get(own.id)) and _is_copy(item, own):
+        logged = entry.logged_item
+        if logged and (item := self.pack.by_id.get(logged.id)) and _is_copy(item, logged):
             return {item.id: item}
-        key = (entry.prompt, own and own.question, own and own.option_labels[0])
+        key = (entry.prompt, logged and logged.question, logged and logged.option_labels[0])
         if key not in self._fits_by_prompt:
-            self._fits_by_prompt[key] = self._best_fits(entry.prompt, own)
+            self._fits_by_prompt[key] = self._best_fits(entry.prompt, logged)
         return self._fits_by_prompt[key]
 
-    def _by_shown(self, entry: Entry) -> Item | None:
+    def _by_row_content(self, entry: Entry) -> Item | None:
         """For an entry with a row number, which may be out of date, the item with its words."""
-        shown = entry.answer.asked or folded(entry.shown)
-        if not shown or not is_row_id(entry.answer.item):
+        if not (entry.item_digest or entry.item_text) or not is_row_id(entry.item_id):
             return None
-        alike = self._by_words.get(shown, {})
-        if entry.answer.asked and entry.answer.item in alike:
-            return alike[entry.answer.item]
+        alike = self._by_content.get(entry.item_digest or folded(entry.item_text), {})
+        if entry.item_digest and entry.item_id in alike:
+            return alike[entry.item_id]
         if len(alike) <= 1:
             return next(iter(alike.values()), None)
         # Among rows with the same words, the number may be an id or a place.
-        at_place = self._ids_by_place.get(entry.answer.item, "")
-        named = [each for each in {entry.answer.item, at_place} if each in alike]
+        at_place = self._ids_by_place.get(entry.item_id, "")
+        named = [each for each in {entry.item_id, at_place} if each in alike]
         if len(named) != 1:
             raise ValueError(f"several items of {self.pack.name} have its words")
         return alike[named[0]]
@@ -144,17 +150,17 @@ class Matcher:
 
         Most tools number any questions from 1, so a prompt must also hold the item's labels.
         """
-        item = self.by_id(entry.answer.item) if entry.answer.item != entry.source_id else None
+        item = self.by_id(entry.item_id) if entry.item_id != entry.source_id else None
         item = item or self._by_source_id(entry.source_id)
         if not item or not entry.prompt:
             return item
-        if entry.own_item:
-            return item if _same_options(item, entry.own_item) else None
-        said = words(f"{entry.prompt} {entry.answer.reply}")
-        return item if item.media or all(x in said for x in _words_of(item).labels) else None
+        if entry.logged_item:
+            return item if _same_options(item, entry.logged_item) else None
+        text = words(f"{entry.prompt} {entry.fields['reply']}")
+        return item if item.media or all(x in text for x in _words_of(item).labels) else None
 
     @cached_property
-    def _by_words(self) -> dict[str, dict[str, Item]]:
+    def _by_content(self) -> dict[str, dict[str, Item]]:
         """The items by id, under their words and again under their digests."""
         items: dict[str, dict[str, Item]] = defaultdict(dict)
         for item in self.pack.items:
@@ -177,7 +183,7 @@ class Matcher:
     def _source_ids(self) -> dict[str, list[Item]]:
         items = defaultdict(list)
         for item in self.pack.items:
-            for form in _own_endings(item):
+            for form in _endings_of(item):
                 items[form].append(item)
         return items
 
@@ -192,28 +198,29 @@ class Matcher:
             index[min(vocabulary, key=counts.__getitem__)].append(wording)
         return index
 
-    def _best_fits(self, prompt: str, own: Item | None) -> dict[str, Item]:
-        asked = words(own.question if own else prompt)
+    def _best_fits(self, prompt: str, logged: Item | None) -> dict[str, Item]:
+        """By id, the items with the highest `_fit` to the prompt."""
+        asked = words(logged.question if logged else prompt)
         fits: dict[tuple[int, int], dict[str, Item]] = defaultdict(dict)
         for word in set(asked.split()):
             for wording in self._by_rarest_word.get(word, ()):
-                if fit := _fit(wording, asked, own):
+                if fit := _fit(wording, asked, logged):
                     fits[fit][wording.item.id] = wording.item
         return fits[max(fits)] if fits else {}
 
 
-def _same_options(item: Item, own: Item) -> bool:
+def _same_options(item: Item, logged: Item) -> bool:
     lists = list(item.options.values())
-    return len(lists) == 1 and bool(arrangement(lists[0], own.option_labels[0]))
+    return len(lists) == 1 and bool(arrangement(lists[0], logged.option_labels[0]))
 
 
-def _is_copy(item: Item, own: Item) -> bool:
-    """Whether the pack's item is just the question and the options of a log's `own` item."""
+def _is_copy(item: Item, logged: Item) -> bool:
+    """Whether the pack's item is just the question and the options of the item in a log."""
     shows_more = item.text or item.turns or item.media
-    return not shows_more and item.question == own.question and _same_options(item, own)
+    return not shows_more and item.question == logged.question and _same_options(item, logged)
 
 
-def _fit(wording: _ItemWords, asked: str, own: Item | None) -> tuple[int, int] | None:
+def _fit(wording: _ItemWords, asked: str, logged: Item | None) -> tuple[int, int] | None:
     """How well an item fits a prompt, or None if the prompt does not hold the item.
 
     An item that ends later in the prompt fits better, since examples come first. Among items that
@@ -223,11 +230,11 @@ def _fit(wording: _ItemWords, asked: str, own: Item | None) -> tuple[int, int] |
     if not all(text in asked for text in scene):
         return None
     length = sum(map(len, scene))
-    if own:
+    if logged:
         # One bare question inside another, longer one is another question.
-        if not _same_options(item, own) or (scene == [question] and question != asked):
+        if not _same_options(item, logged) or (scene == [question] and question != asked):
             return None
-    elif (not item.options or length < _TELLING_LENGTH) and not all(x in asked for x in labels):
+    elif (not item.options or length < _DISTINCTIVE_LENGTH) and not all(x in asked for x in labels):
         return None
     end = asked.rfind(scene[-1]) + len(scene[-1])
     return end, length + sum(len(text) for text in (question, *labels) if text in asked)

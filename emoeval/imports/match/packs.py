@@ -1,4 +1,4 @@
-"""Find the pack that each table defines, and the pack that each run answers."""
+"""Find the pack that each run answers, and draft the packs that the files define."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from emoeval.errors import Advice, EmoevalError, NewerFormat, advised, framed
 from emoeval.formatting import listed
-from emoeval.imports.found import Entry, FoundPack, FoundRun
+from emoeval.imports import limits
+from emoeval.imports.found import Entry, FoundPack, FoundRun, ImportContext
 from emoeval.imports.match.items import Matcher
 from emoeval.imports.own_packs import (
     chosen_pack_name,
@@ -20,7 +21,6 @@ from emoeval.kinds import Item, Pack
 from emoeval.sources.catalogue import SOURCES, pack_folder
 from emoeval.store.pack_files import read_pack
 from emoeval.store.pack_media import read_links
-from emoeval.store.workspace import Workspace
 
 _WITH_PACK = Advice(command="with --pack", page="in the Pack box")
 
@@ -43,12 +43,14 @@ class PackDraft(NamedTuple):
 class AvailablePacks:
     """The packs that an import can use: the workspace's, and the drafts that its files define."""
 
-    def __init__(self, workspace: Workspace, named: str | None) -> None:
-        self.named = named  # the pack that the user asked for
+    def __init__(self, context: ImportContext) -> None:
+        self.named = context.pack  # the pack that the user asked for
         self.drafts: dict[str, PackDraft] = {}
-        self._workspace = workspace
-        self._installed = list(workspace.pack_folders())
+        self._workspace = context.workspace
+        self._installed = list(context.workspace.pack_folders())
         self._matchers: dict[str, Matcher] = {}
+        if context.installed:
+            self._matchers[context.installed.name] = Matcher(context.installed)
 
     def matcher(self, name: str) -> Matcher:
         if name not in self._matchers:
@@ -56,8 +58,8 @@ class AvailablePacks:
         return self._matchers[name]
 
     def objection_to(self, name: str) -> str:
-        """Why what a file says is for this pack cannot be imported; empty if it can."""
-        if not self._knows(name):
+        """Why a file's answers or notes on this pack cannot be imported; empty if they can."""
+        if not self._exists(name):
             return "which is not here"
         return "" if self.named in (None, name) else f"not {self.named}"
 
@@ -77,12 +79,12 @@ class AvailablePacks:
                 raise ValueError(advised(problem, command=command, page=_WITH_PACK.page))
         self._draft(found, old, is_from_table=True)
 
-    def pack_for(self, run: FoundRun) -> Matcher:
-        """The pack that a run answers. A log's own questions may make that pack, or extend it."""
-        if run.own_pack:
-            return self.matcher(self._draft_references(run.task, run.own_pack))
+    def pack_for(self, run: FoundRun) -> str:
+        """The name of the pack that a run answers. A log's questions may make or extend it."""
+        if run.build_pack:
+            return self._draft_references(run.task, run.build_pack)
         name = run.pack or self.named or self._recognised(run)
-        if not (name and self._knows(name)) and run.has_items:
+        if not (name and self._exists(name)) and run.has_items:
             name = chosen_pack_name(name, run.task)
             if not self._own_pack(name):
                 self._draft_log(name, run, old=None)
@@ -92,12 +94,13 @@ class AvailablePacks:
             raise ValueError(_which_pack_to_name(run, self._readable()))
         if self._is_from_task(name, run.task):
             self._draft_log(name, run, old=self.matcher(name).pack)
-        return self.matcher(name)
+        return name
 
-    def _knows(self, name: str) -> bool:
+    def _exists(self, name: str) -> bool:
         return name in self._installed or name in self.drafts or name in SOURCES
 
     def _is_from_task(self, name: str, task: str) -> bool:
+        """Whether the pack was made from a log of this task."""
         if name in self.drafts:
             return self.drafts[name].task == task and bool(task)
         folder = self._workspace.home / "packs" / name
@@ -105,13 +108,14 @@ class AvailablePacks:
 
     def _draft_log(self, name: str, run: FoundRun, old: Pack | None) -> None:
         """Draft the pack of `old`'s items, and of the log's questions that `old` lacks."""
-        entries = [each for each in run.entries if not (old and self.matcher(name).by_text(each))]
+        entries = [each for each in run.entries if not (old and self.matcher(name).by_prompt(each))]
         items = _with_new_items(old.items if old else (), entries)
+        limits.check_count("items", len(items), limits.ITEMS)
         description = f"The questions in a log of the task {run.task}."
         pack = new_pack(name if old else self.named, run.task, items, description=description)
         self._draft(FoundPack(pack, {}), old, task=run.task)
 
-    def _draft_references(self, task: str, make: Callable[[str, Pack | None], Pack | None]) -> str:
+    def _draft_references(self, task: str, build: Callable[[str, Pack | None], Pack | None]) -> str:
         """Draft the pack of a result file's references, unless the user named another pack.
 
         Returns the name of the pack that the file answers.
@@ -119,8 +123,8 @@ class AvailablePacks:
         name = chosen_pack_name(self.named, task)
         if not self.named and is_reserved(name):
             name += "-results"
-        old = self.matcher(name).pack if self.named and self._knows(name) else self._own_pack(name)
-        if pack := make(name, old):
+        old = self.matcher(name).pack if self.named and self._exists(name) else self._own_pack(name)
+        if pack := build(name, old):
             self._draft(FoundPack(pack, {}), old)
         elif not self.named:
             raise _name_is_taken(name)
@@ -179,7 +183,7 @@ def _with_new_items(items: Sequence[Item], entries: Sequence[Entry]) -> list[Ite
     """The items, and then each distinct item of the entries, as ID-2 if its id is taken."""
     by_id = {item.id: item for item in items}
     seen = set()
-    for item in (entry.own_item for entry in entries if entry.own_item):
+    for item in (entry.logged_item for entry in entries if entry.logged_item):
         key = (item.id, item.question, frozenset(item.option_labels[0]))
         if key in seen:
             continue
@@ -193,12 +197,13 @@ def _with_new_items(items: Sequence[Item], entries: Sequence[Entry]) -> list[Ite
 
 
 def _pack_with_questions(run: FoundRun, packs: Sequence[Matcher]) -> str | None:
-    hits = {each.pack.name: sum(bool(each.by_text(x)) for x in run.entries) for each in packs}
+    """The name of the pack that has the most of the run's prompts, if it has enough of them."""
+    hits = {each.pack.name: sum(bool(each.by_prompt(x)) for x in run.entries) for each in packs}
     best = _with_most_hits(hits)
     if pack_name(run.task) in best:
         return pack_name(run.task)
     # A few shared questions do not make another task's log a run of this pack.
-    if not best or (2 * hits[best[0]] <= len(run.entries) and run.entries[0].own_item):
+    if not best or (2 * hits[best[0]] <= len(run.entries) and run.entries[0].logged_item):
         return None
     if len(best) > 1:
         raise ValueError(framed(f"its questions are in {listed(best)}; name one ", _WITH_PACK))
@@ -208,7 +213,7 @@ def _pack_with_questions(run: FoundRun, packs: Sequence[Matcher]) -> str | None:
 def _which_pack_to_name(run: FoundRun, packs: Sequence[Matcher]) -> str | Advice:
     """What to tell the user of a run whose pack was not found."""
     if not run.has_prompts:
-        ids = {entry.answer.item for entry in run.entries}
+        ids = {entry.item_id for entry in run.entries}
         best = _with_most_hits({p.pack.name: sum(bool(p.by_id(x)) for x in ids) for p in packs})
         offer = f"its item ids fit {listed(best)}" if best else "no installed pack has its item ids"
         return framed("it does not say which pack it answers; name it ", _WITH_PACK, f" ({offer})")

@@ -10,12 +10,12 @@ from hashlib import sha256
 
 from emoeval.errors import EmoevalError
 from emoeval.formatting import listed
-from emoeval.imports.files import ImportContext
+from emoeval.imports.found import ImportContext
 from emoeval.imports.match import Matched
 from emoeval.imports.match.packs import PackDraft
 from emoeval.imports.plan.notes import plan_notes, remark_on_notes_kept_apart
 from emoeval.imports.plan.runs import RunMerger, with_failures_joined
-from emoeval.imports.report import ImportedPack, NewEdition, Report
+from emoeval.imports.report import ImportedPack, NewEdition, Report, Status
 from emoeval.kinds import Pack
 from emoeval.store.changes import Change
 from emoeval.store.editions import tie_answers
@@ -27,7 +27,7 @@ from emoeval.store.workspace import Workspace
 
 
 def plan_import(
-    made: Change, matched: Matched, context: ImportContext
+    change: Change, matched: Matched, context: ImportContext
 ) -> tuple[Report, list[PackDraft]]:
     """The report, and the packs that have to be written."""
     workspace = context.workspace
@@ -35,19 +35,16 @@ def plan_import(
     changed = _plan_packs(matched.packs.drafts.values(), context, report)
     report.remarks += matched.remarks
     for draft in changed:
-        tie_answers(made, draft.found.pack, inferred=not draft.replaces)
+        tie_answers(change, draft.found.pack, inferred=not draft.replaces)
 
     names = [*matched.packs.drafts, *(run.pack for run in matched.runs), *dict(matched.notes)]
     packs = {name: matched.packs.matcher(name).pack for name in names}
-    mergers = {name: RunMerger(made, pack, report) for name, pack in packs.items()}
+    mergers = {name: RunMerger(change, pack, report) for name, pack in packs.items()}
     notes = list(matched.notes)
     stored_ids = {}  # by pack and the file's own id for a run
-    for pack, _, run, tags, doubt in with_failures_joined(matched.runs):
-        answers_before = report.answers
-        stored_ids[pack, run.id] = mergers[pack].add(run)
-        if doubt and report.answers > answers_before:
-            raise doubt
-        notes += [(pack, tag._replace(run=run.id)) for tag in tags]
+    for run in with_failures_joined(matched.runs):
+        stored_ids[run.pack, run.header.id] = mergers[run.pack].add(run)
+        notes += [(run.pack, tag._replace(run=run.header.id)) for tag in run.tags]
     for merger in mergers.values():
         merger.draft_files()
 
@@ -56,10 +53,9 @@ def plan_import(
     subjects = {name: Subjects(pack, mergers[name].files) for name, pack in packs.items()}
     for name in (draft.found.pack.name for draft in changed if draft.old):
         remark_on_notes_kept_apart(workspace, name, subjects[name], report)
-    found = Additions(
-        notes, matched.types, {name: subjects[name] for name, _ in notes}, matched.studies
-    )
-    made.additions = plan_notes(workspace, matched.packs, found, context.layout.annotator, report)
+    noted = {name: subjects[name] for name, _ in notes}
+    found = Additions(notes, matched.types, noted, matched.studies)
+    change.additions = plan_notes(workspace, matched.packs, found, context.layout.annotator, report)
     return report, changed
 
 
@@ -74,9 +70,8 @@ def _plan_packs(
             report.packs.append(ImportedPack(pack.name, len(pack.items), "unchanged"))
             continue
         changed.append(draft)
-        report.packs.append(
-            ImportedPack(pack.name, len(pack.items), "updated" if draft.old else "added")
-        )
+        status: Status = "updated" if draft.old else "added"
+        report.packs.append(ImportedPack(pack.name, len(pack.items), status))
         if draft.replaces:
             edition = _new_edition(draft.old, pack, runs=len(workspace.run_files(pack.name)))
             report.replacements.append(edition)
@@ -104,7 +99,7 @@ def _is_stored_already(workspace: Workspace, draft: PackDraft) -> bool:
 
 
 def _is_same_pack(old: Pack, new: Pack) -> bool:
-    """Compared item by item, since a large pack as plain values takes gigabytes."""
+    """Whether two packs are equal. They are compared item by item, to save memory."""
     if old.model_dump(exclude={"items"}) != new.model_dump(exclude={"items"}):
         return False
     if len(old.items) != len(new.items):

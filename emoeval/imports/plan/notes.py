@@ -56,7 +56,7 @@ def plan_notes(
     if found.types:
         report.types = len(set(old.including(found.types).types) - set(old.types))
     for each in found.types:
-        names_here = {known.name for known in map(old.find, (each.name, *each.formerly)) if known}
+        names_here = {here.name for here in map(old.find, (each.name, *each.formerly)) if here}
         if len(names_here) > 1:
             report.remarks.append(
                 f"{listed(sorted(names_here))} are one type in that codebook, and not here."
@@ -79,7 +79,7 @@ def plan_notes(
         ]
         changed = _changed_notes(workspace, name, subjects, notes, annotator, report)
         _remark_on_unshown(workspace, matcher.pack, changed, report)
-        # Tied now, since the drafts of the runs are moved before the notes are written.
+        # A note stores a digest of its answer. That is taken now, while the run's draft is there.
         to_write += [(name, stored_note(subjects, note)) for note in changed]
     if not (to_write or report.types or studies):
         return Additions()
@@ -87,7 +87,7 @@ def plan_notes(
 
 
 def _new_studies(workspace: Workspace, found: Sequence[Study], report: Report) -> list[Study]:
-    """A run that has a study keeps it, since its shares rest on that sample."""
+    """The studies of runs that have none here. A stored study stays: its tags are of its sample."""
     stored = {(study.pack, study.run): study for study in workspace.notebook.studies()}
     new = []
     for study in found:
@@ -124,7 +124,7 @@ def _changed_notes(
     given_by_anyone = set(map(_identity_for_anyone, stored.values()))
     changed: dict[tuple[str, ...], Note] = {}
     in_the_file, present = set(), 0
-    # A score table's tags are UNNAMED. They come last, and count only if nobody else gave them.
+    # An exported table's tags are UNNAMED. They come last, and count only if nobody gave them too.
     for note in sorted(notes, key=lambda note: note.annotator == UNNAMED):
         name = annotator if annotator and note.annotator in ("", UNNAMED) else note.annotator
         note = note._replace(annotator=spellings.setdefault(annotator_key(name), name))

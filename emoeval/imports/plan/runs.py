@@ -1,24 +1,22 @@
 """Add answers to a pack's runs. No reply is ever replaced: a new reply starts another run."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import count
 from pathlib import Path
 
 from emoeval.errors import EmoevalError
-from emoeval.imports.match import MatchedRun
+from emoeval.imports.match.runs import AnswerKey, AnswerLine, MatchedRun
 from emoeval.imports.report import ImportedRun, Report
 from emoeval.kinds import Pack
 from emoeval.records import RENAMED_FROM, Answer, Run
 from emoeval.store.changes import Change
 from emoeval.store.editions import amend_run
-from emoeval.store.lines import record_line
-from emoeval.store.run_files import every_answer, read_run
+from emoeval.store.lines import file_content
+from emoeval.store.run_files import LinePlace, every_answer, parse_run
 from emoeval.store.workspace import Workspace
-
-_AnswerKey = tuple[str, int]  # an item's id and a sample's number
 
 
 def with_failures_joined(runs: list[MatchedRun]) -> list[MatchedRun]:
@@ -27,76 +25,83 @@ def with_failures_joined(runs: list[MatchedRun]) -> list[MatchedRun]:
     Alone, such a file contradicts no reply, and so could join any run of its model.
     """
 
-    def only_failed(matched: MatchedRun) -> bool:
-        return all(answer.error for answer in matched.run.answers)
+    def only_failed(run: MatchedRun) -> bool:
+        return all(answer.failed for answer in run.answers)
 
     joined: list[MatchedRun] = []
     index_of: dict[tuple[str, str, str], int] = {}
-    for each in sorted(runs, key=only_failed):
-        key = (each.pack, each.format, each.run.id)
-        if key in index_of and only_failed(each):
-            run = joined[index_of[key]].run
-            answers = {(a.item, a.sample): a for a in (*each.run.answers, *run.answers)}
-            run = run.model_copy(update={"answers": tuple(answers.values())})
-            joined[index_of[key]] = each._replace(run=run)
+    for run in sorted(runs, key=only_failed):
+        index = index_of.setdefault((run.pack, run.format, run.header.id), len(joined))
+        if index < len(joined) and only_failed(run):
+            answers = {answer.key: answer for answer in (*run.answers, *joined[index].answers)}
+            joined[index] = joined[index]._replace(answers=list(answers.values()))
         else:
-            index_of.setdefault(key, len(joined))
-            joined.append(each)
+            joined.append(run)
     return joined
 
 
 @dataclass
 class _TargetRun:
-    """A run in the workspace, or one that this import starts."""
+    """A run that imported answers may join: one in the workspace, or one that the import starts."""
 
-    run: Run
+    header: Run
     path: Path
-    answers: dict[_AnswerKey, Answer]
     may_grow: bool  # only a run that the user imported may gain answers
-    outdated: dict[_AnswerKey, Answer]  # the answers to items that have changed since
-    added: list[bytes] = field(default_factory=list)  # lines for the file
+    lines: dict[AnswerKey, bytes] = field(default_factory=dict)  # of the answers that count
+    outdated: dict[AnswerKey, Answer] = field(default_factory=dict)  # their items have changed
+    added: list[bytes] = field(default_factory=list)  # the lines that its file gains
+    counts: ImportedRun | None = None  # its entry in the report
 
-    def lacking(self, run: Run) -> list[Answer] | None:
+    def lacking(self, run: MatchedRun) -> list[AnswerLine] | None:
         """The answers of `run` that the target lacks. None if the two differ in any reply."""
         # EQ-Bench asks again for what it could not read, when the same run is resumed.
-        own_settings = {
-            name: value for name, value in self.run.settings.items() if name != RENAMED_FROM
-        }
-        resumed = bool(run.settings) and run.settings == own_settings
-        new, repeats = [], self.reimported(run)
+        settings = {name: x for name, x in self.header.settings.items() if name != RENAMED_FROM}
+        is_resumed = bool(settings) and run.header.settings == settings
+        lacking, repeats_outdated = [], self.is_outdated_copy(run)
         for answer in run.answers:
-            if (answer.item, answer.sample) in repeats:
+            stored = self.lines.get(answer.key)
+            if stored == answer.line or (repeats_outdated and answer.key in self.outdated):
                 continue
-            old = self.answers.get((answer.item, answer.sample))
-            if old is None or _makes_good(answer, old):
-                new.append(answer)
-            elif answer.error or _same_reply(old, answer) or _makes_good(old, answer):
+            if stored is None:
+                lacking.append(answer)
                 continue
-            elif not resumed or None not in (old.reply, answer.reply):
+            old, new = Answer.model_validate_json(stored), answer.parsed()
+            if _supersedes(new, old):
+                lacking.append(answer)
+            elif new.error or _same_reply(old, new) or _supersedes(old, new):
+                continue
+            elif not is_resumed or None not in (old.reply, new.reply):
                 return None
-            elif answer.reply is not None:
-                new.append(answer)
-        return new
+            elif new.reply is not None:
+                lacking.append(answer)
+        return lacking
 
-    def reimported(self, run: Run) -> set[_AnswerKey]:
-        """The keys of the outdated answers, if `run` only repeats every one of them.
+    def is_outdated_copy(self, run: MatchedRun) -> bool:
+        """Whether `run` repeats every outdated answer, and so is older than the items' change."""
+        repeats = (x for x in run.answers if x.key in self.outdated and not x.had_digest)
+        same = sum(_same_reply(self.outdated[each.key], each.parsed()) for each in repeats)
+        return 0 < same == len(self.outdated)
 
-        The file is then the one that was imported before the items changed.
-        """
-        if not self.outdated:
-            return set()
-        untied = {(each.item, each.sample): each for each in run.answers if not each.asked}
-        same = (
-            key in untied and _same_reply(old, untied[key]) for key, old in self.outdated.items()
-        )
-        return set(self.outdated) if all(same) else set()
+    def has_settings_of(self, other: Run) -> bool:
+        """Whether no setting of the target contradicts the other run's."""
+        settings = self.header.settings
+        return all(settings.get(name, value) == value for name, value in other.settings.items())
 
-    def has_settings_of(self, run: Run) -> bool:
-        own_settings = self.run.settings
-        return all(own_settings.get(name, value) == value for name, value in run.settings.items())
+    def grow(self, run: Run, new: Sequence[AnswerLine]) -> None:
+        """Add these answers of `run`, and its note and its settings."""
+        self.added += [answer.line for answer in new]
+        self.lines |= {answer.key: answer.line for answer in new}
+        fewest_samples = min(Counter(item for item, _ in self.lines).values())
+        note = self.header.note
+        update = {
+            "note": note if run.note in note else f"{note} {run.note}",
+            "samples": max(self.header.samples, run.samples, fewest_samples),
+            "settings": self.header.settings | run.settings,
+        }
+        self.header = self.header.model_copy(update=update)
 
 
-def _makes_good(later: Answer, earlier: Answer) -> bool:
+def _supersedes(later: Answer, earlier: Answer) -> bool:
     """Whether the later answer mends a request that failed, or that a lower cap cut short."""
     if later.error:
         return False
@@ -114,63 +119,67 @@ def _same_reply(old: Answer, new: Answer) -> bool:
 class RunMerger:
     """Merges imported runs into the runs of one pack, and counts the result in the report."""
 
-    def __init__(self, made: Change, pack: Pack, report: Report) -> None:
-        workspace = Workspace(made.home)
-        self._change = made
+    def __init__(self, change: Change, pack: Pack, report: Report) -> None:
+        workspace = Workspace(change.home)
+        self._change = change
         self._pack = pack
         self._report = report
         self._folder = workspace.own_runs(pack.name)
         self._files = workspace.runs_by_id(pack.name)
+        # In lower case, since some file systems ignore case.
+        self._taken_ids = {name.casefold() for name in (*self._files, *pack.kind.baselines)}
         self._targets: dict[str, _TargetRun] = {}
-        self._digest = cache(lambda item_id: pack.by_id[item_id].digest)
 
-    def add(self, run: Run) -> str:
+    def add(self, run: MatchedRun) -> str:
         """Add the answers to a run of their model, and return that run's id.
 
         They join the compatible run that lacks the fewest of them, or else start NAME-2.
         """
-        taken = {name.casefold() for name in (*self._files, *self._pack.kind.baselines)}
-        fitting: list[tuple[_TargetRun, list[Answer]]] = []
+        header = run.header
+        compatible: list[tuple[_TargetRun, Sequence[AnswerLine]]] = []
         namesakes = []
         for number in count(1):
-            run_id = run.id if number == 1 else f"{run.id}-{number}"
-            if run_id.casefold() not in taken:
+            run_id = header.id if number == 1 else f"{header.id}-{number}"
+            if run_id.casefold() not in self._taken_ids:
                 break
             target = self._open(run_id)
-            if target and run.model in (target.run.model, target.run.asked_as):
+            if target and header.model in (target.header.model, target.header.asked_as):
                 namesakes.append(run_id)
-                new = target.lacking(run)
-                seen_alike = not run.channels or target.run.channels in ((), run.channels)
-                grows = target.may_grow and target.has_settings_of(run)
-                if new is not None and seen_alike and (grows or not new):
-                    fitting.append((target, new))
-        if fitting:
-            target, new = min(reversed(fitting), key=lambda each: len(each[1]))
-            if repeats := target.reimported(run):
+                lacking = target.lacking(run)
+                same_channels = not header.channels or target.header.channels in (
+                    (),
+                    header.channels,
+                )
+                may_grow = target.may_grow and target.has_settings_of(header)
+                if lacking is not None and same_channels and (may_grow or not lacking):
+                    compatible.append((target, lacking))
+        if compatible:
+            target, new = min(reversed(compatible), key=lambda each: len(each[1]))
+            if target.is_outdated_copy(run):
                 self._report.remarks.append(
-                    f"{run.model} gave {len(repeats):,} of these replies "
+                    f"{header.model} gave {len(target.outdated):,} of these replies "
                     "before their items changed, so they are left out. If it has answered again, "
-                    f"remove the run {target.run.id} first."
+                    f"remove the run {target.header.id} first."
                 )
         else:
-            target, new = self._start(run, run_id, len(namesakes) + 1), list(run.answers)
+            target, new = self._start(header, run_id, len(namesakes) + 1), run.answers
             if namesakes:
                 self._report.remarks.append(
-                    f"These answers of {run.model} are kept apart as the run {run_id}, "
+                    f"These answers of {header.model} are kept apart as the run {run_id}, "
                     f"because {namesakes[-1]} has other replies or was made in another way."
                 )
-        self._grow(target, run, new)
-        # Other models' runs are let go unless they have grown, since their answers fill memory.
-        for other in self._targets.keys() - {*namesakes}:
-            if not self._targets[other].added:
-                del self._targets[other]
-        return target.run.id
+        if new:
+            if run.ambiguity:
+                raise run.ambiguity
+            target.grow(header, new)
+        self._count(target, new, present=len(run.answers) - len(new))
+        return target.header.id
 
     def draft_files(self) -> None:
         """Write each run that has gained answers into the change's staging folder."""
         for target in self._targets.values():
             if target.added:
-                amend_run(self._change, target.path, target.run, added=target.added)
+                amend_run(self._change, target.path, target.header, added=target.added)
 
     @property
     def files(self) -> dict[str, Path]:
@@ -181,48 +190,42 @@ class RunMerger:
         """The run with this id. None if the run cannot be read."""
         if run_id not in self._targets and (path := self._files.get(run_id)):
             with suppress(EmoevalError):  # a damaged run keeps its name, and is left alone
-                source, items = self._change.latest(path), self._pack.by_id
-                run, damage = read_run(source, self._pack)
-                answers = {(answer.item, answer.sample): answer for answer in run.answers}
-                # Outdated answers are among the damage, so a sound file need not be read twice.
-                stored = every_answer(source) if damage else []
-                others = {(a.item, a.sample): a for a in stored if a.item in items}
-                outdated = {key: others[key] for key in others.keys() - answers.keys()}
-                may_grow = run.origin == "imported" and path.parent == self._folder
-                self._targets[run_id] = _TargetRun(run, path, answers, may_grow, outdated)
+                self._targets[run_id] = self._read(path)
         return self._targets.get(run_id)
 
-    def _start(self, run: Run, run_id: str, number: int) -> _TargetRun:
-        variant = run.variant
+    def _read(self, path: Path) -> _TargetRun:
+        source = self._change.latest(path)
+        content = file_content(source)
+
+        def keyed_line(_: Run, answer: Answer, place: LinePlace) -> tuple[AnswerKey, bytes]:
+            start, length, _checksum = place
+            return (answer.item, answer.sample), content[start : start + length] + b"\n"
+
+        header, lines, damage = parse_run(source, content, self._pack, keyed_line)
+        may_grow = header.origin == "imported" and path.parent == self._folder
+        target = _TargetRun(header, path, may_grow, dict(lines))
+        # Outdated answers are among the damage, so a sound file need not be read twice.
+        for answer in every_answer(source) if damage else ():
+            if answer.item in self._pack.by_id and (answer.item, answer.sample) not in target.lines:
+                target.outdated[answer.item, answer.sample] = answer
+        return target
+
+    def _start(self, header: Run, run_id: str, number: int) -> _TargetRun:
+        """Start the model's run of this `number`, which its label shows from the second on."""
+        variant = header.variant
         if number > 1:
             variant = f"{variant}, run {number}" if variant else f"run {number}"
-        header = run.model_copy(update={"id": run_id, "variant": variant})
+        header = header.model_copy(update={"id": run_id, "variant": variant})
+        self._taken_ids.add(run_id.casefold())
         path = self._files[run_id] = self._folder / f"{run_id}.jsonl"
-        self._targets[run_id] = _TargetRun(header, path, {}, may_grow=True, outdated={})
+        self._targets[run_id] = _TargetRun(header, path, may_grow=True)
         return self._targets[run_id]
 
-    def _grow(self, target: _TargetRun, run: Run, new: list[Answer]) -> None:
-        """Add the `new` answers of `run` to the target, and count them in the report."""
-        for answer in new:
-            tied = answer.model_copy(update={"asked": self._digest(answer.item)})
-            target.added.append(record_line(tied).encode())
-        target.answers |= {(answer.item, answer.sample): answer for answer in new}
-        if new:
-            fewest = min(Counter(item for item, _ in target.answers).values())
-            note = target.run.note
-            header = {
-                "note": note if run.note in note else f"{note} {run.note}",
-                "samples": max(target.run.samples, run.samples, fewest),
-                "settings": target.run.settings | run.settings,
-            }
-            target.run = target.run.model_copy(update=header)
-        name = (self._pack.name, target.run.id)
-        counts = next((each for each in self._report.runs if (each.pack, each.run) == name), None)
-        if not counts:
-            self._report.runs.append(counts := ImportedRun(*name, target.run.model))
-        counts.added += len(new)
-        counts.present += len(run.answers) - len(new)
-        counts.failed += sum(bool(answer.error) for answer in new)
-        counts.discarded += sum(
-            answer.reply is None and not (answer.error or answer.replies) for answer in new
-        )
+    def _count(self, target: _TargetRun, new: Sequence[AnswerLine], present: int) -> None:
+        if not target.counts:
+            target.counts = ImportedRun(self._pack.name, target.header.id, target.header.model)
+            self._report.runs.append(target.counts)
+        target.counts.added += len(new)
+        target.counts.present += present
+        target.counts.failed += sum(answer.failed for answer in new)
+        target.counts.discarded += sum(answer.discarded for answer in new)

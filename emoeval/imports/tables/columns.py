@@ -1,17 +1,23 @@
-"""A table of text cells, and how its columns come under our names."""
+"""A table of text cells, whatever file it came from, and how its columns get our names.
+
+A column's *heading* is what the file calls it, such as `Item_ID`. Its *name* is that heading in
+the form that the code uses, such as `item`.
+"""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
-from types import MappingProxyType
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
-from emoeval.errors import Advice
+from emoeval.errors import Advice, EmoevalError
+from emoeval.imports import limits
 from emoeval.imports.files import File
 from emoeval.imports.text import folded, tidied, whole_number
 
-# The columns by which a header is told from a title, and the other names that they go by.
-_KNOWN = re.compile(
+# A row that has two of these names is taken for a header, and not for a title.
+_USUAL_NAME = re.compile(
     r"item|reply|prediction|model|text|dialogue|question|media|file name|source id|expected|rubric"
     r"|p .+|(?:option|label|reference)(?: \d+| [a-z])?"
 )
@@ -25,50 +31,144 @@ _ALIASES = {
     "references": "reference",
 }
 _NUMBERED = re.compile(r"^(option|label|reference)(?=\d+$)")
-# The columns by which each kind of table that `emoeval export` writes is known.
+# The columns by which each kind of table that `emoeval export` writes is recognised.
 EXPORTED = frozenset(("item", "model", "run", "sample", "reply", "score"))
 NOTES = frozenset(("pack", "item", "kind", "run", "text"))
 CODEBOOK = frozenset(("type", "definition", "key", "group"))
 DISPLACED = "its own "  # prefixed to a column whose name was given to another column
-_LIST_COLUMN = re.compile(r"(option|label|reference)(?: \d+| [a-z])?")
-# For these fields the user may give the words themselves, which are then the same in every row.
+# For these columns the user may give the words themselves, which are then the same in every row.
 _CONSTANTS = ("question", "option", "aliases", "rubric")
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
-ColumnValue = TypeVar("ColumnValue")
+
+class _AbsentCell(str):
+    """Reads as empty text, but can be told from a cell that is there and empty."""
+
+
+class MediaCell(str):
+    """A cell that holds a clip or a picture. Its text is the media's name, which may be empty."""
+
+    path: Path  # the file that has the media's content
+
+    def __new__(cls, name: str, path: Path) -> Self:
+        cell = super().__new__(cls, name)
+        cell.path = path
+        return cell
+
+
+ABSENT = _AbsentCell()  # where a row ends early, or a JSON object lacks the key
+Cell = str | None  # None is JSON's null
+
+
+class Column(NamedTuple):
+    heading: str
+    cells: list[Cell]
+    classes: Sequence[str] = ()  # its possible values, if the file declares them
+    is_list: bool = False  # whether each cell is a list, with a member on each line
+
+
+class RowOrigin(NamedTuple):
+    file: File
+    place: str  # such as "line 3"
+    number: int  # counted from 1, and unchanged when other rows are dropped
 
 
 class FileRow(NamedTuple):
-    place: str
-    cells: dict[str, str | None]  # None is JSON's null; a row that ends early lacks the rest
-    embedded: Mapping[str, Path] = MappingProxyType({})  # by column, the file of a cell's media
-    # These two are set when the rows of one or more files are gathered for a pack.
-    file: File = File(Path(), "")
-    number: int = 0
+    """A view of one row of a table."""
 
-    def fault(self, reason: str | Advice) -> Exception:
-        return self.file.fault(reason, self.place)
+    columns: Mapping[str, Column]
+    position: int
+    origin: RowOrigin
 
-    def get(self, column: str) -> str:
-        cell = self.cells.get(column)
+    def raw(self, name: str) -> Cell:
+        """The cell exactly as the file has it."""
+        return self.columns[name].cells[self.position] if name in self.columns else ABSENT
+
+    def get(self, name: str) -> str:
+        """The cell's text, without the space around it."""
+        cell = name in self.columns and self.columns[name].cells[self.position]
         return tidied(cell) if cell else ""
 
+    def fault(self, reason: str | Advice) -> EmoevalError:
+        return self.origin.file.fault(reason, self.origin.place)
 
-class FileTable(NamedTuple):
-    sheet: str
-    columns: list[str]  # empty where no header was found
-    rows: list[FileRow]
-    headings: Mapping[str, str] = MappingProxyType({})  # each column's name as the file has it
-    classes: Mapping[str, Sequence[str]] = MappingProxyType({})  # a column's possible values
-    sets: Set[str] = frozenset()  # the columns whose cells the file holds as lists
-    aliases: Mapping[str, Sequence[str]] = MappingProxyType({})  # by a label in lower case
 
-    def heading(self, column: str) -> str:
-        return self.headings.get(column, column)
+@dataclass(frozen=True)
+class FileTable:
+    """The cells are stored by column, so a table with a renamed or added column shares them."""
+
+    file: File
+    sheet: str = ""  # empty unless the file is a workbook with several sheets
+    columns: dict[str, Column] = field(default_factory=dict)  # empty if no header was found
+    origins: Sequence[RowOrigin] = ()  # one for each row
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by a label in lower case
+
+    @property
+    def place(self) -> str:
+        return f"sheet {self.sheet}" if self.sheet else ""
+
+    @property
+    def row_count(self) -> int:
+        return len(self.origins)
+
+    @property
+    def rows(self) -> Iterator[FileRow]:
+        return (FileRow(self.columns, *placed) for placed in enumerate(self.origins))
+
+    def consume_rows(self) -> Iterator[FileRow]:
+        """Like `rows`, but each row is blanked once it has been read, to free its memory."""
+        for row in self.rows:
+            yield row
+            for column in self.columns.values():
+                column.cells[row.position] = None
+
+    def column(self, name: str) -> Column:
+        """The column with this name, or else a column with no cells."""
+        return self.columns.get(name) or Column(name, [])
+
+    def texts(self, name: str) -> list[str]:
+        """The text of each cell in a column."""
+        return [tidied(cell or "") for cell in self.column(name).cells]
+
+    def with_column(self, name: str, **fields: Any) -> Self:
+        """The table with these fields of a `Column` set. The column is added if it is new."""
+        return replace(self, columns=self.columns | {name: self.column(name)._replace(**fields)})
+
+    def without_columns(self, *names: str | None) -> Self:
+        kept = {name: column for name, column in self.columns.items() if name not in names}
+        return replace(self, columns=kept)
+
+    def only_rows(self, positions: Sequence[int]) -> Self:
+        columns = {
+            name: column._replace(cells=[column.cells[position] for position in positions])
+            for name, column in self.columns.items()
+        }
+        origins = [self.origins[position] for position in positions]
+        return replace(self, columns=columns, origins=origins)
+
+
+def table_of(
+    file: File, header: Sequence[str], rows: Iterable[tuple[str, Sequence[Cell]]], sheet: str = ""
+) -> FileTable:
+    """The table of these rows, each given with its place. A column with no heading is dropped."""
+    origins, records = [], []
+    for number, (place, row) in enumerate(rows, start=1):
+        limits.check_table(number, len(header))
+        origins.append(RowOrigin(file, place, number))
+        records.append(row)
+    columns, transposed = {}, zip_longest(header, *records, fillvalue=ABSENT)
+    for name, (heading, *cells) in zip(column_names(header), transposed, strict=False):
+        longest = max(filter(None, cells), key=len, default="")
+        if len(longest) > limits.CELL_BYTES:
+            with file.at(origins[cells.index(longest)].place):
+                limits.check_bytes(f"its {name}", len(longest), limits.CELL_BYTES)
+        if name:
+            columns[name] = Column(tidied(heading or ""), cells)
+    return FileTable(file, sheet, columns, origins)
 
 
 def column_names(header: Iterable[str]) -> list[str]:
-    """The headings in lower case and under our usual names: `Item_ID` becomes `item`."""
+    """The name for each heading: `Item_ID` becomes `item`, and `Option1` becomes `option 1`."""
     names = [" ".join(tidied(cell).lower().replace("_", " ").split()) for cell in header]
     names = [_NUMBERED.sub(r"\1 ", name) for name in names]
     for alias, name in _ALIASES.items():
@@ -77,98 +177,83 @@ def column_names(header: Iterable[str]) -> list[str]:
     return names
 
 
-def headings(columns: Iterable[str], written: Iterable[str]) -> dict[str, str]:
-    return {name: tidied(heading) for name, heading in zip(columns, written, strict=True) if name}
-
-
-def header_likeness(cells: Iterable[str]) -> int:
-    """How many known columns a row names; 0 if it names only one, as a title might."""
-    count = len({name for name in column_names(cells) if _KNOWN.fullmatch(name)})
+def header_score(cells: Iterable[str]) -> int:
+    """How many of our usual columns a row names; 0 if it names only one, as a title might."""
+    count = len({name for name in column_names(cells) if _USUAL_NAME.fullmatch(name)})
     return count if count > 1 else 0
 
 
-def column_named(table: FileTable, source: str) -> str | None:
-    """The column whose heading or name is `source`, whatever its case; None if there is none."""
-    for names in (table.headings, {name: name for name in table.columns}):
-        for column, heading in names.items():
-            if folded(heading.replace("_", " ")) == folded(source.replace("_", " ")):
-                return column
-    return None
+def column_named(table: FileTable, typed: str) -> str | None:
+    """The name of the column whose heading, or else whose name, the user typed in any case."""
+    wanted = folded(typed.replace("_", " "))
+    for name, column in table.columns.items():
+        if folded(column.heading.replace("_", " ")) == wanted:
+            return name
+    return next((name for name in table.columns if folded(name) == wanted), None)
 
 
-def needed_column(table: FileTable, source: str) -> str:
-    if not (column := column_named(table, source)):
-        has = ", ".join(map(table.heading, table.columns))
-        raise ValueError(f"it has no column {source!r}, only {has}")
-    return column
+def needed_column(table: FileTable, typed: str) -> str:
+    """Like `column_named`, but raises ValueError if there is no such column."""
+    if not (name := column_named(table, typed)):
+        headings = ", ".join(column.heading for column in table.columns.values())
+        raise ValueError(f"it has no column {typed!r}, only {headings}")
+    return name
 
 
-def columns_of_list(table: FileTable, name: str) -> list[str]:
-    """The columns that hold a list, such as `options` alone, or `option a` and `option b`."""
-    named = [c for c in table.columns if (m := _LIST_COLUMN.fullmatch(c)) and m[1] == name]
-    if name == "label":  # CMU-MOSEI's label_T, label_A and label_V are no list
-        lettered = [column for column in named if re.fullmatch("label [a-z]", column)]
-        named = [c for c in named if c not in lettered or f"reference {c[-1]}" in table.columns]
-    return sorted(named, key=lambda column: (len(column), column))
+def columns_of_list(table: FileTable, stem: str) -> list[str]:
+    """The columns that hold a list, such as `option` alone, or `option a` and `option b`."""
+    names = [name for name in table.columns if re.fullmatch(rf"{stem}( \d+| [a-z])?", name)]
+    for name in filter(re.compile("label [a-z]").fullmatch, table.columns):
+        # CMU-MOSEI's label_T, label_A and label_V are no list of labels to rate.
+        if stem == "label" and f"reference {name[-1]}" not in table.columns:
+            names.remove(name)
+    return sorted(names, key=lambda name: (len(name), name))
 
 
-def is_our_own(table: FileTable) -> bool:
-    """Whether the table has our template's columns for items, so that nothing needs guessing."""
+def has_template_columns(table: FileTable) -> bool:
+    """Whether the table has the columns of `emoeval template`, so that nothing needs guessing."""
     asks = columns_of_list(table, "option") or columns_of_list(table, "label")
     return bool("item" in table.columns and asks and columns_of_list(table, "reference"))
 
 
-def mostly_matches(table: FileTable, column: str, form: str) -> bool:
-    """Whether most filled cells of a column match the pattern `form`."""
-    cells = [cell for row in table.rows if (cell := row.get(column))]
-    return 2 * sum(bool(re.search(form, whole_number(cell))) for cell in cells) > len(cells)
-
-
-def with_column(table: FileTable, name: str, cells: Iterable[str]) -> FileTable:
-    pairs = zip(table.rows, cells, strict=True)
-    rows = [row._replace(cells=row.cells | {name: cell}) for row, cell in pairs]
-    return table._replace(columns=list(dict.fromkeys([*table.columns, name])), rows=rows)
+def mostly_matches(table: FileTable, name: str, pattern: str) -> bool:
+    """Whether most of a column's filled cells match the regular expression."""
+    cells = list(filter(None, table.texts(name)))
+    return 2 * sum(bool(re.search(pattern, whole_number(cell))) for cell in cells) > len(cells)
 
 
 def renamed(table: FileTable, sources: Mapping[str, str]) -> FileTable:
-    """The table with each of our columns made from its source, which is a heading or a pattern.
+    """The table with each column in `sources` made from its source: a heading, or a pattern.
 
-    A column that is a whole source is moved. A column used in a pattern also stays, as a tag.
+    A column that is a whole source is renamed. A column used in a pattern also stays, as a tag.
     """
-    if not sources:
-        return table
-    moved = {field: column_named(table, source) for field, source in sources.items()}
-    made = {
-        field: pattern_filler(table, field, sources[field]) for field in moved if not moved[field]
-    }
-    new_names = {field: column for field, column in moved.items() if column}
+    old_names = {name: column_named(table, source) for name, source in sources.items()}
+    columns = {}
+    for name, old_name in old_names.items():
+        if old_name:
+            columns[name] = table.columns[old_name]
+        else:
+            check_source(table, name, sources[name])
+            columns[name] = Column(name, _filled_pattern(table, sources[name]))
     # Beside a reference that the user named, a column called label is not what to rate.
     displaced = {*sources, "label"} if "reference" in sources else set(sources)
-    for column in table.columns:
-        if column not in moved.values():
-            new_names[f"{DISPLACED}{column}" if column in displaced else column] = column
-
-    def under_new_names(by_column: Mapping[str, ColumnValue]) -> dict[str, ColumnValue]:
-        return {new: by_column[old] for new, old in new_names.items() if old in by_column}
-
-    rows = [
-        FileRow(
-            row.place,
-            under_new_names(row.cells) | {field: make(row) for field, make in made.items()},
-            under_new_names(row.embedded),
-        )
-        for row in table.rows
-    ]
-    sets = {new for new, old in new_names.items() if old in table.sets}
-    described = under_new_names(table.headings), under_new_names(table.classes), sets
-    return FileTable(table.sheet, [*made, *new_names], rows, *described)
+    for name, column in table.without_columns(*old_names.values()).columns.items():
+        columns[DISPLACED + name if name in displaced else name] = column
+    return replace(table, columns=columns)
 
 
-def pattern_filler(table: FileTable, field: str, pattern: str) -> Callable[[FileRow], str]:
-    """A function that fills in a pattern such as "dia{Dialogue_ID}.mp4" from a row."""
-    columns = {name: needed_column(table, name) for name in _PLACEHOLDER.findall(pattern)}
-    if not columns and not (field in _CONSTANTS and re.search(r"[\s|,?？，。]", pattern)):
-        needed_column(table, pattern)
-    return lambda row: _PLACEHOLDER.sub(
-        lambda found: whole_number(row.get(columns[found[1]])), pattern
-    )
+def check_source(table: FileTable, name: str, source: str) -> None:
+    """Raise ValueError if the table lacks a column that `source` needs to make `name`."""
+    is_constant = name in _CONSTANTS and re.search(r"[\s|,?？，。]", source)
+    for heading in _PLACEHOLDER.findall(source) or ([] if is_constant else [source]):
+        needed_column(table, heading)
+
+
+def _filled_pattern(table: FileTable, pattern: str) -> list[Cell]:
+    """A pattern such as "dia{Dialogue_ID}.mp4", filled in from each row."""
+    names = {heading: needed_column(table, heading) for heading in _PLACEHOLDER.findall(pattern)}
+
+    def filled(row: FileRow) -> str:
+        return _PLACEHOLDER.sub(lambda heading: whole_number(row.get(names[heading[1]])), pattern)
+
+    return list(map(filled, table.rows))

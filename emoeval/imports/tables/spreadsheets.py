@@ -1,13 +1,12 @@
 """The tables in a CSV, TSV or xlsx file, with every cell as text."""
 
 import csv
-import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from io import BytesIO
+from io import BytesIO, StringIO
 from itertools import chain, islice
 from pathlib import Path
 from statistics import multimode
@@ -19,74 +18,79 @@ from emoeval.imports.tables.columns import (
     CODEBOOK,
     EXPORTED,
     NOTES,
-    FileRow,
     FileTable,
     column_names,
-    header_likeness,
-    headings,
+    header_score,
+    table_of,
 )
 from emoeval.imports.text import unguarded, with_lf
 
 _SEPARATORS = ",;\t"
 _ROWS_ABOVE_HEADER = 50
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-# A formula with no cell and no function in it, such as =1+1, is text that was taken for one.
-_COMPUTES = re.compile(r"[A-Z]\$?\d|[A-Z]\(")
+# A formula with no cell and no function in it, such as =1+1, is text that a spreadsheet misread.
+_REAL_FORMULA = re.compile(r"[A-Z]\$?\d|[A-Z]\(")
 
 
 def delimited_table(file: File, has_header: bool = True) -> FileTable:
     """The table in a CSV or TSV file. Its separator is the one that gives the best header."""
     csv.field_size_limit(limits.FILE_BYTES)
-    tops = {separator: _top_rows(file.text, separator) for separator in _SEPARATORS}
+    tops = {separator: _top_rows(file.opening, separator) for separator in _SEPARATORS}
     separator = max(tops, key=lambda separator: _find_header(tops[separator])[0])
-    likeness, start = _find_header(tops[separator])
+    score, start = _find_header(tops[separator])
     # Prose has commas too, so unknown headings count only between tabs, or in a .csv or .tsv file.
     may_be_prose = separator != "\t" and file.path.suffix.lower() not in (".csv", ".tsv")
-    if not likeness or (likeness < 1 and may_be_prose):
-        return FileTable("", [], [])
-    has_header = has_header or likeness >= 1
+    if not score or (score < 1 and may_be_prose):
+        return FileTable(file)
+    has_header = has_header or score >= 1
     if not has_header:
-        start = next(number for number, row in enumerate(tops[separator]) if any(row))
-    header = tops[separator][start]
-    # A space that opens a reply is part of it, unless the header shows it to be padding.
-    padded = all(cell.startswith(" ") for cell in header[1:] if cell)
-    exported = any(each.issubset(column_names(header)) for each in (EXPORTED, NOTES, CODEBOOK))
-    # Line by line, since a `StringIO` would take four bytes for each character.
-    body: Iterator[str] = (line[0] for line in _LINE.finditer(file.text))
-    above = csv.reader(body, delimiter=separator)
-    list(islice(above, start))  # skips the rows above the header
-    has_bare_quotes = False
-    if separator == "\t" and not exported:
-        rest = list(body)
-        body, has_bare_quotes = iter(rest), _has_a_row_a_line(rest)
-    reader = csv.reader(
-        body,
-        delimiter=separator,
-        skipinitialspace=padded,
-        strict=True,
-        quoting=csv.QUOTE_NONE if has_bare_quotes else csv.QUOTE_MINIMAL,
-    )
+        start = next(index for index, row in enumerate(tops[separator]) if any(row))
+    rows = _delimited_rows(file, separator, start, tops[separator][start])
+    return _table_from_header(file, "", rows, has_header)
 
-    def lines() -> Iterator[tuple[str, list[str]]]:
+
+def _delimited_rows(
+    file: File, separator: str, start: int, header: list[str]
+) -> Iterator[tuple[str, list[str]]]:
+    """Each row with its place, from the `header` on, which has `start` rows above it."""
+    above = csv.reader(StringIO(file.opening), delimiter=separator)
+    list(islice(above, start))  # so that `line_num` counts the lines of those rows
+    exported = any(each.issubset(column_names(header)) for each in (EXPORTED, NOTES, CODEBOOK))
+    # Our own exports keep their line ends exactly. Any other file's become "\n".
+    with file.open_text(newline="" if exported else None) as text:
+        has_bare_quotes = False
+        if separator == "\t" and not exported:
+            has_bare_quotes = _is_each_line_a_row(islice(text, above.line_num, None))
+            text.seek(0)
+        reader = csv.reader(
+            islice(text, above.line_num, None),
+            delimiter=separator,
+            # A space that opens a reply is part of it, unless the header shows it to be padding.
+            skipinitialspace=all(cell.startswith(" ") for cell in header[1:] if cell),
+            strict=True,
+            quoting=csv.QUOTE_NONE if has_bare_quotes else csv.QUOTE_MINIMAL,
+        )
         place = f"line {above.line_num + 1}"
         try:
-            for read in reader:
-                cells = list(map(_unquoted, read)) if has_bare_quotes else read
-                yield place, [unguarded(cell) if exported else with_lf(cell) for cell in cells]
+            for cells in reader:
+                if has_bare_quotes or exported:
+                    yield place, list(map(unguarded if exported else _unquoted, cells))
+                else:
+                    yield place, cells
                 place = f"line {above.line_num + reader.line_num + 1}"
         except csv.Error as error:
             reason = 'a quoted cell does not end with its quote; write "" for a quote inside one'
             raise file.fault(reason, place) from error
 
-    return _table_below(file, "", lines(), has_header)
 
+def _is_each_line_a_row(lines: Iterable[str]) -> bool:
+    """Whether every line has as many tabs as the header, so that no quoted cell spans lines.
 
-def _has_a_row_a_line(lines: list[str]) -> bool:
-    """Whether each line is a whole row, as in a corpus whose quotes are part of its texts."""
-    lines = [line for line in lines if line.strip()]
-    widths = {line.count("\t") for line in lines}
-    return len(widths) == 1 and not any(line.startswith("\t") for line in lines[1:])
+    Quotes are then part of the texts, as in a corpus that was written without a CSV library.
+    """
+    filled = (line for line in lines if line.strip())
+    tabs = next(filled, "").count("\t")
+    return all(line.count("\t") == tabs and not line.startswith("\t") for line in filled)
 
 
 def _unquoted(cell: str) -> str:
@@ -98,13 +102,14 @@ def _top_rows(text: str, separator: str) -> list[list[str]]:
     """The first rows of the text, split at this separator, in which to look for the header."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
-        reader = csv.reader(io.StringIO(text[: limits.MEGABYTE], newline=""), delimiter=separator)
+        reader = csv.reader(StringIO(text), delimiter=separator)
         rows.extend(islice(reader, _ROWS_ABOVE_HEADER))
     # The csv module keeps the quotes of a cell that starts with a space.
     return [[cell.replace('"', "") for cell in row] for row in rows]
 
 
-def sheet_tables(file: File, has_header: bool = True) -> list[FileTable]:
+def sheet_tables(file: File, has_header: bool) -> list[FileTable]:
+    """A table for each sheet of a workbook that is neither hidden nor empty."""
     sheets = {name: rows for name, rows in _read_sheets(file.path).items() if any(rows)}
     return [
         _sheet_table(file, name if len(sheets) > 1 else "", rows, has_header)
@@ -113,19 +118,16 @@ def sheet_tables(file: File, has_header: bool = True) -> list[FileTable]:
 
 
 def _sheet_table(file: File, sheet: str, rows: list[list[str]], has_header: bool) -> FileTable:
-    likeness, start = _find_header(rows)
-    if not likeness:
-        return FileTable(sheet, [], [])
+    score, start = _find_header(rows)
+    if not score:
+        return FileTable(file, sheet)
     # A sheet leaves out the empty cells that end a row, and may have jottings beside the table.
     width = len(rows[start])
-    lines = (
-        (
-            f"{sheet} row {number}".strip(),
-            [with_lf(cell) for cell in (cells + [""] * width)[:width]],
-        )
+    placed = (
+        (f"{sheet} row {number}".strip(), (cells + [""] * width)[:width])
         for number, cells in enumerate(rows[start:], start=start + 1)
     )
-    return _table_below(file, sheet, lines, has_header or likeness >= 1)
+    return _table_from_header(file, sheet, placed, has_header or score >= 1)
 
 
 def _read_sheets(path: Path) -> dict[str, list[list[str]]]:
@@ -165,51 +167,55 @@ def _sheet_rows(typed: Any, shown: Any) -> Iterator[list[str]]:
 def _cell_text(typed: Any, shown: Any) -> str:
     from openpyxl.utils.escape import unescape
 
-    if isinstance(typed, str) and (shown is None or not _COMPUTES.search(typed)):
+    if isinstance(typed, str) and (shown is None or not _REAL_FORMULA.search(typed)):
         shown = typed
     if isinstance(shown, float) and shown.is_integer():
         shown = int(shown)
-    return "" if shown is None else unescape(str(shown))
+    return "" if shown is None else with_lf(unescape(str(shown)))
 
 
 def _find_header(rows: Sequence[Sequence[str]]) -> tuple[float, int]:
-    """The likeness and the index of the row that is most like a header.
+    """The score and the index of the row that is most like a header. The score is 0 if none is.
 
-    Where none names our columns, it is the first of the widest rows, and its likeness is below 1.
+    A row that names our usual columns scores 2 or more. Failing that, the header is the first row
+    of the table's usual width. Its score is below 1, and higher the more rows have that width.
     """
     top = rows[:_ROWS_ABOVE_HEADER]
+    scores = list(map(header_score, top))
+    if any(scores):
+        return max(scores), scores.index(max(scores))
     widths = [sum(map(bool, map(str.strip, row))) for row in top]
     usual = max(multimode(filter(None, widths)), default=0)
-    # A frame's index has no heading, so the header may be one cell short.
-    first = next((at for at, width in enumerate(widths) if width >= max(usual - 1, 2)), None)
-    known = [(header_likeness(row), index) for index, row in enumerate(top)]
-    likeness, index = max(known, key=lambda pair: pair[0], default=(0, 0))
-    if likeness or first is None:
-        return likeness, index
-    return widths.count(usual) * (1 - 1 / usual) / (len(top) + 1), first
+    for index, width in enumerate(widths):
+        # A frame's index has no heading, so the header may be one cell short.
+        if width >= max(usual - 1, 2):
+            return widths.count(usual) * (1 - 1 / usual) / (len(top) + 1), index
+    return 0, 0
 
 
-def _table_below(
-    file: File, sheet: str, lines: Iterator[tuple[str, list[str]]], has_header: bool
+def _table_from_header(
+    file: File, sheet: str, rows: Iterator[tuple[str, list[str]]], has_header: bool
 ) -> FileTable:
-    """The table of these lines, which come with their places. With no header, columns are 1, 2…"""
-    place, header = next(lines)
+    """The table of these rows, of which the first is the header. With none, columns are 1, 2…"""
+    header_place, header = next(rows)
     if not has_header:
-        lines = chain([(place, header)], lines)
+        rows = chain([(header_place, header)], rows)
         header = [str(number) for number in range(1, len(header) + 1)]
-    columns = column_names(header)
-    for name, count in Counter(filter(None, columns)).items():
+    for name, count in Counter(filter(None, column_names(header))).items():
         if count > 1:
-            raise file.fault(f"{count} columns are named {name!r}; rename all but one", place)
-    rows = []
-    for place, cells in lines:
-        if any(cell.strip() for cell in cells[len(columns) :]):
-            raise file.fault(
-                f"{len(cells)} cells stand under {len(columns)} column names; "
-                "put quotes around a cell that holds the separator",
-                place,
-            )
-        if any(map(str.strip, cells)) and not (has_header and cells == header):
-            rows.append(FileRow(place, dict(zip(columns, cells, strict=False))))
-            limits.check_table(len(rows), len(columns))
-    return FileTable(sheet, list(filter(None, columns)), rows, headings(columns, header))
+            reason = f"{count} columns are named {name!r}; rename all but one"
+            raise file.fault(reason, header_place)
+
+    def filled_rows() -> Iterator[tuple[str, list[str]]]:
+        for place, cells in rows:
+            if any(map(str.strip, cells[len(header) :])):
+                raise file.fault(
+                    f"{len(cells)} cells stand under {len(header)} column names; "
+                    "put quotes around a cell that holds the separator",
+                    place,
+                )
+            # Where two files were joined, the header comes again.
+            if any(map(str.strip, cells)) and not (has_header and cells == header):
+                yield place, cells
+
+    return table_of(file, header, filled_rows(), sheet)

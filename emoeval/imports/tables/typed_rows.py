@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from io import BytesIO
 from itertools import islice
 from pathlib import Path, PureWindowsPath
@@ -12,11 +13,13 @@ from emoeval.imports import limits
 from emoeval.imports.files import File, Records, numbered
 from emoeval.imports.media import KINDS, is_media
 from emoeval.imports.tables.columns import (
-    FileRow,
+    ABSENT,
+    Cell,
     FileTable,
+    MediaCell,
     column_names,
-    header_likeness,
-    headings,
+    header_score,
+    table_of,
 )
 
 _ROWS_AT_ONCE = 16
@@ -24,32 +27,40 @@ _BUFFER_BYTES = 2**20
 
 
 def json_table(file: File) -> FileTable:
-    records, shared = _row_records(file)
-    rows, written, sets = [], dict[str, str](), set()
-    for place, record in records:
+    """The table whose rows are the file's JSON objects. Objects may differ in their keys."""
+    rows, headings, list_columns = [], dict[str, str](), set()
+    names_for = cache(column_names)
+    for place, record in _row_records(file):
         if not isinstance(record, dict):
             raise file.fault("a row must be a JSON object, with a key for each column", place)
-        values = dict(zip(columns := column_names(record), record.values(), strict=True))
-        written |= headings(columns, record)
-        sets |= {name for name, value in values.items() if isinstance(value, list)}
-        cells = shared | {name: _as_cell(value) for name, value in values.items()}
-        rows.append(FileRow(place, cells))
-    columns = list(dict.fromkeys(name for row in rows for name in row.cells))
-    return FileTable("", columns, rows, written, sets=sets)
+        cells = {}
+        for name, (key, value) in zip(names_for(tuple(record)), record.items(), strict=True):
+            headings.setdefault(name, key)
+            cells[name] = _as_cell(value)
+            if isinstance(value, list):
+                list_columns.add(name)
+        rows.append((place, [cells.get(name, ABSENT) for name in headings]))
+        limits.check_table(len(rows), len(headings))
+    return _with_lists(table_of(file, list(headings.values()), rows), list_columns)
 
 
-def _row_records(file: File) -> tuple[Records, dict[str, str | None]]:
-    """The records that are rows, and the model's cell if an object around the rows names it."""
-    lists = [value for value in file.first.values() if isinstance(value, list)]
-    wrapped = [
-        rows for rows in lists if rows and isinstance(rows[0], dict) and header_likeness(rows[0])
-    ]
-    if len(file.records) > 1 or len(wrapped) != 1:
-        return file.records, {}
-    return numbered(wrapped[0]), {k: _as_cell(v) for k, v in file.first.items() if k == "model"}
+def _row_records(file: File) -> Records:
+    """The file's records, or the list inside its one object, as in {"model": …, "answers": […]}."""
+    lists = [value for value in file.first.values() if value and isinstance(value, list)]
+    inner = [rows for rows in lists if isinstance(rows[0], dict) and header_score(rows[0])]
+    if len(inner) != 1 or len(list(islice(file.records(), 2))) > 1:
+        return file.records()
+    model = {"model": file.first["model"]} if "model" in file.first else {}
+    return numbered([model | row if isinstance(row, dict) else row for row in inner[0]])
 
 
-def _as_cell(value: Any) -> str | None:
+def _with_lists(table: FileTable, list_columns: set[str]) -> FileTable:
+    for name in list_columns & table.columns.keys():
+        table = table.with_column(name, is_list=True)
+    return table
+
+
+def _as_cell(value: Any) -> Cell:
     """A JSON value as a cell's text. A simple list has a member on each line."""
     if value is None or isinstance(value, str):
         return value
@@ -58,8 +69,8 @@ def _as_cell(value: Any) -> str | None:
     return json.dumps(value, ensure_ascii=False)
 
 
-def parquet_table(file: File, most: int | None = None) -> FileTable:
-    """The file's table, read a few rows at a time, since its cells may hold clips."""
+def parquet_table(file: File, sample: int | None) -> FileTable:
+    """The file's table, or its first `sample` rows. Cells may hold clips, so batches are small."""
     import pyarrow.parquet  # slow to import
 
     def records() -> Iterator[list[Any]]:
@@ -73,23 +84,21 @@ def parquet_table(file: File, most: int | None = None) -> FileTable:
             )
             schema = opened.schema_arrow
             header = [name for name in schema.names if not name.startswith("__index_level_")]
-            return typed_table(
-                file, header, islice(records(), most), _class_labels(schema.metadata)
-            )
+            return typed_table(file, header, islice(records(), sample), _class_labels(schema))
     except pyarrow.ArrowException as error:
         reason = str(error).splitlines()[0].rstrip(".")
         raise file.fault(f"the Parquet file is damaged ({reason}); get it again") from error
 
 
-def _class_labels(metadata: dict[bytes, bytes] | None) -> dict[str, list[str]]:
+def _class_labels(schema: Any) -> dict[str, list[str]]:
     """The names of each `ClassLabel` column, which `datasets` keeps beside the schema."""
-    features = json.loads((metadata or {}).get(b"huggingface", "{}")).get("info", {})
-    found = {}
+    features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {})
+    classes = {}
     for heading, feature in features.get("features", {}).items():
         inner = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
         if isinstance(inner, dict) and inner.get("_type") == "ClassLabel":
-            found[heading] = inner["names"]
-    return found
+            classes[heading] = inner["names"]
+    return classes
 
 
 def typed_table(
@@ -99,32 +108,32 @@ def typed_table(
     classes: Mapping[str, Sequence[str]],
 ) -> FileTable:
     """The table of these records. `classes` has the names of a column's numbers, by heading."""
-    columns = column_names(header)
-    if len(set(columns)) < len(columns):
+    names, list_columns = column_names(header), set()
+    if len(set(names)) < len(names):
         raise file.fault("two of its columns have one name; rename one")
-    named = {
-        column: classes[each]
-        for column, each in zip(columns, header, strict=True)
-        if each in classes
-    }
-    rows, sets = [], set()
-    for number, values in enumerate(records, start=1):
-        limits.check_table(number, len(columns))
-        cells, embedded, place = {}, {}, f"row {number}"
-        with file.at(place):
-            for index, (column, value) in enumerate(
-                zip(columns, map(_as_json_value, values), strict=True)
-            ):
-                name, content = _embedded_media(value)
-                if content:
-                    stem = file.scratch / f"{number}-{index}"
-                    embedded[column] = _write_embedded(stem, PureWindowsPath(name), content)
-                if isinstance(value, list):
-                    sets.add(column)
-                value = _class_names(value, named[column]) if column in named else value
-                cells[column] = name if name or content else _as_cell(value)
-        rows.append(FileRow(place, cells, embedded))
-    return FileTable("", columns, rows, headings(columns, header), named, sets)
+
+    def cell(number: int, index: int, value: Any) -> Cell:
+        value = _as_json_value(value)
+        media_name, content = _embedded_media(value)
+        if content:
+            return _media_cell(file.scratch / f"{number}-{index}", media_name, content)
+        if isinstance(value, list):
+            list_columns.add(names[index])
+        if header[index] in classes:
+            value = _class_names(value, classes[header[index]])
+        return media_name or _as_cell(value)
+
+    def rows() -> Iterator[tuple[str, list[Cell]]]:
+        for number, values in enumerate(records, start=1):
+            with file.at(place := f"row {number}"):
+                cells = [cell(number, index, value) for index, value in enumerate(values)]
+            yield place, cells
+
+    table = table_of(file, header, rows())
+    for name, heading in zip(names, header, strict=True):
+        if name and heading in classes:
+            table = table.with_column(name, classes=classes[heading])
+    return _with_lists(table, list_columns)
 
 
 def _as_json_value(value: Any) -> Any:
@@ -147,6 +156,7 @@ def _as_json_value(value: Any) -> Any:
 
 
 def _class_names(value: Any, names: Sequence[str]) -> Any:
+    """The name of a class number, or the names of a list of class numbers."""
     if isinstance(value, list):
         return [_class_names(each, names) for each in value]
     if not isinstance(value, int):
@@ -170,23 +180,27 @@ def _embedded_media(value: Any) -> tuple[str, bytes]:
     return value.get("path") or "", array_as_wav(value["array"], value.get("sampling_rate"))
 
 
-def _write_embedded(stem: Path, name: PureWindowsPath, content: bytes) -> Path:
+def _media_cell(stem: Path, name: str, content: bytes) -> MediaCell:
+    """Write embedded media to `stem` with the right suffix, and return a cell for that file."""
     import filetype
 
-    suffix = name.suffix.lower() if is_media(name) else f".{filetype.guess_extension(content)}"
+    named = PureWindowsPath(name)
+    suffix = named.suffix.lower() if is_media(named) else f".{filetype.guess_extension(content)}"
     if suffix not in KINDS:
         raise ValueError(f"its embedded media is none of {', '.join(KINDS)}")
-    path = stem.with_suffix(suffix)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    return path
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    stem.with_suffix(suffix).write_bytes(content)
+    return MediaCell(name, stem.with_suffix(suffix))
 
 
-def frame_table(file: File, frame: Any) -> FileTable:
+def frame_table(file: File) -> FileTable:
     """A DataFrame's table. A named index is a column, and categories keep their order."""
-    frame = frame.reset_index(drop=not any(frame.index.names) or frame.index.name in frame)
+    index = file.frame.index
+    frame = file.frame.reset_index(drop=not any(index.names) or index.name in file.frame)
     cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
-    table = typed_table(file, list(map(str, frame.columns)), cells, {})
-    kinds = zip(table.columns, frame.dtypes, strict=True)
-    classes = {name: list(map(str, x.categories)) for name, x in kinds if hasattr(x, "categories")}
-    return table._replace(classes=classes)
+    header = list(map(str, frame.columns))
+    table = typed_table(file, header, cells, {})
+    for name, dtype in zip(column_names(header), frame.dtypes, strict=True):
+        if name and hasattr(dtype, "categories"):
+            table = table.with_column(name, classes=list(map(str, dtype.categories)))
+    return table
