@@ -3,7 +3,9 @@
 The `typed_` functions turn the names and options that a user typed into checked objects.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from html import escape
@@ -105,10 +107,23 @@ def results(pack: str, **options: Any) -> "pd.DataFrame":
     """
     from emoeval.exports.answers import result_frame
 
-    found = _results(pack, **options)
-    frame = result_frame(found).merge(items(pack))
-    frame.attrs["signature"] = found.signature
+    with _garbage_collection_paused():
+        found = _results(pack, **options)
+        frame = result_frame(found).merge(items(pack))
+        frame.attrs["signature"] = found.signature
     return frame
+
+
+@contextmanager
+def _garbage_collection_paused() -> Iterator[None]:
+    """Building a large table makes many objects and no cycles. Searching them takes 30% longer."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @query_keywords()
