@@ -124,7 +124,8 @@ def collect(root: Path, pack: Pack, media: PackMedia, plan: ClaudePlan) -> None:
         ]
     note = (
         f"Recorded blind in {plan.recorded}, from emoeval's own requests; its version was not "
-        f"stated. Up to {len(groups[0])} items shared a context. It was asked to keep its reasons "
+        f"stated. Up to {len(groups[0])} items were asked in one chat. "
+        "It was asked to keep its reasons "
         "short, and not to quote the item. Public items may have been in its training data."
     )
     if plan.subset:
@@ -177,7 +178,7 @@ def explain(root: Path, name: str) -> None:
     if len(verdicts) > len(errors):
         note = (
             "Recorded blind in 2027-01, from emoeval's own requests; its version was not stated. "
-            f"Up to {ERRORS_IN_A_CONTEXT} errors shared a context."
+            f"Up to {ERRORS_IN_A_CONTEXT} errors were tagged in one chat."
         )
         tagger = Judge(id="claude", model="Claude", origin="recorded", note=note)
         print(write_log(resources.VERDICTS / name / "tags", tagger, verdicts))

@@ -196,7 +196,7 @@ def test_two_prompts_are_tried_on_a_subset_and_the_better_one_extended(page, fre
         # A button that lay over the outcome would take this click.
         progress.get_by_text("Finished").click(trial=True)
         page.get_by_role("tab", name="Your work").click()
-        page.get_by_role("button", name="Go on with Kindly").click()
+        page.get_by_role("button", name="Ask the rest of Kindly").click()
         expect(prompt).to_have_value(re.compile("^Kindly"))
         drawer.get_by_label("How many items").fill("6")
         drawer.get_by_role("button", name="Start the run").click()

@@ -248,7 +248,7 @@ def test_a_typed_key_never_goes_to_another_host_than_it_was_typed_for(page, own,
         expect(form).to_contain_text("It offers 3")
         assert mock.fetched == ["Bearer typed-for-the-first"]
 
-        page.get_by_role("button", name="Go on with earlier").click()
+        page.get_by_role("button", name="Ask the rest of earlier").click()
         expect(url).to_have_value(other.url)
         expect(key).to_have_value("")
         form.get_by_label("How many items").fill("3")

@@ -51,7 +51,7 @@ def test_a_job_goes_on_when_its_page_closes_and_is_found_from_another(page, home
         expect(job).to_contain_text(re.compile("28 of 40.*Stopped", re.DOTALL))
         assert len(mock.asked) == 28
 
-        job.get_by_role("button", name="Go on").dblclick()
+        job.get_by_role("button", name="Ask the rest").dblclick()
         expect(job).to_contain_text(re.compile("40 of 40.*Finished", re.DOTALL))
         expect(page.locator("body.working")).to_have_count(0)
         job.get_by_role("button", name="Dismiss").click()

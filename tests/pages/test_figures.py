@@ -9,7 +9,7 @@ from emoeval.analysis.library import Library
 from emoeval.records import Answer
 from emoeval.skills import skill_tags
 from emoeval.store.notes import Note
-from emoeval.web.charts.rows import counts
+from emoeval.web.charts.chart_types import count_bars
 from emoeval.web.charts.vega import as_svg
 from emoeval.web.pages.analyse import analyse_page
 from emoeval.web.pages.leaderboard import leaderboard_page
@@ -172,7 +172,7 @@ def test_a_bad_filter_is_named_and_dropped(home, text):
 
 def test_an_axis_of_counts_names_each_number_once():
     tables = (pd.DataFrame([{"name": "a", "count": most, "link": ""}]) for most in range(1, 12))
-    for drawn in as_svg([counts(table, "Answers") for table in tables]):
+    for drawn in as_svg([count_bars(table, "Answers") for table in tables]):
         axis = drawn.split("role-axis-label")[1].split("</g>")[0]
         labels = [int(label) for label in re.findall(r">(\d+)</text>", axis)]
         assert len(labels) > 1

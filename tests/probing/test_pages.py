@@ -11,9 +11,8 @@ from emoeval.records import Survey
 from emoeval.store.workspace import Workspace
 from emoeval.web.pages.analyse import analyse_page
 from emoeval.web.pages.change_grid import grid_columns, people_by_change, stored_rows
-from emoeval.web.pages.edited_item import edited_subject
 from emoeval.web.pages.explore import item_page
-from emoeval.web.pages.own_item import Subject
+from emoeval.web.pages.own_item import Subject, edited_subject
 from emoeval.web.pages.view import View
 from tests.command import client_of
 from tests.marks import check_marks

@@ -1,6 +1,6 @@
-"""Who picked each option of an item, and what a run mistakes for what."""
+"""What the app draws for choice items: who picked each option, and a run's confusions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from emoeval.analysis.cards import Card
@@ -12,7 +12,7 @@ from emoeval.formatting import Cell, TextTable, figure
 from emoeval.kinds import Pack
 from emoeval.kinds.choice import analysis
 from emoeval.kinds.choice.item import ChoiceItem
-from emoeval.web.charts.planes import Axis, grid, scatter
+from emoeval.web.charts.chart_types import Axis, heat_map, scatter
 from emoeval.web.charts.style import ACCENT
 from emoeval.web.pages.figures.figure import Figure, Finding, item_counts
 from emoeval.web.pages.figures.one_run import class_table
@@ -30,43 +30,41 @@ def spread(
 
 
 def _confusions(selection: Selection, run: str) -> Iterator[Figure]:
+    """A confusion matrix for each part of the items: the answer key against the run's pick."""
     every_pick = analysis.picks(selection.results, run)
     show = "gallery" if selection.has_clips else ""
     for (lettered, part), picks in every_pick.groupby(["lettered", "part"]):
-        table, weight, remark = item_counts(picks, "replies", "reference", "picked")
-        cells = zip(table["reference"], table["picked"], strict=True)
-        table = table.assign(
-            text=table["count"],
-            outlined=table["reference"] == table["picked"],
-            link=[selection.worst_where(run, "picked", run, part, *c, show=show) for c in cells],
-        )
+        link = partial(selection.worst_link, run, "picked", part, show=show)
+        table, shade, remark = item_counts(picks, "replies", ["reference", "picked"], link)
+        table["outlined"] = table["reference"] == table["picked"]
         if as_shares := selection.view.analyse.cells == "shares":
-            share = 100 * table[weight] / table.groupby("reference")[weight].transform("sum")
+            share = 100 * table[shade] / table.groupby("reference")[shade].transform("sum")
             table = table.assign(share=share, text=share.map("{:.0f}%".format))
         views = {
             "Counts": selection.view.link(cells="") if as_shares else "",
             "Shares of a row": "" if as_shares else selection.view.link(cells="shares"),
         }
-        said = {*table["reference"], *table["picked"]}
-        options = sorted(said - {analysis.NO_ANSWER})
-        across = Axis("picked", "It picked", [*options, *said & {analysis.NO_ANSWER}])
+        labels = {*table["reference"], *table["picked"]}
+        options = sorted(labels - {analysis.NO_ANSWER})
+        across = Axis("picked", "It picked", [*options, *labels & {analysis.NO_ANSWER}])
         down = Axis("reference", "Answer key", options)
         title = "Confusion matrix, by letter" if lettered else "Confusion matrix"
         yield Figure(
             f"{title}: {part}" if every_pick["part"].nunique() > 1 else title,
             "Outlined cells are right." + ("" if as_shares else remark),
-            chart=grid(table, across, down, "share" if as_shares else weight),
+            chart=heat_map(table, across, down, "share" if as_shares else shade),
             views=views,
         )
 
 
 def _calibration(selection: Selection, run: str) -> Iterator[Figure]:
+    """For a run that gives probabilities, how often it is right at each level of confidence."""
     values = metric_values(selection.results, run)
     if "ece" not in values:
         return
     bins = analysis.reliability(selection.results, run)
     edges = [(low, low + analysis.BIN_POINTS) for low in bins.pop("low")]
-    links = [selection.worst_where(run, "confidence", run, *each) for each in edges]
+    links = [selection.worst_link(run, "confidence", *each) for each in edges]
     gap = ((bins["confidence"] - bins["right"]) * bins["count"]).sum() / bins["count"].sum()
     text = (
         f"It is {figure(abs(gap))} points {'more' if gap > 0 else 'less'} sure than it is right. "
@@ -79,43 +77,31 @@ def _calibration(selection: Selection, run: str) -> Iterator[Figure]:
         Axis("right", "How often it was right, %", [0, 100]),
         {"Answers": (ACCENT, "circle")},
         (0, 0, 100, 100),
-        size="count",
     )
     about = "Ten bins, larger where they hold more items. Below the dashed line, it is too sure."
     yield Figure("Is it right as often as it says?", about, [Finding(text)], chart)
 
 
-def _two_by_two(selection: Selection, first: str, second: str) -> Figure:
+def item_by_item(selection: Selection, first: str, second: str) -> Figure:
+    """A two-by-two table of the items that each of two runs gets right and wrong."""
     one, other = selection.name(first), selection.name(second)
 
-    def cell(*rights: str) -> Cell:
-        count = len(right_and_wrong(selection.results, first, second, *rights))
-        runs = (second, first) if rights == ("right", "wrong") else (first, second)
-        chosen = token("pair", first, second, *rights)
-        link = selection.opening(chosen, runs=runs, sort="worst", alone=True)
-        return Cell(f"{count:,}", link if count else "", firm=rights[0] != rights[1])
+    def cell(*outcomes: str) -> Cell:
+        count = len(right_and_wrong(selection.results, first, second, *outcomes))
+        runs = (second, first) if outcomes == ("right", "wrong") else (first, second)
+        items_filter = token("pair", first, second, *outcomes)
+        link = selection.explore_link(items_filter, runs=runs, sort="worst", alone=True)
+        return Cell(f"{count:,}", link if count else "", firm=outcomes[0] != outcomes[1])
 
-    outcomes = ("right", "wrong")
+    sides = ("right", "wrong")
     table = TextTable(
-        ["", *(f"{other} is {theirs}" for theirs in outcomes)],
-        [[f"{one} is {own}", *(cell(own, theirs) for theirs in outcomes)] for own in outcomes],
+        ["", *(f"{other} is {column}" for column in sides)],
+        [[f"{one} is {row}", *(cell(row, column) for column in sides)] for row in sides],
     )
     about = "The bold counts are where they differ. Each count opens its items."
     if any(selection.results.runs[run].samples > 1 for run in (first, second)):
         about += " A run is right where half of its samples or more are."
     return Figure("Who got each item right", about, table=table)
-
-
-def item_by_item(
-    selection: Selection,
-    first: str,
-    second: str,
-    badges: Mapping[str, int],
-    verdict: Figure,
-    differences: Figure,
-) -> list[Figure]:
-    """The figures of two runs. Right and wrong make a table, where other scores make a scatter."""
-    return [verdict, differences, _two_by_two(selection, first, second)]
 
 
 FIGURES = (_confusions, partial(class_table, filter_name="class"), _calibration)

@@ -1,6 +1,7 @@
-"""Each talk's mood, turn by turn, and how a run's talks end."""
+"""What the app draws for talks: the person's mood turn by turn, and how a run's talks end."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from emoeval.analysis.cards import Card
@@ -13,7 +14,7 @@ from emoeval.kinds.conversation import analysis
 from emoeval.kinds.conversation.item import FIRST_MOOD, mood_after
 from emoeval.records import Exchange
 from emoeval.store.notes import Note
-from emoeval.web.charts.rows import counts
+from emoeval.web.charts.chart_types import count_bars
 from emoeval.web.pages.figures.figure import Figure, item_counts
 from emoeval.web.pages.selection import Selection
 
@@ -22,12 +23,12 @@ class MoodStep(NamedTuple):
     card: Card
     turn: int  # from 1
     exchange: Exchange
-    change: float
+    change: float  # in the person's mood, since the turn before
 
 
 class Moods(NamedTuple):
     talks: list[list[MoodStep]]
-    turns: int
+    turns: int  # of the longest talk
     worst: MoodStep | None  # the steepest drop, which is shown first
     first: float = FIRST_MOOD
 
@@ -47,11 +48,12 @@ def spread(pack: Pack, item: Item, cards: Sequence[Card], crowd: Sequence[Row]) 
 
 
 def _endings(selection: Selection, run: str) -> Iterator[Figure]:
-    table, _, remark = item_counts(analysis.endings(selection.results, run), "talks", "ending")
-    if not table.empty:
-        links = [selection.worst_where(run, "ending", run, each) for each in table["ending"]]
-        table = table.assign(name=table.pop("ending"), link=links)
-        yield Figure("How its talks end", remark.strip(), chart=counts(table, "People"))
+    endings = analysis.endings(selection.results, run)
+    if not endings.empty:
+        link = partial(selection.worst_link, run, "ending")
+        table, _, remark = item_counts(endings, "talks", ["ending"], link)
+        table["name"] = table.pop("ending")
+        yield Figure("How its talks end", remark.strip(), chart=count_bars(table, "People"))
 
 
 def draw_example(panel: Sheet, name: str, card: Card, tags: Sequence[Note]) -> None:

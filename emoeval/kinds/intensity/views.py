@@ -1,13 +1,13 @@
-"""Figures of what a run over-rates and under-rates."""
+"""What the app draws for rated items: the figures of what a run over-rates and under-rates."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
 from emoeval.formatting import counted, listed, signed
 from emoeval.kinds.intensity import analysis
-from emoeval.web.charts.planes import Axis, grid, scatter
-from emoeval.web.charts.rows import intervals
+from emoeval.web.charts.chart_types import Axis, heat_map, intervals, scatter
 from emoeval.web.charts.style import ACCENT, MUTED
 from emoeval.web.pages.figures.figure import Figure, Finding, item_counts
 from emoeval.web.pages.selection import Selection
@@ -20,6 +20,7 @@ spread = scales
 
 
 def _bias(selection: Selection, run: str) -> Iterator[Figure]:
+    """The labels that the run most clearly rates above or below the reference."""
     bias = analysis.label_bias(selection.results, run)
     if bias.empty:
         return
@@ -31,7 +32,7 @@ def _bias(selection: Selection, run: str) -> Iterator[Figure]:
         colour=ACCENT,
         shape="circle",
         hollow=(table["low"] <= 0) & (table["high"] >= 0),
-        link=[selection.worst_where(run, "rating", run, label) for label in table["label"]],
+        link=[selection.worst_link(run, "rating", label) for label in table["label"]],
     )
     error = analysis.ratings(selection.results, run)["error"].mean()
     text = f"Its ratings are {signed(error, 2)} from the reference on average."
@@ -47,37 +48,32 @@ def _bias(selection: Selection, run: str) -> Iterator[Figure]:
     )
 
 
-def _calibration(selection: Selection, run: str) -> Iterator[Figure]:
+def _against_references(selection: Selection, run: str) -> Iterator[Figure]:
     ratings = analysis.ratings(selection.results, run)
-    table, weight, remark = item_counts(ratings, "ratings", "reference", "rating")
-    if table.empty:
+    if ratings.empty:
         return
-    cells = zip(table["reference"], table["rating"], strict=True)
-    table = table.assign(
-        text=table["count"],
-        outlined=table["reference"] == table["rating"],
-        link=[selection.worst_where(run, "rated", run, *cell) for cell in cells],
-    )
+    link = partial(selection.worst_link, run, "rated")
+    table, shade, remark = item_counts(ratings, "ratings", ["reference", "rating"], link)
+    table["outlined"] = table["reference"] == table["rating"]
     scale = list(selection.pack.points)
     across, down = Axis("reference", "Reference", scale), Axis("rating", "Its rating", scale[::-1])
     about = f"Outlined cells agree; those above are over-rated.{remark}"
-    chart = grid(table, across, down, weight)
-    yield Figure("Ratings against references", about, chart=chart)
+    yield Figure("Ratings against references", about, chart=heat_map(table, across, down, shade))
 
 
 def _plane(selection: Selection, run: str) -> Iterator[Figure]:
-    """Drawn only where every item is rated on the same two labels, such as valence and arousal."""
+    """A scatter, if every item is rated on the same two labels, such as valence and arousal."""
     pack, labels = selection.pack, tuple(selection.pack.items[0].names)
     if len(labels) != 2 or any(tuple(item.names) != labels for item in pack.items):
         return
     errors = analysis.ratings(selection.results, run).groupby(["item", "label"])["error"].mean()
     rows = []
     for item_id in errors.index.unique("item")[:MOST_POINTS]:
-        item, link = pack.by_id[item_id], selection.opening(runs=[run], item=item_id)
+        item, link = pack.by_id[item_id], selection.explore_link(runs=[run], item=item_id)
         reference = [item.reference[label] for label in labels]
-        said = [item.reference[label] + errors[item_id, label] for label in labels]
+        given = [item.reference[label] + errors[item_id, label] for label in labels]
         rows.append((item_id, pack.heading(item), "Reference", *reference, link))
-        rows.append((item_id, pack.heading(item), "Its mean rating", *said, link))
+        rows.append((item_id, pack.heading(item), "Its mean rating", *given, link))
     if not rows:
         return
     low, high = pack.scale
@@ -87,10 +83,10 @@ def _plane(selection: Selection, run: str) -> Iterator[Figure]:
         Axis("up", labels[1], pack.scale),
         {"Reference": (MUTED, "circle"), "Its mean rating": (ACCENT, "diamond")},
         ((low + high) / 2, low, (low + high) / 2, high),
-        joined="item",
+        joined_by="item",
     )
     about = f"A line joins the two for each of {counted(len(rows) // 2, 'item')}."
     yield Figure(f"{labels[0]} against {labels[1].lower()}", about, chart=chart)
 
 
-FIGURES = (_plane, _bias, _calibration)
+FIGURES = (_plane, _bias, _against_references)

@@ -1,4 +1,4 @@
-"""Who gave each label of an item, and which labels a run misses and adds."""
+"""What the app draws for items with several labels: who gave each, and what a run misses."""
 
 from collections.abc import Sequence
 from functools import partial

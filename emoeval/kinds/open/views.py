@@ -1,4 +1,4 @@
-"""Marks are plotted as ratings are. With no marks, each card's tags are listed in their place."""
+"""What the app draws for open items: a judge's marks, on scales like those of ratings."""
 
 from collections.abc import Sequence
 
@@ -11,4 +11,5 @@ from emoeval.web.pages.spreads import Scale, scales
 def spread(
     pack: Pack, item: Item, cards: Sequence[Card], crowd: Sequence[Row]
 ) -> Sequence[Scale] | Sequence[Card]:
+    """A pack with no scores has no marks to plot, so its plot lists the tags on each card."""
     return scales(pack, item, cards, crowd) if pack.has_scores else cards

@@ -1,1 +1,1 @@
-"""A DataFrame in, a Vega-Lite chart out, by way of Altair."""
+"""Charts: each function takes a DataFrame, and builds a Vega-Lite chart with Altair."""

@@ -1,4 +1,8 @@
-"""A run's badge is a colour and a shape, so that colour is never the only signal."""
+"""A run's badge is a colour and a shape, so that colour is never the only signal.
+
+A badge is a number. Badges 0 to 7 pair each of the eight colours with its own shape, and higher
+numbers pair the same colours and shapes in other ways.
+"""
 
 from collections.abc import Sequence
 from zlib import crc32
@@ -7,22 +11,20 @@ SHAPES = (
     *("circle", "square", "diamond", "triangle-up"),
     *("cross", "triangle-down", "triangle-right", "triangle-left"),
 )
-SALTIRE = "M-1,-.7L-.7,-1L0,-.3L.7,-1L1,-.7L.3,0L1,.7L.7,1L0,.3L-.7,1L-1,.7L-.3,0Z"
-# The first eight badges pair each shape with a colour. Later badges pair them in other ways.
-BADGES = len(SHAPES) ** 2
+X_SHAPE = "M-1,-.7L-.7,-1L0,-.3L.7,-1L1,-.7L.3,0L1,.7L.7,1L0,.3L-.7,1L-1,.7L-.3,0Z"  # an SVG path
 
 
 def badges(models: Sequence[str]) -> list[int]:
-    """A badge for each model, by a hash of its name so that it lasts. On a clash, the next free."""
+    """A badge for each model, chosen by a hash of its name so that it is the same on every page.
+
+    If another model has that badge already, the model gets the next free one.
+    """
+    count = len(SHAPES)
     taken: dict[int, int] = {}
     for place in sorted(range(len(models)), key=models.__getitem__):
-        own = crc32(models[place].encode()) % len(SHAPES)
-        choices = (
-            start + (own + step) % len(SHAPES)
-            for start in range(0, BADGES, len(SHAPES))
-            for step in range(len(SHAPES))
-        )
-        taken[place] = next((badge for badge in choices if badge not in taken.values()), own)
+        first = crc32(models[place].encode()) % count
+        choices = (count * lap + (first + n) % count for lap in range(count) for n in range(count))
+        taken[place] = next((badge for badge in choices if badge not in taken.values()), first)
     return [taken[place] for place in range(len(models))]
 
 
@@ -31,4 +33,5 @@ def badge_colour(badge: int) -> str:
 
 
 def badge_shape(badge: int) -> str:
-    return SHAPES[sum(divmod(badge, len(SHAPES))) % len(SHAPES)]
+    lap, colour = divmod(badge, len(SHAPES))
+    return SHAPES[(colour + lap) % len(SHAPES)]

@@ -1,10 +1,11 @@
-"""What all charts share: their look, and the way that a user's names stay text in them.
+"""What every chart shares: its colours, fonts and tooltip, and how it becomes Vega-Lite.
 
-Whoever draws a chart sets its two parameters, `theme` and `WIDTH`, and rewrites nothing in it.
+A chart has two parameters, `theme` (its colours) and `WIDTH`. The browser sets both to suit the
+page, and changes nothing else in the chart.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -12,12 +13,14 @@ import pandas as pd
 
 from emoeval import resources
 
-Chart = dict[str, Any]  # Vega-Lite
+Chart = dict[str, Any]  # a Vega-Lite specification
 
-# Colours go by the names of the stylesheet's variables.
+# Colours are named after the variables in base.css.
 INK, MUTED, RULE, ACCENT, SURFACE = "ink", "muted", "rule", "accent", "surface"
-FONT = "system-ui, sans-serif"
 USUAL_WIDTH = 560
+NAME_WIDTH = {"expr": "WIDTH * 0.4"}  # a longer name on an axis or in a legend is cut short
+# These columns of a chart's table say how to draw a mark. The other columns are its tooltip.
+DRAWING_COLUMNS = ("colour", "shape", "hollow", "text", "outlined", "link")
 
 
 def paint(colour: str) -> dict[str, str]:
@@ -27,9 +30,9 @@ def paint(colour: str) -> dict[str, str]:
 
 _CONFIG = {
     "background": "transparent",
-    "font": FONT,
+    "font": "system-ui, sans-serif",
     "view": {"stroke": None},
-    "rule": {"aria": False},  # a point says all that its interval does
+    "rule": {"aria": False},  # a screen reader gets an interval's ends from its point
     "axis": {
         "labelColor": paint(MUTED),
         "labelFontSize": 11.5,
@@ -44,11 +47,10 @@ _CONFIG = {
     "legend": {"labelColor": paint(MUTED), "titleColor": paint(MUTED), "orient": "top"},
 }
 
-DRAWING_COLUMNS = ("colour", "shape", "hollow", "text", "outlined", "link", "x", "y")
-
 
 @cache
 def load_altair() -> Any:
+    """Import Altair only when a chart is drawn, because the import takes most of a second."""
     import altair
 
     # Validating each piece as it is built takes longer than all else together. The tests validate.
@@ -57,63 +59,45 @@ def load_altair() -> Any:
     return altair
 
 
-class _LateAltair:
-    """Altair takes most of a second to import, and the first item has no chart."""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(load_altair(), name)
+def tooltip(table: pd.DataFrame) -> list[dict[str, str]]:
+    columns = _data_columns(table)
+    return [{"field": name, "type": "nominal", "title": name.capitalize()} for name in columns]
 
 
-alt = _LateAltair()
+def _data_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name in table.columns if name not in DRAWING_COLUMNS]
 
 
-def name_width() -> dict[str, str]:
-    """Names may take two fifths of a chart."""
-    return {"expr": "WIDTH * 0.4"}
+def safe_name(name: object) -> str:
+    """The name with a space after it, which does not show in a label.
 
-
-def tooltip(table: pd.DataFrame) -> list[Any]:
-    return [
-        alt.Tooltip(field=column, type="nominal", title=column.capitalize())
-        for column in table.columns
-        if column not in DRAWING_COLUMNS
-    ]
-
-
-def as_text(name: object) -> str:
-    """A name that is safe as a key in Vega, which looks names up in plain JavaScript objects.
-
-    A name such as `constructor` would clash there. A space after it does not show in a label.
+    Vega uses names as keys of JavaScript objects, where a model called `constructor` would clash.
     """
     return f"{name} "
 
 
-def key(column: str) -> str:
-    """The field that holds a column's names `as_text`, by which to place or group them."""
-    return f"{column}_key"
-
-
-def keys(names: Iterable[object]) -> list[str]:
-    """The domain of a `key`."""
-    return [as_text(name) for name in names]
-
-
 @cache
 def _light_theme() -> dict[str, str]:
+    """The colours in the first rule of base.css, by name."""
     light = (resources.STATIC / "base.css").read_text("utf-8").partition("}")[0]
     return dict(re.findall(r"--([\w-]+): (#\w+);", light))
 
 
-def layered(table: pd.DataFrame, layers: list[Any], height: int, keyed: Sequence[str]) -> Chart:
-    """The layers as Vega-Lite, with a `key` for each column in `keyed`."""
-    # Set afterwards, since Altair copies the whole chart for each thing that it is given.
-    chart = alt.LayerChart(data=table.round(2), height=height)
-    chart.layer = layers
-    fields = {key(column): f"datum.{column} + ' '" for column in keyed}
+def layered(
+    table: pd.DataFrame, layers: list[Any], height: int, names: Sequence[str], least_width: int = 0
+) -> Chart:
+    """Join Altair layers into one chart of the table.
+
+    `names` are the columns that hold names. A column `model` gets a field `model_key` with each
+    `safe_name`. On a screen that is narrower than `least_width` pixels, the chart scrolls.
+    """
+    chart = load_altair().LayerChart(data=table.round(2), height=height)
+    chart.layer = layers  # set afterwards, because the constructor would copy every layer
+    fields = {f"{column}_key": f"datum.{column} + ' '" for column in names}
     if "colour" in table:
         fields["paint"] = "theme[datum.colour]"
     # What a screen reader says of a mark. Vega's own description would name the fields above.
-    columns = [name for name in table.columns if name not in DRAWING_COLUMNS]
+    columns = _data_columns(table)
     fields["spoken"] = " + '; ' + ".join(f"'{name}: ' + datum.{name}" for name in columns)
     drawn = chart.to_dict(validate=False)
     return dict(
@@ -125,7 +109,7 @@ def layered(table: pd.DataFrame, layers: list[Any], height: int, keyed: Sequence
         ],
         transform=[{"calculate": formula, "as": name} for name, formula in fields.items()],
         encoding={"description": {"field": "spoken"}},
-        usermeta={"columns": columns},
+        usermeta={"columns": columns, "least_width": least_width},
         autosize={"type": "fit-x", "contains": "padding"},
         config=_CONFIG,
     )

@@ -1,4 +1,7 @@
-"""What vl-convert gives: charts as SVG, and the scripts that draw charts without a CDN."""
+"""Use vl-convert to draw charts as SVG, and to bundle Vega's scripts so that no CDN is needed.
+
+vl-convert runs in a subprocess, because it takes over 100 MB that it never gives back.
+"""
 
 import json
 import re
@@ -14,7 +17,7 @@ from typing import Any
 
 from emoeval.errors import EmoevalError
 from emoeval.store.disk import replacing
-from emoeval.web.charts.style import INK, MUTED, USUAL_WIDTH, paint
+from emoeval.web.charts.style import INK, MUTED, USUAL_WIDTH, Chart, paint
 
 # The reader's font may be wider than the one that the labels were measured in.
 PADDING = {"left": 28, "right": 8, "top": 4, "bottom": 4}
@@ -28,11 +31,13 @@ _STAND_INS |= {0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}
 _PRINT_BUNDLE = (
     "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
 )
-_BUNDLING = Lock()
+_BUNDLING = Lock()  # browsers that ask at once must not each start a subprocess
+# Up to 100 characters, ending at a space or at a signature's "|" where there is one.
 _SUBTITLE_LINE = r".{1,100}(?:[| ]|$)|.{100}"
 
 
 def _for_xml(value: Any) -> Any:
+    """A copy of some JSON data, with the `_STAND_INS` in all of its text."""
     if isinstance(value, dict):
         return {name: _for_xml(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
@@ -40,24 +45,25 @@ def _for_xml(value: Any) -> Any:
     return value.translate(_STAND_INS) if isinstance(value, str) else value
 
 
-def titled(chart: dict[str, Any], title: str, lines: Sequence[str]) -> dict[str, Any]:
-    """The chart under a title and some lines of small print, as `charts.js` saves a picture."""
+def titled(chart: Chart, title: str, lines: Sequence[str]) -> Chart:
+    """The chart under a title and some lines of small print, for saving as a picture."""
     subtitle = [piece for line in lines for piece in re.findall(_SUBTITLE_LINE, line)]
     look = {"color": paint(INK), "subtitleColor": paint(MUTED), "subtitleFontSize": 10}
     place = {"anchor": "start", "offset": 12}
     return chart | {"title": {"text": title, "subtitle": subtitle, **look, **place}}
 
 
-def as_svg(charts: Sequence[dict[str, Any]]) -> list[str]:
-    """Draw charts as light-theme SVG. A subprocess does so, to free the memory afterwards."""
+def as_svg(charts: Sequence[Chart]) -> list[str]:
+    """Draw each chart as SVG, in the light theme."""
     sized = [chart | {"width": USUAL_WIDTH, "padding": PADDING} for chart in charts]
     text = json.dumps(_for_xml(sized))
     return list(json.loads(_output_of(_DRAW, text)))
 
 
 def _output_of(script: str, given: str = "") -> bytes:
+    """Run a Python script in a subprocess, with `given` as its input."""
     done = subprocess.run([sys.executable, "-c", script], input=given.encode(), capture_output=True)
-    if done.returncode < 0:  # a signal, which is how vl-convert's JavaScript engine gives up
+    if done.returncode < 0:  # killed by a signal, as when its JavaScript engine runs out of memory
         raise EmoevalError(
             "The charts could not be drawn, most likely because memory is limited, as by "
             "`ulimit -v`: the program that draws them reserves many gigabytes of addresses."
@@ -67,6 +73,7 @@ def _output_of(script: str, given: str = "") -> bytes:
 
 
 def vega_bundle(cache_folder: Path) -> bytes:
+    """Vega's scripts as one file, which is made once and then kept in the cache folder."""
     with _BUNDLING:
         return _bundle(cache_folder)
 
@@ -76,7 +83,6 @@ def _bundle(cache_folder: Path) -> bytes:
     path = cache_folder / f"vega-{version('vl-convert-python')}.js"
     if path.exists():
         return path.read_bytes()
-    # Bundling takes seconds and 130 MB, which a process of its own gives back.
     bundle = _output_of(_PRINT_BUNDLE)
     # A workspace that cannot be written to still gets its charts.
     with suppress(EmoevalError), replacing(path) as draft:

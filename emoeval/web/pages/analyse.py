@@ -1,4 +1,4 @@
-"""The pages below a benchmark's: one model on it, two models, its faults, its probes, and notes."""
+"""The pages with `tab=analyse`: one run, two runs, the pack's faults, its probes, and notes."""
 
 from emoeval.analysis.library import Library
 from emoeval.analysis.taxonomy import Taxonomy
@@ -18,8 +18,7 @@ _FIGURES_OF_LOOK = {"run": one_run, "pair": two_runs, "pack": the_pack, "probe":
 
 def analyse_page(library: Library, view: View) -> Page:
     selection = select(library, view.changed(tab="analyse"))
-    asked = selection.view.analyse
-    look = asked.look or ("pair" if asked.versus else "run")
+    look = selection.view.analyse.look or ("pair" if selection.view.analyse.versus else "run")
     if look == "notes":
         return _notes_page(selection)
     if not selection.pack.has_scores:

@@ -17,18 +17,19 @@ from emoeval.web.pages.clips import preview_url
 from emoeval.web.pages.page import Page, drawn_page
 from emoeval.web.pages.view import View
 
-OFFERED = ("java-sed", "sakura", "oasis", "eq-bench")  # the app opens the first that it adds
+# The packs that "Add the public benchmarks" downloads. The app then opens the first.
+OFFERED = ("java-sed", "sakura", "oasis", "eq-bench")
 
 
 class Benchmark(NamedTuple):
     listing: Listing
     example: Item | None
-    models: int
-    newest: Run | None
+    models: int  # how many have answered it, with those whose answers come with a download
+    newest: Run | None  # the run of the newest model
 
 
 def _benchmark(library: Library, listing: Listing) -> Benchmark:
-    name, example, still_to_get = listing.pack.name, None, 0
+    name, example, published_models = listing.pack.name, None, 0
     runs = [
         public_header(run) if is_owners_run(path) else run
         for path in library.run_files(name)
@@ -38,12 +39,12 @@ def _benchmark(library: Library, listing: Listing) -> Benchmark:
     if listing.installed:
         example = first_item(library.pack_folders()[name], listing.pack)
     elif published := SOURCES[name].published_models:
-        still_to_get, newest = published
+        published_models, newest = published
         runs.append(Run(id=newest, model=newest, origin="published"))
-    return Benchmark(listing, example, models + still_to_get, newest_run(runs))
+    return Benchmark(listing, example, models + published_models, newest_run(runs))
 
 
-def _place_on_shelf(benchmark: Benchmark) -> tuple[bool, bool, int]:
+def _sort_key(benchmark: Benchmark) -> tuple[bool, bool, int]:
     """Starter packs come last. Of the others, clips come before text, and then the most models."""
     is_last = is_starter(benchmark.listing.pack)
     has_clips = bool(benchmark.example and benchmark.example.media)
@@ -57,7 +58,7 @@ def benchmarks_page(library: Library, view: View) -> Page:
     return drawn_page(
         "benchmarks.html",
         view=view,
-        benchmarks=sorted((_benchmark(library, each) for each in listings), key=_place_on_shelf),
+        benchmarks=sorted((_benchmark(library, each) for each in listings), key=_sort_key),
         sizes={name: download_size(name) for name in SOURCES},
         offered=OFFERED,
         preview_url=preview_url,

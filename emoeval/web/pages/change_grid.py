@@ -1,4 +1,8 @@
-"""One item's grid: a column for each change, a row for each model, and the answers that flipped."""
+"""One item's grid of changes, with a column for each change and a row for each model.
+
+A change alters what a model is given, as by taking the sound away, and "" names the unchanged item.
+An answer has flipped if it differs from the same model's answer to the unchanged item.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -21,18 +25,18 @@ from emoeval.records import Survey
 from emoeval.scoring.score import MISSING
 from emoeval.web.pages.render import ROOT
 
-SHOW_CHANGES = "changes"  # as an address's `show`
+SHOW_CHANGES = "changes"  # the value of the address's `show` that opens the grid
 MOST_ROWS = 12
 
 
 class GridColumn(NamedTuple):
-    change: str  # empty for the unchanged item
+    change: str
     title: str
     words: str = ""  # the item's words that a model is then given
     clip_url: str = ""
     clip_kind: str = ""
     other: Item | None = None  # the item whose voice is dubbed in
-    can_be_shown: bool = False  # False for a change that only others have made
+    can_be_shown: bool = False  # False if only published runs have it, and we cannot make it
 
 
 class GridCell(NamedTuple):
@@ -42,7 +46,7 @@ class GridCell(NamedTuple):
 
 class VotesCell(NamedTuple):
     most_voted: list[str]
-    votes: int  # for each of the most voted
+    votes: int  # how many votes each option in `most_voted` got
     voters: int
     has_flipped: bool
 
@@ -83,7 +87,7 @@ def _column(results: Results, item: Item, name: str) -> GridColumn:
 
 
 def grid_cells(cards: Mapping[str, Card]) -> dict[str, GridCell]:
-    """One model's cards by change, each marked if its answer is not the unchanged item's."""
+    """One model's row of cells, from its card for each change."""
 
     def is_an_answer(card: Card | None) -> bool:
         return bool(card and card.samples and card.score.problem not in MISSING)
@@ -110,11 +114,11 @@ def stored_rows(results: Results, item: Item) -> Iterator[dict[str, GridCell]]:
 
 
 def people_by_change(item: Item) -> dict[str, VotesCell]:
-    """What people voted for most, given what the item has, or given one channel."""
-    own = set(channels_of([item])) - {"words"}
+    """People's most common vote on the whole clip, and on one channel such as "voice-only"."""
+    channels = set(channels_of([item])) - {"words"}
     surveys: dict[str, Survey] = {}
     for survey in item.surveys:
-        if set(survey.channels) - {"words"} == own and any(survey.votes.values()):
+        if set(survey.channels) - {"words"} == channels and any(survey.votes.values()):
             surveys[""] = survey
         elif len(survey.channels) == 1 and any(survey.votes.values()):
             surveys[f"{survey.channels[0]}-only"] = survey

@@ -1,4 +1,4 @@
-"""Where a page finds an item's clip, and the small pictures of it."""
+"""The addresses of an item's clip and of its previews, such as a poster or a waveform."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,30 +9,32 @@ from emoeval.kinds import Item, Pack
 from emoeval.media.previews import BESIDE
 from emoeval.web.pages.render import ROOT
 
+MOST_FRAMES_MARKED = 64
+
 
 def preview_url(pack: Pack, item: Item, name: str) -> str:
-    return (
-        f"{ROOT}/preview/{name}/{quote(pack.name)}/{quote(item.media.file)}" if item.media else ""
-    )
+    if not item.media:
+        return ""
+    return f"{ROOT}/preview/{name}/{quote(pack.name)}/{quote(item.media.file)}"
 
 
 def media_parts(pack: Pack, item: Item) -> dict[str, Any]:
-    clip = item.media
+    """The values that the macro `scene` needs to show the item's clip."""
+    if not item.media:
+        return {"media_url": None, "previews": {}}
     return {
-        "media_url": clip and f"{ROOT}/media/{quote(pack.name)}/{quote(clip.file)}",
-        "previews": {
-            name: preview_url(pack, item, name) for name in (clip and BESIDE[clip.kind]) or ()
-        },
+        "media_url": f"{ROOT}/media/{quote(pack.name)}/{quote(item.media.file)}",
+        "previews": {name: preview_url(pack, item, name) for name in BESIDE[item.media.kind]},
     }
 
 
 def frames_sent(cards: Sequence[Card]) -> dict[float, list[Card]]:
-    """The cards whose models were sent each frame, by the frame's place in the clip from 0 to 1."""
+    """For each moment of the clip, from 0 to 1, the cards whose models were sent that frame."""
     sent: dict[float, list[Card]] = {}
     for card in cards:
         count = card.run.settings.get("frames")
         saw_face = card.samples and "face" in (card.answer.channels or card.run.channels)
-        if saw_face and isinstance(count, int) and 0 < count <= 64:
+        if saw_face and isinstance(count, int) and 0 < count <= MOST_FRAMES_MARKED:
             for place in range(count):
                 sent.setdefault(round((place + 0.5) / count, 4), []).append(card)
     return sent

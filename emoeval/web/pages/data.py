@@ -1,4 +1,4 @@
-"""The lists of Your work, which are runs, packs, studies and the trash; and an import's preview."""
+"""The page Your work, which lists runs, packs, studies and the trash; and an import's preview."""
 
 from collections import Counter
 from contextlib import suppress
@@ -24,7 +24,7 @@ from emoeval.store.workspace import Workspace
 from emoeval.web.pages.render import render
 from emoeval.web.pages.view import View
 
-RUNS_OPENED = 4
+RUNS_OPENED = 4  # how many of an import's runs its link to Explore shows
 
 
 class OwnRun(NamedTuple):
@@ -40,18 +40,19 @@ class OwnRun(NamedTuple):
 
     @property
     def form_fields(self) -> dict[str, Any] | None:
-        """What the form must hold to ask for more of this run, or None if the form cannot."""
+        """The fields with which the job form continues this run, or None if it cannot."""
         run = self.header
-        # A function has no temperature, and a probe's changed items are not the form's to ask.
+        # The form cannot call a Python function, whose run has neither of these settings. Nor
+        # can it continue a probe's run on changed items.
         if not run or run.change or not {"temperature", "base_url"} <= run.settings.keys():
             return None
         url = run.settings["base_url"]
         if run.settings.get("partner_url", "") != (url if run.settings.get("partner") else ""):
-            return None
+            return None  # the form has one address, for the model and its partner alike
         return run.settings | {
             "task": "run",
             "pack": self.pack.name,
-            "max_tokens": None,  # a cap is no part of a run, though version 0.2.0 stored one
+            "max_tokens": None,  # version 0.2.0 stored a limit, which must not be reused
             "models": run.asked_as,
             "channels": run.channels,
             "samples": run.samples,
@@ -72,7 +73,7 @@ class WorkOnPack(NamedTuple):
 
 
 def work_page(library: Library, visitors: Library | None) -> str:
-    """`visitors` is for the owner of a public app, who gets a switch for each pack and run."""
+    """`visitors` is what a public app's visitors see. With it, each row has a switch to share."""
     if not library.audience.may_write:
         return render("wiped.html")
     workspace, folders = library.workspace, library.pack_folders()
@@ -127,7 +128,7 @@ def _judges_in(folder: Path) -> list[Judge]:
 
 
 def _trash(home: Path) -> list[tuple[Receipt, int]]:
-    """Each change in the trash with its number of items, which tells a pack's editions apart."""
+    """Each entry of the trash with its number of items, which tells a pack's versions apart."""
     changes = []
     for receipt in restorable(home):
         files = (home / TRASH / receipt.id).glob(f"packs/*/{ITEMS}")
@@ -145,13 +146,13 @@ def _own_runs(workspace: Workspace, pack: Pack, visitors: Library | None) -> lis
 
 
 def consent(report: Report) -> str:
-    """A digest of exactly what an import would replace. Empty if it replaces nothing."""
+    """A hash of what an import would replace, which the Replace button sends back to confirm."""
     replaced = repr(report.replacements).encode()
     return sha256(replaced).hexdigest() if report.replacements else ""
 
 
 def import_page(workspace: Workspace, report: Report, outdated: bool) -> str:
-    """`outdated` says that the user agreed to a preview which no longer holds."""
+    """An import's preview or result. `outdated` means that the confirmed preview has changed."""
     runs = tuple(each.run for each in report.runs if each.pack == report.pack)[:RUNS_OPENED]
     return render(
         "import_report.html",
@@ -173,5 +174,5 @@ def _free_name(workspace: Workspace, report: Report) -> str:
     return next(name for name in names if name.lower() not in taken)
 
 
-def edit_notice(said: str, receipt: Receipt | None = None) -> str:
-    return render("edited.html", said=said, receipt=receipt, days=DAYS_KEPT)
+def edit_notice(message: str, receipt: Receipt | None = None) -> str:
+    return render("edited.html", said=message, receipt=receipt, days=DAYS_KEPT)

@@ -1,18 +1,19 @@
-"""What the pages of Results share: the choices of their trail, their filter and their scoring."""
+"""What the pages of Results about one pack share: the pickers that `descent.html` draws.
 
-from collections import defaultdict
+These pages descend from all benchmarks to one benchmark, one model and two models.
+"""
+
 from typing import Any, NamedTuple
 
-from emoeval.analysis.browse import ranking, tag_counts
+from emoeval.analysis.browse import ranking
 from emoeval.analysis.metrics import offered_metrics
-from emoeval.analysis.query import KEYS, NO_CLUSTER, Query, token
-from emoeval.analysis.slices import slicing_tags
+from emoeval.analysis.query import KEYS, NO_CLUSTER, Query
 from emoeval.formatting import short_name
 from emoeval.sources.catalogue import installed_packs
 from emoeval.web.pages.page import Page, drawn_page
 from emoeval.web.pages.selection import Selection
 
-# Each setting of a protocol and each of its values, in plain words.
+# For each setting of how replies are scored: its label, and the words for each of its values.
 PROTOCOL_WORDS = {
     "reader": (
         "Read a reply",
@@ -43,7 +44,7 @@ PROTOCOL_WORDS = {
 
 class ScoringChoice(NamedTuple):
     label: str
-    key: str  # of the address
+    key: str  # the key of the address that it sets
     options: dict[str, str]  # the words for each value
     chosen: str
 
@@ -55,8 +56,8 @@ def _scoring_choices(selection: Selection) -> list[ScoringChoice]:
     metrics = {pack.metric: pack.kind.score_name} | metrics
     choices = [ScoringChoice("Measure", "metric", metrics, results.query.metric or pack.metric)]
     for setting, (label, options) in PROTOCOL_WORDS.items():
-        is_moot = setting == "unreadable" and selection.metric.skips_unreadable
-        if pack.kind.takes(setting) and not is_moot:
+        is_ignored = setting == "unreadable" and selection.metric.skips_unreadable
+        if pack.kind.takes(setting) and not is_ignored:
             chosen = getattr(results.protocol, setting)
             choices.append(ScoringChoice(label, KEYS.get(setting, setting), options, chosen))
     judges = filter(pack.kind.scoring_judge, results.judges.values())
@@ -70,28 +71,17 @@ def _scoring_choices(selection: Selection) -> list[ScoringChoice]:
     return [choice for choice in choices if len(choice.options) > 1]
 
 
-def _offered_filters(selection: Selection) -> dict[str, dict[str, str]]:
-    """The words for each filter that would leave some items out, under the name of its tag."""
-    pack, tags = selection.whole.pack, slicing_tags(selection.whole)
-    offered: dict[str, dict[str, str]] = defaultdict(dict)
-    if any(note.kind == "star" for note in selection.notes):
-        offered["your notes"]["starred"] = "starred"
-    for (tag, value), count in sorted(tag_counts(pack).items()):
-        if tag in tags and count < len(pack.items):
-            offered[tag][token("tag", tag, value)] = f"{value} ({count:,})"
-    return offered
-
-
 def benchmark_page(template: str, selection: Selection, **values: Any) -> Page:
-    """A page about one pack, with all that `descent.html` needs for its trail and controls."""
-    values.setdefault("view", selection.view)
+    """Draw a page about one pack, adding the choices for each of its pickers."""
+    filters = selection.tag_filters
+    if any(note.kind == "star" for note in selection.notes):
+        filters = {"your notes": {"starred": "starred"}} | filters
     return drawn_page(
         template,
-        selection=selection,
-        pack=selection.pack,
+        selection,
         packs={pack.name: pack.shown_name for pack in installed_packs(selection.library)},
         run_names={run_id: selection.name(run_id) for run_id in ranking(selection.results)},
-        filters=_offered_filters(selection),
+        filters=filters,
         scoring=_scoring_choices(selection),
         **values,
     )

@@ -1,4 +1,4 @@
-"""The Explore page: the list of items, one item with its answers, and a reply scored live."""
+"""The Explore page: one item with its answers, the list of items, and the user's own reply."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,9 +28,12 @@ LIST_LENGTH, GALLERY_LENGTH = 100, 60
 
 
 def _locate(selection: Selection) -> tuple[list[Item], int]:
-    """The items listed, and the place of the one in view. A linked item is always listed."""
+    """The listed items, and the index of the item to show.
+
+    If the address names an item that the filters leave out, that item is put first in the list.
+    """
     items, wanted = selection.items, selection.view.item
-    if selection.queue and not wanted:  # a queue goes on where it was left
+    if selection.queue and not wanted:  # a queue resumes at its first unfinished item
         wanted = next((item.id for item in items if item.id not in selection.queue.done), "")
     for place, item in enumerate(items if wanted else ()):
         if item.id == wanted:
@@ -43,7 +46,11 @@ def _locate(selection: Selection) -> tuple[list[Item], int]:
 
 
 class Attempt(BaseModel):
-    """A reply to score. If copied from a `run`, it keeps that answer's option order and pass."""
+    """A reply that the user wrote, to be scored.
+
+    A reply that was copied from a `run` is read as that run's was: with the options in the same
+    `order`, and by the same `pass_rule`, which says whether a first or a revised answer counts.
+    """
 
     reply: str
     run: str = ""
@@ -62,10 +69,10 @@ def _own_card(selection: Selection, item: Item, attempt: Attempt) -> Card:
     return lone_card(selection.pack, item, answer, rule)
 
 
-def _scored(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any]:
-    """The card of the user's own reply, and how the reply stands against the runs'."""
+def _attempt_values(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any]:
+    """What `attempt.html` needs: the card of the user's reply, and how it ranks among the runs."""
     card = _own_card(selection, item, attempt)
-    alone = _own_card(selection, item, Attempt(reply=attempt.reply)) if attempt.run else card
+    typed = _own_card(selection, item, Attempt(reply=attempt.reply)) if attempt.run else card
     rows = selection.results.rows_on(item.id)
     rivals = [row for row in rows if row.sample == 0 and row.problem not in UNANSWERED]
     own = card.score.score or 0
@@ -73,7 +80,7 @@ def _scored(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any
         "card": card,
         "source": attempt.model_dump(exclude={"reply", "guess"}),
         # Name the source run only if its option order or pass rule changes what is read.
-        "read_as": selection.name(attempt.run) if alone.score.parsed != card.score.parsed else "",
+        "read_as": selection.name(attempt.run) if typed.score.parsed != card.score.parsed else "",
         "rivals": len(rivals),
         "ahead": sum(row.score is not None and row.score > own + 1e-9 for row in rivals),
         "right": sum(row.score == 100 for row in rivals),
@@ -81,6 +88,7 @@ def _scored(selection: Selection, item: Item, attempt: Attempt) -> dict[str, Any
 
 
 def _with_model_tags(selection: Selection, card: Card) -> Card:
+    """The card with the error tags that models gave its answer."""
     tags = [
         tag._replace(annotator=taxonomy.name)
         for taxonomy in selection.by_models([card.run.id])
@@ -107,8 +115,12 @@ def item_parts(selection: Selection, item: Item, own: Sequence[Card] = ()) -> di
     } | media_parts(pack, item)
 
 
-def _to_guess(selection: Selection, seen: Item) -> str:
-    """A link to guess the next item that is not of `seen`'s family, from the list if possible."""
+def _link_to_guess(selection: Selection, seen: Item) -> str:
+    """A link to another item, with its answer hidden. Empty if there is no other.
+
+    An item of the same family as `seen`, such as one on the same clip, could give its answer away.
+    The item comes from the filtered list if that has one, and otherwise from the whole pack.
+    """
     blind = selection.view.changed(blind="1")
     for view in (blind, blind.unfiltered()):
         items = select(selection.library, view).items
@@ -140,28 +152,27 @@ def _change_grid(selection: Selection, item: Item) -> dict[str, Any] | None:
 
 
 def item_page(library: Library, view: View, own: Attempt | None = None) -> Page:
-    """While the view is blind, nothing that tells the answer is sent until a reply comes."""
+    """One item. While the user is guessing, the page holds no answer until their reply comes."""
     selection = select(library, view)
-    pack = selection.pack
     items, place = _locate(selection)
     if not items:
-        return drawn_page("nothing.html", selection=selection, view=selection.view, pack=pack)
+        return drawn_page("nothing.html", selection)
     if selection.view.show == "gallery" and selection.has_clips and not selection.view.blind:
         return _gallery(selection, items, place)
-    item = items[place]
+    pack, item = selection.pack, items[place]
     view = selection.view.changed(item=item.id)
-    attempt = _scored(selection, item, own) if own else None
+    attempt = _attempt_values(selection, item, own) if own else None
     plotted = [attempt["card"]] if attempt else []
     if own and own.guess is not None:
         plotted = [_own_card(selection, item, Attempt(reply=own.guess))]
     hidden = bool(view.blind) and not attempt
-    # Link to the first item of this page of the list, so that stepping does not fetch it again.
+    # The list is fetched a hundred items at a time. Its address names the first of the hundred,
+    # and so stays the same from one step to the next.
     list_link = view.link(item=items[place - place % LIST_LENGTH].id)
     return drawn_page(
         "explore.html",
-        selection=selection,
+        selection,
         view=view,
-        pack=pack,
         items=items,
         place=place,
         list_url=f"{ROOT}/page/items{list_link}",
@@ -170,13 +181,13 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> Page:
         hidden=hidden,
         grid=_change_grid(selection, item),
         attempt=attempt,
-        to_guess="" if hidden or not pack.kind.can_be_played else _to_guess(selection, item),
+        to_guess="" if hidden or not pack.kind.can_be_played else _link_to_guess(selection, item),
         **item_parts(selection, item, plotted),
     )
 
 
 def opening_page(library: Library, view: View) -> str:
-    """An item with no answers yet, while a large pack is scored for the first time."""
+    """An item and a progress bar, shown while a large pack is scored for the first time."""
     pack = library.pack(view.pack or first_pack(library, view.show))
     item = pack.by_id.get(view.item, pack.items[0])
     done, total = library.progress(pack.name)
@@ -186,7 +197,7 @@ def opening_page(library: Library, view: View) -> str:
 
 
 def _first_answers(selection: Selection, items: Sequence[Item]) -> dict[str, Row]:
-    """The first shown run's first sample for each item. Empty while someone guesses."""
+    """By item, the answer of the first run that is shown. Empty while the user is guessing."""
     if selection.view.blind or not selection.runs:
         return {}
     results = selection.results
@@ -200,9 +211,8 @@ def _gallery(selection: Selection, items: Sequence[Item], place: int) -> Page:
     shown = items[start : start + GALLERY_LENGTH]
     return drawn_page(
         "gallery.html",
-        selection=selection,
+        selection,
         view=selection.view.changed(item=selection.view.item and items[place].id),
-        pack=selection.pack,
         tiles=[(item, media_parts(selection.pack, item)) for item in shown],
         said=_first_answers(selection, shown),
         start=start,
@@ -215,16 +225,15 @@ def _gallery(selection: Selection, items: Sequence[Item], place: int) -> Page:
 def attempt_page(library: Library, view: View, own: Attempt) -> Page:
     selection = select(library, view)
     item = selection.pack.item(view.item)
-    attempt = _scored(selection, item, own)
-    return drawn_page("attempt.html", attempt=attempt, pack=selection.pack)
+    return drawn_page("attempt.html", selection, attempt=_attempt_values(selection, item, own))
 
 
 def findings_page(library: Library, view: View) -> Page:
-    """What is worth knowing about the pack in view, each with a link to the view that shows it."""
+    """The sentences below Explore that say what is surprising about the pack."""
     selection = select(library, View(pack=view.pack))
     return drawn_page(
         "findings.html",
-        selection=selection,
+        selection,
         beaten=max(audit.blind_baselines(selection.results)["beats"], default=0),
         doubted=len(audit.suspect_references(selection.results)),
         strongest=audit.strongest_runs(selection.results)[:4],
@@ -232,6 +241,7 @@ def findings_page(library: Library, view: View) -> Page:
 
 
 def list_page(library: Library, view: View) -> Page:
+    """The list beside the item. The browser fetches it apart, and keeps it between steps."""
     selection = select(library, view)
     items, place = _locate(selection)
     start = place - place % LIST_LENGTH
@@ -240,8 +250,7 @@ def list_page(library: Library, view: View) -> Page:
     scores = selection.results.item_scores.loc[ids, list(selection.badges)].to_numpy().tolist()
     return drawn_page(
         "items.html",
-        view=selection.view,
-        pack=selection.pack,
+        selection,
         noted={note.item: note.kind for note in sorted(selection.notes, key=lambda n: n.kind)},
         badges=list(selection.badges.values()),
         rows=zip(listed, scores, mean_scores(selection.results)[ids], strict=True),

@@ -1,4 +1,7 @@
-"""Two pages: the queue of replies to mark blind, and how far a judge agrees with people."""
+"""Two pages: one where the user marks replies, and one on how far a judge agrees with people.
+
+A judge is a model or a person who marks open replies against a rubric.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -19,7 +22,7 @@ YOU = Judge(id="you", model="You", origin="human", note="Given in the app.")
 
 
 class AnswerToMark(NamedTuple):
-    digest: str  # all that the browser is told of whose answer it is
+    digest: str  # a hash that identifies the answer to the browser without naming its model
     run: str
     answer: Answer
 
@@ -35,39 +38,39 @@ def answers_to_mark(results: Results) -> list[AnswerToMark]:
     return sorted(entries, key=lambda entry: entry.digest)
 
 
-def _marked(results: Results, judge: Judge | None, entry: AnswerToMark) -> bool:
+def _has_marked(results: Results, judge: Judge | None, entry: AnswerToMark) -> bool:
     return bool(judge and marking.marks_of(results.pack, judge, entry.run, entry.answer).parsed)
 
 
 def _model_judges(results: Results) -> list[Judge]:
-    """The judges that are models. Both pages are about the first."""
+    """The judges that are models, with the one whose marks count first."""
     return [judge for judge in results.judges.values() if judge.origin != "human"]
 
 
-def _selected(library: Library, view: View) -> tuple[Selection, list[Pack]]:
+def _selection_and_packs(library: Library, view: View) -> tuple[Selection, list[Pack]]:
     """The view's selection, and the packs to choose from. Packs of open replies come first."""
     installed = installed_packs(library)
     open_packs = [pack for kind in KINDS for pack in kind.packs_for_a_judge(installed)]
     if open_packs and not view.pack:
         view = view.changed(pack=open_packs[0].name)
-    return select(library, view), open_packs + [
-        pack for pack in installed if pack not in open_packs
-    ]
+    others = [pack for pack in installed if pack not in open_packs]
+    return select(library, view), open_packs + others
 
 
 def marking_page(library: Library, view: View) -> Page:
-    selection, packs = _selected(library, view.changed(tab="mark"))
+    selection, packs = _selection_and_packs(library, view.changed(tab="mark"))
     results, pack = selection.results, selection.pack
     judge, you = next(iter(_model_judges(results)), None), results.judges.get(YOU.id)
     entries = answers_to_mark(results)
-    waiting = [entry for entry in entries if not _marked(results, you, entry)]
-    # What the judge has marked comes first, since only that adds to the agreement.
-    # The answers up to the last one that was skipped go to the back.
-    waiting.sort(key=lambda e: (not _marked(results, judge, e), e.digest <= view.judging.after))
-    redone = next((entry for entry in entries if entry.digest == view.judging.redo), None)
-    entry = redone or next(iter(waiting), None)
+    waiting = [entry for entry in entries if not _has_marked(results, you, entry)]
+    last_skipped = view.judging.after
+    # Answers that the judge has marked come first, since only they help to measure agreement.
+    # Within each of the two groups, the answers that the user has skipped come last.
+    waiting.sort(key=lambda e: (not _has_marked(results, judge, e), e.digest <= last_skipped))
+    to_correct = next((entry for entry in entries if entry.digest == view.judging.redo), None)
+    entry = to_correct or next(iter(waiting), None)
     current = {each.digest for each in entries}
-    given = dict.fromkeys((v.digest, v.item) for v in reversed(you.verdicts if you else ()))
+    your_marks = dict.fromkeys((v.digest, v.item) for v in reversed(you.verdicts if you else ()))
     shown = None
     if entry and library.audience.may_write:
         item = pack.by_id[entry.answer.item]
@@ -81,40 +84,39 @@ def marking_page(library: Library, view: View) -> Page:
         } | media_parts(pack, item)
     return drawn_page(
         "marking.html",
-        selection=selection,
+        selection,
         view=selection.view.changed(runs=None, item=""),  # the page's links must not name a model
-        pack=pack,
         packs=packs,
         total=len(entries),
         yours=len(entries) - len(waiting),
         judge=judge,
         shown=shown,
-        latest=[(digest, pack.by_id[item]) for digest, item in given if digest in current],
+        latest=[(digest, pack.by_id[item]) for digest, item in your_marks if digest in current],
     )
 
 
 def judge_page(library: Library, view: View) -> Page:
-    selection, packs = _selected(library, view.changed(tab="judge"))
+    selection, packs = _selection_and_packs(library, view.changed(tab="judge"))
     results, pack = selection.results, selection.pack
     if pack.name == marking.EXPERTS_PACK:
         scales = {run: with_experts(results, run) for run in results.respondents}
-        return drawn_page("experts.html", selection=selection, scales=scales)
+        return drawn_page("experts.html", selection, scales=scales)
     judges, you = _model_judges(results), results.judges.get(YOU.id)
     judge, entries = next(iter(judges), None), answers_to_mark(results)
-    # Explore would otherwise show whoever has marked most, who may be the user.
+    # Links to Explore name the judge. Explore would otherwise show the marks of whoever has marked
+    # most, who may be the user.
     with_judge = replace(selection, view=selection.view.changed(judge=judge.id if judge else ""))
     return drawn_page(
         "judge.html",
-        selection=selection,
+        selection,
         view=selection.view.changed(runs=None, item=""),
         with_judge=with_judge,
-        pack=pack,
         packs=packs,
         total=len(entries),
         unread=int(results.table.has(*pack.kind.problems_to_reread).sum()),
         judges=judges,
         judge=judge,
-        judged=sum(_marked(results, judge, entry) for entry in entries),
+        judged=sum(_has_marked(results, judge, entry) for entry in entries),
         comparison=compare_judges(results, judge.id, you.id) if judge and you else None,
         measure=judge and expert_agreement(library, judge),
         experts_pack=marking.EXPERTS_PACK,

@@ -6,12 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from emoeval.analysis.audience import is_owners_run
-from emoeval.analysis.leaderboard import (
-    how_tested,
-    leaderboard,
-    rank_moves,
-    too_few_to_rank,
-)
+from emoeval.analysis.leaderboard import leaderboard, rank_moves, too_few_to_rank
 from emoeval.analysis.leaderboard_columns import about_columns, metric_columns
 from emoeval.analysis.library import Library
 from emoeval.analysis.metrics import leading, metrics_of
@@ -21,22 +16,15 @@ from emoeval.analysis.query import Query
 from emoeval.analysis.shared_items import shared_sets
 from emoeval.analysis.slices import tag_table
 from emoeval.web.pages.descent import benchmark_page
-from emoeval.web.pages.figures.standings import (
-    beaten_blind,
-    board_for_display,
-    heat_map,
-    moved,
-    scores,
-    ties,
-)
+from emoeval.web.pages.figures import standings
 from emoeval.web.pages.page import Page
 from emoeval.web.pages.selection import Selection, select
 from emoeval.web.pages.view import View
 
-SETS_OFFERED = 3
+SETS_OFFERED = 3  # of the sets of items that several runs share
 LEADERS = 10
-MOST_FOREMOST = 100  # a study may have thousands of raters, each with a run
-FEWEST_FOLDED = 4  # a link in place of fewer rows would save nothing
+LONGEST_SHORT_TABLE = 100  # a study may have thousands of raters, each with a run
+FEWEST_FOLDED = 4  # the short table is used only if it hides at least this many rows
 
 
 def leaderboard_page(library: Library, view: View) -> Page:
@@ -49,22 +37,23 @@ def leaderboard_page(library: Library, view: View) -> Page:
     results, view = selection.results, selection.view
     if not results.runs:
         return benchmark_page("no_runs.html", selection)
-    query, board = results.query, board_for_display(selection)
-    board = _in_page_order(selection, board)
+    query, board = results.query, _in_page_order(selection)
     unshared = select(library, view.changed(shared="all")).results if query.shared else results
-    foremost = _foremost(selection, board)
-    shown = board if view.show in ("all", "chart") else foremost
+    short_table = _short_table(selection, board)
+    shown = board if view.show in ("all", "chart") else short_table
     tags = [tag for tag, values in tag_table(results).items() if values.nunique() > 1]
-    figures = [scores(selection, board)] if view.show == "chart" else []
+    figures = []
     if view.by in tag_table(results):
-        figures = [heat_map(selection, shown, view.by)]
-    findings, moves = ties(selection, board), _moves(selection, board)
+        figures.append(standings.scores_by_tag(selection, shown, view.by))
+    elif view.show == "chart":
+        figures.append(standings.scores(selection, board, "Scores, best first"))
+    findings, moves = standings.leader_finding(selection, board), _rank_moves(selection, board)
     if not query.metric:
-        findings += beaten_blind(selection)
+        findings += standings.baseline_finding(selection)
     if moves is not None:
-        findings.append(moved(selection, moves))
+        findings.append(standings.moves_finding(selection, moves))
     people = voters_score(results)
-    ends = _ends(shown, people)
+    ends = _scale_ends(shown, people)
     columns = metric_columns(results, board)
     titles = {column.heading for column in columns}
     return benchmark_page(
@@ -72,7 +61,7 @@ def leaderboard_page(library: Library, view: View) -> Page:
         selection,
         rows=shown.to_dict("records"),
         every_run=len(board),
-        folds=len(foremost) < len(board),
+        folds=len(short_table) < len(board),
         ends=ends,
         ticks=_ticks(*ends),
         people=people,
@@ -92,31 +81,29 @@ def leaderboard_page(library: Library, view: View) -> Page:
             each.meaning for each in metrics_of(results.pack).values() if each.title in titles
         ],
         cautions={run: caution_on(results, results.runs[run]) for run in shown["run"]},
-        remarks=[how_tested(results), *about_columns(columns, board)],
+        remarks=about_columns(columns, board),
     )
 
 
-def _in_page_order(selection: Selection, board: pd.DataFrame) -> pd.DataFrame:
-    """Without the runs on changed items, and with the unranked runs last."""
+def _in_page_order(selection: Selection) -> pd.DataFrame:
+    """The leaderboard with its unranked runs last, and without probes' runs on changed items."""
+    board = standings.board_for_display(selection)
     board = board[~board["run"].isin(selection.results.changed)]
     board = board.sort_values("ranked", ascending=False, kind="stable", ignore_index=True)
     return board.assign(place=board.index)
 
 
-def _foremost(selection: Selection, board: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the leaders, the baselines, people, and the user's own runs."""
-    own = [
-        path.stem
-        for path in selection.library.run_files(selection.pack.name)
-        if is_owners_run(path)
-    ]
+def _short_table(selection: Selection, board: pd.DataFrame) -> pd.DataFrame:
+    """The rows that show before "Show all": leaders, baselines, people and the user's runs."""
+    files = selection.library.run_files(selection.pack.name)
+    own = [path.stem for path in files if is_owners_run(path)]
     kept = (board["origin"] != "baseline").cumsum() <= LEADERS
     kept |= board["origin"].isin(["baseline", "human"]) | board["run"].isin(own)
-    kept &= (kept.cumsum() <= MOST_FOREMOST) | (board["origin"] == "baseline")
+    kept &= (kept.cumsum() <= LONGEST_SHORT_TABLE) | (board["origin"] == "baseline")
     return board[kept] if (~kept).sum() >= FEWEST_FOLDED else board
 
 
-def _ends(board: pd.DataFrame, people: float | None) -> tuple[float, float]:
+def _scale_ends(board: pd.DataFrame, people: float | None) -> tuple[float, float]:
     """The ends of a scale that spans every mark in the table, with a little room."""
     figures = pd.Series([*board["score"], *board["low"], *board["high"], people], dtype=float)
     return (figures.min() - 2, figures.max() + 2) if figures.notna().any() else (0, 100)
@@ -127,18 +114,18 @@ def _ticks(low: float, high: float) -> range:
     return range(math.ceil(low / step) * step, math.floor(high) + 1, step)
 
 
-def _moves(
+def _rank_moves(
     selection: Selection, board: pd.DataFrame
 ) -> dict[str, tuple[int | None, int | None]] | None:
-    """How ranks differ from those by the pack's own scoring. None if that is the scoring in use."""
+    """Each moved run's rank by the pack's own scoring, and its rank now.
+
+    None if the pack's own scoring is in use.
+    """
     query, pack = selection.results.query, selection.pack
     own = leading(Query(pack.name, judge=query.judge, partner=query.partner), pack)
     usual = selection.library.results(own)
-    if (
-        query.metric == usual.query.metric
-        and selection.results.protocol == usual.protocol
-        and not query.read_by
-    ):
+    is_same = query.metric == usual.query.metric and selection.results.protocol == usual.protocol
+    if is_same and not query.read_by:
         return None
     if selection.among is not None:
         usual = usual.narrowed(replace(usual.query, filters=query.filters_for()), selection.among)

@@ -1,4 +1,4 @@
-"""The title and the picture with which a link is previewed. Neither tells an answer."""
+"""The title and picture that other sites show for a link to the app. Neither tells an answer."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -23,7 +23,7 @@ APP_DESCRIPTION = "See how AI models read people, and try to beat them."
 
 
 def link_text(library: Library, view: View) -> tuple[str, str]:
-    """A link's title and description. The app's page waits for them, so nothing is scored."""
+    """A link's title and description. They delay the app's first page, so nothing is scored."""
     if view.tab == "results":
         return OVERVIEW_TITLE, "The best models against chance and people, benchmark by benchmark."
     with suppress(EmoevalError):
@@ -45,6 +45,7 @@ def link_text(library: Library, view: View) -> tuple[str, str]:
 
 
 def link_picture(library: Library, view: View) -> bytes:
+    """A PNG with the link's title over its item or its leaderboard, and the pack's credit."""
     if view.tab == "results":
         with suppress(MissingFont):
             return as_png(overview_sheet(library, view).as_svg(), SCALE / 2)
@@ -71,7 +72,7 @@ def link_picture(library: Library, view: View) -> bytes:
     card.place(footer, MARGIN, HEIGHT - MARGIN - footer.height + 4)
     try:
         return as_png(replace(card, height=HEIGHT - 2).as_svg(), SCALE)
-    except MissingFont:  # the link's own title still says what it opens
+    except MissingFont:  # some text has a script that no font here covers, so use the app's title
         plain = Sheet(WIDTH - 2 * MARGIN)
         plain.text((APP_TITLE, styled(bold=True)), size=18)
         plain.text(("emoeval ", styled(RIGHT, bold=True)), (APP_DESCRIPTION, styled()))
@@ -82,7 +83,7 @@ def link_picture(library: Library, view: View) -> bytes:
 
 def _pictured_item(selection: Selection) -> Item | None:
     view = selection.view
-    if view.tab == "play" and view.play.round:  # show no item of the round
+    if view.tab == "play" and view.play.round:  # a friend must not see the round's items early
         seeded = rounds.draw(selection.results, view.play.round)
         drawn = view.play.drawn or [item.id for item in seeded]
         return next((item for item in selection.items if item.id not in drawn), None)

@@ -1,4 +1,7 @@
-"""A reply's Markdown as HTML that loads nothing and links nowhere, with what was read marked."""
+"""Draw a reply's Markdown as HTML that loads nothing and links nowhere.
+
+A reply comes as a list of `Stretch`es of text. Those that the answer was read from are highlighted.
+"""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +13,7 @@ from markupsafe import Markup, escape
 from emoeval.analysis.cards import Stretch
 
 LONGEST_DRAWN = 20_000  # characters; the parser is too slow for a longer reply
-# Two rare punctuation marks carry the ends of a read passage through the parser.
+# These rare characters stand around each highlighted stretch while the Markdown is parsed.
 _START, _END = "\N{LEFT SUBSTITUTION BRACKET}", "\N{RIGHT SUBSTITUTION BRACKET}"
 _READ = re.compile(f"{_START}(.*?){_END}", re.DOTALL)
 _TEXT_BETWEEN_TAGS = re.compile(r"(?:^|(?<=>))(?!\s*(?:<|$))[^<]+")
@@ -22,20 +25,22 @@ _FENCE_LANGUAGE = re.compile(r"```\w+$", re.MULTILINE)
 _PARSER = MarkdownIt("zero", {"breaks": True}).enable(
     ["emphasis", "backticks", "newline", "list", "heading", "blockquote", "hr", "fence", "table"]
 )
-# A reply's headings are no part of the page's outline, and a fence's language is no class of ours.
+# A heading is drawn as bold text, so that it stays out of the page's own outline.
 _PARSER.add_render_rule("heading_open", lambda *_: "<p><strong>")
 _PARSER.add_render_rule("heading_close", lambda *_: "</strong></p>")
 # A list keeps its own numbers, which may be those of an item's options.
 _PARSER.add_render_rule(
     "list_item_open",
-    lambda _, found, at, *__: f'<li value="{found[at].info}">' if found[at].info else "<li>",
+    lambda _, tokens, at, *__: f'<li value="{tokens[at].info}">' if tokens[at].info else "<li>",
 )
+# The usual rule would turn a code fence's language into a CSS class.
 _PARSER.add_render_rule(
-    "fence", lambda _, found, at, *__: f"<pre>{escape(found[at].content)}</pre>"
+    "fence", lambda _, tokens, at, *__: f"<pre>{escape(tokens[at].content)}</pre>"
 )
 
 
 def as_written(stretches: Iterable[Stretch]) -> Markup:
+    """The reply as plain text, with its highlights."""
     marked = Markup("<mark>{}</mark>")
     return Markup().join(marked.format(text) if is_read else text for text, is_read in stretches)
 
@@ -45,7 +50,7 @@ def _count_letters(text: str) -> int:
 
 
 def markdown(reply: str | list[Stretch]) -> Markup:
-    """The reply drawn, or as it was written if drawing would lose a mark or a word."""
+    """The reply as Markdown, or as it was written if parsing would lose a highlight or a word."""
     stretches = [Stretch(reply, False)] if isinstance(reply, str) else reply
     plain = "".join(text for text, _ in stretches)
     is_safe_to_parse = len(plain) <= LONGEST_DRAWN and _START not in plain and _END not in plain
@@ -58,6 +63,6 @@ def markdown(reply: str | list[Stretch]) -> Markup:
     letters_drawn = _count_letters(unescape(_TAG.sub("", html)))
     if loses_a_mark or letters_drawn < _count_letters(_FENCE_LANGUAGE.sub("", plain)):
         return as_written(stretches)
-    # A passage may cross tags, so each piece of its text is marked apart.
+    # A highlighted stretch may cross HTML tags, so each piece of text in it gets its own <mark>.
     html = _READ.sub(lambda read: _TEXT_BETWEEN_TAGS.sub(r"<mark>\g<0></mark>", read[1]), html)
     return Markup(f'<div class="markdown">{html}</div>')

@@ -10,7 +10,7 @@ OVERVIEW_TITLE = "How well do AI models read people?"
 WIDTH, MARGIN, LINE_HEIGHT = 600, 22, 27
 NAMES_LEFT, SCALE_LEFT, SCALE_WIDTH, VERDICTS_LEFT = 72, 168, 200, 382
 PEOPLE, CHANCE, BLIND = "#d98c00", "#cbc7be", "#ece9e3"
-KEY = (
+LEGEND = (
     "Scores run from 0 to 100. Green is the best model, with its 95% interval; grey dots are "
     "other ranked models; orange is people, where measured. The dark band ends at chance, and "
     "the light band at the best score reached without looking at the items. Compare along a line "
@@ -23,7 +23,7 @@ def overview_sheet(library: Library, view: View) -> Sheet:
     sheet, head = Sheet(WIDTH), Sheet(WIDTH - 2 * MARGIN)
     head.text((OVERVIEW_TITLE, styled(bold=True)), size=17)
     only = "".join(f" Only {text.removeprefix('tag:')}." for text in view.query.filters)
-    head.text(("emoeval ", styled(RIGHT, bold=True)), (KEY + only, styled(MUTED)), size=7)
+    head.text(("emoeval ", styled(RIGHT, bold=True)), (LEGEND + only, styled(MUTED)), size=7)
     sheet.place(head, MARGIN, MARGIN - 8)
     for title, summaries in groups.items():
         top = sheet.height + 6
@@ -36,6 +36,7 @@ def overview_sheet(library: Library, view: View) -> Sheet:
 
 
 def _write(sheet: Sheet, left: float, top: float, name: str, remark: str = "") -> None:
+    """Write a name in bold, with a small remark under it."""
     words = Sheet(WIDTH - MARGIN - left)
     words.text((name, styled(bold=True)), size=8)
     words.text((remark, styled(MUTED)), size=6.5, above=0)
@@ -43,6 +44,7 @@ def _write(sheet: Sheet, left: float, top: float, name: str, remark: str = "") -
 
 
 def _draw_line(sheet: Sheet, top: float, summary: PackSummary) -> None:
+    """Draw one benchmark's row: its name, its scores on a scale from 0 to 100, and its leader."""
     middle, leader = top + LINE_HEIGHT / 2, summary.leader
 
     def at(score: float) -> float:
@@ -67,7 +69,7 @@ def _draw_line(sheet: Sheet, top: float, summary: PackSummary) -> None:
     if summary.people is not None:
         stroke(summary.people - 0.4, summary.people + 0.4, PEOPLE, 13)
     if leader:
-        if leader.low <= leader.high:  # an interval may be missing
+        if leader.low <= leader.high:  # false if the interval is missing, and so NaN
             stroke(leader.low, leader.high, RIGHT, 1.5)
         dot(leader.score, RIGHT, 4)
         name = shortened(leader.name, 34)

@@ -1,4 +1,4 @@
-"""An item that the user writes into a form."""
+"""Items that the user makes in the form: a new one, or a pack's with its last line changed."""
 
 import re
 from pathlib import Path
@@ -6,19 +6,21 @@ from typing import Any, NamedTuple
 
 from emoeval.errors import EmoevalError, cause
 from emoeval.kinds import Item, Pack
-from emoeval.media.contents import media_kind
+from emoeval.media.contents import contents, media_kind
+from emoeval.media.for_models import sound
+from emoeval.records import Media
 
 _TURN = re.compile(r"([^\W\d][^:]{0,30}): +(.+)")
 _RATING = re.compile(r"(.+?) *: *(\d+(?:\.\d+)?|\?)")
 
 
 class Subject(NamedTuple):
-    """What a model is asked about."""
+    """An item to ask a live model about, with its pack and its clip."""
 
     pack: Pack
     item: Item
     clip: Path | None
-    keyed: bool = True  # without a reference, replies are read but not scored
+    keyed: bool = True  # whether it has an answer key; if not, replies are read but not scored
 
 
 def _filled_lines(text: str) -> list[str]:
@@ -36,7 +38,10 @@ def _scene(text: str, question: str) -> dict[str, Any]:
 
 
 def _parsed_answers(answers: str) -> tuple[str, dict[str, Any], bool]:
-    """The metric, the ratings or options, and whether the reference is given."""
+    """Parse lines such as "Hurt: 6", or options with a * on the right one.
+
+    Returns the metric, the item's ratings or options, and whether an answer key was given.
+    """
     lines = _filled_lines(answers if "\n" in answers.strip() else answers.replace(",", "\n"))
     rated = [match for line in lines if (match := _RATING.fullmatch(line))]
     if rated and len(rated) == len(lines):
@@ -66,3 +71,37 @@ def own_subject(text: str, question: str, answers: str, clip: Path | None) -> Su
         raise EmoevalError(f"Your item cannot be asked: {cause(error)}.") from error
     # The pack is left empty, so that the item is asked with whatever channels its clip has.
     return Subject(pack.model_copy(update={"items": ()}), pack.items[0], clip, keyed)
+
+
+def edited_subject(subject: Subject, line: str, recording: Path | None, scratch: Path) -> Subject:
+    """The item with its last line reworded, or said in the user's own voice.
+
+    The result has no answer key, since an edit may change what the right answer is. A dubbed
+    video is written in the folder `scratch`, which the caller deletes.
+    """
+    item, clip, line = subject.item, subject.clip, "\n".join(line.strip().splitlines())
+    old_line = item.turns[-1].text if item.turns else item.text
+    if line in ("", old_line.strip()) and not recording:
+        raise EmoevalError("Change the line, or record it in your own voice.")
+    if line and item.turns:
+        turns = *item.turns[:-1], item.turns[-1].model_copy(update={"text": line})
+        item = item.model_copy(update={"turns": turns})
+    elif line:
+        item = item.model_copy(update={"text": line})
+    if item != subject.item:  # the publisher's prompt quotes the old words
+        item = item.model_copy(update={"prompt": ""})
+    if recording:
+        clip = _with_recording(clip, recording, scratch)
+        item = item.model_copy(update={"media": Media(kind=contents(clip).kind, file="clip")})
+    return Subject(subject.pack.model_copy(update={"items": ()}), item, clip, keyed=False)
+
+
+def _with_recording(clip: Path | None, recording: Path, scratch: Path) -> Path:
+    """A video with the recorded voice as its sound. Any other clip is replaced by the recording."""
+    from emoeval.media.conversion import write_with_sound  # PyAV would slow the app's start
+
+    if not clip or contents(recording).kind != "audio" or contents(clip) != ("video", True):
+        return recording
+    dubbed = scratch / "dubbed.mp4"
+    write_with_sound(clip, dubbed, sound(recording))
+    return dubbed

@@ -1,4 +1,4 @@
-"""A drawn page, with what it was drawn from."""
+"""A page's HTML, with the selection and the figures that it was drawn from."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,6 +14,8 @@ class Page(NamedTuple):
     figures: Sequence[Figure]  # in the order in which the page shows them
 
 
-def drawn_page(template: str, **values: Any) -> Page:
-    """A template draws its figures from the value `figures`, so no figure can be missed here."""
-    return Page(render(template, **values), values.get("selection"), values.get("figures", ()))
+def drawn_page(template: str, selection: Selection | None = None, **values: Any) -> Page:
+    """Render a template. With a selection, it also gets that selection's `view` and `pack`."""
+    if selection:
+        values = {"selection": selection, "view": selection.view, "pack": selection.pack} | values
+    return Page(render(template, **values), selection, values.get("figures", ()))

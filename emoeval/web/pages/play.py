@@ -1,4 +1,7 @@
-"""You against the models. The round, with the answers so far, is all in the address."""
+"""The page Play, where the user answers a round of items and is ranked among the models.
+
+Nothing is stored: the round's items and the answers so far are all in the address.
+"""
 
 import re
 from secrets import token_hex
@@ -57,15 +60,16 @@ def _with_gaps(table: list[PlayRow]) -> list[PlayRow | None]:
 
 
 def to_beat(view: View) -> float | None:
-    """A friend's score, which their link claims."""
+    """The score that a friend's link claims, or None if the link has no valid score."""
     claimed = view.play.beat
     return float(claimed) if re.fullmatch(r"-?\d\d?(\.\d)?|100(\.0)?", claimed) else None
 
 
-def _with_its_round(selection: Selection) -> tuple[View, list[Item]]:
-    """The view with its round's items spelt out, so that no later change draws others.
+def _view_and_items(selection: Selection) -> tuple[View, list[Item]]:
+    """The round's items, and the view with their ids in `drawn`.
 
-    A link that has only a seed draws by that seed.
+    The items are drawn once, by the seed `round`. Their ids then keep the round the same, even if
+    the pack's runs change.
     """
     view, by_id = selection.view, selection.pack.by_id
     if view.play.round and view.play.drawn:
@@ -90,30 +94,24 @@ def play_page(library: Library, view: View) -> Page:
         selection = select(library, view.changed(filters=(), shared=""))
         selection.notices.append("A round is drawn from the whole pack, so no filter applies.")
     pack = selection.pack
-    view, items = _with_its_round(selection)
+    view, items = _view_and_items(selection)
     try:
         guesses = zip(items, filter(None, view.play.said.split(",")), strict=False)
         scores = [rounds.score_guess(pack, item, guess) for item, guess in guesses]
     except EmoevalError as error:
         selection.notices.append(str(error))
         view, scores = view.changed(said=""), []
-    shared: dict[str, Any] = {"selection": selection, "view": view, "pack": pack, "items": items}
+    values: dict[str, Any] = {"view": view, "items": items, "to_beat": to_beat(view)}
     playable = (each for each in installed_packs(library) if each.kind.can_be_played)
-    shared["packs"] = {each.name: each.shown_name for each in playable}
-    shared["to_beat"] = to_beat(view)
+    values["packs"] = {each.name: each.shown_name for each in playable}
     if len(scores) < len(items):
         item = items[len(scores)]
         media = media_parts(pack, item)
-        return drawn_page("play.html", item=item, place=len(scores), **shared, **media)
-    shared["view"] = view.changed(blind="")  # the references are now in sight
+        return drawn_page("play.html", selection, item=item, place=len(scores), **values, **media)
+    values["view"] = view.changed(blind="")  # this page shows the answer key, so guessing ends
     own = fmean(each.score or 0 for each in scores)
     table = _table(selection, items, own)
     others = [each.score for each in table if each.run and each.rank]
-    return drawn_page(
-        "played.html",
-        scores=scores,
-        own=own,
-        rows=_with_gaps(table),
-        **rounds.tally(own, others),
-        **shared,
-    )
+    values |= rounds.tally(own, others)
+    rows = _with_gaps(table)
+    return drawn_page("played.html", selection, scores=scores, own=own, rows=rows, **values)

@@ -32,7 +32,7 @@ _ACROSS_PACKS = ("filters", *PROTOCOL_SETTINGS, *RANKING_OPTIONS)
 
 
 def across_packs(view: View) -> Query:
-    """The settings of an address that can be put to every pack. The others name one pack's runs."""
+    """The address's settings that apply to any pack. Others, such as `judge`, fit just one."""
     return Query(**{name: getattr(view.query, name) for name in _ACROSS_PACKS})
 
 
@@ -44,6 +44,7 @@ def _page(
     damage: list[str],
     **values: Any,
 ) -> Page:
+    """Draw a page that spans packs, adding its notices and the choices for its pickers."""
     return drawn_page(
         template,
         view=view,
@@ -83,6 +84,7 @@ def overview_page(library: Library, view: View) -> Page:
 
 
 def profile_page(library: Library, view: View) -> Page:
+    """By `show` and `model`: the page of one model, of several, or of a chosen benchmark."""
     all_packs, faults = AllPacks(library), list[EmoevalError]()
     view = view.changed(tab="profile", show=view.show if view.show in SHOWS else "")
     if view.show in BREAKDOWNS:
@@ -102,29 +104,28 @@ def profile_page(library: Library, view: View) -> Page:
 
 
 def _breakdown_page(all_packs: AllPacks, view: View, tag: str) -> Page:
-    """The breakdown by a tag of the benchmark that has most to say about the tag."""
+    """The heat map by a tag, for the benchmark that has the most items with that tag."""
 
-    def evidence(pack: str) -> tuple[bool, bool, int]:
+    def suitability(pack: str) -> tuple[bool, bool, int]:
         results = all_packs.results[pack]
         values = tag_table(results).reindex(columns=[tag])[tag]
         is_usable = bool(results.respondents) and values.nunique() > 1
         return is_usable, not is_starter(results.pack), values.count()
 
-    pack = max(all_packs.results, key=evidence, default="")
+    pack = max(all_packs.results, key=suitability, default="")
     return leaderboard_page(all_packs.library, View(pack=pack, by=tag, filters=view.query.filters))
 
 
 def _probe_page(all_packs: AllPacks, view: View) -> Page:
-    """The probes of the benchmark that has most of them, by choice one with real people."""
+    """The probes of the benchmark that has the most. A starter pack is the last resort."""
 
-    def evidence(pack: str) -> tuple[bool, bool, int]:
+    def suitability(pack: str) -> tuple[bool, bool, int]:
         results = all_packs.results[pack]
         return bool(results.changed), not is_starter(results.pack), len(results.changed)
 
-    pack = max(all_packs.results, key=evidence, default="")
-    return analyse_page(
-        all_packs.library, View(pack=pack, look="probe", filters=view.query.filters)
-    )
+    pack = max(all_packs.results, key=suitability, default="")
+    probes = View(pack=pack, look="probe", filters=view.query.filters)
+    return analyse_page(all_packs.library, probes)
 
 
 def _model_page(all_packs: AllPacks, view: View, faults: list[EmoevalError]) -> Page:

@@ -1,4 +1,4 @@
-"""The template environment. Every value is escaped unless a template says otherwise."""
+"""Render the Jinja templates. Every value is escaped unless a template says otherwise."""
 
 from functools import cache
 from types import SimpleNamespace
@@ -13,12 +13,12 @@ from emoeval.kinds.kind import Kind
 from emoeval.store.subjects import answer_digest
 from emoeval.web.pages.markdown import as_written, markdown
 
-# Routes of our own, relative to the page.
+# The path under which emoeval's own routes lie, relative to the app's page.
 ROOT = "emoeval"
 
 
 def _along(value: float, low: float, high: float) -> str:
-    """A mark's place on its axis. This is no macro, since a macro takes ten times as long."""
+    """Where a value lies between an axis's ends, as a CSS percentage. A macro would be slower."""
     return f"{100 * (min(max(value, low), high) - low) / (high - low):.1f}%"
 
 

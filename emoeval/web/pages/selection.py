@@ -1,9 +1,13 @@
-"""What an address points at. A stale link opens the nearest view, and says what is missing."""
+"""Look up what an address names: its pack, results, runs, items and notes.
+
+A link that names something missing opens the nearest view, with a notice of what was left out.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -34,22 +38,22 @@ BEST_PACKS = {
     "voice": ("sakura", "ravdess", "starter-voices"),
     "dialogue": ("eq-bench", "mustard", "meld", "starter-dialogues"),
 }
-USUAL_REPORT, LONGEST_REPORT = 20, 200
-LOOKS = ("run", "pair", "pack", "probe", "notes")  # the values of `look`
-# These tabs work on the query's items alone. The others pick items from the whole pack.
+USUAL_REPORT, LONGEST_REPORT = 20, 200  # items
+LOOKS = ("run", "pair", "pack", "probe", "notes")  # the pages of `tab=analyse`
+# These pages compute figures on just the filtered items. On the others, a filter shortens a list.
 MEASURING_TABS = ("leaderboard", "analyse", "judge", "mark")
-# These tabs show who is coding. On any other, an annotator would linger unseen.
+# Coding is tagging a run's errors. Only these pages show who is coding, so others drop those keys.
 CODING_TABS = ("explore", "analyse")
 
 
 class Queue(NamedTuple):
-    """The errors of one run that are being coded, or the disagreements that are being settled."""
+    """A run's errors to tag in turn, or else the annotators' disagreements on them, to settle."""
 
     run: str
     items: list[str]
     done: set[str]  # the items that the view's annotator has finished
     errors: int  # how many the run has; `items` may be a sample of them
-    settling: bool
+    settling: bool  # whether the items are disagreements
     unsettled_runs: list[str]  # while settling, the other runs that have disagreements left
 
     def next_to_do(self, item: str) -> str:
@@ -60,10 +64,10 @@ class Queue(NamedTuple):
 
 @dataclass(frozen=True)
 class Selection(Extract):
-    """An extract with what a page adds to it: an address, links, badges and notices."""
+    """The data for one page: an `Extract`, with the page's address, links, badges and notices."""
 
-    view: View  # with its pack and runs settled
-    notices: list[str]  # all that the page has to tell, the faults included
+    view: View  # the address, with its defaults filled in and its invalid keys dropped
+    notices: list[str]  # the messages to show at the top of the page
     queue: Queue | None = None
 
     @classmethod
@@ -92,14 +96,14 @@ class Selection(Extract):
         return self.badges_of(self.shown_runs)
 
     def badges_of(self, runs: Sequence[str]) -> dict[str, int]:
-        """The badges of these runs on a page of their own, whatever their order."""
+        """A badge for each of these runs. The order of the runs does not change their badges."""
         ordered = sorted(set(runs))
         found = badges([self.results.runs[run_id].model for run_id in ordered])
         return {run_id: found[ordered.index(run_id)] for run_id in runs}
 
     @property
     def focus(self) -> Run:
-        """The run that is analysed."""
+        """The run to analyse: the address's `run`, or else the first shown or the best."""
         usual = (*self.shown_runs, *ranking(self.results))[0]
         return self.results.runs[self.view.analyse.run or usual]
 
@@ -116,13 +120,13 @@ class Selection(Extract):
         return expert_agreement(self.library, judge) if judge and judge.origin != "human" else None
 
     def by_models(self, runs: Sequence[str]) -> list[ModelTaxonomy]:
-        """Models' tags on these runs. They are hidden from anyone who is tagging or guessing."""
+        """The error tags that models gave these runs. Empty while a person tags or guesses."""
         if self.picks.is_coding or self.picks.blind or self.annotator:
             return []
         return model_taxonomies(self, runs)
 
     def judge_name(self, judge: Judge) -> str:
-        """The verdicts that are stored as “You” are not a visitor's."""
+        """The owner's own marks are stored under the name “You”, which would mislead a visitor."""
         if judge.id == "you" and not self.library.audience.is_owner:
             return "The owner"
         return judge.label
@@ -134,8 +138,12 @@ class Selection(Extract):
         listed = {item.id: item for item in super().items}
         return [listed[item] for item in self.queue.items if item in listed]
 
+    @property
+    def tag_filters(self) -> dict[str, dict[str, str]]:
+        return _tag_filters(self.whole)
+
     def offered_filters(self) -> dict[str, str]:
-        """The filters to pick from, in words: those in force, the user's notes, and the tags."""
+        """The words for each filter that Explore offers: those in use, on notes, and on tags."""
         offered = {"starred": "starred", "noted": "has a note"} if self.notes else {}
         for run in self.shown_runs[:1]:
             below = [self.picks.below] if self.picks.below else []
@@ -145,9 +153,8 @@ class Selection(Extract):
         for note in self.notes:
             if note.kind == "error":
                 offered[token("error", note.text)] = f"error: {note.text}"
-        for (tag, value), count in sorted(tag_counts(self.pack).items()):
-            if tag in slicing_tags(self.results):
-                offered[token("tag", tag, value)] = f"{tag}: {value} ({count})"
+        for tag, filters in self.tag_filters.items():
+            offered |= {text: f"{tag}: {words}" for text, words in filters.items()}
         return self.filters | {
             text: words
             for text, words in offered.items()
@@ -156,37 +163,48 @@ class Selection(Extract):
 
     @property
     def report_items(self) -> list[Item]:
-        """The items that were asked for; failing that, those with notes, or the first few."""
+        """The items for a report: those asked for, or else those with notes, or the first few."""
         if self.filters or self.picks.search or self.picks.item_ids:
             return self.items[:LONGEST_REPORT]
         noted = {note.item for note in self.notes}
-        items = [item for item in self.items if item.id in noted]
-        return items[:LONGEST_REPORT] or self.items[:USUAL_REPORT]
+        with_notes = (item for item in self.items if item.id in noted) if noted else ()
+        return list(islice(with_notes, LONGEST_REPORT)) or self.items[:USUAL_REPORT]
 
-    def _in_explore(self, *filters: str, **keys: Any) -> str:
-        """A link to those of the measured items that `filters` leave."""
-        fresh = dict.fromkeys(("item", "sort", "search", "shared", "show", "blind", "queue"), "")
-        filters = self.results.query.filters_for(*filters)
-        return self.view.link(tab="explore", filters=filters, **fresh | keys)
-
-    def opening(
+    def explore_link(
         self, *filters: str, runs: Sequence[str] = (), alone: bool = False, **keys: str
     ) -> str:
-        """A link to Explore, with `runs` first and, unless they stand `alone`, those now shown."""
+        """A link that opens in Explore those of this page's items which the filters leave.
+
+        Explore shows the `runs` first. Unless `alone` is set, the runs now shown follow them.
+        """
         wanted = dict.fromkeys(runs if alone else (*runs, *self.shown_runs))
         shown = tuple(run for run in wanted if run in self.results.runs)[:MOST_RUNS]
-        return self._in_explore(*filters, runs=shown, **keys)
+        cleared = dict.fromkeys(("item", "sort", "search", "shared", "show", "blind", "queue"), "")
+        filters = self.results.query.filters_for(*filters)
+        return self.view.link(tab="explore", filters=filters, runs=shown, **cleared | keys)
 
-    def coding(self, run_id: str, **keys: str) -> str:
-        """A link to the queue of a run's errors."""
-        return self._in_explore(runs=(run_id,), queue=run_id, **keys)
+    def queue_link(self, run_id: str, **keys: str) -> str:
+        """A link to the queue in which a run's errors are tagged."""
+        return self.explore_link(runs=[run_id], alone=True, queue=run_id, **keys)
 
-    def worst_of(self, run_id: str) -> str:
-        return self.opening(runs=[run_id], sort="worst")
+    def worst_link(self, run: str, filter_name: str = "", *details: object, show: str = "") -> str:
+        """A link to the run's items, worst first.
 
-    def worst_where(self, run_id: str, name: str, *arguments: object, show: str = "") -> str:
-        """A link to the run's worst items among those of one filter."""
-        return self.opening(token(name, *arguments), runs=[run_id], sort="worst", show=show)
+        For example, `worst_link("a", "problem", "capped")` adds the filter `problem:a:capped`.
+        """
+        filters = [token(filter_name, run, *details)] if filter_name else []
+        return self.explore_link(*filters, runs=[run], sort="worst", show=show)
+
+
+@cached_on_results
+def _tag_filters(results: Results) -> dict[str, dict[str, str]]:
+    """By tag, the words for the filter on each value. A value that every item has is left out."""
+    filters: dict[str, dict[str, str]] = {}
+    tags = slicing_tags(results)
+    for (tag, value), count in sorted(tag_counts(results.pack).items()):
+        if tag in tags and count < len(results.pack.items):
+            filters.setdefault(tag, {})[token("tag", tag, value)] = f"{value} ({count:,})"
+    return filters
 
 
 @cached_on_results
@@ -197,7 +215,9 @@ def _has_clips(results: Results) -> bool:
 def _tells_answer(pack: Pack, text: str) -> bool:
     """Whether a filter could give the answer away to someone who is guessing."""
     name, arguments = parse_token(text)
-    return name != "starred" and (name != "tag" or not arguments or arguments[0] in pack.spoilers)
+    if name == "tag" and arguments:
+        return arguments[0] in pack.spoilers
+    return name != "starred"
 
 
 def first_pack(library: Library, medium: str = "") -> str:
@@ -205,12 +225,12 @@ def first_pack(library: Library, medium: str = "") -> str:
     return next(filter(library.has_pack, BEST_PACKS.get(medium, BEST_PACKS[""])), STARTER_PACK)
 
 
-def asked_by(library: Library, view: View) -> tuple[Query, Picks]:
-    """The query and the picks that an address stands for."""
+def _query_and_picks(library: Library, view: View) -> tuple[Query, Picks]:
+    """Split an address into what to measure (the query) and what to show of that (the picks)."""
     pack = library.pack(view.pack or first_pack(library, view.show))
     coding = view.coding if view.tab in CODING_TABS else CodingView()
     query = replace(view.query, pack=pack.name)
-    if query.shared == "all":  # which stops the leaderboard from choosing shared items itself
+    if query.shared == "all":  # "all" only stops the leaderboard from choosing shared items
         query = replace(query, shared="")
     named = [name for name in (view.analyse.run, coding.queue) if name]
     picks = Picks(
@@ -246,15 +266,16 @@ def _queue(extract: Extract, coding: CodingView) -> Queue:
 
 
 def select(library: Library, view: View) -> Selection:
+    """Look up an address. Each key that is invalid is dropped, with a notice."""
     faults: list[EmoevalError] = []
     try:
-        query, picks = asked_by(library, view)
+        query, picks = _query_and_picks(library, view)
     except EmoevalError as error:
         faults.append(error)
         view = View(tab=view.tab, pack=STARTER_PACK, blind=view.blind)
-        query, picks = asked_by(library, view)
+        query, picks = _query_and_picks(library, view)
     narrow_results = view.tab in MEASURING_TABS
-    if not narrow_results:  # a list shows shared items as a filter, which can be seen and removed
+    if not narrow_results:  # turn `shared` into a filter, which a list shows and lets one remove
         query = replace(query, filters=query.filters_for(), shared="")
     if picks.blind:
         pack = library.pack(query.pack)
@@ -269,6 +290,7 @@ def select(library: Library, view: View) -> Selection:
             queue = _queue(extract, view.coding)
             shown = tuple(dict.fromkeys((queue.run, *extract.named_runs)))[:MOST_RUNS]
 
+    # The address is rewritten to name exactly what the page shows.
     keys = vars(extract.query) | {
         "runs": shown,
         "sort": picks.sort,
@@ -284,7 +306,7 @@ def select(library: Library, view: View) -> Selection:
         keys["shared"] = "all"
     if view.tab not in CODING_TABS:
         keys |= vars(CodingView())
-    if view.tab in ("results", "profile"):  # its query spans every pack
+    if view.tab in ("results", "profile"):  # these pages apply the query to every pack
         keys |= vars(view.query)
 
     notices = [for_page(fault) for fault in faults]
@@ -294,6 +316,7 @@ def select(library: Library, view: View) -> Selection:
 
 
 def _media_fault(library: Library, pack: str) -> str:
+    """Why the pack's clips cannot be found. Empty if they can."""
     try:
         return library.media(pack).lost
     except EmoevalError as error:
@@ -301,8 +324,8 @@ def _media_fault(library: Library, pack: str) -> str:
 
 
 def exactly_asked_by(library: Library, view: View) -> tuple[Query, Picks]:
-    """As `asked_by`, for an export, which may not make do without a filter as a page does."""
-    query, picks = asked_by(library, view)
+    """What an address asks to export. A page drops a filter that it cannot use; this raises."""
+    query, picks = _query_and_picks(library, view)
     pack = library.pack(query.pack)
     if picks.blind and any(_tells_answer(pack, text) for text in query.filters_for()):
         raise EmoevalError("A filter is off while you answer it yourself. Stop guessing first.")

@@ -1,4 +1,8 @@
-"""Where the shown runs, and the crowd of all the others, fall on a scale or among options."""
+"""An item's spread: where each run's answer falls on a scale, or among the options.
+
+The `cards` are the answers of the runs that the page shows, and each is drawn as its run's badge.
+The `crowd` are the answers of all the other runs, which are only counted.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,17 +17,18 @@ from emoeval.scoring.distance import as_counted
 class Mark(NamedTuple):
     card: Card
     rating: float
-    level: int  # how many marks lie under this one
+    level: int  # marks on one spot are stacked, and this is how many lie under this mark
 
 
 class Scale(NamedTuple):
     label: str
-    marks: list[Mark]  # piled up where they meet
-    crowd: Counter[float]  # how many of the other runs fall on each spot
-    votes: Counter[float]
+    marks: list[Mark]
+    crowd: Counter[float]  # by point of the scale, how many of the other runs are nearest to it
+    votes: Counter[float]  # by rating, how many people gave it
 
 
 def scales(pack: Pack, item: Item, cards: Sequence[Card], crowd: Sequence[Row]) -> list[Scale]:
+    """A scale for each of the item's ratings."""
     spot = pack.nearest_point
     shown = [(c, as_counted(pack.metric, c.score.parsed)) for c in cards if c.score.parsed]
     others = [as_counted(pack.metric, row.parsed) for row in crowd if row.parsed]
@@ -41,9 +46,9 @@ def scales(pack: Pack, item: Item, cards: Sequence[Card], crowd: Sequence[Row]) 
 class OptionLine(NamedTuple):
     label: str
     right: bool
-    votes: int
-    cards: list[Card]
-    crowd: int
+    votes: int  # how many people picked this option
+    cards: list[Card]  # the shown answers that picked it
+    crowd: int  # how many of the other runs picked it
 
 
 def option_lines(
@@ -54,7 +59,7 @@ def option_lines(
     cards: Sequence[Card],
     crowd: Sequence[Row],
 ) -> list[OptionLine]:
-    """`name` is the list's key in a reading, which holds one option or several."""
+    """A line for each label. A parsed reply has its one or several picks under the key `name`."""
 
     def gives(reading: Mapping[str, Any] | None, label: str) -> bool:
         given = reading[name] if reading else ()

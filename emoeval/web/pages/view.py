@@ -1,4 +1,4 @@
-"""What the address bar says. The address is the only state that a page has."""
+"""A `View` is the app's address, parsed. The address is the only state that a page has."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -12,7 +12,7 @@ _NO_QUERY = Query()
 
 @dataclass(frozen=True)
 class AnalyseView:
-    look: str = ""
+    look: str = ""  # which page: one of `selection.LOOKS`
     run: str = ""
     versus: str = ""
     cells: str = ""  # "shares", for a confusion matrix
@@ -21,13 +21,13 @@ class AnalyseView:
 @dataclass(frozen=True)
 class ProfileView:
     models: tuple[str, ...] = ()
-    x: str = ""
+    x: str = ""  # with `y`, the two columns of the table to plot
     y: str = ""
 
 
 @dataclass(frozen=True)
 class CodingView:
-    queue: str = ""  # the run whose errors are being coded
+    queue: str = ""  # the run whose errors are being tagged
     sample: str = ""
     seed: str = ""
     below: str = ""
@@ -49,17 +49,18 @@ class ExportView:
 
 @dataclass(frozen=True)
 class PlayView:
-    round: str = ""
+    round: str = ""  # the seed that draws the items
     drawn: tuple[str, ...] = ()  # the ids of the round's items, in order
-    said: str = ""
-    beat: str = ""
+    said: str = ""  # the player's answers so far, with commas between
+    beat: str = ""  # a friend's score
 
 
 @dataclass(init=False, unsafe_hash=True)
 class View:
-    """A query, the keys that several pages use, and a small view for each page.
+    """A query, the keys that several pages use, and a group of keys for each page.
 
-    An address is flat, and so is the way to make a view: `View(pack="meld", look="pair")`.
+    A view is made from flat keys, as an address has them, and read by group. For example,
+    `View(pack="meld", look="pair").analyse.look` is "pair". docs/app.md describes each key.
     """
 
     tab: str = "explore"
@@ -83,9 +84,9 @@ class View:
             raise TypeError(f"An address has no key {min(unknown)!r}.")
         self._keys = _DEFAULTS | keys
         for field in fields(self):
-            if own := _keys_in(field.default):
-                part: Any = type(field.default)
-                setattr(self, field.name, part(**{name: self._keys[name] for name in own}))
+            if names := _keys_in(field.default):
+                group: Any = type(field.default)
+                setattr(self, field.name, group(**{name: self._keys[name] for name in names}))
             else:
                 setattr(self, field.name, self._keys[field.name])
 
@@ -116,7 +117,7 @@ class View:
 
 
 def _keys_in(default: object) -> Mapping[str, Any]:
-    """The keys of one of a view's parts, with their defaults. A plain field has none."""
+    """The keys in a group, with their defaults. Empty for a field that is no group."""
     return getattr(default, "__dict__", {})
 
 

@@ -93,7 +93,7 @@ class JobList:
     def resume(self, number: int) -> int:
         """Start a job for what an ended job left out, with the settings and key that it had."""
         if not (ended := self._jobs.get(number)):
-            raise EmoevalError("That job is no longer listed. Go on with its run instead.")
+            raise EmoevalError("That job is no longer listed. Press “Ask the rest” beside its run.")
         # A run that starts afresh keeps its earlier answers until it has a new one.
         has_answers = bool(ended.progress and (ended.progress.done or ended.progress.cut))
         afresh = not ended.order.options.resume and not has_answers

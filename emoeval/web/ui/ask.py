@@ -31,8 +31,7 @@ from emoeval.errors import EmoevalError
 from emoeval.media.previews import embedded_previews
 from emoeval.records import Answer, Run
 from emoeval.web.pages.change_grid import GridColumn, grid_cells, grid_columns
-from emoeval.web.pages.edited_item import edited_subject
-from emoeval.web.pages.own_item import Subject, own_subject
+from emoeval.web.pages.own_item import Subject, edited_subject, own_subject
 from emoeval.web.pages.render import render
 from emoeval.web.pages.view import View
 from emoeval.web.server.access import library_of, visitors_key, without_paths

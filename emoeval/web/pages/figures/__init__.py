@@ -1,1 +1,1 @@
-"""The charts of each page, with what they show put into words."""
+"""The figures of each page of Results: its charts and tables, with their captions."""

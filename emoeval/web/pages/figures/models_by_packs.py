@@ -1,4 +1,4 @@
-"""The first table of a paper, and two of its columns against each other."""
+"""The figures of models side by side: their scores on each benchmark, and a scatter of two."""
 
 import pandas as pd
 
@@ -7,7 +7,7 @@ from emoeval.analysis.fitted_line import FURTHEST, fitted_line, measures, usual_
 from emoeval.analysis.metrics import leading, metrics_of
 from emoeval.analysis.models_by_packs import ModelsByPacks
 from emoeval.formatting import counted, figure, listed, short_name, signed
-from emoeval.web.charts.planes import Axis, scatter
+from emoeval.web.charts.chart_types import Axis, scatter
 from emoeval.web.charts.style import ACCENT
 from emoeval.web.pages.figures.figure import Figure, Finding
 from emoeval.web.pages.view import View
@@ -22,13 +22,12 @@ def table_figure(found: ModelsByPacks) -> Figure:
             f"correction. “Got worse” is where {first} beats {second}."
         )
     drawn = found.table(on_page=True)
-    return Figure(
-        f"{found.title} on each benchmark", " ".join([about, *drawn.remarks]), table=drawn
-    )
+    about = " ".join([about, *drawn.remarks])
+    return Figure(f"{found.title} on each benchmark", about, table=drawn)
 
 
 def axes(all_packs: AllPacks, view: View) -> tuple[dict[str, str], str, str]:
-    """The title of each column that can be plotted, and the two in view."""
+    """The title of each measure that can be plotted, and the two to plot, as x and y."""
     table, packs = measures(all_packs), all_packs.results
     titles = {name: packs[name].pack.shown_name if name in packs else name for name in table}
     for name in titles.keys() & packs.keys():
@@ -43,20 +42,21 @@ def axes(all_packs: AllPacks, view: View) -> tuple[dict[str, str], str, str]:
 
 
 def plot(all_packs: AllPacks, view: View) -> Figure:
+    """A dot for each model, at its scores on two measures, with the least-squares line."""
     titles, x, y = axes(all_packs, view)
     line = fitted_line(measures(all_packs), x, y)
     points, furthest = line.points, line.points.head(FURTHEST)
     pack = next((name for name in (y, x) if name in all_packs.results), "eq-bench")
     by_model = representative_runs(all_packs.results[pack]) if pack in all_packs.results else {}
-    runs = map(by_model.get, points["model"])
+    # A dot opens its model's worst items on a benchmark that is plotted.
+    runs = [(by_model[model].id,) if model in by_model else None for model in points["model"]]
     findings = [
         Finding(f"Over {counted(len(points), 'model')}, r is {figure(line.r, 2)}.", firm=True)
     ]
     for is_below, named in furthest.groupby(furthest["above"] < 0):
         names = [f"{short_name(row.model)} ({signed(row.above)})" for row in named.itertuples()]
-        findings.append(
-            Finding(f"Furthest {'below' if is_below else 'above'} the line: {listed(names)}.")
-        )
+        side = "below" if is_below else "above"
+        findings.append(Finding(f"Furthest {side} the line: {listed(names)}."))
     drawn = pd.DataFrame(
         {
             "model": points["model"],
@@ -64,10 +64,7 @@ def plot(all_packs: AllPacks, view: View) -> Figure:
             "up": points["y"],
             "group": "Models",
             "text": furthest["model"].map(short_name).reindex(points.index, fill_value=""),
-            "link": [
-                View(pack=pack, runs=(run.id,) if run else None, sort="worst").link()
-                for run in runs
-            ],
+            "link": [View(pack=pack, runs=run, sort="worst").link() for run in runs],
         }
     )
     ends = [points["x"].min(), points["x"].max()]
@@ -85,5 +82,5 @@ def plot(all_packs: AllPacks, view: View) -> Figure:
         about += " These are each benchmark’s own scores, on all its items."
     if {x, y} - set(all_packs.results):
         about += " The outside figures are from IBM’s BenchBench and the Open LLM Leaderboard; "
-        about += "a quantised copy stands at its original’s."
+        about += "a quantised model has the figure of its original."
     return Figure(f"{titles[y]} against {titles[x]}", about, findings, chart)

@@ -1,6 +1,7 @@
 """Figures of where one run goes wrong."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from emoeval.analysis import mistakes
 from emoeval.analysis.classes import class_items, per_class
@@ -9,29 +10,29 @@ from emoeval.analysis.findings.pattern import ErrorPattern
 from emoeval.analysis.metrics import metric_values, metrics_of
 from emoeval.analysis.query import token
 from emoeval.formatting import Cell, TextTable, counted, figure, listed, signed
-from emoeval.web.charts.rows import counts
+from emoeval.web.charts.chart_types import count_bars
 from emoeval.web.pages.figures.figure import Figure, Finding, item_counts
 from emoeval.web.pages.selection import Selection
 
-EFFECTS = {"helped": "Better", "kept": "The same", "hurt": "Worse"}
+REVISION_EFFECTS = {"helped": "Better", "kept": "The same", "hurt": "Worse"}
 OUTCOMES = ("found", "missed", "added")
-OVERALL = ("uar", "micro_f1", "macro_f1")
+CLASS_METRICS = ("uar", "micro_f1", "macro_f1")
 
 
 def one_run(selection: Selection) -> Iterator[Figure]:
-    own = getattr(selection.pack.kind.views, "FIGURES", ())
-    for draw in (_patterns, *own, _problems, _revision):
+    kinds_figures = getattr(selection.pack.kind.views, "FIGURES", ())
+    for draw in (_patterns, *kinds_figures, _problems, _revision):
         yield from draw(selection, selection.focus.id)
 
 
 def pattern_findings(
     selection: Selection, patterns: Sequence[ErrorPattern], *runs: str
 ) -> list[Finding]:
-    """The patterns in one run's errors, or in where two runs differ, each opening its items."""
+    """A finding for each pattern in one run's errors, or in where two runs differ."""
     return [
         Finding(
             f"{pattern.claim}.",
-            selection.opening(
+            selection.explore_link(
                 token("finding", pattern.key, *runs), runs=runs, sort="worst", alone=len(runs) > 1
             ),
             f"See the {counted(len(pattern.items), 'item')}",
@@ -48,35 +49,33 @@ def _patterns(selection: Selection, run: str) -> Iterator[Figure]:
 
 
 def _problems(selection: Selection, run: str) -> Iterator[Figure]:
-    title = "Replies with no score, by cause"
-    table, _, remark = item_counts(mistakes.problems(selection.results, run), "replies", "problem")
-    if table.empty:
+    problems = mistakes.problems(selection.results, run)
+    if problems.empty:
         return
-    table = table.sort_values("count", ascending=False)
-    links = [selection.worst_where(run, "problem", run, problem) for problem in table["problem"]]
-    table = table.assign(name=table.pop("problem").str.replace("_", " "), link=links)
-    yield Figure(title, remark.strip(), chart=counts(table, "Items"))
+    link = partial(selection.worst_link, run, "problem")
+    table, _, remark = item_counts(problems, "replies", ["problem"], link)
+    table["name"] = table.pop("problem").str.replace("_", " ")
+    chart = count_bars(table.sort_values("count", ascending=False), "Items")
+    yield Figure("Replies with no score, by cause", remark.strip(), chart=chart)
 
 
 def _revision(selection: Selection, run: str) -> Iterator[Figure]:
+    """Whether the run's revised answers scored better than its first answers."""
     changes = mistakes.revisions(selection.results, run)
     if changes.empty:
         return
-    table, _, remark = item_counts(changes, "replies", "effect")
-    table = table.set_index("effect").reindex([*EFFECTS], fill_value=0)
-    table.insert(0, "name", [*EFFECTS.values()])
-    table["link"] = [selection.worst_where(run, "revision", run, effect) for effect in EFFECTS]
+    link = partial(selection.worst_link, run, "revision")
+    table, _, remark = item_counts(changes, "replies", ["effect"], link)
+    table = table.set_index("effect").reindex([*REVISION_EFFECTS], fill_value=0)
+    table.insert(0, "name", [*REVISION_EFFECTS.values()])
+    table["link"] = table.index.map(link)  # an effect that no reply had was filled in with 0
     about = f"The {counted(len(changes), 'reply', 'replies')} that can be read before and after."
-    yield Figure(
-        "What revision changed",
-        about + remark,
-        [Finding(f"Revising moved its mean score by {signed(changes['change'].mean())}.")],
-        counts(table, "Items"),
-    )
+    finding = Finding(f"Revising moved its mean score by {signed(changes['change'].mean())}.")
+    yield Figure("What revision changed", about + remark, [finding], count_bars(table, "Items"))
 
 
 def class_table(selection: Selection, run: str, filter_name: str) -> Iterator[Figure]:
-    """The run's precision, recall and F1 for each class. A kind with classes yields this figure.
+    """The run's precision, recall and F1 for each class. A kind adds this to its `FIGURES`.
 
     `filter_name` is the kind's filter that takes a run, one of the `OUTCOMES` and a class.
     """
@@ -87,7 +86,7 @@ def class_table(selection: Selection, run: str, filter_name: str) -> Iterator[Fi
 
     def cell(name: str, outcome: str) -> Cell:
         count = len(class_items(terms, name, outcome))
-        link = selection.worst_where(run, filter_name, run, outcome, name)
+        link = selection.worst_link(run, filter_name, outcome, name)
         return Cell(f"{count:,}", link if count else "")
 
     headings = "Class", *map(str.title, OUTCOMES), "Precision", "Recall", "F1"
@@ -100,6 +99,7 @@ def class_table(selection: Selection, run: str, filter_name: str) -> Iterator[Fi
         for name, _, *shares in classes.itertuples()
     ]
     metrics = metrics_of(selection.pack)
-    overall = [f"{metrics[m].title} is {figure(100 * values[m])}" for m in OVERALL if m in values]
+    measured = [name for name in CLASS_METRICS if name in values]
+    overall = [f"{metrics[name].title} is {figure(100 * values[name])}" for name in measured]
     about = f"{listed(overall)}. “Added” counts the items where it was given and is wrong."
     yield Figure("Class by class", about, table=TextTable(headings, rows))

@@ -1,18 +1,19 @@
-"""What a benchmark's answers rest on: each probed model, people by channel, and conflicts."""
+"""Figures of what a benchmark's answers rest on: the face, the voice or the words.
+
+A probe asks a model each item as it is and with a change, such as without its sound.
+"""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
 from emoeval.analysis import claims, mistakes
-from emoeval.analysis.mistakes import count_by
 from emoeval.analysis.probe_verdict import probe_verdict
 from emoeval.analysis.probes import Effect, items_with, probes
 from emoeval.analysis.query import token
 from emoeval.asking.item_changes import AGAIN, CHANGES
 from emoeval.formatting import counted, figure, listed
-from emoeval.web.charts.planes import Axis, grid
-from emoeval.web.charts.rows import intervals
+from emoeval.web.charts.chart_types import Axis, heat_map, intervals
 from emoeval.web.charts.style import ACCENT, MUTED
 from emoeval.web.pages.change_grid import SHOW_CHANGES
 from emoeval.web.pages.figures.figure import Figure, Finding
@@ -20,7 +21,7 @@ from emoeval.web.pages.selection import Selection
 
 
 def probe_figures(selection: Selection) -> Iterator[Figure]:
-    """The run that the address names comes first, and then the models with most to say."""
+    """A figure for each probed model: the address's run first, then those with most findings."""
     results, named = selection.results, selection.view.analyse.run
     found = probes(results)
     gaps = [effect.gap for effects in found.values() for effect in effects if effect.gap]
@@ -33,33 +34,34 @@ def probe_figures(selection: Selection) -> Iterator[Figure]:
     for run in sorted(found, key=precedence):
         yield _probed_model(selection, run, (ends.min(), ends.max()))
     if any(item.surveys for item in results.pack.items):
-        yield _people(selection)
+        yield _people_by_channel(selection)
     if len(mistakes.conflicts(results)):
-        yield _conflict(selection)
+        yield _conflicts(selection)
 
 
 def _probed_model(selection: Selection, run: str, span: tuple[float, float]) -> Figure:
     verdict = probe_verdict(selection.results, run)
     findings = [
-        Finding(each.text, _grids_of(selection, run, each.filter), firm=bool(each.follows))
+        Finding(each.text, _link_to_grids(selection, run, each.filter), firm=bool(each.follows))
         for each in verdict.findings
     ]
     findings += map(Finding, verdict.remarks)
-    rows = [_row(selection, effect) for effect in probes(selection.results)[run] if effect.gap]
-    if not rows:
-        return Figure(selection.name(run), findings=findings)
+    rows = [
+        _effect_row(selection, effect) for effect in probes(selection.results)[run] if effect.gap
+    ]
     measure = selection.metric.title if selection.results.query.metric else "Score"
     axis = f"{measure}: points lost or gained"
-    chart = intervals(pd.DataFrame(rows), "difference", axis, [0], span)
+    chart = intervals(pd.DataFrame(rows), "difference", axis, [0], span) if rows else None
     return Figure(selection.name(run), findings=findings, chart=chart)
 
 
-def _grids_of(selection: Selection, run: str, items_filter: str) -> str:
-    return selection.opening(items_filter, runs=[run], show=SHOW_CHANGES)
+def _link_to_grids(selection: Selection, run: str, items_filter: str) -> str:
+    """A link to the filter's items in Explore, each with its grid of changes open."""
+    return selection.explore_link(items_filter, runs=[run], show=SHOW_CHANGES)
 
 
-def _row(selection: Selection, effect: Effect) -> dict[str, object]:
-    """A mark opens the items whose answer changed, or all that were asked if none did."""
+def _effect_row(selection: Selection, effect: Effect) -> dict[str, object]:
+    """One change's row of the chart. It opens the items whose answer changed, or else all."""
     assert effect.gap
     if moved := items_with(effect.moved):
         items_filter, opens = "moved", f"{counted(len(moved), 'item')} whose answer changed"
@@ -73,16 +75,16 @@ def _row(selection: Selection, effect: Effect) -> dict[str, object]:
         "colour": MUTED if effect.change == AGAIN else ACCENT,
         "shape": "circle",
         "hollow": effect.run not in probe_verdict(selection.results, effect.unchanged).score_moved,
-        "link": _grids_of(selection, effect.unchanged, token(items_filter, effect.run)),
+        "link": _link_to_grids(selection, effect.unchanged, token(items_filter, effect.run)),
         "opens": opens,
     }
 
 
-def _people(selection: Selection) -> Figure:
+def _people_by_channel(selection: Selection) -> Figure:
     results = selection.results
     table = claims.surveyed(results)
     several = table["channels"].map(len) > 1
-    link = selection.opening("surveyed", show=SHOW_CHANGES)
+    link = selection.explore_link("surveyed", show=SHOW_CHANGES)
     asked = counted(sum(bool(item.surveys) for item in results.pack.items), "item")
     drawn = table[["score", "low", "high", "clips"]].assign(
         name=table["channels"].map(" + ".join),
@@ -102,24 +104,18 @@ def _people(selection: Selection) -> Figure:
     )
 
 
-def _conflict(selection: Selection) -> Figure:
+def _conflicts(selection: Selection) -> Figure:
     results = selection.results
-    table = count_by(mistakes.conflicts(results), "run", "follows").drop(columns="rows")
+    table = mistakes.count_by(mistakes.conflicts(results), "run", "follows").drop(columns="rows")
     runs = sorted(table["run"].unique(), key=lambda run: results.runs[run].channels)
     names = {r: f"{' + '.join(results.runs[r].channels)}: {selection.name(r)}" for r in runs}
-    cells = zip(table["run"], table["follows"], strict=True)
-    table = table.assign(
-        text=table["count"],
-        link=[selection.worst_where(run, "follows", run, follows) for run, follows in cells],
-        run=table["run"].map(names),
-    )
-    across, down = (
-        Axis("follows", "It followed", mistakes.FOLLOWS),
-        Axis("run", None, [*names.values()]),
-    )
+    table["link"] = [selection.worst_link(x.run, "follows", x.follows) for x in table.itertuples()]
+    table["run"] = table["run"].map(names)
+    across = Axis("follows", "It followed", mistakes.FOLLOWS)
+    down = Axis("run", None, [*names.values()])
     return Figure(
         "Which channel wins a conflict",
         "Answers where the words say one thing and the delivery another. Only a run that was "
         "given both had a choice.",
-        chart=grid(table, across, down, "count"),
+        chart=heat_map(table, across, down, "count"),
     )

@@ -1,4 +1,4 @@
-"""Figures of every run at once."""
+"""The figures and sentences of a leaderboard, which are about all of a pack's runs."""
 
 from collections import Counter
 
@@ -13,14 +13,12 @@ from emoeval.analysis.slices import FEW_ITEMS, breakdown
 from emoeval.formatting import counted, figure, listed
 from emoeval.records import Run
 from emoeval.web.charts.badges import badge_colour, badge_shape
-from emoeval.web.charts.planes import Axis, grid
-from emoeval.web.charts.rows import intervals
+from emoeval.web.charts.chart_types import Axis, heat_map, intervals
 from emoeval.web.charts.style import INK, MUTED
 from emoeval.web.pages.figures.figure import Figure, Finding
 from emoeval.web.pages.selection import Selection
 
 MOST_COLUMNS = 20
-NAMES_WIDTH, COLUMN_WIDTH = 190, 44
 
 
 def _colour(run: Run, badge: int | None) -> str:
@@ -30,24 +28,24 @@ def _colour(run: Run, badge: int | None) -> str:
 
 
 def board_for_display(selection: Selection) -> pd.DataFrame:
-    """The leaderboard with each run's name, badge and link."""
+    """The leaderboard, with the columns that draw each run: its name, badge, note and link."""
     board = selection.board
     runs = [selection.results.runs[run_id] for run_id in board["run"]]
     badges = [selection.badges.get(run.id) for run in runs]
     judge = selection.pack.kind.scoring_judge(selection.results.judge)
-    own_marks = board["model"] == (judge and judge.model)
-    origins = board["origin"].mask(own_marks, board["origin"] + ", marked by itself")
+    is_the_judge = board["model"] == (judge and judge.model)
+    origins = board["origin"].mask(is_the_judge, board["origin"] + ", marked by itself")
     return board.assign(
         name=[selection.name(run.id) for run in runs],
         colour=list(map(_colour, runs, badges)),
         shape=[badge_shape(badge or 0) for badge in badges],
         hollow=board["rank"].isna(),
         note=[note_on(row) for row in board.assign(origin=origins).to_dict("records")],
-        link=[selection.worst_of(run.id) for run in runs],
+        link=[selection.worst_link(run.id) for run in runs],
     )
 
 
-def scores(selection: Selection, board: pd.DataFrame, title: str = "Scores, best first") -> Figure:
+def scores(selection: Selection, board: pd.DataFrame, title: str) -> Figure:
     board = board[board["score"].notna()]
     baselines = board[board["origin"] == "baseline"]
     named = [f"{row.name.lower()} {figure(row.score)}" for row in baselines.itertuples()]
@@ -60,7 +58,7 @@ def scores(selection: Selection, board: pd.DataFrame, title: str = "Scores, best
     return Figure(title, about, chart=chart)
 
 
-def ties(selection: Selection, board: pd.DataFrame) -> list[Finding]:
+def leader_finding(selection: Selection, board: pd.DataFrame) -> list[Finding]:
     """Which run scores highest, and whether its lead is more than chance would give."""
     ranked = board[board["rank"].notna()].set_index("run")
     if len(ranked) < 2:
@@ -79,13 +77,13 @@ def ties(selection: Selection, board: pd.DataFrame) -> list[Finding]:
     return [Finding(text, link, "Compare the top two", firm=True)]
 
 
-def beaten_blind(selection: Selection) -> list[Finding]:
+def baseline_finding(selection: Selection) -> list[Finding]:
     """A finding on the best baseline, if some run does worse than that baseline."""
     return [
         Finding(
             f"{best.model}, a rule that never looks at an item, scores {figure(best.score)} and "
             f"beats {counted(best.beats, 'model')}.",
-            selection.worst_of(best.run),
+            selection.worst_link(best.run),
             "See its answers",
         )
         for best in blind_baselines(selection.results).head(1).itertuples()
@@ -93,7 +91,8 @@ def beaten_blind(selection: Selection) -> list[Finding]:
     ]
 
 
-def moved(selection: Selection, moves: dict[str, tuple[int | None, int | None]]) -> Finding:
+def moves_finding(selection: Selection, moves: dict[str, tuple[int | None, int | None]]) -> Finding:
+    """`moves` has the old and the new rank of each run whose rank changed with the scoring."""
     text = f"Against the benchmark’s own scoring, {counted(len(moves), 'rank')} moved."
     steps = [(abs(old - new), run, old, new) for run, (old, new) in moves.items() if old and new]
     if steps:
@@ -102,15 +101,17 @@ def moved(selection: Selection, moves: dict[str, tuple[int | None, int | None]])
     return Finding(text)
 
 
-def heat_map(selection: Selection, board: pd.DataFrame, tag: str) -> Figure:
+def scores_by_tag(selection: Selection, board: pd.DataFrame, tag: str) -> Figure:
+    """A heat map of each run's score on the items with each value of the tag."""
     sizes = Counter({v: n for (name, v), n in tag_counts(selection.pack).items() if name == tag})
     values = sorted(value for value, _ in sizes.most_common(MOST_COLUMNS))
     cells = breakdown(selection.results, tag)
     cells = cells[cells["value"].isin(values) & cells["run"].isin(board["run"])]
     marked = board["name"].where(board["ranked"], board["name"] + " (not ranked)")
     names = dict(zip(board["run"], marked, strict=True))
-    # One link for each run and one ending for each value: there may be thousands of cells.
-    links = {run: selection.opening(runs=[run], sort="worst", alone=True) for run in names}
+    # There may be thousands of cells, so a cell's link is joined from parts that are made once:
+    # the run, the value, and for a run that lacks some items a filter that leaves those out.
+    links = {run: selection.explore_link(runs=[run], sort="worst", alone=True) for run in names}
     query = selection.results.query
     endings = {
         value: link_ending("filter", query.filters_for(token("tag", tag, value))[-1])
@@ -120,7 +121,7 @@ def heat_map(selection: Selection, board: pd.DataFrame, tag: str) -> Figure:
         run: "".join(link_ending("filter", each) for each in scored_by(selection.results, run))
         for run in names
     }
-    lacking = cells["items"] < cells["value"].map(sizes)
+    lacks_items = cells["items"] < cells["value"].map(sizes)
     rounded = cells["score"].map(lambda score: figure(score, 0))
     table = pd.DataFrame(
         {
@@ -131,13 +132,12 @@ def heat_map(selection: Selection, board: pd.DataFrame, tag: str) -> Figure:
             "text": rounded.where(~cells["few"], "(" + rounded + ")"),
             "link": cells["run"].map(links)
             + cells["value"].map(endings)
-            + cells["run"].map(scored).where(lacking, ""),
+            + cells["run"].map(scored).where(lacks_items, ""),
         }
     )
     about = f"A score in brackets rests on fewer than {FEW_ITEMS} items."
     if len(sizes) > len(values):
         about += f" These are the {len(values)} commonest of {counted(len(sizes), 'value')}."
-    chart = grid(table, Axis("value", tag, values), Axis("name", None, [*names.values()]), "score")
+    across, down = Axis("value", tag, values), Axis("name", None, [*names.values()])
     title = f"{selection.metric.title if query.metric else 'Scores'} by {tag}"
-    width = NAMES_WIDTH + COLUMN_WIDTH * len(values)
-    return Figure(title, about, chart=chart, least_width=width)
+    return Figure(title, about, chart=heat_map(table, across, down, "score"))

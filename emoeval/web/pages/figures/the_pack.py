@@ -1,4 +1,4 @@
-"""Figures that question the benchmark, not the models."""
+"""Figures that look for faults in the benchmark itself, such as doubtful answer keys."""
 
 from collections.abc import Iterator
 
@@ -10,38 +10,35 @@ from emoeval.analysis.browse import tag_counts
 from emoeval.analysis.query import link_ending, token
 from emoeval.analysis.shortcuts import shortcuts
 from emoeval.formatting import counted, dispute, figure
-from emoeval.web.charts.planes import Axis, scatter, thinned
-from emoeval.web.charts.rows import counts
+from emoeval.web.charts.chart_types import Axis, count_bars, sample_of_dots, scatter
 from emoeval.web.charts.style import ACCENT, INK
 from emoeval.web.pages.figures.figure import Figure, Finding
 from emoeval.web.pages.selection import Selection
 
 FINDINGS_SHOWN = 8
-BAND = 20
+BAND = 20  # the width of a bar of mean scores, in points
 RUNS_TO_OPEN = 4
 
 
 def the_pack(selection: Selection) -> Iterator[Figure]:
-    figures = [draw(selection) for draw in (_items, _baselines, _duplicates)]
+    figures = [draw(selection) for draw in (_discrimination, _baselines, _duplicates)]
     if any(item.reference for item in selection.pack.items):
         figures.insert(0, _suspects(selection))
     return (each for each in figures if each.findings or each.chart)
 
 
 def _suspects(selection: Selection) -> Figure:
-    panel, suspects = (
-        audit.strongest_runs(selection.results),
-        audit.suspect_references(selection.results),
+    strongest = audit.strongest_runs(selection.results)
+    suspects = audit.suspect_references(selection.results)
+    link = selection.explore_link(
+        "suspect", runs=strongest[:RUNS_TO_OPEN], sort="suspect", alone=True
     )
-    everything = selection.opening(
-        token("suspect"), runs=panel[:RUNS_TO_OPEN], sort="suspect", alone=True
-    )
-    findings = [Finding(f"{counted(len(suspects), 'reference')} to look at again.", everything)]
+    findings = [Finding(f"{counted(len(suspects), 'reference')} to look at again.", link)]
     for row in suspects.head(FINDINGS_SHOWN).itertuples():
         key = selection.pack.by_id[row.item].reference
         text = f"Item {row.item}: they say {dispute(row.consensus, key)}."
-        findings.append(Finding(text, everything + link_ending("item", row.item), "Open"))
-    if len(panel) < 2:
+        findings.append(Finding(text, link + link_ending("item", row.item), "Open"))
+    if len(strongest) < 2:
         findings = [Finding("This takes two or more whole runs that beat chance.")]
     elif suspects.empty:
         findings = [Finding("None: where the strongest runs miss, they miss in different ways.")]
@@ -52,16 +49,17 @@ def _suspects(selection: Selection) -> Figure:
     return Figure("Suspect references", about, findings)
 
 
-def _items(selection: Selection) -> Figure:
+def _discrimination(selection: Selection) -> Figure:
+    """A dot for each item: how hard it is, and how well it tells strong runs from weak ones."""
     table = audit.item_statistics(selection.results).dropna(subset="mean")
     placed = table.dropna()
     if placed.empty:
         return _difficulty(selection, table)
     suspects = audit.suspect_references(selection.results)["item"]
-    dots, sampled = thinned(placed)
+    dots, sampled = sample_of_dots(placed)
     dots = dots.assign(
         group=np.where(dots["item"].isin(suspects), "Suspect reference", "Other items"),
-        link=[selection.opening(token("item", item)) for item in dots["item"]],
+        link=[selection.explore_link(token("item", item)) for item in dots["item"]],
     )
     low = min(0, placed["mean"].min())
     chart = scatter(
@@ -77,11 +75,12 @@ def _items(selection: Selection) -> Figure:
         about += f" {counted(len(table) - len(placed), 'item')} with no spread cannot be placed."
     backward = int((placed["discrimination"] < 0).sum())
     text = f"On {counted(backward, 'item')}, stronger runs do worse than weaker ones."
-    findings = [Finding(text, selection.opening(token("backward")) if backward else "")]
+    findings = [Finding(text, selection.explore_link(token("backward")) if backward else "")]
     return Figure("Item difficulty and discrimination", about, findings, chart)
 
 
 def _difficulty(selection: Selection, table: pd.DataFrame) -> Figure:
+    """Bars of the items' mean scores, for a pack with too few runs to measure discrimination."""
     about = f"Discrimination takes {audit.LEAST_RUNS_TO_DISCRIMINATE} or more whole runs."
     if table.empty:
         return Figure("Item difficulty", about, [Finding("This pack has no whole run yet.")])
@@ -90,11 +89,11 @@ def _difficulty(selection: Selection, table: pd.DataFrame) -> Figure:
         {
             "name": "100" if low == 100 else f"{figure(low, 0)} to under {figure(low + BAND, 0)}",
             "count": count,
-            "link": selection.opening(token("mean", low, low + BAND)),
+            "link": selection.explore_link(token("mean", low, low + BAND)),
         }
         for low, count in sizes.items()
     )
-    chart = counts(bands, "Items")
+    chart = count_bars(bands, "Items")
     return Figure("Item difficulty", f"By the mean score of the whole runs. {about}", chart=chart)
 
 
@@ -102,7 +101,7 @@ def _baselines(selection: Selection) -> Figure:
     findings = [
         Finding(
             f"{row.model} scores {figure(row.score)}, which beats {counted(row.beats, 'run')}.",
-            selection.worst_of(row.run),
+            selection.worst_link(row.run),
             "See its answers",
         )
         for row in audit.blind_baselines(selection.results).itertuples()
@@ -110,7 +109,7 @@ def _baselines(selection: Selection) -> Figure:
     sizes = tag_counts(selection.pack)
     for rule in shortcuts(selection.results):
         items = counted(sizes[rule.tag, rule.value], "item")
-        findings.append(Finding(rule.text, selection.opening(rule.filter), f"See the {items}"))
+        findings.append(Finding(rule.text, selection.explore_link(rule.filter), f"See the {items}"))
     about = "None of these reads, sees or hears an item."
     return Figure("What blind baselines score", about, findings)
 
@@ -121,7 +120,7 @@ def _duplicates(selection: Selection) -> Figure:
         Finding(
             f"{selection.name(row.first)} and {selection.name(row.second)}: {row.same:.0%} alike, "
             f"on {round(row.same * row.items):,} of {counted(row.items, 'item')}.",
-            selection.opening(
+            selection.explore_link(
                 token("same-miss", row.first, row.second), runs=[row.first, row.second], alone=True
             ),
         )
