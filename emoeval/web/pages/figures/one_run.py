@@ -66,9 +66,10 @@ def _revision(selection: Selection, run: str) -> Iterator[Figure]:
         return
     link = partial(selection.worst_link, run, "revision")
     table, _, remark = item_counts(changes, "replies", ["effect"], link)
-    table = table.set_index("effect").reindex([*REVISION_EFFECTS], fill_value=0)
+    # Every effect gets a bar and a link, even an effect that no reply had.
+    table = table.set_index("effect").drop(columns="link").reindex(REVISION_EFFECTS, fill_value=0)
     table.insert(0, "name", [*REVISION_EFFECTS.values()])
-    table["link"] = table.index.map(link)  # an effect that no reply had was filled in with 0
+    table["link"] = table.index.map(link)
     about = f"The {counted(len(changes), 'reply', 'replies')} that can be read before and after."
     finding = Finding(f"Revising moved its mean score by {signed(changes['change'].mean())}.")
     yield Figure("What revision changed", about + remark, [finding], count_bars(table, "Items"))
