@@ -211,7 +211,9 @@ def test_uploads_and_text_have_limits(app, visitor):
 def test_an_address_is_held_to_its_rate_until_the_next_minute(home, monkeypatch):
     client, now = client_of(Library(Workspace(home)), public=True), [0]
     monkeypatch.setattr(gate, "monotonic", lambda: now[0])
-    answers = [client.get("/emoeval/export/none") for _ in range(gate.A_MINUTE["exports"] + 1)]
+    answers = [
+        client.get("/emoeval/export/none") for _ in range(gate.MOST_PER_MINUTE["exports"] + 1)
+    ]
     assert [each.status_code for each in answers[-2:]] == [404, 429]
     assert answers[-1].headers["retry-after"] == "61"
     assert client.get("/emoeval/role.css").is_success
@@ -220,7 +222,7 @@ def test_an_address_is_held_to_its_rate_until_the_next_minute(home, monkeypatch)
 
 
 def test_on_a_space_the_rate_is_for_the_address_that_the_proxy_saw(home, monkeypatch):
-    monkeypatch.setitem(gate.A_MINUTE, "requests", 1)
+    monkeypatch.setitem(gate.MOST_PER_MINUTE, "requests", 1)
     client = client_of(Library(Workspace(home)), public=True, on_space=True)
     forwarded = ("a, first", "second", "b, first")
     answers = [client.get("/emoeval/role.css", headers={"x-forwarded-for": f}) for f in forwarded]

@@ -1,7 +1,7 @@
 """What the owner, or a visitor, may see of a workspace. The Hub is sent what a visitor would see.
 
 Visitors see the starter and public packs, with the runs and verdicts that came with them. Of the
-owner's own work they see only what is shared, and that without the traces of the owner's machine.
+owner's own work they see only what is shared, in copies that `privacy.py` has redacted.
 """
 
 from collections.abc import Hashable, Mapping
@@ -29,19 +29,23 @@ EVERYTHING = "all"
 
 @dataclass(frozen=True)
 class Audience:
+    """The owner, or the visitors together with what has been shared with them."""
+
     is_owner: bool = False
     # False for the owner too on a Space whose disk is wiped, where any work would be lost.
     may_write: bool = False
-    # The names of what is shared. PACK shares a pack, and the verdicts on the runs that came with
-    # it. PACK/ shares the pack alone. PACK/RUN shares a run, its pack and the verdicts on its
-    # answers. EVERYTHING shares every pack and run.
+    # What is shared. Each name has one of four forms:
+    #   PACK      the pack, and the owner's verdicts on the runs that came with it
+    #   PACK/     the pack alone
+    #   PACK/RUN  the run, its pack, and the verdicts on its answers
+    #   all       every pack, run and verdict
     shared: frozenset[str] = frozenset()
 
     def sharing(self, *names: str) -> "Audience":
         return replace(self, shared=self.shared.union(names))
 
     def hiding(self, name: str) -> "Audience":
-        """To hide a pack is to hide its runs too."""
+        """The audience without this PACK or PACK/RUN. Hiding a pack hides its runs too."""
         kept = (each for each in self.shared if name not in (each, each.partition("/")[0]))
         return replace(self, shared=frozenset(kept))
 
@@ -51,6 +55,7 @@ class Audience:
         return any(name.partition("/")[0] == folder.name for name in self.shared)
 
     def run_files(self, workspace: Workspace, pack: str) -> list[Path]:
+        """The files of the pack's runs that this audience may see."""
         return [
             path
             for path in workspace.run_files(pack)
@@ -58,14 +63,14 @@ class Audience:
         ]
 
     def shares_run(self, pack: str, path: Path) -> bool:
-        """Whether the run is shared by name, or came with a shared pack. Its verdicts go too."""
+        """Whether the run in this file is shared by name, or came with a shared pack."""
         names = {EVERYTHING, f"{pack}/{slug(path.stem)}"}
         if not is_owners_run(path):
             names.add(pack)
         return not self.shared.isdisjoint(names)
 
     def public_ids(self, workspace: Workspace, pack: str) -> dict[str, str]:
-        """For each run that is shared, the id that others see, by the id that its owner sees."""
+        """Map each shared run's own id to its public id. Only verdicts on these runs are shared."""
         ids: dict[str, str] = {}
         for path in workspace.run_files(pack):
             if self.shares_run(pack, path):
@@ -78,7 +83,7 @@ class Audience:
         return public_pack(pack) if self.gets_a_copy_of(folder) else pack
 
     def gets_a_copy_of(self, pack_folder: Path) -> bool:
-        """Whether this audience is given the pack without its source ids and its metadata."""
+        """Whether this audience gets the pack without source ids, and clips without metadata."""
         return not self.is_owner and is_owners_pack(pack_folder)
 
     def media(self, workspace: Workspace, folder: Path, pack: Pack) -> PackMedia:
@@ -95,12 +100,12 @@ def is_owners_pack(folder: Path) -> bool:
     """False for a pack that ships with emoeval, and for a public one."""
     if folder.parent == resources.PACKS:
         return False
-    return folder.name not in SOURCES or not _is_from_source(folder, file_stamp(folder / HEADER))
+    return folder.name not in SOURCES or not _is_public_pack(folder, file_stamp(folder / HEADER))
 
 
 @lru_cache(maxsize=256)
-def _is_from_source(folder: Path, stamp: Hashable) -> bool:
-    """Whether this is the public pack of its name, and not an older pack of the user's."""
+def _is_public_pack(folder: Path, stamp: Hashable) -> bool:
+    """False for a user's pack that has a public pack's name. `stamp` only keys the cache."""
     try:
         return read_header(folder).url == SOURCES[folder.name].pack.url
     except EmoevalError:
@@ -115,19 +120,23 @@ def is_owners_run(path: Path) -> bool:
 
 @lru_cache(maxsize=1024)
 def _own_and_public_id(run_file: Path, stamp: Hashable) -> tuple[str, str]:
+    """`stamp` only keys the cache, so that a changed file is read again."""
     header = read_run_header(run_file)
     return header.id, public_header(header).id if is_owners_run(run_file) else header.id
 
 
 def shared_run(path: Path, pack: Pack) -> tuple[Run, list[str]]:
-    """A run as others are given it, and a message for whatever was left out of its file."""
+    """Read a run without private details. Also returns a message for each damaged line."""
     run, damage = read_run(path, pack)
     answers = tuple(shared_answer(run, answer) for answer in run.answers)
     return public_header(run).model_copy(update={"answers": answers}), damage
 
 
 def shared_answer(run: Run, answer: Answer) -> Answer:
-    """An answer as others are given it, holding what only the run's private header told of it."""
+    """An answer without private details, with what only its run's private header recorded.
+
+    If the owner renamed the run, the new name also replaces the name that the server reported.
+    """
     served = served_name(answer.served_model)
     if served and RENAMED_FROM in run.settings and same_model(served, run.asked_as):
         served = run.model
@@ -135,7 +144,7 @@ def shared_answer(run: Run, answer: Answer) -> Answer:
 
 
 def shared_judge(judge: Judge, public_ids: Mapping[str, str]) -> Judge:
-    """A judge as others are given it, with only its verdicts on the runs in `public_ids`."""
+    """A judge without private details, and with only its verdicts on the runs in `public_ids`."""
     verdicts = tuple(
         public_answer(verdict.model_copy(update={"run": public_ids[verdict.run]}))
         for verdict in judge.by_answer.values()

@@ -1,4 +1,4 @@
-"""Copies of packs, runs and answers that say nothing of their owner's files, keys and endpoints."""
+"""Redact packs, runs and answers, so that others see no path, key or endpoint of the owner's."""
 
 import re
 from hashlib import sha256
@@ -15,7 +15,7 @@ PRIVATE = "a private endpoint"
 _PUBLIC_SERVICE_URLS = {preset.base_url for preset in PRESETS.values() if preset.key_name}
 _URL = re.compile(r"https?://\S*[^\s.,;)]")
 _KEY = re.compile(r"\b(?:sk-|hf_)[\w-]{16,}")
-# The folders of a path, leaving its last name.
+# The folders of a path: "/home/ada/models/" in "/home/ada/models/small".
 _FOLDERS = re.compile(r"(?<![\w.])(?:~|\.\.?|[A-Za-z]:)?[\\/]{1,2}(?:[^\s\\/][^\\/\n]*[\\/]+)+")
 # The phrase that ends the variant of a run recorded at a private endpoint, such as "at lab:8000".
 _SERVICES = "|".join(preset.title for preset in PRESETS.values() if preset.key_name)
@@ -38,13 +38,13 @@ def public_pack(pack: Pack) -> Pack:
 
 def public_header(header: Header) -> Header:
     """A run's or a judge's header without paths, keys and private addresses."""
-    model = _public_text(header.model.rstrip("\\/")) or "unnamed"
-    variant = _AT_HOST.sub(f"at {PRIVATE}", _public_text(header.variant))
-    # An id spells out the model, and in an import the variant too, so it changes if they do.
+    model = _redacted(header.model.rstrip("\\/")) or "unnamed"
+    variant = _AT_HOST.sub(f"at {PRIVATE}", _redacted(header.variant))
+    # An id is made from the model's name, and may hold the variant, so it can leak them too.
     changed = [old for old, new in ((header.model, model), (header.variant, variant)) if old != new]
     renamed = model != header.model or any(slug(old) in header.id for old in changed)
     settings = _public_settings(header.settings)
-    if RENAMED_FROM in header.settings:  # the owner's name for the run is all that others get
+    if RENAMED_FROM in header.settings:  # the owner renamed the run, so hide the model's real name
         renamed, settings = True, settings | {RENAMED_FROM: model}
     digest = sha256(header.id.encode()).hexdigest()[:6]
     return header.model_copy(  # type: ignore[return-value]
@@ -52,24 +52,24 @@ def public_header(header: Header) -> Header:
             "id": f"{slug(model)}-{digest}" if renamed else header.id,
             "model": model,
             "variant": "" if RENAMED_FROM in header.settings and not header.served else variant,
-            "note": _public_text(header.note),
+            "note": _redacted(header.note),
             "settings": settings,
         }
     )
 
 
 def public_answer(answer: AnyAnswer) -> AnyAnswer:
-    """The reply stays as it is. A server's error may name its hosts, its files or an account."""
+    """Keep the reply, but hide any error's text, which may name a host, a file or an account."""
     return answer.model_copy(
         update={
             "error": "only its owner sees why" if answer.error else answer.error,
-            "served_model": _public_text(answer.served_model),
+            "served_model": _redacted(answer.served_model),
             "parameters": _public_settings(answer.parameters),
         }
     )
 
 
-def _public_text(text: str) -> str:
+def _redacted(text: str) -> str:
     """The text with keys and private URLs hidden, and each path cut to its last name."""
     text = _KEY.sub("[hidden]", text)
     between, urls = _URL.split(text), _URL.findall(text)
@@ -79,12 +79,13 @@ def _public_text(text: str) -> str:
 
 
 def _public_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Keep numbers, and the few texts that are known to be safe. Drop all other settings."""
     public: dict[str, Any] = {}
     for name, value in settings.items():
         if isinstance(value, int | float | None):
             public[name] = value
         elif isinstance(value, str) and name == "partner":  # a partner may be a model's folder
-            public[name] = _public_text(value.rstrip("\\/"))
+            public[name] = _redacted(value.rstrip("\\/"))
         elif isinstance(value, str) and (
             name in _SHARED_TEXT_SETTINGS or value in _PUBLIC_SERVICE_URLS
         ):

@@ -1,4 +1,4 @@
-"""Check the names of what the owner shares, and describe what those names show to others."""
+"""Turn what the owner chooses to share into an `Audience`, and say what visitors then see."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -21,7 +21,7 @@ def audience_of(library: Library, names: Iterable[str]) -> Audience:
 
 
 def typed_name(library: Library, name: str) -> str:
-    """A typed name as an `Audience` holds it: PACK, PACK/RUN with the run's id, or `all`."""
+    """Check a PACK, PACK/RUN or `all` that the user typed. A model's name becomes its run's id."""
     pack, slash, run = name.partition("/")
     if name == EVERYTHING:
         return name
@@ -36,9 +36,11 @@ def typed_name(library: Library, name: str) -> str:
     return f"{pack}/{found.id}"
 
 
-def switched(owners: Library, audience: Audience, name: str, is_shared: bool) -> Audience:
-    """The audience once the owner has moved the switch of one PACK or PACK/RUN."""
-    if EVERYTHING in audience.shared:  # name each pack and run, so that any can be hidden
+def with_sharing_switched(
+    owners: Library, audience: Audience, name: str, is_shared: bool
+) -> Audience:
+    """The audience once the owner has shared or hidden one PACK or PACK/RUN in Your work."""
+    if EVERYTHING in audience.shared:  # list each pack and run, so that one can be hidden
         for pack in owners.pack_folders():
             runs = (f"{pack}/{slug(path.stem)}" for path in owners.run_files(pack))
             audience = audience.sharing(pack, f"{pack}/", *runs)
@@ -63,17 +65,18 @@ def about_shared(owners: Library, pack: str, run_id: str) -> str:
 
 
 def tag_columns(pack: Pack) -> list[str]:
+    """The names of the items' tags, which the owner should check before sharing the pack."""
     return list(dict.fromkeys(tag for item in pack.items for tag in item.tags))
 
 
-def own_wording(run: Run) -> dict[str, str]:
+def own_prompts(run: Run) -> dict[str, str]:
     """The prompt and the system message that others can read in this run's settings."""
     settings = public_header(run).settings
     return {name: settings[name] for name in ("prompt", "system") if settings.get(name)}
 
 
 def what_visitors_see(owners: Library, visitors: Library) -> list[str]:
-    """Lines for the terminal, as the app starts."""
+    """The lines that a public app prints as it starts: what is shared, and how much is hidden."""
     shown, hidden_packs, hidden_runs = [], 0, 0
     for name, folder in owners.pack_folders().items():
         own_runs = [path for path in owners.run_files(name) if is_owners_run(path)]
@@ -108,6 +111,6 @@ def _about_pack(pack: Pack) -> str:
 
 def _about_run(pack: str, run: Run) -> str:
     about = f"your run {pack}/{run.id}, with its verdicts"
-    if own_wording(run):
+    if own_prompts(run):
         about += " and your own prompt"
     return about

@@ -19,7 +19,10 @@ ExportName = Literal["scores.csv", "scores.jsonl"]
 
 
 def class_run(code: str, polls: Sequence[Poll], item_change: str = "") -> Run:
-    """Each poll must have votes. Tied options become samples, so a tie scores their mean."""
+    """The class's answers as a run. Each poll must have votes.
+
+    Answers that tie become samples of one item, so the item scores their mean.
+    """
     answers = [
         Answer(item=poll.item.id, reply=reply, sample=sample, asked=poll.item.digest)
         for poll in polls

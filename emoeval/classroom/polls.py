@@ -1,7 +1,11 @@
-"""What a class's votes on an item come to, and how the runs score on the same items."""
+"""Count and score a class's votes, and score the models' runs (the rivals) on the same items.
+
+A ballot is one student's answer as a tuple of numbers. A reading is the same answer as a dict,
+in the form that the item scores.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -13,7 +17,8 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.item import Reading
 from emoeval.store.rooms import Ballot, Rival, RivalAnswer
 
-VOICE_TAG = "dubbed voice"  # of a room's item: the reference of the clip that lent its sound
+# In a dubbed clip, the voice comes from another clip. This tag holds that other clip's reference.
+VOICE_TAG = "dubbed voice"
 
 
 @dataclass(frozen=True)
@@ -27,8 +32,8 @@ class Poll:
     @cached_property
     def counts(self) -> list[Counter[int]]:
         """For each number on the ballot, how many students gave each value."""
-        places = range(len(self.item.names))
-        return [Counter(ballot[place] for ballot in self.ballots) for place in places]
+        indexes = range(len(self.item.names))
+        return [Counter(ballot[index] for ballot in self.ballots) for index in indexes]
 
     @cached_property
     def readings(self) -> list[Reading]:
@@ -37,6 +42,7 @@ class Poll:
 
     @cached_property
     def score(self) -> float | None:
+        """The score of the class's answer, or the mean over tied answers. None with no votes."""
         return fmean(map(self._score, self.readings)) if self.ballots else None
 
     @cached_property
@@ -55,10 +61,10 @@ class Poll:
 
     def side_of(self, reading: Reading | None) -> str:
         """Whether an answer to a dubbed clip names what the face acts, the voice, or neither."""
-        said = set((reading or {}).values())
-        if not said.isdisjoint(self.item.giveaways):
+        named = set((reading or {}).values())
+        if not named.isdisjoint(self.item.giveaways):
             return "face"
-        return "voice" if self.dubbed_voice in said else "neither"
+        return "voice" if self.dubbed_voice in named else "neither"
 
     def agreement(self, samples: Sequence[RivalAnswer]) -> float:
         """What a run's samples would score if the class's answer were the reference."""
@@ -82,7 +88,7 @@ class ScoredRival(NamedTuple):
 
 
 def ranked_rivals(rivals: Sequence[Rival], polls: Sequence[Poll]) -> list[ScoredRival]:
-    """The rivals by their mean on the polls' items, less any that lack a score on some item."""
+    """The rivals that have a score on each of the polls' items, best mean first."""
     asked = [poll.item.id for poll in polls]
     scored = [
         ScoredRival(rival, fmean(rival.item_scores[item_id] for item_id in asked))
@@ -90,3 +96,28 @@ def ranked_rivals(rivals: Sequence[Rival], polls: Sequence[Poll]) -> list[Scored
         if rival.takes_a_place and all(item_id in rival.item_scores for item_id in asked)
     ]
     return sorted(scored, key=lambda each: -comparable(each.score))
+
+
+class Sides(NamedTuple):
+    """The percentages of answers to dubbed clips that follow the face, the voice or neither."""
+
+    face: float
+    voice: float
+    neither: float
+
+
+def sides_of_class(polls: Sequence[Poll]) -> Sides:
+    return _percentages(
+        poll.side_of(poll.item.decode(ballot)) for poll in polls for ballot in poll.ballots
+    )
+
+
+def sides_of_rival(polls: Sequence[Poll], rival: Rival) -> Sides:
+    return _percentages(
+        poll.side_of(each.parsed) for poll in polls for each in rival.answers[poll.item.id]
+    )
+
+
+def _percentages(sides: Iterable[str]) -> Sides:
+    counts = Counter(sides)
+    return Sides(*(100 * counts[side] / counts.total() for side in Sides._fields))

@@ -1,4 +1,7 @@
-"""Take a room's snapshot, and show each requester only as much of it as they may see."""
+"""Take a room's snapshot, and show each requester only as much of it as they may see.
+
+The snapshot copies the items, and the answers of the models' runs (the rivals), as the room opens.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,7 +30,7 @@ from emoeval.store.subjects import editions_of
 
 
 def take_snapshot(library: Library, pack: Pack, item_ids: Sequence[str], lesson: str) -> Snapshot:
-    """These items, and how the library's runs answered them. Raises unless a room can ask them."""
+    """Copy these items and the runs' answers to them. Raises if a class cannot vote on them."""
     if not pack.kind.can_be_played:
         raise EmoevalError(f"A class cannot vote on {pack.kind.asks_for}. Pick another pack.")
     items = [pack.item(item_id) for item_id in dict.fromkeys(item_ids)]
@@ -39,7 +42,7 @@ def take_snapshot(library: Library, pack: Pack, item_ids: Sequence[str], lesson:
     header = pack.model_dump(exclude={"items", "description", "featured", "other_scores"})
     change = change_of_lesson(lesson)
     if change == OTHER_VOICE:
-        items = [_with_its_voice(pack, item) for item in items]
+        items = [_with_voice_tag(pack, item) for item in items]
     asked = Pack(**header, items=tuple(items))
     at_reveals = lessons()[lesson].runs if lesson in lessons() else usual_runs(results)
     return Snapshot(
@@ -52,7 +55,8 @@ def take_snapshot(library: Library, pack: Pack, item_ids: Sequence[str], lesson:
     )
 
 
-def _with_its_voice(pack: Pack, item: Item) -> Item:
+def _with_voice_tag(pack: Pack, item: Item) -> Item:
+    """The item, tagged with the feeling in the voice that is dubbed over its clip."""
     voice = other_voices(pack)[item.id].reference_in_words
     return item.model_copy(update={"tags": item.tags | {VOICE_TAG: voice}})
 
@@ -60,7 +64,11 @@ def _with_its_voice(pack: Pack, item: Item) -> Item:
 def _rivals(
     results: Results, items: Sequence[Item], named: Sequence[str], change: str
 ) -> tuple[Rival, ...]:
-    """A run that answered other clips than the class joins only if the lesson has `named` it."""
+    """The runs that the class is compared with, each with its answers to these items.
+
+    If the lesson makes a `change` to the clips, only the `named` runs count. If it does not, all
+    runs on unchanged items count too.
+    """
     table, places = results.table, results.numbering.places
     asked = np.isin(table.item, [places[item.id] for item in items])
     answers: dict[str, dict[str, list[RivalAnswer]]] = {run_id: {} for run_id in results.runs}
@@ -102,18 +110,19 @@ def _clip_digest(folder: Path, pack: Pack, item: Item) -> str:
 
 @lru_cache(maxsize=256)
 def _closed_poll(snapshot: Snapshot, rooms: Rooms, revealed: Room) -> Poll:
-    """Votes are fixed once they are revealed, so every phone can share their scores."""
+    """The poll that this room has just revealed. Its votes are final, so it can be cached."""
     pack, place = snapshot.pack, revealed.place
     return Poll(pack, pack.items[place], rooms.ballots(revealed, place))
 
 
 @lru_cache(maxsize=8)
 def _library_with_pack(library: Library, pack: str) -> Library:
+    """A visitors' library with which only this pack is shared, and none of the owner's runs."""
     return library.seen_by(VISITORS.sharing(f"{pack}/"))
 
 
 def _add_missing_snapshot(owners: Library, rooms: Rooms, room: Room) -> Snapshot:
-    """Format 1 stored no snapshots. Take one from an edition of the pack that has the items."""
+    """An earlier release stored no snapshots. Take one from a pack that still has the items."""
     item_ids = [item_id for item_id, _ in room.items]
     if owners.has_pack(room.pack):
         for pack in (owners.pack(room.pack), *editions_of(owners.workspace.home, room.pack)):
@@ -138,7 +147,7 @@ class RoomView:
 
     @cached_property
     def sees_pack(self) -> bool:
-        """False where the requester is shown the room's items, and nothing else of their pack."""
+        """Whether the requester may see the whole pack, and not only the room's items."""
         folder = _pack_folder(self.library, self.room.pack)
         is_removed = not folder.exists()
         return self.library.audience.sees_pack(folder) or (is_removed and self.snapshot.is_public)
@@ -191,7 +200,7 @@ class RoomView:
     def has_lost_clip(self, item: Item) -> bool:
         """Whether the clip that the class was given has since been removed or replaced."""
         asked = self.snapshot.clips[item.id]
-        return bool(asked) and asked != self._present_clip(item)
+        return bool(asked) and asked != self._current_clip_digest(item)
 
     def is_still_asked(self, item: Item) -> bool:
         """Whether votes on this item are answers to what the pack now asks under its id."""
@@ -199,15 +208,15 @@ class RoomView:
         if (present := now.by_id.get(item.id)) is None or present.digest != item.digest:
             return False
         # A clip that cannot be read, as on an unplugged disk, does not count as a changed clip.
-        clips = {self.snapshot.clips[item.id], self._present_clip(item)} - {""}
+        clips = {self.snapshot.clips[item.id], self._current_clip_digest(item)} - {""}
         return len(clips) <= 1 and present.ballot_ranges(now) == item.ballot_ranges(then)
 
-    def _present_clip(self, item: Item) -> str:
+    def _current_clip_digest(self, item: Item) -> str:
         return _clip_digest(_pack_folder(self.library, self.room.pack), self.snapshot.pack, item)
 
 
 def view_of(library: Library, rooms: Rooms, room: Room) -> RoomView:
-    """The room as this library's audience sees it. A visitor's room needs its pack to be shared."""
+    """The room as this library's audience sees it. Raises if a visitor's room lost its pack."""
     snapshot = rooms.snapshot(room) or _add_missing_snapshot(library.seen_by(OWNER), rooms, room)
     view = RoomView(library, rooms, room, snapshot)
     if room.by_visitor and not view.sees_pack:

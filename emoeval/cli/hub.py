@@ -99,12 +99,12 @@ def _confirm_and_send(upload: "Upload", yes: bool, as_json: bool) -> None:
             raise EmoevalError("Nothing was sent. Answer y, or add --yes.")
     url, hardware = upload.send()
     if hardware.startswith("zero"):
-        why = "" if upload.there else ", since a CPU Space takes a paid plan"
+        why = "" if upload.existing else ", since a CPU Space takes a paid plan"
         tell(f"It runs on ZeroGPU{why}. Visitors can ask an open model there, with no key.")
     elif hardware:
         tell(f"It runs on {hardware}.")
     if as_json:
-        sent = {"url": url, "created": not upload.there, "pull_request": upload.pull_request}
+        sent = {"url": url, "created": not upload.existing, "pull_request": upload.pull_request}
         sent |= {"contents": contents, "removed": removed, "warnings": upload.warnings}
         if hardware:
             sent["hardware"] = hardware

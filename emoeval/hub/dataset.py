@@ -1,4 +1,4 @@
-"""Push packs and runs to a Hub dataset, and pull them from one, all of them or none.
+"""Push packs and runs to a Hub dataset, and pull them from one. A pull installs all or nothing.
 
 A dataset is laid out as a workspace: `packs/<pack>/` and `runs/<pack>/<run>.jsonl`.
 """
@@ -56,7 +56,7 @@ def _pack_of(path: str) -> str | None:
 
 
 def _check_files(repo: Repo, sizes: Mapping[str, int]) -> None:
-    """Refuse files that no workspace should take in, whether they are to be sent or fetched."""
+    """Check the paths and sizes of a dataset's files, before they are sent or downloaded."""
     try:
         limits.check_count("files", len(sizes), limits.FILES)
         limits.check_bytes("the whole", sum(sizes.values()), LARGEST_DATASET)
@@ -72,42 +72,43 @@ def _check_files(repo: Repo, sizes: Mapping[str, int]) -> None:
         raise EmoevalError(f"The {repo.title}: {error}.") from error
 
 
-def _fetch(repo: Repo, there: RepoListing, paths: Sequence[str], workspace: Workspace) -> Path:
-    """Check and download some of a dataset's files. Returns the folder that stands for its root."""
-    _check_files(repo, {path: there.sizes[path] for path in paths})
+def _download(repo: Repo, listing: RepoListing, paths: Sequence[str], workspace: Workspace) -> Path:
+    """Check and download some of a dataset's files. Returns the local copy of its root."""
+    _check_files(repo, {path: listing.sizes[path] for path in paths})
     disable_progress_bars()  # there would be one for each clip
-    downloaded = repo.download(paths, there.commit, cache_dir=workspace.cache / "hub")
+    downloaded = repo.download(paths, listing.commit, cache_dir=workspace.cache / "hub")
     return downloaded[0].parents[paths[0].count("/")]
 
 
 def dataset_upload(workspace: Workspace, repo: Repo, audience: Audience, private: bool) -> Upload:
     """What to send so that the dataset holds the packs and runs shared with this audience."""
-    there = repo.listing_unless_new()
-    # Every run there is scored by the pack there, so only naming that pack may replace it.
-    others = [name for name in workspace.pack_folders() if name not in audience.shared]
-    held = [name for name in others if there and f"packs/{name}/{HEADER}" in there.sizes]
-    outgoing = UploadContents(workspace, audience, had=[*filter(is_reserved, others), *held])
+    listing = repo.listing_unless_new()
+    # Other people's runs depend on the dataset's copy of a pack, so only --pack replaces it.
+    unnamed = [name for name in workspace.pack_folders() if name not in audience.shared]
+    present = listing.sizes if listing else {}
+    kept = [name for name in unnamed if f"packs/{name}/{HEADER}" in present]
+    outgoing = UploadContents(workspace, audience, skipped=[*filter(is_reserved, unnamed), *kept])
     for pack in outgoing.packs:
-        if there and pack.name in held:
-            _check_same_items(repo, there, pack, workspace)
+        if listing and pack.name in kept:
+            _check_same_items(repo, listing, pack, workspace)
     entries = outgoing.entries
     _check_files(
         repo, {path: content_size(each) for e in entries for path, each in e.files.items()}
     )
-    pull_request = bool(there) and not repo.may_write()
+    pull_request = bool(listing) and not repo.may_write()
     if pull_request and repo.is_own:
-        raise EmoevalError(repo.no_rights)
-    if not there:
+        raise EmoevalError(repo.no_rights_message)
+    if not listing:
         card = _CARD.format(name=repo.name).encode()
         entries = [*entries, UploadEntry("card", "README.md", "how to use it", {"README.md": card})]
     cleared = tuple(f"packs/{entry.name}/" for entry in entries if entry.kind == "pack")
-    return Upload(repo, there, entries, outgoing.warnings, cleared, private, pull_request)
+    return Upload(repo, listing, entries, outgoing.warnings, cleared, private, pull_request)
 
 
-def _check_same_items(repo: Repo, there: RepoListing, ours: Pack, workspace: Workspace) -> None:
+def _check_same_items(repo: Repo, listing: RepoListing, ours: Pack, workspace: Workspace) -> None:
     """Refuse to add runs to the dataset's pack if its items differ from those of `ours`."""
-    paths = {f"packs/{ours.name}/{name}" for name in (HEADER, ITEMS)} & there.sizes.keys()
-    root = _fetch(repo, there, sorted(paths), workspace)
+    paths = {f"packs/{ours.name}/{name}" for name in (HEADER, ITEMS)} & listing.sizes.keys()
+    root = _download(repo, listing, sorted(paths), workspace)
     try:
         theirs = read_pack(root / "packs" / ours.name)
     except EmoevalError as error:
@@ -121,6 +122,8 @@ def _check_same_items(repo: Repo, there: RepoListing, ours: Pack, workspace: Wor
 
 
 class Arrival(NamedTuple):
+    """What a pull did with one of the dataset's packs or runs."""
+
     kind: Literal["pack", "run"]
     name: str
     status: Status
@@ -128,37 +131,40 @@ class Arrival(NamedTuple):
 
 @dataclass
 class Pull:
+    """One pull from a dataset. `take` does the work, and fills the last three fields."""
+
     workspace: Workspace
     repo: Repo
-    replace: bool  # whether an installed pack may give way to a different one of its name
+    replace: bool  # whether a different pack of the same name may replace an installed one
     commit: str = ""
     arrivals: list[Arrival] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def take(self, packs: Sequence[str], revision: str | None) -> None:
         """Install these packs and their runs, or all that the dataset has if none is named."""
-        there = self.repo.listing(revision)
-        self.commit, files = there.commit, self._chosen(there.sizes, packs)
-        root = _fetch(self.repo, there, files, self.workspace)
+        listing = self.repo.listing(revision)
+        self.commit, files = listing.commit, self._files_to_pull(listing.sizes, packs)
+        root = _download(self.repo, listing, files, self.workspace)
 
-        def on_the_hub(message: object) -> str:
+        def with_hub_paths(message: object) -> str:
+            """The message, with the dataset's name in place of the folder of its download."""
             return str(message).replace(str(root), self.repo.name)
 
         try:
             with change(self.workspace.home) as made:
                 for name in sorted({str(_pack_of(path)) for path in files}):
                     if any(path.startswith(f"packs/{name}/") for path in files):
-                        pack = self._take_pack(root / "packs" / name, made.staging)
+                        pack = self._stage_pack(root / "packs" / name, made.staging)
                     else:
                         pack = read_pack(pack_folder(self.workspace, name))
                     runs = [root / path for path in files if path.startswith(f"runs/{name}/")]
-                    self._take_runs(pack, runs, made.staging)
+                    self._stage_runs(pack, runs, made.staging)
                     tie_answers(made, pack)
         except EmoevalError as error:
-            raise EmoevalError(f"Nothing was pulled. {on_the_hub(error)}") from error
-        self.warnings = [f"Left out: {on_the_hub(message)}" for message in self.warnings]
+            raise EmoevalError(f"Nothing was pulled. {with_hub_paths(error)}") from error
+        self.warnings = [f"Left out: {with_hub_paths(message)}" for message in self.warnings]
 
-    def _chosen(self, paths: Collection[str], packs: Sequence[str]) -> list[str]:
+    def _files_to_pull(self, paths: Collection[str], packs: Sequence[str]) -> list[str]:
         """The paths of the files that belong to these packs, or to any pack if none is named."""
         offered = {name for name in map(_pack_of, paths) if name}
         if not offered:
@@ -167,15 +173,16 @@ class Pull:
             raise unknown(f"{self.repo.name} pack", name, offered)
         return [path for path in paths if _pack_of(path) in (packs or offered)]
 
-    def _take_pack(self, folder: Path, staging: Path) -> Pack:
+    def _stage_pack(self, folder: Path, staging: Path) -> Pack:
+        """Check a downloaded pack, and write it to `staging` unless the workspace has it."""
         pack = read_pack(folder)
         media = dict(PackMedia(folder, pack))
         for name, path in media.items():
             if not (is_media(path) and path.is_file()):
                 raise EmoevalError(f"{folder / MEDIA / name} is missing, or is no clip or picture.")
         # Some file systems ignore case.
-        known = [*self.workspace.pack_folders().values(), *staging.glob("packs/*")]
-        old = next((each for each in known if each.name.lower() == pack.name.lower()), None)
+        folders = [*self.workspace.pack_folders().values(), *staging.glob("packs/*")]
+        old = next((each for each in folders if each.name.lower() == pack.name.lower()), None)
         status: Status = "updated" if old else "added"
         if old and _is_same_pack(self.workspace, old, pack, media):
             status = "unchanged"
@@ -191,33 +198,34 @@ class Pull:
         self.arrivals.append(Arrival("pack", pack.name, status))
         return pack
 
-    def _take_runs(self, pack: Pack, paths: Sequence[Path], staging: Path) -> None:
-        """Stage each of the dataset's runs on the pack, unless a run here has all its answers."""
-        installed, own = {}, self.workspace.own_runs(pack.name)
+    def _stage_runs(self, pack: Pack, paths: Sequence[Path], staging: Path) -> None:
+        """Write the downloaded runs to `staging`, except those that the workspace already has."""
+        installed, own_folder = {}, self.workspace.own_runs(pack.name)
         for path in reversed(self.workspace.run_files(pack.name) if paths else []):
-            with suppress(EmoevalError):  # a damaged run here must not hold up the pull
+            with suppress(EmoevalError):  # a damaged local run must not stop the pull
                 installed[slug(path.stem)] = read_run(path, pack)[0]
         contents = {run.id: _run_content(run) for run in installed.values()}
-        # An earlier pull may be about to be updated, so it stands in for no other run.
-        ours = [run.id for run in installed.values() if not self._was_pulled(run)]
+        # A run that the user pushed comes back as a duplicate of a local run. Runs from an earlier
+        # pull do not count as local, since this pull may be about to change them.
+        local = [run.id for run in installed.values() if not self._was_pulled(run)]
         for path in paths:
             theirs, damage = read_run(path, pack)
             if not theirs.answers:
                 raise EmoevalError(" ".join([f"{path} has no answers to {pack.name}.", *damage]))
             self.warnings += damage
-            run, content = self._credited(theirs), _run_content(theirs)
+            run, content = self._marked_as_pulled(theirs), _run_content(theirs)
             status: Status = "updated" if run.id in installed else "added"
-            holders = [run_id for run_id in ours if content <= contents[run_id]]
+            originals = [run_id for run_id in local if content <= contents[run_id]]
             if contents.get(run.id) == content:
                 status = "unchanged"
-            elif status == "added" and holders:
-                run, status = installed[holders[0]], "unchanged"
+            elif status == "added" and originals:
+                run, status = installed[originals[0]], "unchanged"
             elif (staging / "runs" / pack.name / f"{run.id}.jsonl").exists() or (
                 status == "updated" and not self._was_pulled(installed[run.id])
             ):
                 raise EmoevalError(f"{path}: another run has the name {run.id}. Rename one.")
-            elif status == "added" and (own / f"{run.id}.jsonl").exists():
-                raise EmoevalError(f"{own / run.id}.jsonl is damaged, or of a newer format.")
+            elif status == "added" and (own_folder / f"{run.id}.jsonl").exists():
+                raise EmoevalError(f"{own_folder / run.id}.jsonl is damaged, or of a newer format.")
             else:
                 write_run(staging / "runs" / pack.name, run)
             self.arrivals.append(Arrival("run", f"{pack.name}/{run.id}", status))
@@ -226,11 +234,11 @@ class Pull:
         """Whether an earlier pull of this dataset brought the run."""
         if _PULLED_FROM in run.settings:
             return str(run.settings[_PULLED_FROM]) == self.repo.name
-        # Releases before that setting left only the id and the variant to go by.
+        # Earlier releases stored no such setting, so only the id and the variant tell.
         has_our_id = run.id.endswith(slug(f"from {self.repo.name}"))
         return has_our_id and run.variant.endswith(f"from {self.repo.owner}")
 
-    def _credited(self, run: Run) -> Run:
+    def _marked_as_pulled(self, run: Run) -> Run:
         """The run under an id that names the dataset, so that `emoeval run` never resumes it."""
         note = f"Pulled from the Hub {self.repo.title} at {self.commit[:7]}. {run.note}"
         return run.model_copy(
@@ -251,7 +259,7 @@ def _run_content(run: Run) -> set[str]:
 
 
 def _is_same_pack(workspace: Workspace, folder: Path, pack: Pack, media: dict[str, Path]) -> bool:
-    """Whether the dataset holds our pack: as it is here, or as `push` sends it."""
+    """Whether a downloaded pack equals the one in `folder`, as stored or as `push` sends it."""
     for audience in (OWNER, VISITORS):
         with suppress(EmoevalError, OSError):  # our pack is damaged, and so differs
             ours = audience.media(workspace, folder, pack)

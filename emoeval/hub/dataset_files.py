@@ -1,4 +1,4 @@
-"""Fetch any dataset on the Hub for an import, which names it as hf:OWNER/NAME."""
+"""Download any Hub dataset for `emoeval import`, which names it as hf:OWNER/NAME[/PART]."""
 
 import re
 from collections.abc import Iterable
@@ -14,16 +14,16 @@ from emoeval.imports.media import is_media
 from emoeval.records import leaves_folder, slug
 from emoeval.store.workspace import Workspace
 
-_NAMED = re.compile(r"hf:(?://datasets/)?(?P<repo>[^/]*(?:/[^/]*)?)/?(?P<part>.*)")
+_HUB_SOURCE = re.compile(r"hf:(?://datasets/)?(?P<repo>[^/]*(?:/[^/]*)?)/?(?P<part>.*)")
 
 
 def fetched(
     workspace: Workspace, sources: Iterable[Any], layout: TableLayout
 ) -> tuple[list[Any], TableLayout]:
-    """The sources with each dataset downloaded, and the layout with its address and licence."""
+    """Replace each `hf:` source by its download. The layout gains the dataset's URL and licence."""
     paths = []
     for source in sources:
-        if isinstance(source, str) and (named := _NAMED.fullmatch(source.strip())):
+        if isinstance(source, str) and (named := _HUB_SOURCE.fullmatch(source.strip())):
             source, header = _download_dataset(workspace, named["repo"], named["part"])
             layout = layout._replace(header=header)
         paths.append(source)
@@ -35,22 +35,22 @@ def _download_dataset(workspace: Workspace, name: str, part: str) -> tuple[Path,
     from emoeval.hub.repos import Repo  # slow to import
 
     repo = Repo(name, "dataset")
-    there = repo.listing()
-    files = [path for path in there.sizes if _is_wanted(path, part)]
+    listing = repo.listing()
+    files = [path for path in listing.sizes if _is_wanted(path, part)]
     if not files:
         under = f" under {part}" if part else ""
         raise EmoevalError(f"The {repo.title} has no table or media{under}.")
-    if (size := sum(there.sizes[path] for path in files)) > limits.ARCHIVE_BYTES:
+    if (size := sum(listing.sizes[path] for path in files)) > limits.ARCHIVE_BYTES:
         raise EmoevalError(
             f"That is {size / 1e9:.1f} GB of the {repo.title}, which is over the limit. "
             f"Name a part of it, as in hf:{name}/{files[-1]}"
         )
-    # A folder for each part, since an import takes all that is in it.
+    # A folder for each part, since an import reads every file in the folder.
     folder = (
-        workspace.cache / "datasets" / slug(f"{name} {there.commit} {part}") / name.split("/")[1]
+        workspace.cache / "datasets" / slug(f"{name} {listing.commit} {part}") / name.split("/")[1]
     )
-    repo.download(files, there.commit, local_dir=folder)
-    return folder, {"url": repo.url, "licence": there.licence, "credit": f"{name} on the Hub"}
+    repo.download(files, listing.commit, local_dir=folder)
+    return folder, {"url": repo.url, "licence": listing.licence, "credit": f"{name} on the Hub"}
 
 
 def _is_wanted(path: str, part: str) -> bool:

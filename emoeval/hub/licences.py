@@ -1,4 +1,4 @@
-"""Whether a pack's licence lets anyone pass it on, for any purpose."""
+"""Whether a pack's licence lets anyone redistribute it, for any purpose."""
 
 import re
 
@@ -12,8 +12,8 @@ _OPEN = re.compile(
 )
 
 
-def objection(pack: Pack) -> str:
-    """Why the pack may not be free to pass on; empty if it is."""
+def licence_objection(pack: Pack) -> str:
+    """A sentence on why the pack may not be free to redistribute. Empty for an open licence."""
     if _OPEN.fullmatch(pack.licence.replace("-", " ").strip()):
         return ""
     if not pack.licence:

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Thread
 
 from emoeval.errors import EmoevalError
-from emoeval.hub.licences import objection
+from emoeval.hub.licences import licence_objection
 from emoeval.sources.catalogue import SOURCES
 from emoeval.sources.install import DownloadFailed, LockedOut, install, public_packs
 from emoeval.store.workspace import Workspace
@@ -27,6 +27,7 @@ def use_lasting_disk() -> None:
 
 
 def outlives_restart(workspace: Workspace) -> bool:
+    """Whether a Space's workspace is on its persistent storage."""
     return workspace.home.is_relative_to(LASTING_DISK)
 
 
@@ -35,17 +36,18 @@ def download_space_packs(workspace: Workspace) -> None:
     if "SPACE_ID" in os.environ:
         names = os.environ.get("EMOEVAL_PACKS", DEFAULT_PACKS).replace(",", " ").split()
         Thread(
-            target=_keep_installing, args=[workspace, names], name="space-packs", daemon=True
+            target=_install_with_retries, args=[workspace, names], name="space-packs", daemon=True
         ).start()
 
 
-def _keep_installing(workspace: Workspace, names: list[str]) -> None:
+def _install_with_retries(workspace: Workspace, names: list[str]) -> None:
+    """Install the packs, and retry failed downloads after each of the `RETRY_MINUTES`."""
     waiting: list[str] = []
     for name in names:
         waiting += SOURCES if name == "all" else [name]
     for minutes in (*RETRY_MINUTES, 0):
         failed = []
-        lockout = None
+        lockout = None  # once the host has locked us out, no other pack is tried in this round
         for name in dict.fromkeys(waiting):
             try:
                 if lockout:
@@ -66,10 +68,11 @@ def _keep_installing(workspace: Workspace, names: list[str]) -> None:
 
 
 def _install_if_open(workspace: Workspace, name: str) -> str:
+    """Install a public pack, and return a line for the log. Raises unless its licence is open."""
     if name in workspace.pack_folders():
         return f"{name} is already here."
     public_packs([name])  # raises for a name that is unknown
-    if reason := objection(SOURCES[name].pack):
+    if reason := licence_objection(SOURCES[name].pack):
         raise EmoevalError(f"{reason}.")
     install(workspace, name, lambda size: None)
     return f"{name} is installed."

@@ -1,4 +1,4 @@
-"""A Space or a dataset on the Hub, with each fault put in the user's words."""
+"""A client for one Space or dataset on the Hugging Face Hub, which raises only `EmoevalError`."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -37,17 +37,19 @@ RepoFiles = dict[str, Path | bytes]  # by path in the repository
 BASIC_CPU, ZERO_GPU = "cpu-basic", "zero-a10g"
 
 _NAME = r"\w(?:[\w.-]{0,94}\w)?"
-_NETWORK = (httpx2.TransportError, ConnectionError, SOCKSError)
-_FAULTS = (OSError, RuntimeError, ValueError, httpx2.HTTPError, SOCKSError)
+_NETWORK_ERRORS = (httpx2.TransportError, ConnectionError, SOCKSError)
+_HUB_ERRORS = (OSError, RuntimeError, ValueError, httpx2.HTTPError, SOCKSError)
 _SIGN_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write."
 
 
 class RepoListing(NamedTuple):
+    """What a repository holds at one commit."""
+
     commit: str
     private: bool
-    sizes: dict[str, int]  # by path
+    sizes: dict[str, int]  # each file's bytes, by its path
     licence: str = ""  # as the repository's card states it
-    hardware: str = ""  # empty but for a Space
+    hardware: str = ""  # empty for a dataset
 
 
 class Repo:
@@ -66,12 +68,12 @@ class Repo:
         """The name of the user who is signed in, and then the names of their organisations."""
         if not get_token():
             raise EmoevalError(f"You are not signed in to Hugging Face. {_SIGN_IN}")
-        with self._explained():
+        with self._translating_errors():
             user = self._api.whoami()
         return [account["name"].lower() for account in (user, *user.get("orgs", ()))]
 
     def listing(self, revision: str | None = None) -> RepoListing:
-        with self._explained():
+        with self._translating_errors():
             return self._listing(revision)
 
     def _listing(self, revision: str | None) -> RepoListing:
@@ -89,7 +91,7 @@ class Repo:
     def listing_unless_new(self) -> RepoListing | None:
         """The listing, or None if there is no such repository and the user could create it."""
         could_create = self.owner.lower() in self._accounts
-        with self._explained():
+        with self._translating_errors():
             try:
                 return self._listing(None)
             except RepositoryNotFoundError as error:
@@ -99,10 +101,11 @@ class Repo:
 
     @property
     def is_own(self) -> bool:
+        """Whether the repository belongs to the user who is signed in."""
         return self.owner.lower() == self._accounts[0]
 
     def may_write(self) -> bool:
-        with self._explained():
+        with self._translating_errors():
             try:
                 self._api.auth_check(self.name, repo_type=self.kind, write=True)
             except HfHubHTTPError as error:
@@ -112,7 +115,7 @@ class Repo:
         return True
 
     @property
-    def no_rights(self) -> str:
+    def no_rights_message(self) -> str:
         return f"Your token has no rights for that on the {self.title}. {_SIGN_IN}"
 
     def create(self, private: bool) -> str:
@@ -121,7 +124,7 @@ class Repo:
         A Space on a CPU takes a paid plan, so without a plan it is put on ZeroGPU.
         """
         create = partial(self._api.create_repo, self.name, repo_type=self.kind, private=private)
-        with self._explained():
+        with self._translating_errors():
             if self.kind != "space":
                 create()
                 return ""
@@ -139,7 +142,7 @@ class Repo:
     ) -> str:
         """Make the commits in order, with the removals in the last. Returns the result's URL."""
         pull_request = None
-        with self._explained():
+        with self._translating_errors():
             for files in commits:
                 operations: list[CommitOperationAdd | CommitOperationDelete] = [
                     CommitOperationAdd(path, content) for path, content in files.items()
@@ -158,51 +161,51 @@ class Repo:
                     pull_request = done
         return str(pull_request.pr_url) if pull_request else self.url
 
-    def download(self, paths: Collection[str], commit: str, **place: Any) -> list[Path]:
-        """Download the files, several at once, to the `cache_dir` or `local_dir` in `place`."""
+    def download(self, paths: Collection[str], commit: str, **folder: Any) -> list[Path]:
+        """Download the files, several at once, to the `cache_dir` or `local_dir` in `folder`."""
         download_one = partial(
-            self._api.hf_hub_download, self.name, repo_type=self.kind, revision=commit, **place
+            self._api.hf_hub_download, self.name, repo_type=self.kind, revision=commit, **folder
         )
-        with self._explained(), ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
+        with self._translating_errors(), ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
             return [Path(local) for local in pool.map(download_one, paths)]
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
-        """Turn any fault of the Hub or the network in the block into an error for the user."""
+    def _translating_errors(self) -> Iterator[None]:
+        """Turn any error of the Hub or the network in the block into an `EmoevalError`."""
         try:
             yield
-        except _FAULTS as error:
-            raise EmoevalError(self._explanation(error)) from error
+        except _HUB_ERRORS as error:
+            raise EmoevalError(self._message_for(error)) from error
 
-    def _explanation(self, error: BaseException) -> str:
+    def _message_for(self, error: BaseException) -> str:
         if isinstance(error, HfHubHTTPError):
-            return self._refusal(error)
+            return self._message_for_http_error(error)
         if isinstance(error, OfflineModeIsEnabled):
             return "HF_HUB_OFFLINE is set, so the Hub was not asked. Unset it."
-        if isinstance(error, _NETWORK):
+        if isinstance(error, _NETWORK_ERRORS):
             place = self._api.endpoint + through_proxy(self._api.endpoint)
             return (
                 f"Could not reach {place} ({str(error) or type(error).__name__}). "
                 "Check the connection and try again."
             )
-        # An upload or a download raises its own error, whose cause is the real fault.
-        if isinstance(error.__cause__, (HfHubHTTPError, *_NETWORK)):
-            return self._explanation(error.__cause__)
+        # An upload or a download raises its own error, and chains the real one as its cause.
+        if isinstance(error.__cause__, (HfHubHTTPError, *_NETWORK_ERRORS)):
+            return self._message_for(error.__cause__)
         return f"Could not finish with the {self.title}: {str(error).strip()}"
 
-    def _refusal(self, error: HfHubHTTPError) -> str:
+    def _message_for_http_error(self, error: HfHubHTTPError) -> str:
         status = error.response.status_code
-        said = f"The Hub said (HTTP {status}): {error.server_message or 'nothing more'}"
+        quote = f"The Hub said (HTTP {status}): {error.server_message or 'nothing more'}"
         if isinstance(error, GatedRepoError):
             return f"The {self.title} is gated. Ask for access at {self.url}, and sign in."
         if isinstance(error, RevisionNotFoundError):
-            return f"The {self.title} has no such revision. {said}"
+            return f"The {self.title} has no such revision. {quote}"
         if isinstance(error, RepositoryNotFoundError):
             return f"There is no {self.title}, or it is private and you are not signed in to it."
         advice = {
             401: f"Hugging Face did not accept your token. {_SIGN_IN}",
             402: f"Hugging Face requires a paid plan or more storage for the {self.title}.",
-            403: self.no_rights,
+            403: self.no_rights_message,
             429: "You have reached the Hub's rate limit. Try again later.",
         }
-        return f"{advice.get(status, f'Could not finish with the {self.title}.')} {said}"
+        return f"{advice.get(status, f'Could not finish with the {self.title}.')} {quote}"

@@ -1,4 +1,7 @@
-"""What is about to go to the Hub: the files that an audience may see, for the user to check."""
+"""Prepare an upload to the Hub, which the user checks before it is sent.
+
+The upload holds only what visitors to the app would see if the same packs and runs were shared.
+"""
 
 import re
 from collections import Counter
@@ -9,13 +12,12 @@ from typing import NamedTuple
 
 from emoeval.analysis.audience import Audience, shared_judge, shared_run
 from emoeval.analysis.library import Library
-from emoeval.analysis.sharing import own_wording, tag_columns
+from emoeval.analysis.sharing import own_prompts, tag_columns
 from emoeval.errors import EmoevalError
 from emoeval.formatting import counted, listed
-from emoeval.hub.licences import objection
+from emoeval.hub.licences import licence_objection
 from emoeval.hub.repos import Repo, RepoFiles, RepoListing
 from emoeval.kinds import Pack
-from emoeval.records import slug
 from emoeval.store.lines import log_bytes, logs_in
 from emoeval.store.pack_files import MEDIA, pack_bytes
 from emoeval.store.pack_media import PackMedia
@@ -28,7 +30,7 @@ MOST_IN_A_FOLDER = 10_000
 
 
 class UploadEntry(NamedTuple):
-    """One line of what the user is shown: an app, a pack, a run or a judge, with its files."""
+    """One line of the list that the user checks: an app, a pack, a run or a judge."""
 
     kind: str
     name: str
@@ -39,50 +41,57 @@ class UploadEntry(NamedTuple):
 
 
 class UploadContents:
-    """The packs and runs that are shared with an audience, as the files that it may see."""
+    """The `entries` for the packs and runs that are shared with an audience, and any `warnings`."""
 
-    def __init__(self, workspace: Workspace, audience: Audience, had: Collection[str]) -> None:
-        """A shared run brings its pack, unless the receiver already `had` that pack."""
+    def __init__(self, workspace: Workspace, audience: Audience, skipped: Collection[str]) -> None:
+        """A run brings its pack, except the `skipped` packs, which the receiver already has."""
         self.entries: list[UploadEntry] = []
         self.warnings: list[str] = []
-        self._public_ids: dict[str, dict[str, str]] = {}  # by pack, for each run that is sent
         owners = Library(workspace)
         self._library = owners.seen_by(audience)
 
-        wanted: dict[str, list[Path]] = {}  # the files of the shared runs, by pack
+        run_files: dict[str, list[Path]] = {}  # of the runs that are shared by name, by pack
         for shared in sorted(audience.shared):
             name, _, run_id = shared.partition("/")
-            wanted.setdefault(name, [])
+            run_files.setdefault(name, [])
             if run_id:
-                wanted[name].append(workspace.runs_by_id(name)[run_id])
-        self.packs = [self._library.pack(name) for name in wanted]
-        for pack, (name, paths) in zip(self.packs, wanted.items(), strict=True):
-            if name not in had:
-                self._add_pack(pack, paths, owners.media(name))
-            self.entries += [self._run_entry(pack, path) for path in paths]
-            sends_licensed_work = name not in had or self._published(name) & {*paths}
-            if sends_licensed_work and (why := objection(pack)):
-                self.warnings.append(f"{why}. Send it only if you have the right to.")
+                run_files[name].append(workspace.runs_by_id(name)[run_id])
+        self.packs = [self._library.pack(name) for name in run_files]
+        for pack in self.packs:
+            named, published = run_files[pack.name], self._published_runs(pack.name)
+            if pack.name not in skipped:
+                self._add_pack(pack, sorted(published - {*named}), owners.media(pack.name))
+            self.entries += [self._run_entry(pack, path) for path in named]
+            sends_licensed_work = pack.name not in skipped or published & {*named}
+            if sends_licensed_work and (objection := licence_objection(pack)):
+                self.warnings.append(f"{objection}. Send it only if you have the right to.")
 
     def add_verdicts(self) -> None:
-        """Add the verdicts on the runs that are sent, since open replies have no score without."""
-        for pack, public_ids in self._public_ids.items():
-            for path in logs_in(self._library.workspace.own_verdicts(pack)):
+        """Add the shared verdicts on the runs that are sent. Open replies need them to score."""
+        workspace = self._library.workspace
+        sent = {path for entry in self.entries for path in entry.files}
+        for pack in self.packs:
+            shared = self._library.audience.public_ids(workspace, pack.name)
+            public_ids = {
+                own_id: public_id
+                for own_id, public_id in shared.items()
+                if f"runs/{pack.name}/{public_id}.jsonl" in sent
+            }
+            for path in logs_in(workspace.own_verdicts(pack.name)) if public_ids else ():
                 judge = shared_judge(read_judge(path)[0], public_ids)
                 if judge.verdicts:
-                    files: RepoFiles = {
-                        f"verdicts/{pack}/{judge.id}.jsonl": log_bytes(judge, judge.verdicts)
-                    }
+                    name = f"{pack.name}/{judge.id}"
+                    files: RepoFiles = {f"verdicts/{name}.jsonl": log_bytes(judge, judge.verdicts)}
                     detail = f"{judge.label}, {counted(len(judge.verdicts), 'verdict')}"
-                    self.entries.append(UploadEntry("judge", f"{pack}/{judge.id}", detail, files))
+                    self.entries.append(UploadEntry("judge", name, detail, files))
 
-    def _published(self, pack: str) -> set[Path]:
-        """The runs that were installed as part of the pack."""
+    def _published_runs(self, pack: str) -> set[Path]:
+        """The files of the runs that were installed as part of the pack."""
         folder = self._library.workspace.home / "packs" / pack
         return {path for path in self._library.run_files(pack) if path.is_relative_to(folder)}
 
-    def _add_pack(self, pack: Pack, named: list[Path], originals: PackMedia) -> None:
-        """Add the pack, its media, and those of its published runs that are not `named` anyway."""
+    def _add_pack(self, pack: Pack, published: list[Path], originals: PackMedia) -> None:
+        """Add one entry for the pack, its media without metadata, and these published runs."""
         for path in originals.values():
             if not path.is_file():
                 raise EmoevalError(originals.lost or f"{pack.name} lacks {path}. Import it again.")
@@ -91,7 +100,6 @@ class UploadContents:
             **{f"{MEDIA}/{name}": path for name, path in self._library.media(pack.name).items()},
         }
         files = {f"packs/{pack.name}/{name}": content for name, content in contents.items()}
-        published = sorted(self._published(pack.name) - {*named})
         for path in published:
             files |= self._run_entry(pack, path).files
         detail = [counted(len(pack.items), "item"), pack.licence or "no licence"]
@@ -106,11 +114,10 @@ class UploadContents:
         if not run.answers:
             raise EmoevalError(f"{path} has no answers to send.")
         self.warnings += [f"Left out: {message}" for message in damage]
-        self._public_ids.setdefault(pack.name, {})[slug(path.stem)] = run.id
         name = f"{pack.name}/{run.id}"
         files: RepoFiles = {f"runs/{name}.jsonl": log_bytes(run, run.answers)}
         detail = f"{run.label}, {counted(len(run.answers), 'answer')}"
-        return UploadEntry("run", name, detail, files, own_wording(run))
+        return UploadEntry("run", name, detail, files, own_prompts(run))
 
 
 def content_size(content: Path | bytes) -> int:
@@ -119,24 +126,26 @@ def content_size(content: Path | bytes) -> int:
 
 @dataclass(frozen=True)
 class Upload:
+    """An upload that is within the Hub's limits. Nothing is sent until `send` is called."""
+
     repo: Repo
-    there: RepoListing | None  # None if the repository is yet to be created
+    existing: RepoListing | None  # what the repository holds now; None if it is yet to be created
     entries: Sequence[UploadEntry]
     warnings: Sequence[str]
-    cleared: tuple[str, ...]  # the folders in which whatever is not sent is removed
+    cleared: tuple[str, ...]  # in these folders, each file that is not sent is removed
     private: bool
     pull_request: bool = False
-    on_zero_gpu: RepoFiles = field(default_factory=dict)  # files that differ on that hardware
+    on_zero_gpu: RepoFiles = field(default_factory=dict)  # the files that differ on ZeroGPU
 
     def __post_init__(self) -> None:
         files = self.files
         [(folder, most)] = Counter(path.rpartition("/")[0] for path in files).most_common(1)
-        if len(_in_commits(files)[-1]) > MOST_IN_A_COMMIT or most > MOST_IN_A_FOLDER:
+        if len(_split_into_commits(files)[-1]) > MOST_IN_A_COMMIT or most > MOST_IN_A_FOLDER:
             raise EmoevalError(
                 f"That is {len(files):,} files, {most:,} of them in {folder}. The Hub takes "
                 f"{MOST_IN_A_COMMIT:,} at once and {MOST_IN_A_FOLDER:,} in a folder. Send fewer."
             )
-        if self.private and self.there and not self.there.private:
+        if self.private and self.existing and not self.existing.private:
             raise EmoevalError(
                 f"The {self.repo.title} is already public. Make it private at "
                 f"{self.repo.url}/settings, or leave out --private."
@@ -148,30 +157,30 @@ class Upload:
 
     @property
     def removed(self) -> list[str]:
-        gone = self.there.sizes.keys() - self.files.keys() if self.there else ()
+        gone = self.existing.sizes.keys() - self.files.keys() if self.existing else ()
         return sorted(path for path in gone if path.startswith(self.cleared))
 
     @property
     def action(self) -> str:
-        if not self.there:
+        if not self.existing:
             return f"Create the {'private' if self.private else 'public'} {self.repo.title}"
         verb = "Open a pull request on" if self.pull_request else "Update"
         return f"{verb} the {self.repo.title}"
 
     def replaces(self, entry: UploadEntry) -> bool:
-        return bool(self.there and self.there.sizes.keys() & entry.files.keys())
+        return bool(self.existing and self.existing.sizes.keys() & entry.files.keys())
 
     def send(self) -> tuple[str, str]:
         """Send the files. Returns the result's URL, and the hardware if it is a Space."""
-        hardware = self.there.hardware if self.there else self.repo.create(self.private)
+        hardware = self.existing.hardware if self.existing else self.repo.create(self.private)
         files = self.files | (self.on_zero_gpu if hardware.startswith("zero") else {})
         message = f"Send {listed([entry.name for entry in self.entries])}"
-        url = self.repo.commit(_in_commits(files), self.removed, message, self.pull_request)
+        url = self.repo.commit(_split_into_commits(files), self.removed, message, self.pull_request)
         return url, hardware
 
 
-def _in_commits(files: RepoFiles) -> list[RepoFiles]:
-    """Clips go first, in batches. All that names them goes last, so that no pack is partial."""
+def _split_into_commits(files: RepoFiles) -> list[RepoFiles]:
+    """Clips go first, in batches, and all else last. An interrupted upload then shows no pack."""
     clips = [path for path in files if is_clip(path)]
     rest, commits = dict(files), []
     for end in range(CLIPS_IN_A_COMMIT, len(clips), CLIPS_IN_A_COMMIT):

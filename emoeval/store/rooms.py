@@ -1,4 +1,11 @@
-"""Classroom rooms and their votes. Each rule is checked in the transaction that it guards."""
+"""Store classroom rooms and their votes in SQLite.
+
+A room is one sitting of a class, which students join by its code. It asks its items in order, and
+an item's index is called its place. The class votes on an item, and the teacher then reveals the
+result, beside the answers of the models' runs, which are called rivals.
+
+Each rule, such as the limit on students, is checked in the same transaction as the write.
+"""
 
 import json
 import secrets
@@ -23,7 +30,7 @@ MOST_ROOMS = 200  # opened by visitors; the owner's rooms have no limit
 MOST_STUDENTS = 200
 MOST_ITEMS = 30
 KEPT_DAYS = 14  # after the teacher's last move
-IDLE_HOURS = 3  # after which a visitor's room gives way, if there is no space for a new one
+IDLE_HOURS = 3  # a visitor's room that is idle this long may be deleted for a new one
 HOUR = 3600
 # A code has no vowels, so that it spells no word, and no L, which looks like an I or a 1.
 CODE_LETTERS, CODE_LENGTH = "BCDFGHJKMNPQRSTVWXZ", 6
@@ -56,7 +63,7 @@ _SCHEMA = Schema(
     ),
 )
 
-Ballot = tuple[int, ...]  # a reading, as its item encodes it
+Ballot = tuple[int, ...]  # one student's answer, such as four ratings or an option's index
 Phase = Literal["lobby", "voting", "revealed", "finished"]
 
 
@@ -79,7 +86,7 @@ class Pulse(NamedTuple):
 
 
 class RivalAnswer(Record):
-    """What was read in one reply of a rival's, and the score that counts for it."""
+    """One parsed reply of a rival, and the score that it adds to the rival's mean."""
 
     parsed: dict[str, Any] | None = None
     problem: Problem | None = None
@@ -87,7 +94,7 @@ class RivalAnswer(Record):
 
 
 class Rival(Record):
-    """A run or a baseline, with what was read in its replies to a room's items."""
+    """A run or a baseline, with its parsed replies to a room's items."""
 
     model_config = ConfigDict(extra="ignore")  # some stored snapshots also hold a `public_id`
 
@@ -96,11 +103,12 @@ class Rival(Record):
     label: str
     origin: Origin
     answers: dict[str, list[RivalAnswer]]  # by item, one for each sample
-    # Whether the run is ranked. False if a cap cut some replies, as the rest are no fair sample.
+    # Whether the run is ranked. False if a token limit cut some of its replies short.
     takes_a_place: bool
 
     @cached_property
     def item_scores(self) -> dict[str, float]:
+        """The mean over its samples, for each item that has a score."""
         scores = {}
         for item_id, samples in self.answers.items():
             if counted := [each.counted for each in samples if each.counted is not None]:
@@ -114,7 +122,7 @@ class Snapshot:
 
     pack: Pack  # with the room's items alone, in the order that they are asked
     is_public: bool  # a starter or public pack, which visitors see without its being shared
-    signature: str  # of the whole pack
+    signature: str  # the citation of the whole pack, for exports
     clips: dict[str, str]  # by item, a digest of its clip, if it had one
     rivals: tuple[Rival, ...]
     at_reveals: tuple[str, ...]  # the ids of the rivals that each reveal shows
@@ -151,7 +159,7 @@ class Room:
 
     @property
     def shown(self) -> range:
-        """The places of the items that students have met."""
+        """The places of the items that students have been shown."""
         return range(min(self.place + 1, len(self.items)))
 
     @property
@@ -173,7 +181,7 @@ class Room:
             raise EmoevalError("That item has not been revealed.")
         return replace(self, step=2 * place + 2)
 
-    def is_held_by(self, token: str) -> bool:
+    def is_teachers_token(self, token: str) -> bool:
         return secrets.compare_digest(_hashed(token), self.token_hash)
 
 
@@ -182,21 +190,21 @@ class Rooms:
         self._file = Database(path, _SCHEMA)
 
     def open(self, snapshot: Snapshot, lesson: str, by_visitor: bool) -> tuple[str, str]:
-        """A new room's code, and the token that makes its holder the teacher."""
+        """Open a room. Returns its code, and the token that makes its holder the teacher."""
         pack, token = snapshot.pack, secrets.token_urlsafe(24)
         items = json.dumps([(item.id, item.digest) for item in pack.items])
         with self._file.transaction(writing=True) as database:
-            database.execute("DELETE FROM rooms WHERE moved < ?", (_expiry(),))
+            database.execute("DELETE FROM rooms WHERE moved < ?", (_oldest_kept_move(),))
             if by_visitor:
                 _make_space(database)
-            code = _free_code(database)
+            code = _unused_code(database)
             row = (code, _hashed(token), pack.name, items, lesson, by_visitor, time.time())
             database.execute("INSERT INTO rooms VALUES (?, ?, ?, ?, ?, 0, ?, ?)", row)
             _add_snapshot(database, code, snapshot)
         return code, token
 
     def snapshot(self, room: Room) -> Snapshot | None:
-        """None for a room that was stored in format 1, until it is given a snapshot."""
+        """None for a room that an earlier release stored, until it is given a snapshot."""
         with self._file.transaction() as database:
             query = "SELECT snapshot FROM snapshots WHERE room = ?"
             row = database.execute(query, (room.code,)).fetchone()
@@ -204,15 +212,15 @@ class Rooms:
 
     def add_snapshot(self, room: Room, snapshot: Snapshot) -> None:
         with self._file.transaction(writing=True) as database:
-            _add_snapshot(database, _room(database, room.code).code, snapshot)
+            _add_snapshot(database, _read_room(database, room.code).code, snapshot)
 
     def room(self, code: str) -> Room:
         with self._file.transaction() as database:
-            return _room(database, code)
+            return _read_room(database, code)
 
     def pulse(self, code: str) -> Pulse:
         with self._file.transaction() as database:
-            room = _room(database, code)
+            room = _read_room(database, code)
             query = "SELECT count(*) FROM votes WHERE (room, place) = (?, ?)"
             [votes] = database.execute(query, (room.code, room.place)).fetchone()
             return Pulse(room.step, _count_students(database, room), votes)
@@ -223,7 +231,7 @@ class Rooms:
         With `finish`, the items that have not been asked are dropped.
         """
         with self._file.transaction(writing=True) as database:
-            room = _room(database, code)
+            room = _read_room(database, code)
             if room.step != step or room.phase == "finished":
                 return
             if finish and room.phase != "revealed":
@@ -236,24 +244,24 @@ class Rooms:
 
     def delete(self, code: str) -> None:
         with self._file.transaction(writing=True) as database:
-            database.execute("DELETE FROM rooms WHERE code = ?", (_room(database, code).code,))
+            database.execute("DELETE FROM rooms WHERE code = ?", (_read_room(database, code).code,))
 
     def seat(self, code: str, student: str) -> tuple[Room, dict[int, Vote]]:
-        """Let a student in, or back in. Gives the room, and their own vote at each place."""
+        """Let a student in. Returns the room, and their votes by place."""
         with self._file.transaction(writing=True) as database:
-            room = _room(database, code)
+            room = _read_room(database, code)
             if room.phase != "finished":
                 _admit(database, room, student)
             rows = database.execute(
                 "SELECT place, ballot, revision FROM votes WHERE (room, student) = (?, ?)",
                 (room.code, student),
             )
-            return room, {place: Vote(_ballot(text), revision) for place, text, revision in rows}
+            return room, {place: Vote(_parse_ballot(text), revision) for place, text, revision in rows}
 
     def vote(self, code: str, student: str, place: int, vote: Vote) -> Vote:
         """Store a vote unless the student has sent a later vote. Returns the vote that counts."""
         with self._file.transaction(writing=True) as database:
-            room = _room(database, code)
+            room = _read_room(database, code)
             if (room.phase, room.place) != ("voting", place):
                 raise EmoevalError("Voting on that item is closed.")
             _admit(database, room, student)
@@ -266,28 +274,29 @@ class Rooms:
             )
             query = "SELECT ballot, revision FROM votes WHERE (room, place, student) = (?, ?, ?)"
             text, revision = database.execute(query, key).fetchone()
-        return Vote(_ballot(text), revision)
+        return Vote(_parse_ballot(text), revision)
 
     def ballots(self, room: Room, place: int) -> list[Ballot]:
         """An item's ballots, in an order that says nothing of who cast them, or when."""
         with self._file.transaction() as database:
             query = "SELECT ballot FROM votes WHERE (room, place) = (?, ?) ORDER BY ballot"
-            return [_ballot(text) for [text] in database.execute(query, (room.code, place))]
+            return [_parse_ballot(text) for [text] in database.execute(query, (room.code, place))]
 
 
-def _ballot(text: str) -> Ballot:
+def _parse_ballot(text: str) -> Ballot:
     return tuple(json.loads(text))
 
 
-def _expiry() -> float:
+def _oldest_kept_move() -> float:
+    """A room whose teacher last moved before this time has expired."""
     return time.time() - KEPT_DAYS * 24 * HOUR
 
 
-def _room(database: sqlite3.Connection, code: str) -> Room:
+def _read_room(database: sqlite3.Connection, code: str) -> Room:
     row = database.execute(
         "SELECT code, token_hash, pack, items, lesson, step, by_visitor FROM rooms"
         " WHERE code = ? AND moved >= ?",
-        (code.upper(), _expiry()),
+        (code.upper(), _oldest_kept_move()),
     ).fetchone()
     if not row:
         raise NoSuchRoom
@@ -301,7 +310,7 @@ def _add_snapshot(database: sqlite3.Connection, code: str, snapshot: Snapshot) -
     database.execute(query, (code, _snapshot_format().dump_json(snapshot)))
 
 
-def _free_code(database: sqlite3.Connection) -> str:
+def _unused_code(database: sqlite3.Connection) -> str:
     while True:
         code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
         if not database.execute("SELECT 1 FROM rooms WHERE code = ?", (code,)).fetchone():
@@ -309,7 +318,7 @@ def _free_code(database: sqlite3.Connection) -> str:
 
 
 def _make_space(database: sqlite3.Connection) -> None:
-    """If visitors have all their rooms, delete the idlest room, or raise if none is idle."""
+    """If visitors' rooms are at their limit, delete the longest idle one, or raise if none is."""
     query = "SELECT code, moved FROM rooms WHERE by_visitor ORDER BY moved"
     taken = database.execute(query).fetchall()
     if len(taken) >= MOST_ROOMS:
@@ -325,6 +334,7 @@ def _count_students(database: sqlite3.Connection, room: Room) -> int:
 
 
 def _admit(database: sqlite3.Connection, room: Room, student: str) -> None:
+    """Add a student who is new to the room. If it is full, the error rolls the addition back."""
     added = database.execute("INSERT OR IGNORE INTO students VALUES (?, ?)", (room.code, student))
     if added.rowcount and _count_students(database, room) > MOST_STUDENTS:
         raise EmoevalError(f"This room is full: it takes {MOST_STUDENTS} students.")

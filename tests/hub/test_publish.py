@@ -5,7 +5,7 @@ from huggingface_hub import constants
 
 from emoeval.analysis.privacy import public_header
 from emoeval.asking.settings import Settings
-from emoeval.hub.licences import objection
+from emoeval.hub.licences import licence_objection
 from emoeval.records import Answer
 from emoeval.store.lines import write_log
 from emoeval.store.notes import Note
@@ -130,7 +130,7 @@ def test_a_header_keeps_what_is_public(field, here, sent):
     ],
 )
 def test_a_licence_with_conditions_is_not_open(licence, is_open):
-    assert (not objection(pack_of(choice_item(), licence=licence))) == is_open
+    assert (not licence_objection(pack_of(choice_item(), licence=licence))) == is_open
 
 
 @pytest.mark.parametrize(

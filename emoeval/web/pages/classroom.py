@@ -1,4 +1,7 @@
-"""The Classroom tab's pages, and a room's: the teacher's screen, a seat, and the saved result."""
+"""The pages of the Classroom tab, and of a room: the teacher's screen and a student's phone.
+
+`store/rooms.py` defines the terms room, place, reveal and rival.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -9,9 +12,8 @@ from emoeval.analysis.library import Library
 from emoeval.analysis.rounds import tally
 from emoeval.classroom.class_run import ExportName, export_run
 from emoeval.classroom.lessons import lessons
-from emoeval.classroom.polls import ranked_rivals
+from emoeval.classroom.polls import ranked_rivals, sides_of_class, sides_of_rival
 from emoeval.classroom.room_view import RoomView
-from emoeval.classroom.sides import sides_of_class, sides_of_rival
 from emoeval.hub.on_space import outlives_restart
 from emoeval.kinds import Item
 from emoeval.sources.catalogue import installed_packs
@@ -38,7 +40,7 @@ class RivalCard(NamedTuple):
 
 
 def _rival_badges(view: RoomView) -> dict[str, int]:
-    """Badges are chosen among all the rivals, so a phone that hides some has the projector's."""
+    """The badge of each rival that reveals show. Hidden rivals count, so all screens agree."""
     models = {rival.id: rival.model for rival in view.snapshot.rivals}
     shown = [run_id for run_id in view.snapshot.at_reveals if run_id in models]
     return dict(zip(shown, badges([models[run_id] for run_id in shown]), strict=True))
@@ -58,10 +60,11 @@ def _result_values(view: RoomView) -> dict[str, Any]:
     polls = view.polls
     if not polls:
         return {"polls": polls}
-    scored, shown = ranked_rivals(view.rivals, polls), _rival_badges(view)
+    scored, rival_badges = ranked_rivals(view.rivals, polls), _rival_badges(view)
     score = fmean(poll.score or 0 for poll in polls)
     # If not all fit, list the baselines and the runs that the reveals showed, and then the best.
-    listed = sorted(scored, key=lambda s: s.rival.origin != "baseline" and s.rival.id not in shown)
+    first = {rival.id for rival in view.rivals if rival.origin == "baseline"} | rival_badges.keys()
+    listed = sorted(scored, key=lambda each: each.rival.id not in first)
     sides = []
     if polls[0].dubbed_voice:
         sides = [("The class’s votes", sides_of_class(polls))]
@@ -75,11 +78,12 @@ def _result_values(view: RoomView) -> dict[str, Any]:
         "ranked": listed[:MOST_RIVALS_LISTED],
         "unlisted": len(listed[MOST_RIVALS_LISTED:]),
         "unscored": len(view.rivals) - len(scored),
-        "badges": shown,
+        "badges": rival_badges,
     }
 
 
 def _room_values(view: RoomView, room: Room) -> dict[str, Any]:
+    """The template values that every page of a room needs."""
     lesson = lessons().get(room.lesson)
     return {"room": room, "pack": view.snapshot.pack, "sees_pack": view.sees_pack, "lesson": lesson}
 
@@ -196,12 +200,13 @@ def lessons_page() -> str:
 
 
 def room_progress(room: Room) -> str:
-    """How far a room has got, which tells apart a teacher's rooms of one lesson."""
+    """How far a room has got, such as "item 2 of 5", for the teacher's list of rooms."""
     under_way = f"item {room.place + 1} of {len(room.items)}"
     return {"lobby": "not started", "finished": "finished"}.get(room.phase, under_way)
 
 
 def classroom_page(library: Library, view: View) -> Page:
+    """The list in which a teacher ticks the items for a room of their own."""
     selection = select(library, view)
     return drawn_page(
         "classroom/picker.html",

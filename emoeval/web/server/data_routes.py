@@ -1,4 +1,4 @@
-"""The routes of Your work: its lists, dropped files, imports, and edits to the workspace."""
+"""The routes of the tab Your work: its lists, uploads for import, and edits to the workspace."""
 
 from pathlib import Path
 from typing import Literal
@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel
 
 from emoeval.analysis.overview import install_and_score
-from emoeval.analysis.sharing import about_shared, switched
+from emoeval.analysis.sharing import about_shared, with_sharing_switched
 from emoeval.errors import EmoevalError
 from emoeval.imports.drops import discard, discard_forgotten, dropped_path
 from emoeval.imports.layout import TableLayout
@@ -29,10 +29,12 @@ from emoeval.web.server.access import (
 )
 
 data_router = html_router()
-_downloads: dict[str, float] = {}  # for each pack on its way, the fraction that has arrived
+_downloads: dict[str, float] = {}  # for each pack being downloaded, the fraction that is done
 
 
 class ImportRequest(BaseModel):
+    """The import form. Most fields match the options of `emoeval import`."""
+
     dropped: list[str]  # the names of uploaded files, or `hf:` addresses
     pack: str = ""
     model: str = ""
@@ -45,7 +47,7 @@ class ImportRequest(BaseModel):
     has_header: bool = True
     table: str = ""
     answers: bool = False  # the tables hold answers, though they look like items
-    consent: str | None = None  # from the preview that the user agreed to; None asks for a preview
+    consent: str | None = None  # a hash of what the user agreed to replace; None to preview
 
     def sources(self, workspace: Workspace) -> tuple[list[Path], TableLayout]:
         from emoeval.hub.dataset_files import fetched  # slow to import
@@ -149,11 +151,11 @@ def switch_sharing(asked: DataRequest, request: Request) -> str:
     if asked.shared:
         shown = about_shared(owners, asked.pack, asked.run or "")
         notice = f"Until the app stops, visitors see {shown}."
-    libraries.show_visitors(switched(owners, visitors.audience, name, asked.shared))
+    libraries.show_visitors(with_sharing_switched(owners, visitors.audience, name, asked.shared))
     return edit_notice(notice)
 
 
-@data_router.post("/data/{action}")  # after the other POSTs, whose addresses also match this one
+@data_router.post("/data/{action}")  # defined last, since it also matches the POSTs above
 def edit_workspace(
     action: Literal["rename", "remove", "restore"], asked: DataRequest, request: Request
 ) -> str:
@@ -163,7 +165,7 @@ def edit_workspace(
         return edit_notice(f"The run is now called {header.label}.")
     if action == "remove":
         receipt = edits.remove(workspace, asked.pack, asked.run)
-        # Whatever takes the name next is other work, which has not been shared.
+        # Stop sharing these names, since the next pack or run to take one is other work.
         for name in (*receipt.packs, *map("/".join, receipt.runs)):
             if libraries.visitors:
                 libraries.show_visitors(libraries.visitors.audience.hiding(name))

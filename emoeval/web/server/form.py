@@ -1,4 +1,4 @@
-"""What the app's one form held when its button was pressed, and what that means.
+"""Parse and validate the form in which the user asks a model or starts a job.
 
 The form is plain HTML (`job_form.html`). The browser sends all of its fields with each press, and
 no response writes to a field, so a slow server can neither lose nor change what the user typed.
@@ -21,7 +21,7 @@ _Options = TypeVar("_Options", bound=ModelOptions)
 
 
 def shown_own_url() -> str:
-    """The environment's URL without its password or query, since the form may be on a projector."""
+    """OPENAI_BASE_URL without its password or query, since the form may be on a projector."""
     try:
         return public_url(checked_url(own_url()))
     except EmoevalError:
@@ -47,7 +47,7 @@ class Form(BaseModel):
 
     @property
     def typed_key(self) -> str | None:
-        """None lets an endpoint have its own key from the environment."""
+        """The API key. None if none was typed, and the key then comes from the environment."""
         return self.key.strip() or None
 
     def url_for(self, audience: Audience) -> str:
@@ -57,12 +57,13 @@ class Form(BaseModel):
 
     def model_names(self) -> list[str]:
         """The models that are named, each once, as `emoeval run` would be given them."""
-        names = [self._at_provider(name.strip()) for name in self.models if name.strip()]
+        names = [self._with_provider_prefix(name.strip()) for name in self.models if name.strip()]
         if not names:
             raise EmoevalError("Name a model first.")
         return list(dict.fromkeys(names))
 
-    def _at_provider(self, model: str) -> str:
+    def _with_provider_prefix(self, model: str) -> str:
+        """The model's name, with the prefix of in-process models if that is the provider."""
         return LOCAL + model.removeprefix(LOCAL) if self.provider == "local" else model
 
     def checked_options(
@@ -72,7 +73,10 @@ class Form(BaseModel):
         audience: Audience,
         offered: Sequence[Channel],
     ) -> _Options:
-        """The options in the fields that are `shown`. `offered` are the channels to be had."""
+        """Validate the fields that the task has `shown`, and ignore the others.
+
+        `offered` are the channels that the items have, such as face, voice and words.
+        """
         options = {
             name: _checked_option(option_class.model_fields[name], typed.strip())
             for name, typed in self.options.items()
@@ -84,7 +88,7 @@ class Form(BaseModel):
                 raise EmoevalError(f"Under More settings, give the model {' or '.join(offered)}.")
             options["channels"] = channels if len(channels) < len(offered) else None
         if "partner" in options:
-            options["partner"] = self._at_provider(options["partner"])
+            options["partner"] = self._with_provider_prefix(options["partner"])
         if not all(name.startswith(LOCAL) for name in self.model_names()):
             options["base_url"] = self.url_for(audience)
             if not audience.is_owner:
@@ -93,9 +97,9 @@ class Form(BaseModel):
 
 
 def _checked_option(field: FieldInfo, typed: str) -> Any:
-    """The value that was typed. An error names the field by its label."""
-    bounded: Any = Annotated[field.annotation, field]
+    """Convert and validate one typed value. An error names the field by its label."""
+    constrained_type: Any = Annotated[field.annotation, field]
     try:
-        return TypeAdapter(bounded).validate_python(typed)
+        return TypeAdapter(constrained_type).validate_python(typed)
     except ValidationError as error:
         raise EmoevalError(f"“{field.title}”{cause(error).removeprefix('it')}.") from None

@@ -1,4 +1,8 @@
-"""Tell the owner from the visitors, and hold each visitor's request to the limits."""
+"""The middleware that every request passes. It tells the owner from the visitors.
+
+The gate puts the requester's `Library` on the request. For a visitor it also enforces the list of
+allowed routes, the limits on size and rate, and that uploads and sessions are the visitor's own.
+"""
 
 import json
 import os
@@ -34,15 +38,15 @@ _OPEN_TO_VISITORS = re.compile(
     r"|file=.*|(heartbeat|queue|run|call)/.*))/?"
 )
 
-LARGEST_TEXT = 200_000  # bytes, as are the next two
-LARGEST_UPLOAD = 20_000_000
-UPLOADS_HELD = 1_000_000_000
+LARGEST_TEXT = 200_000  # bytes in any request but an upload
+LARGEST_UPLOAD = 20_000_000  # bytes
+UPLOAD_SPACE = 1_000_000_000  # bytes in all visitors' uploads together
 SESSIONS_REMEMBERED = 20_000
 LONGEST_SESSION_NAME = 100
 MINUTE = 60
 # The requests of each kind that one IP address may make. A class of 100 may share an address.
-A_MINUTE = {"uploads": 100, "exports": 100, "jobs": 1_000, "requests": 20_000}
-_KINDS = re.compile(
+MOST_PER_MINUTE = {"uploads": 100, "exports": 100, "jobs": 1_000, "requests": 20_000}
+_REQUEST_KINDS = re.compile(
     r"(?P<uploads>/gradio_api/upload/?$)|(?P<exports>/emoeval/(export/|chart/|card))"
     r"|(?P<jobs>/gradio_api/(queue/join|call/(v2/)?[^/]+/?$))|(?P<files>/(assets|static|emoeval/static)/)"
 )
@@ -54,7 +58,7 @@ def _check_length(length: int, largest: int) -> None:
         raise HTTPException(413, f"That is more than the limit of {limit}.")
 
 
-class Rates:
+class RateLimiter:
     """Counts requests by address and kind, afresh each minute, and refuses those over a limit."""
 
     def __init__(self) -> None:
@@ -62,14 +66,14 @@ class Rates:
         self._minute_ends = 0.0
 
     def count(self, address: str, path: str) -> None:
-        found = _KINDS.match(path)
+        found = _REQUEST_KINDS.match(path)
         kind = str(found.lastgroup) if found else "requests"
         if kind == "files":  # opening the app takes some hundreds of small files
             return
         if (now := monotonic()) >= self._minute_ends:
             self._counts, self._minute_ends = Counter(), now + MINUTE
         self._counts[address, kind] += 1
-        if self._counts[address, kind] > A_MINUTE[kind]:
+        if self._counts[address, kind] > MOST_PER_MINUTE[kind]:
             wait = int(self._minute_ends - now) + 1
             message = f"Too many {kind} from your address. Try again in {wait} s."
             raise HTTPException(429, message, {"Retry-After": str(wait)})
@@ -85,7 +89,7 @@ class Ownership:
     def check_upload_space(self) -> None:
         # Forget the old uploads that Gradio has deleted.
         self._files = {path: who for path, who in self._files.items() if Path(path).is_file()}
-        if sum(map(os.path.getsize, self._files)) >= UPLOADS_HELD:
+        if sum(map(os.path.getsize, self._files)) >= UPLOAD_SPACE:
             raise HTTPException(507, "There is no room for more uploads. Try again in an hour.")
 
     def add_files(self, visitor: str, paths: Iterable[str]) -> None:
@@ -97,7 +101,10 @@ class Ownership:
             raise HTTPException(403, "That file is not an upload of yours. Uploads need cookies.")
 
     def claim_sessions(self, visitor: str, sessions: Iterable[str]) -> None:
-        """A client without cookies claims no session. Only the session's random name guards it."""
+        """Record these sessions as the visitor's. Raises if one belongs to another visitor.
+
+        A client without cookies has no `visitor` id, so only a random name guards its session.
+        """
         for session in sessions:
             self.check_session(visitor, session)
             if visitor:
@@ -111,14 +118,14 @@ class Ownership:
 
 
 class Gate:
-    """With no `owner_key`, the app is private: whoever is on this machine is its owner."""
+    """ASGI middleware. With no `owner_key` the app is private, and every request is the owner's."""
 
     def __init__(
         self, app: ASGIApp, libraries: Libraries, owner_key: str = "", on_space: bool = False
     ) -> None:
         self._app, self._owner_key, self._on_space = app, owner_key, on_space
         self._libraries = libraries
-        self._rates, self._ownership = Rates(), Ownership()
+        self._rate_limiter, self._ownership = RateLimiter(), Ownership()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -127,7 +134,7 @@ class Gate:
         request.state.is_secure = self._is_https(request) or _is_from_this_machine(request)
         try:
             if self._owner_key and scope["path"] == OWNER_PATH:
-                await self._make_owner(request)(scope, receive, send)
+                await self._sign_in_owner(request)(scope, receive, send)
             elif (typed := _JOIN.match(scope["path"])) and typed[0] != "/join":
                 # A phone's keyboard may have made it /Join.
                 await RedirectResponse("/join" + quote(scope["path"][5:]))(scope, receive, send)
@@ -144,27 +151,30 @@ class Gate:
         except ClientDisconnect:
             pass
 
-    def _is_key(self, given: str) -> bool:
+    def _is_owner_key(self, given: str) -> bool:
         return compare_digest(given.encode(), self._owner_key.encode())
 
     def _is_https(self, request: Request) -> bool:
-        """The server takes the scheme from the X-Forwarded-Proto of a proxy that it trusts."""
+        """A Space always has HTTPS. Elsewhere a trusted proxy's X-Forwarded-Proto counts too."""
         return self._on_space or request.url.scheme == "https"
 
     def _is_owner(self, request: Request) -> bool:
         if self._owner_key:
-            return request.state.is_secure and self._is_key(request.cookies.get(_OWNER_COOKIE, ""))
-        # A hostile site can point its own host name at this machine, and so reach the app.
+            return request.state.is_secure and self._is_owner_key(
+                request.cookies.get(_OWNER_COOKIE, "")
+            )
+        # Against DNS rebinding, in which a hostile site points its own name at this machine.
         if request.url.hostname not in LOOPBACK:
             raise HTTPException(403, "To open emoeval by this address, start it with --public.")
         return True
 
-    def _make_owner(self, request: Request) -> Response:
+    def _sign_in_owner(self, request: Request) -> Response:
+        """Answer the owner's link: check its key, set the owner's cookie, and open the app."""
         if not request.state.is_secure:
             raise HTTPException(
                 403, "The owner’s link works only on the computer that runs emoeval, or by HTTPS."
             )
-        if not self._is_key(request.query_params.get("key", "")):
+        if not self._is_owner_key(request.query_params.get("key", "")):
             raise HTTPException(403, "That is not the owner’s link. Each launch prints a new one.")
         response = RedirectResponse("../")
         response.set_cookie(
@@ -173,17 +183,18 @@ class Gate:
         return response
 
     def _client_address(self, request: Request) -> str:
-        """The client's IP address. A Space's proxy adds it after any that the client wrote."""
+        """The client's IP address. On a Space, only the last forwarded one can be trusted."""
         if self._on_space and (forwarded := request.headers.get("x-forwarded-for")):
             return forwarded.rpartition(",")[2].strip()
         return request.client.host if request.client else ""
 
     async def _serve_visitor(self, request: Request, send: Send) -> None:
+        """Check a visitor's request, and pass it on. A new visitor gets an id in a cookie."""
         path = request.scope["path"]
         if not _OPEN_TO_VISITORS.fullmatch(path):
             mistyped = "There is no such page here. To join a class, go to /join."
             raise HTTPException(403, str(OwnersOnly()) if path.count("/") > 1 else mistyped)
-        self._rates.count(self._client_address(request), path)
+        self._rate_limiter.count(self._client_address(request), path)
         given_id = request.cookies.get(_VISITOR_COOKIE, "")[:64]
         visitor = given_id or token_urlsafe(16)
         uploading = path.rstrip("/") == _UPLOAD
@@ -203,6 +214,7 @@ class Gate:
             return unread.pop() if unread else await request.receive()
 
         async def send_and_track(message: Message) -> None:
+            """Set the cookie, and record the paths that Gradio lists in answer to an upload."""
             if message["type"] == "http.response.start" and not given_id:
                 MutableHeaders(scope=message).append("set-cookie", self._cookie(visitor))
             elif uploading and message.get("body", b"").startswith(b"["):
@@ -237,14 +249,14 @@ class Gate:
 
 
 def _refuse_other_sites(request: Request) -> None:
-    """Any page in the owner's browser can post to the app, and so could spend the owner's key."""
+    """Against CSRF: any site in the owner's browser could post here, and spend the owner's key."""
     is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
     if is_foreign and request.method not in ("GET", "HEAD"):
         raise HTTPException(403, "A page of another site cannot act as this app’s owner.")
 
 
 def _is_from_this_machine(request: Request) -> bool:
-    """Behind a proxy the client is the proxy, so the address that was browsed to counts too."""
+    """Both the client and the URL's host must be local, since a local proxy may be the client."""
     listening, _ = request.scope.get("server") or ("", 0)
     here = (*LOOPBACK, listening)
     return bool(request.client and request.client.host in here and request.url.hostname in here)

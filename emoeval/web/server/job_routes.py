@@ -1,4 +1,4 @@
-"""The routes of the app's one form, and of the list of jobs that it starts."""
+"""The routes of the form for asking models, and of the list of jobs that the form starts."""
 
 import json
 from pathlib import Path
@@ -41,7 +41,7 @@ from emoeval.web.server.tasks import TASKS, USUAL_TRIAL, checked_order, probing
 
 
 def _owners_providers() -> dict[str, Preset]:
-    """The providers, the first of which the form starts on."""
+    """The providers for the form. The first is the default: the owner's endpoint, if one is set."""
     own = {"own": Preset("My own endpoint", shown_own_url())}
     return own | PRESETS if own_url() else PRESETS | own
 
@@ -84,24 +84,6 @@ async def _list_for_a_visitor(url: str, key: str) -> list[str]:
         ) from None
 
 
-def _batch_file(request: Request, form: Form) -> Response:
-    """A run's requests as a file, with what to tell the user in a header."""
-    library, _, pack, settings, options, _ = checked_order(owners_library(request), form)
-    folder = mkdtemp()
-    path, wanted = Path(folder, f"{pack.name}-requests.jsonl"), Wanted(subset=options.subset)
-    try:
-        count, remarks = write_batch(library.workspace, pack, settings, path, wanted)
-    except BaseException:
-        rmtree(folder)
-        raise
-    written = (
-        f"{counted(count, 'request')} to {settings.name} on {pack.shown_name}, "
-        "answered here or not. Import the output later."
-    )
-    headers = {"Emoeval-Said": json.dumps(" ".join(map(for_page, (written, *remarks))))}
-    return FileResponse(path, headers=headers, background=BackgroundTask(rmtree, folder))
-
-
 def job_routes(allowance: Allowance) -> list[BaseRoute]:
     router, jobs = html_router(), JobList()
 
@@ -122,11 +104,26 @@ def job_routes(allowance: Allowance) -> list[BaseRoute]:
 
     @router.post("/form/batch")
     def batch_file(form: Form, request: Request) -> Response:
-        return _batch_file(request, form)
+        """A run's requests as a file for a batch service, with a message in a header."""
+        order = checked_order(owners_library(request), form)
+        pack, settings, wanted = order.pack, order.settings, Wanted(subset=order.options.subset)
+        folder = mkdtemp()
+        path = Path(folder, f"{pack.name}-requests.jsonl")
+        try:
+            count, remarks = write_batch(order.library.workspace, pack, settings, path, wanted)
+        except BaseException:
+            rmtree(folder)
+            raise
+        written = (
+            f"{counted(count, 'request')} to {settings.name} on {pack.shown_name}, "
+            "answered here or not. Import the output later."
+        )
+        headers = {"Emoeval-Said": json.dumps(" ".join(map(for_page, (written, *remarks))))}
+        return FileResponse(path, headers=headers, background=BackgroundTask(rmtree, folder))
 
     @router.post("/form/count")
     def count_requests(form: Form, request: Request) -> Response:
-        """A sentence on how many requests a probe is, with none of them sent."""
+        """A sentence on how many requests a probe would send. Nothing is sent."""
         return JSONResponse(probing(checked_order(owners_library(request), form)).in_words())
 
     @router.get("/jobs")

@@ -22,7 +22,6 @@ class ServerJob:
     """A job, and all that a page shows of it."""
 
     job: Job
-    form: Form
     order: JobOrder
     progress: Progress | None = None
     outcome: Outcome | None = None
@@ -31,12 +30,12 @@ class ServerJob:
 
     @classmethod
     def of(cls, library: Library, form: Form, afresh: bool = False) -> Self:
-        """The job that a form asks for. A form that cannot be used raises."""
+        """The job that a form asks for. Raises if the form is invalid."""
         make_role = task_named(form.task).role
         if not make_role:
             raise EmoevalError("The answers to one item are not saved, so that is no job.")
         order = checked_order(library, form, afresh)
-        return cls(Job(make_role(order), order.options, form.typed_key), form, order)
+        return cls(Job(make_role(order), order.options, form.typed_key), order)
 
     @property
     def state(self) -> str:
@@ -44,19 +43,20 @@ class ServerJob:
             return "ended"
         return "stopping" if self.job.cancelled.is_set() else "running"
 
-    def does_the_work_of(self, other: "ServerJob") -> bool:
+    def is_same_work_as(self, other: "ServerJob") -> bool:
+        """Whether both jobs have the same role, and write to the same run or judge."""
         mine, theirs = self.job.role, other.job.role
         same_file = (mine.pack.name, mine.header.id) == (theirs.pack.name, theirs.header.id)
         return same_file and type(mine) is type(theirs)
 
     def run(self) -> None:
-        def note(progress: Progress) -> None:
+        def keep_progress(progress: Progress) -> None:
             self.progress = progress
 
         try:
-            self.progress = self.job.run(note)
+            self.progress = self.job.run(keep_progress)
             if self.progress.usable:
-                self.outcome = TASKS[self.form.task].conclude(self.order, self.progress)
+                self.outcome = TASKS[self.order.form.task].outcome(self.order, self.progress)
         except EmoevalError as error:
             self.fault = for_page(error)
         except BaseException as error:  # a job must never be left looking as if it were running
@@ -77,7 +77,7 @@ class JobList:
         """Start the job and return its number. Raises if the same work is under way."""
         with self._lock:
             for number, old in list(self._jobs.items()):
-                if old.does_the_work_of(new):
+                if old.is_same_work_as(new):
                     if not old.has_ended:
                         raise EmoevalError("That job is under way already.")
                     del self._jobs[number]
@@ -94,10 +94,10 @@ class JobList:
         """Start a job for what an ended job left out, with the settings and key that it had."""
         if not (ended := self._jobs.get(number)):
             raise EmoevalError("That job is no longer listed. Press “Ask the rest” beside its run.")
-        # A run that starts afresh keeps its earlier answers until it has a new one.
+        # If a job that began afresh got no answer, the old answers are still there to be dropped.
         has_answers = bool(ended.progress and (ended.progress.done or ended.progress.cut))
         afresh = not ended.order.options.resume and not has_answers
-        return self.start(ServerJob.of(ended.order.library, ended.form, afresh))
+        return self.start(ServerJob.of(ended.order.library, ended.order.form, afresh))
 
     def cancel(self, number: int) -> None:
         if listed := self._jobs.get(number):

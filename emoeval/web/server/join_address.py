@@ -4,12 +4,12 @@ import socket
 from ipaddress import IPv4Address, ip_address
 from urllib.parse import urlsplit
 
-EVERYWHERE = ("0.0.0.0", "::")
+ALL_INTERFACES = ("0.0.0.0", "::")
 
 
 def _is_local(host: str) -> bool:
     try:
-        return ip_address(host).is_loopback or host in EVERYWHERE
+        return ip_address(host).is_loopback or host in ALL_INTERFACES
     except ValueError:
         return host.rpartition(".")[2] == "localhost"
 
@@ -30,12 +30,16 @@ def network_addresses() -> list[str]:
     return [str(address) for address in found if not address.is_loopback]
 
 
-def reachable(browsed: str, listening: str, client: str) -> list[str]:
-    """The URLs that a phone could open, if any, when the teacher at `client` has `browsed` open."""
+def urls_for_phones(browsed: str, listening: str, client: str) -> list[str]:
+    """The URLs at which a phone could open the app, likeliest first. There may be none.
+
+    `browsed` is the URL in the teacher's browser, `client` is that browser's IP address, and
+    `listening` is the address that the server listens on.
+    """
     url = urlsplit(browsed)
     if not _is_local(url.hostname or ""):
         return [browsed]
-    if listening not in EVERYWHERE or not _is_local(client):
+    if listening not in ALL_INTERFACES or not _is_local(client):
         return []
     port = f":{url.port}" if url.port else ""
     return [url._replace(netloc=host + port).geturl() for host in network_addresses()]

@@ -1,4 +1,4 @@
-"""Give the app's page the title and picture of its own address, in place of Gradio's."""
+"""Replace Gradio's Open Graph tags, so that a shared link previews the view that it opens."""
 
 import os
 import re
@@ -17,6 +17,8 @@ _GRADIOS_TAGS = re.compile(rb'<meta\s+(?:property="og:|name="twitter:)[^>]*>')
 
 
 class LinkPreviews:
+    """ASGI middleware that edits the app's main page, and passes all other requests on."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -25,12 +27,12 @@ class LinkPreviews:
             return await self._app(scope, receive, send)
         request, messages = Request(scope), list[Message]()
 
-        async def keep(message: Message) -> None:
+        async def collect(message: Message) -> None:
             messages.append(message)
 
         # Ask for the page uncompressed, so that it can be edited.
         scope["headers"] = [each for each in scope["headers"] if each[0] != b"accept-encoding"]
-        await self._app(scope, receive, keep)
+        await self._app(scope, receive, collect)
         start, *pieces = messages
         page = _GRADIOS_TAGS.sub(b"", b"".join(each.get("body", b"") for each in pieces))
         tags = await run_sync(_preview_tags, request)

@@ -1,4 +1,8 @@
-"""The routes that store the owner's notes, codebook and studies, and own marks and readings."""
+"""The routes that store what the owner writes while reading answers.
+
+That is notes and error tags; the codebook, which defines the types of error; a study, which says
+which of a run's errors are sampled for tagging; and the owner's own marks and readings of replies.
+"""
 
 from operator import contains
 from pathlib import Path
@@ -24,6 +28,8 @@ note_router = html_router()
 
 
 class NoteChange(BaseModel):
+    """A star, a note or an error tag to save or remove. Most fields are those of `Note`."""
+
     kind: NoteKind
     run: str = ""
     text: str = Field("", max_length=LONGEST_NOTE)
@@ -33,20 +39,20 @@ class NoteChange(BaseModel):
     turn: int = Field(0, ge=0, lt=10_000)
     about: str = Field("", max_length=100)  # a digest of the item and answer that the page showed
     listed: bool = False  # the type was picked from the page's list, which may be out of date
-    study: Study | None = None  # of the queue in which the tag was given
+    study: Study | None = None  # the sample that was being tagged, if any
     keep: bool  # False removes the note
     replaces: list[str] | None = None  # the save is refused if the stored text is none of these
 
 
 class CodebookChange(BaseModel):
-    """An edit of the type that `was` so named; or else an `undo`, or a new name for the `owner`."""
+    """One of three changes: an edit of a type of error, an `undo`, or a name for the `owner`."""
 
-    was: str = ""
-    name: str = ""
+    was: str = ""  # the type's name before the edit; empty for a new type
+    name: str = ""  # empty to remove the type
     definition: str = ""
     key: str = ""
     group: str = ""
-    undo: int = 0
+    undo: int = 0  # undo the last edit, if the page knew of this many edits
     owner: str | None = None
 
 
@@ -100,7 +106,7 @@ class StudyChange(BaseModel):
     seed: int = Field(0, ge=0, lt=2**63)
 
 
-class ModelTypes(BaseModel):
+class TypesToAdopt(BaseModel):
     tagged_by: str  # the model, whose types join the codebook
     run: str = ""  # the run on which the user is about to check that model's tags
 
@@ -113,15 +119,16 @@ def save_study(study: StudyChange, request: Request) -> None:
 
 
 @note_router.post("/types")
-def take_up_types(given: ModelTypes, request: Request) -> None:
-    """A model's types join the codebook, to be edited or checked. Its tags stay its own."""
+def adopt_types(given: TypesToAdopt, request: Request) -> None:
+    """Add the types of error that a model proposed to the codebook. Its tags are not copied."""
     library, view = owners_library(request), View.parse(request.url.query)
     notebook, selection = library.workspace.notebook, select(library, view)
     runs = [given.run] if given.run else list(selection.results.runs)
     taxonomy = taxonomy_tagged_by(selection, runs, given.tagged_by)
     notebook.edit_codebook(lambda old: old.including(taxonomy.types))
     if given.run:
-        # Tags from before the model's types check nothing, so the sample grows past them.
+        # Tags that were given before these types existed cannot check the model, so the sample
+        # must grow until it has `CHECK_SIZE` answers that both will have tagged.
         tagged = len(taxonomy.people.random_start(given.run) or ())
         needed = tagged + max(0, CHECK_SIZE - len(taxonomy.both_tagged))
         study = selection.study(given.run)

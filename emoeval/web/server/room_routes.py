@@ -33,7 +33,7 @@ from emoeval.web.pages.render import ROOT, render
 from emoeval.web.pages.view import View
 from emoeval.web.server.access import library_of, without_paths
 from emoeval.web.server.file_routes import changed_clip_response, clip_response
-from emoeval.web.server.join_address import reachable
+from emoeval.web.server.join_address import urls_for_phones
 
 ROOMS = f"/{ROOT}/rooms"
 # A phone waits this long for the room to move. Any longer, and a dead connection goes unnoticed.
@@ -41,8 +41,8 @@ WAIT_SECONDS = 8
 TICK_SECONDS = 0.15
 STORAGE_FAULT = "The server could not save or read this. Its disk may be full: tell your teacher."
 
-# The app's address in the teacher's browser, which alone knows it behind a proxy or on a Space.
-Browsed = Annotated[HttpUrl, UrlConstraints(max_length=300)]
+# The app's URL as the teacher's browser sees it. Behind a proxy, the server cannot know that URL.
+BrowsedUrl = Annotated[HttpUrl, UrlConstraints(max_length=300)]
 
 
 class NewRoom(BaseModel):
@@ -54,12 +54,12 @@ class NewRoom(BaseModel):
 
 
 class RoomMove(BaseModel):
-    step: int
-    finish: bool = False
+    step: int  # the step that the teacher's screen shows
+    finish: bool = False  # skip the remaining items
 
 
 class Student(BaseModel):
-    student: str = Field(pattern=r"^[0-9a-f]{32}$")  # drawn by the phone, afresh for each room
+    student: str = Field(pattern=r"^[0-9a-f]{32}$")  # a random id, new for each room
 
 
 class CastVote(Student):
@@ -69,7 +69,7 @@ class CastVote(Student):
 
 
 class _RoomRoute(APIRoute):
-    """A route that answers a fault with a sentence for a student, as JSON, and is never cached."""
+    """A route that sends an error as JSON that a student may read. Caching is off by default."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -89,12 +89,12 @@ class _RoomRoute(APIRoute):
         return respond
 
 
-def room_routes(workspace: Workspace, listening: str) -> list[BaseRoute]:
-    """`listening` is the server's own address. Each route takes its library from its request."""
+def room_routes(workspace: Workspace, host: str) -> list[BaseRoute]:
+    """`host` is the address that the server listens on."""
     rooms = Rooms(workspace.home / "rooms.sqlite")
     router = APIRouter(include_in_schema=False, route_class=_RoomRoute)
     _add_students_routes(router, rooms)
-    _add_teachers_routes(router, rooms, listening)
+    _add_teachers_routes(router, rooms, host)
     _add_result_routes(router, rooms)
     return router.routes
 
@@ -102,7 +102,7 @@ def room_routes(workspace: Workspace, listening: str) -> list[BaseRoute]:
 def _add_students_routes(router: APIRouter, rooms: Rooms) -> None:
     @lru_cache(maxsize=256)
     def shared_pulse(code: str, tick: float) -> asyncio.Task[Pulse]:
-        """Read a room's pulse from its file once a tick, however many phones are waiting."""
+        """One database read for all the phones that wait on a room. `tick` keys the cache."""
         return asyncio.create_task(run_in_threadpool(rooms.pulse, code))
 
     @router.get("/join")
@@ -135,7 +135,7 @@ def _add_students_routes(router: APIRouter, rooms: Rooms) -> None:
 
     @router.get(ROOMS + "/{code}/pulse")
     async def pulse(code: str, after: int = -1) -> dict[str, int]:
-        """The step and the counts, as soon as the step is past `after`."""
+        """Long-poll: answer once the room's step is past `after`, or after `WAIT_SECONDS`."""
         deadline = monotonic() + WAIT_SECONDS
         found = await run_in_threadpool(rooms.pulse, code)
         while found.step <= after and monotonic() < deadline:
@@ -162,7 +162,7 @@ def _add_students_routes(router: APIRouter, rooms: Rooms) -> None:
 def _teachers_room(rooms: Rooms, code: str, request: Request) -> Room:
     """The room, if the request carries its teacher's token."""
     room = rooms.room(code)
-    if not room.is_held_by(request.headers.get("X-Room-Token", "")):
+    if not room.is_teachers_token(request.headers.get("X-Room-Token", "")):
         raise HTTPException(403, "Only the browser that opened this room can lead it.")
     return room
 
@@ -171,9 +171,9 @@ def _teachers_view(rooms: Rooms, code: str, request: Request) -> RoomView:
     return view_of(library_of(request), rooms, _teachers_room(rooms, code, request))
 
 
-def _add_teachers_routes(router: APIRouter, rooms: Rooms, listening: str) -> None:
+def _add_teachers_routes(router: APIRouter, rooms: Rooms, host: str) -> None:
     def addresses_for(request: Request, browsed: HttpUrl) -> list[str]:
-        return reachable(str(browsed), listening, request.client.host if request.client else "")
+        return urls_for_phones(str(browsed), host, request.client.host if request.client else "")
 
     @router.post(ROOMS)
     def open_room(asked: NewRoom, request: Request) -> dict[str, str]:
@@ -193,12 +193,13 @@ def _add_teachers_routes(router: APIRouter, rooms: Rooms, listening: str) -> Non
         progress = {}
         for code, token in tokens.items():
             with suppress(NoSuchRoom):
-                if (room := rooms.room(code)).is_held_by(token):
+                if (room := rooms.room(code)).is_teachers_token(token):
                     progress[room.code] = room_progress(room)
         return progress
 
     @router.get(f"/{ROOT}/reach")
-    def reach(browsed: Browsed, request: Request) -> HTMLResponse:
+    def reach_notice(browsed: BrowsedUrl, request: Request) -> HTMLResponse:
+        """A warning for the teacher if phones have no way to reach this server."""
         addresses = addresses_for(request, browsed)
         return HTMLResponse(render("classroom/reach.html", addresses=addresses))
 
@@ -208,7 +209,11 @@ def _add_teachers_routes(router: APIRouter, rooms: Rooms, listening: str) -> Non
 
     @router.get(ROOMS + "/{code}/screen")
     def screen(
-        code: str, request: Request, browsed: Browsed, address: str = "", earlier: int | None = None
+        code: str,
+        request: Request,
+        browsed: BrowsedUrl,
+        address: str = "",
+        earlier: int | None = None,
     ) -> HTMLResponse:
         view = _teachers_view(rooms, code, request)
         # The address that the teacher picked, if any, comes first.
@@ -233,11 +238,11 @@ def _check_has_run(view: RoomView) -> None:
 
 def _add_result_routes(router: APIRouter, rooms: Rooms) -> None:
     @router.get(ROOMS + "/{code}/result")
-    def result(code: str, request: Request, start: int = 0) -> dict[str, Any]:
+    def copy_for_browser(code: str, request: Request, start: int = 0) -> dict[str, Any]:
         return saved_copy(_teachers_view(rooms, code, request), start)
 
     @router.get(f"/{ROOT}/saved/{{code}}")
-    async def saved(code: str) -> HTMLResponse:
+    async def saved_copy_page(code: str) -> HTMLResponse:
         return HTMLResponse(render("classroom/saved.html", code=code.upper()))
 
     @router.get(ROOMS + "/{code}/export/{name}")
@@ -248,6 +253,7 @@ def _add_result_routes(router: APIRouter, rooms: Rooms) -> None:
 
     @router.post(ROOMS + "/{code}/keep")
     def keep(code: str, request: Request) -> dict[str, str | int]:
+        """Store the class's run. Responds with its link, and how many items were left out."""
         view = _teachers_view(rooms, code, request)
         if reason := why_not_kept(view):
             raise HTTPException(403, reason)

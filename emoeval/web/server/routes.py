@@ -24,7 +24,7 @@ def server_options(
     on_space: bool,
     allowance: Allowance = NO_ALLOWANCE,
 ) -> dict[str, Any]:
-    """The arguments for FastAPI. `host` is the address that the server listens on."""
+    """Options for Gradio's FastAPI app. `host` is the address that the server listens on."""
     return {
         "routes": [
             *page_routes(),

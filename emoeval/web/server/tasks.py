@@ -1,4 +1,7 @@
-"""All that the app's form can have a model do. A new kind of job is one row of `TASKS`."""
+"""The tasks that the app's form offers, such as asking about one item or running a benchmark.
+
+A task with a `role` starts a job, whose replies are saved. A new kind of job is a row of `TASKS`.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -40,7 +43,7 @@ _JUDGING = (*_THINKING, "pack", "limit", "concurrency")
 
 
 class JobOrder(NamedTuple):
-    """A form that asks for a job, once it has been checked."""
+    """A validated form, with all that is needed to start its job."""
 
     library: Library
     view: View  # the page behind the form
@@ -51,20 +54,20 @@ class JobOrder(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What a job that got replies shows when it has ended."""
+    """What the list of jobs shows under a job that ended with some replies."""
 
     links: Mapping[str, str]  # addresses, by their text
     finding: str = ""
-    judge: str = ""  # the id of a judge, to which the page about judges turns
+    judge: str = ""  # the id of the judge that the page about judges should now show
 
 
 class Task(NamedTuple):
-    label: str
-    button: str
-    about: str
-    fields: tuple[str, ...]  # the fields that it shows and reads, beside those that name the model
+    label: str  # in the list of tasks
+    button: str  # the text of the button that starts the task
+    about: str  # a hint under the list
+    fields: tuple[str, ...]  # the form's fields that it uses, besides the model's
     role: Callable[[JobOrder], LeadRole] | None = None  # None if the answers are not saved
-    conclude: Callable[[JobOrder, Progress], Outcome] = lambda order, ended: Outcome({})
+    outcome: Callable[[JobOrder, Progress], Outcome] = lambda order, ended: Outcome({})
     needs_explore: bool = False  # it works on what Explore shows, or shows its answers there
     is_trial: bool = False  # it asks `USUAL_TRIAL` items by default, and not all
 
@@ -76,6 +79,7 @@ def _answering(order: JobOrder, wanted: Wanted | None = None) -> LeadRole:
 
 
 def _answering_the_list(order: JobOrder) -> LeadRole:
+    """A role that answers only the items that Explore lists, after its search and filters."""
     selection = select(order.library, order.view)
     if selection.faults:
         raise selection.faults[0]
@@ -258,7 +262,10 @@ def task_named(name: str) -> Task:
 
 
 def checked_order(library: Library, form: Form, afresh: bool = False) -> JobOrder:
-    """The job is on the pack that the form names, or for a task with no such field, the page's."""
+    """Validate the form. A task that has no field for a pack works on the pack of the page.
+
+    With `afresh`, the job asks every item again, rather than resume an earlier run.
+    """
     fields, view = task_named(form.task).fields, View.parse(form.address)
     if "pack" in fields and not form.pack:
         raise EmoevalError("Choose a benchmark first.")

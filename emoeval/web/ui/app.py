@@ -25,7 +25,7 @@ from emoeval.web.pages.classroom import lessons_page
 from emoeval.web.pages.render import render
 from emoeval.web.server.access import WIPED_DISK, Libraries
 from emoeval.web.server.gate import OWNER_PATH
-from emoeval.web.server.join_address import reachable
+from emoeval.web.server.join_address import urls_for_phones
 from emoeval.web.server.routes import server_options
 from emoeval.web.ui.ask import drawer
 from emoeval.web.ui.endpoints import named_endpoints
@@ -56,7 +56,7 @@ def _lay_out_tabs() -> None:
 
 
 def build(allowance: Allowance = NO_ALLOWANCE) -> gr.Blocks:
-    """Lay out the app. `allowance` is what visitors may ask."""
+    """Lay out the app. `allowance` says which models visitors may ask."""
     app = gr.Blocks(
         title="emoeval", analytics_enabled=False, fill_width=True, delete_cache=(HOUR // 6, HOUR)
     )
@@ -72,11 +72,11 @@ def build(allowance: Allowance = NO_ALLOWANCE) -> gr.Blocks:
 
 
 def _announce(url: str, host: str, owner_key: str) -> str:
-    """Say where the app is, and return the address for its owner."""
+    """Print the app's URLs, and return the one that its owner should open."""
     if space_host := os.environ.get("SPACE_HOST"):
         url = f"https://{space_host.split(',')[0]}/"
     print(f"emoeval is at {url} (Ctrl-C stops it)", flush=True)
-    for address in reachable(url, host, client=LOOPBACK[0])[:1]:
+    for address in urls_for_phones(url, host, client=LOOPBACK[0])[:1]:
         if address != url:
             print(f"Others on this network can open {address}", flush=True)
     if owner_key:
@@ -87,6 +87,7 @@ def _announce(url: str, host: str, owner_key: str) -> str:
 
 
 def _prepare_charts(workspace: Workspace) -> None:
+    """Load the chart libraries ahead of the first chart."""
     load_altair()
     try:
         vega_bundle(workspace.cache)
@@ -120,7 +121,7 @@ def launch(
         allowance.budget.forfeit_past_hours()
     if zero_gpu.is_zero_gpu():
         zero_gpu.prepare(allowance.lent_in_process)
-    # Said before anything is served, so that the owner can still stop the launch.
+    # Printed before anything is served, so that the owner can still stop the launch.
     if libraries.visitors:
         print(*what_visitors_see(library, libraries.visitors), sep="\n", flush=True)
     if is_wiped:

@@ -16,35 +16,39 @@ from emoeval.errors import EmoevalError
 from emoeval.web.server.access import library_of, without_paths
 
 
+@contextmanager
+def _library_reporting_errors(request: gr.Request) -> Iterator[Library]:
+    """The requester's library. An error in the block reaches the client with its message."""
+    library = library_of(request)
+    try:
+        yield library
+    except EmoevalError as error:
+        message = escape(without_paths(library, error), quote=False)
+        raise gr.Error(message, print_exception=False) from error
+
+
+def score(
+    request: gr.Request, pack: str, item: str, reply: str, reader: str = "tolerant"
+) -> dict[str, Any]:
+    """Score a reply to one item. Returns parsed, score, problem and reason."""
+    with _library_reporting_errors(request) as library:
+        opened = library.pack(str(pack))
+        found = opened.score_reply(opened.item(str(item)), str(reply), reader)
+    return found.summary()
+
+
+def leaderboard(
+    request: gr.Request, pack: str, reader: str = "", unreadable: str = "", pass_rule: str = ""
+) -> dict[str, Any]:
+    """A pack's runs, best first, under its own protocol but for what is given."""
+    with _library_reporting_errors(request) as library:
+        protocol = {"reader": reader, "unreadable": unreadable, "pass_rule": pass_rule}
+        results = library.results(Query.of(str(pack), **protocol))
+    summary = leaderboard_summary(results, full_leaderboard(results))
+    return dict(json.loads(to_json(summary, inf_nan_mode="null")))
+
+
 def named_endpoints() -> None:
-    @contextmanager
-    def explained(request: gr.Request) -> Iterator[Library]:
-        """The requester's library. An error in the block reaches the client with its message."""
-        library = library_of(request)
-        try:
-            yield library
-        except EmoevalError as error:
-            message = escape(without_paths(library, error), quote=False)
-            raise gr.Error(message, print_exception=False) from error
-
-    def score(
-        request: gr.Request, pack: str, item: str, reply: str, reader: str = "tolerant"
-    ) -> dict[str, Any]:
-        """Score a reply to one item. Returns parsed, score, problem and reason."""
-        with explained(request) as library:
-            opened = library.pack(str(pack))
-            found = opened.score_reply(opened.item(str(item)), str(reply), reader)
-        return found.summary()
-
-    def leaderboard(
-        request: gr.Request, pack: str, reader: str = "", unreadable: str = "", pass_rule: str = ""
-    ) -> dict[str, Any]:
-        """A pack's runs, best first, under its own protocol but for what is given."""
-        with explained(request) as library:
-            protocol = {"reader": reader, "unreadable": unreadable, "pass_rule": pass_rule}
-            results = library.results(Query.of(str(pack), **protocol))
-        summary = leaderboard_summary(results, full_leaderboard(results))
-        return dict(json.loads(to_json(summary, inf_nan_mode="null")))
-
+    """Add the endpoints to the Gradio app that is being built."""
     for endpoint in (score, leaderboard):
         gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=4)  # type: ignore[attr-defined]

@@ -1,4 +1,4 @@
-"""Gradio's components, dressed in the stylesheet's colours and the system's fonts."""
+"""A Gradio theme that uses our stylesheet's colours and the system's fonts."""
 
 import gradio as gr
 
