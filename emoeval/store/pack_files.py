@@ -5,10 +5,12 @@ import shutil
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from emoeval import resources
 from emoeval.errors import EmoevalError, cause
 from emoeval.kinds import Item, Pack
+from emoeval.records import Record
 from emoeval.store.disk import file_stamp
 from emoeval.store.lines import header_json, numbered_lines, read_record, record_line
 
@@ -53,10 +55,12 @@ def read_pack(folder: Path) -> Pack:
     """The pack with its items. Any fault raises, because scores on part of a pack would mislead."""
     pack = read_header(folder)
     items: dict[str, Item] = {}
+    seen: dict[Hashable, Any] = {}
     for number, line in numbered_lines(folder / ITEMS):
         try:
             item = pack.kind.item.model_validate_json(line)
             item.check_scale(*pack.scale)
+            _share_repeated_values(item, seen)
             if items.setdefault(item.id, item) is not item:
                 raise ValueError(f"the id {item.id!r} is used twice")
         except ValueError as error:
@@ -64,6 +68,19 @@ def read_pack(folder: Path) -> Pack:
     if not items:
         raise EmoevalError(f"{folder / ITEMS} has no items.")
     return pack.model_copy(update={"items": tuple(items.values())})
+
+
+def _share_repeated_values(item: Item, seen: dict[Hashable, Any]) -> None:
+    """Replace a new item's tags, turns and parts by equal objects that earlier items hold.
+
+    Items repeat these so often that sharing them halves the memory of the large public packs.
+    """
+    fields = vars(item)  # an item is frozen, so its fields cannot be assigned
+    fields["tags"] = seen.setdefault(tuple(item.tags.items()), item.tags)
+    for name, value in fields.items():
+        if isinstance(value, tuple) and value and isinstance(value[0], Record):
+            shared = [seen.setdefault((name, each.model_dump_json()), each) for each in value]
+            fields[name] = tuple(shared)
 
 
 def pack_bytes(pack: Pack) -> dict[str, bytes]:

@@ -244,7 +244,8 @@ class Rooms:
 
     def delete(self, code: str) -> None:
         with self._file.transaction(writing=True) as database:
-            database.execute("DELETE FROM rooms WHERE code = ?", (_read_room(database, code).code,))
+            room = _read_room(database, code)
+            database.execute("DELETE FROM rooms WHERE code = ?", (room.code,))
 
     def seat(self, code: str, student: str) -> tuple[Room, dict[int, Vote]]:
         """Let a student in. Returns the room, and their votes by place."""
@@ -256,7 +257,9 @@ class Rooms:
                 "SELECT place, ballot, revision FROM votes WHERE (room, student) = (?, ?)",
                 (room.code, student),
             )
-            return room, {place: Vote(_parse_ballot(text), revision) for place, text, revision in rows}
+            return room, {
+                place: Vote(_parse_ballot(text), revision) for place, text, revision in rows
+            }
 
     def vote(self, code: str, student: str, place: int, vote: Vote) -> Vote:
         """Store a vote unless the student has sent a later vote. Returns the vote that counts."""

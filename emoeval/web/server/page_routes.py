@@ -172,9 +172,11 @@ def page_routes() -> list[BaseRoute]:
                 return render("opening_all.html", done=done, total=len(packs))
         async with slow_worker:
             # Another visitor's request may have drawn this page during the wait.
-            html = cache.get(key) or await run_sync(at_low_priority, _draw, library, request, name)
-            cache.put(key, html)
-        return html
+            if html := cache.get(key):
+                return html
+            drawn = await run_sync(at_low_priority, _draw, library, request, name)
+            cache.put(key, drawn)
+            return drawn
 
     @router.get("/page/{name}")
     async def page(name: str, request: Request) -> Response:

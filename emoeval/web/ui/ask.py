@@ -1,4 +1,4 @@
-"""The drawer that holds the app's one form, and what the form needs of Gradio.
+"""The side drawer in which the user asks a model, and the Gradio handlers behind it.
 
 Gradio records and uploads the user's own clip, signs visitors in, and streams the answers to one
 item. The form itself is plain HTML: see `web/server/form.py`.
@@ -39,20 +39,20 @@ from emoeval.web.server.form import Form
 from emoeval.web.server.tasks import ANSWERING
 from emoeval.web.ui.scripts import receiver, script, scripted
 
-AT_ONCE = 30  # of Gradio's 40 workers, so that slow models cannot hold up other handlers
+MOST_ASKING_AT_ONCE = 30  # of Gradio's 40 workers, so slow models cannot block other handlers
 REDRAW_SECONDS = 0.1
 
 
 class Inquiry(NamedTuple):
-    """An item, and each way in which a model is to be asked it."""
+    """What one press of Ask stands for: an item, and the requests that are made about it."""
 
     subject: Subject
-    asked: list[tuple[Subject, Settings]]
-    remarks: list[str]  # on the channels that a model does not take
+    asked: list[tuple[Subject, Settings]]  # for each request, its item and its model's settings
+    remarks: list[str]  # such as that a model cannot hear, and so is not given the voice
     upload: Path | None = None  # the user's own clip, which the page plays
     edited: Subject | None = None  # the item with the user's line, which is asked too
-    media: Mapping[str, Path] | None = None  # the pack's clips, for another clip's voice
-    columns: Sequence[GridColumn] = ()  # of the grid of changes, if the answers go there
+    media: Mapping[str, Path] | None = None  # the pack's clips, from which a dub takes its voice
+    columns: Sequence[GridColumn] = ()  # set if the answers go in the grid of changes
 
     @property
     def settings(self) -> list[Settings]:
@@ -66,7 +66,10 @@ class Inquiry(NamedTuple):
 
 
 def _inquiry(library: Library, form: Form, clips: Sequence[str | None], scratch: str) -> Inquiry:
-    """`scratch` is a temporary folder, so that no copy of the user's voice outlives the asking."""
+    """Validate the form. `clips` are the values of the upload box and the two recorders.
+
+    `scratch` is a temporary folder, so that no copy of the user's voice is kept.
+    """
     given = [Path(clip) for clip in clips if clip] if form.task in ("own", "edit") else []
     if len(given) > 1:
         raise EmoevalError("An item has one clip. Remove the others.")
@@ -91,15 +94,16 @@ def _inquiry(library: Library, form: Form, clips: Sequence[str | None], scratch:
 
 
 def _plain_inquiry(library: Library, form: Form, subject: Subject) -> Inquiry:
+    """One request for each model in the form, with the item as it is."""
     offered = channels_of([subject.item])
     options = form.checked_options(ItemOptions, ANSWERING, library.audience, offered)
     fitted = [Settings.chosen(name, options).fitted(offered) for name in form.model_names()]
     asked = [(subject, settings) for settings, _ in fitted]
-    return Inquiry(subject, asked, [said for _, said in fitted if said])
+    return Inquiry(subject, asked, [remark for _, remark in fitted if remark])
 
 
 def _with_each_change(library: Library, inquiry: Inquiry) -> Inquiry:
-    """The first model alone is asked, since each change is a request."""
+    """One request for each change that suits the item. Only the first model is asked."""
     subject, settings = inquiry.asked[0]
     changes = changes_for(subject.pack, [subject.item], settings.channels or CHANNELS)
     if not changes:
@@ -112,7 +116,10 @@ def _with_each_change(library: Library, inquiry: Inquiry) -> Inquiry:
 
 
 def _preview(visit: gr.Request, event: gr.EventData, *clips: str | None) -> str:
-    """As JSON: our prompt's template, the prompt on this item and, if wanted, the whole request."""
+    """As JSON: our prompt's template, the prompt on this item and, if wanted, the whole request.
+
+    The event's `number` is sent back, so that the browser can ignore an outdated response.
+    """
     library, form = library_of(visit), Form.model_validate(event.form)
     if not "".join(form.models).strip():
         form.models = ["model"]
@@ -151,10 +158,12 @@ def _clip_inputs() -> list[Any]:
 
 
 def drawer(allowance: Allowance) -> None:
+    """Lay out the drawer. `allowance` says which models visitors may ask, and who pays."""
+
     async def ask(
         visit: gr.Request, signed_in: gr.OAuthToken | None, event: gr.EventData, *clips: str | None
     ) -> AsyncIterator[str]:
-        """As JSON, again and again: the cards, and any `fault` or `remark` for the form."""
+        """Stream JSON with the answers' `cards` as HTML, or with a `fault` in the form."""
         library, form = library_of(visit), Form.model_validate(event.form)
         with TemporaryDirectory() as scratch:
             try:
@@ -173,8 +182,8 @@ def drawer(allowance: Allowance) -> None:
                 yield json.dumps({"number": event.number, "fault": fault})
                 return
             shown = {"number": event.number, "remark": " ".join(inquiry.remarks)}
-            lending = None if library.audience.is_owner else allowance
-            async for cards in _asked_cards(inquiry, requests, keys, lending):
+            visitors_allowance = None if library.audience.is_owner else allowance
+            async for cards in _streamed_answers(inquiry, requests, keys, visitors_allowance):
                 yield json.dumps(shown | {"cards": cards})
 
     with gr.Column(elem_id="ask"):
@@ -183,16 +192,21 @@ def drawer(allowance: Allowance) -> None:
         if allowance.signs_in:
             gr.LoginButton(icon=None, size="md", elem_classes="visitors")
         answers, preview = receiver("job_form", "showAnswers"), receiver("job_form", "showPreview")
-    quietly: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+    hidden: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
     form.submit(
-        ask, clips, answers, concurrency_limit=AT_ONCE, trigger_mode="multiple", **quietly
+        ask,
+        clips,
+        answers,
+        concurrency_limit=MOST_ASKING_AT_ONCE,
+        trigger_mode="multiple",
+        **hidden,
     ).then(None, js=script("job_form", "allowAsking"))
-    form.input(_preview, clips, preview, trigger_mode="multiple", **quietly)
+    form.input(_preview, clips, preview, trigger_mode="multiple", **hidden)
     for clip in clips:
         clip.change(None, js=script("job_form", "formChanged"))
 
 
-async def _visitors_answer(
+async def _stream_visitors_answer(
     request: Request, key: str | None, allowance: Allowance
 ) -> AsyncIterator[Answer]:
     """Stream a visitor's answer. With no `key` the owner's is lent, and each request counted."""
@@ -200,10 +214,11 @@ async def _visitors_answer(
         answers = stream_answer(request, allowance.key, allowance.budget.spend)
     else:
         answers = stream_answer(request, key)
-    # An error may name the owner's account or machine. ZeroGPU's errors are the visitor's quota.
-    is_own_affair = key or (request.settings.local and is_zero_gpu())
+    # An error may name the owner's account or machine, so it is hidden. That cannot happen with
+    # the visitor's own key, or on ZeroGPU, where errors are about the visitor's own quota.
+    is_visitors_own_error = key or (request.settings.local and is_zero_gpu())
     async for answer in answers:
-        if answer.error and not is_own_affair:
+        if answer.error and not is_visitors_own_error:
             print(f"{request.settings.name} failed for a visitor: {answer.error}", file=sys.stderr)
             answer = public_answer(answer)
         yield answer
@@ -221,15 +236,17 @@ def _card(subject: Subject, request: Request, answer: Answer) -> Card:
     return lone_card(subject.pack, subject.item, answer, "best", run, badge="live")
 
 
-def _drawn(
+def _answers_html(
     inquiry: Inquiry, cards: Sequence[tuple[Card, bool]], asking: str, previews: Mapping[str, str]
 ) -> str:
-    """The answers as cards, or as a row of the grid. Each card comes with whether it is whole."""
-    subject, edited = inquiry.subject, inquiry.edited
+    """The answers as cards, or as a row of the grid. Each card comes with whether it is complete.
+
+    `asking` is an id for this press of Ask, by which the browser replaces its earlier cards.
+    """
     if inquiry.columns:
         return render(
             "asked_changes.html",
-            subject=subject,
+            subject=inquiry.subject,
             asking=asking,
             columns=inquiry.columns,
             cells=grid_cells({card.run.change: card for card, done in cards if done}),
@@ -238,8 +255,8 @@ def _drawn(
         )
     return render(
         "asked.html",
-        subject=subject,
-        edited=edited,
+        subject=inquiry.subject,
+        edited=inquiry.edited,
         asking=asking,
         cards=cards,
         clip_url=f"gradio_api/file={quote(str(inquiry.upload))}",
@@ -247,20 +264,20 @@ def _drawn(
     )
 
 
-async def _asked_cards(
+async def _streamed_answers(
     inquiry: Inquiry,
     requests: Sequence[Request],
     keys: Sequence[str | None],
     allowance: Allowance | None,
 ) -> AsyncIterator[str]:
-    """The HTML of the cards, again and again until all are whole. Visitors have an `allowance`."""
+    """Send the requests, and yield HTML as the answers grow. The owner has no `allowance`."""
     answers = [request.answer("") for request in requests]
 
-    async def follow(place: int) -> None:
-        asked = requests[place], keys[place]
-        stream = _visitors_answer(*asked, allowance) if allowance else stream_answer(*asked)
+    async def receive_answer(index: int) -> None:
+        asked = requests[index], keys[index]
+        stream = _stream_visitors_answer(*asked, allowance) if allowance else stream_answer(*asked)
         async for answer in stream:
-            answers[place] = answer
+            answers[index] = answer
 
     subject, subjects = inquiry.subject, [each for each, _ in inquiry.asked]
     clip, media = subject.clip, subject.item.media
@@ -268,11 +285,11 @@ async def _asked_cards(
     if clip and media and not subject.pack.items:  # a pack's item is on the page already
         previews = await asyncio.to_thread(embedded_previews, clip, media.kind)
     asking = token_hex(4)
-    tasks = [asyncio.create_task(follow(place)) for place in range(len(requests))]
+    tasks = [asyncio.create_task(receive_answer(index)) for index in range(len(requests))]
 
     def draw(so_far: list[Answer], done: list[bool]) -> str:
         cards = [_card(*each) for each in zip(subjects, requests, so_far, strict=True)]
-        return _drawn(inquiry, list(zip(cards, done, strict=True)), asking, previews)
+        return _answers_html(inquiry, list(zip(cards, done, strict=True)), asking, previews)
 
     try:
         while True:
