@@ -92,7 +92,7 @@ def short_name(label: str) -> str:
     return name if slash and " " not in owner else label
 
 
-def dispute(parsed: Mapping[str, Any], key: Mapping[str, Any]) -> str:
+def difference_from_key(parsed: Mapping[str, Any], key: Mapping[str, Any]) -> str:
     """How a parsed reply differs from the answer key. Ratings within a point count as equal."""
     return "; ".join(
         f"{reading({name: value})}, where the key has {reading({name: key[name]}, labelled=False)}"
@@ -106,7 +106,7 @@ class Cell(NamedTuple):
 
     text: str
     link: str = ""
-    firm: bool = False  # shown in bold
+    bold: bool = False
     opens: int = 0  # how many items the link opens, where the text does not say
     mark: str = ""  # in an exported table, a sign after the text that the caption explains
 

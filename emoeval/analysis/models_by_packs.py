@@ -84,7 +84,7 @@ class PackRow(NamedTuple):
         link = self._items_link(runs[::-1], token("beats", *runs)) if worse else ""
         return [
             *cells,
-            Cell(signed(found.difference), pair, firm=found.significant),
+            Cell(signed(found.difference), pair, bold=found.significant),
             p_figure(found.p_value),
             Cell(counted(worse, "item"), link),
         ]

@@ -11,7 +11,14 @@ from emoeval.analysis.query import RANKING_OPTIONS, Query
 from emoeval.cli.asking import tell_agreement
 from emoeval.cli.options import AsJson, PackName, RunName, open_all_packs, open_results, query_flags
 from emoeval.cli.output import hyphened, print_json, print_table, say, tell
-from emoeval.formatting import TextTable, counted, dispute, figure, interval_figures, short_name
+from emoeval.formatting import (
+    TextTable,
+    counted,
+    difference_from_key,
+    figure,
+    interval_figures,
+    short_name,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -165,7 +172,7 @@ def audit(pack: PackName, as_json: AsJson = False, **options: Any) -> None:
     say("", f"{suspects}, by the {len(found['panel'])} strongest runs")
     for row in found["evidence"][:SUSPECTS_SHOWN]:
         reference = results.pack.item(row["item"]).reference
-        say(f"  item {row['item']}: they say {dispute(row['consensus'], reference)}")
+        say(f"  item {row['item']}: they say {difference_from_key(row['consensus'], reference)}")
     say("", results.signature)
 
 

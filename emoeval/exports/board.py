@@ -47,7 +47,7 @@ def leaderboard_table(
     def cells(column: MetricColumn, with_dagger: Sequence[str] = ()) -> list[Cell]:
         best, marks = best_in(column), dict.fromkeys(with_dagger, DAGGER)
         return [
-            Cell(figure(column.values.get(run), 2), firm=run in best, mark=marks.get(run, ""))
+            Cell(figure(column.values.get(run), 2), bold=run in best, mark=marks.get(run, ""))
             for run in board["run"]
         ]
 
@@ -186,10 +186,10 @@ def packs_table(found: ModelsByPacks) -> TextTable:
         scores = {model: score for model, score in row.scores.items() if score is not None}
         best = _best(scores, metric_of(results))
         tied = _tied_models(row, best)
-        cells = [cell._replace(firm=False) for cell in cells]
+        cells = [cell._replace(bold=False) for cell in cells]
         for place, model in enumerate(found.models, first_model):
             mark = DAGGER if model in (tied or ()) else ""
-            cells[place] = cells[place]._replace(firm=model in best, mark=mark)
+            cells[place] = cells[place]._replace(bold=model in best, mark=mark)
         unit = results.cluster or "item"
         if tied is None:
             unit += ": too few to test"

@@ -121,7 +121,7 @@ class _Column(NamedTuple):
 
     def in_latex(self, cell: Cell) -> str:
         text = breakable(cell.text, self.width) if self.is_text else latex_text(cell.text)
-        if cell.firm:
+        if cell.bold:
             text = rf"\textbf{{{text}}}"
         if cell.mark:  # with no width, so that the figures stay in line
             text += rf"\rlap{{{latex_text(cell.mark)}}}"

@@ -122,7 +122,7 @@ def _markdown_text(text: str) -> str:
 
 def _markdown_cell(cell: Cell) -> str:
     text = _markdown_text(cell.text)
-    return (f"**{text}**" if cell.firm else text) + cell.mark
+    return (f"**{text}**" if cell.bold else text) + cell.mark
 
 
 def as_markdown(table: TextTable) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
 from types import ModuleType
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 from emoeval.errors import Advice, EmoevalError, advised
 from emoeval.formatting import figure
@@ -15,7 +15,6 @@ from emoeval.kinds.item import Item, Reading
 from emoeval.records import Judge, PackHeader, Protocol, Run
 from emoeval.scoring.score import Problem
 
-AnyPack = TypeVar("AnyPack", bound=PackHeader)
 Guesses = Iterator[list[Reading]]  # a baseline's answers: for each item, one for each sample
 
 # The settings, of a run or of a query, that only some kinds take, and how an error names each.
@@ -80,10 +79,6 @@ class Kind:
     def scoring_judge(self, judge: Judge | None) -> Judge | None:
         """`judge` if its marks are the scores. None if a judge only marks the reasoning."""
         return None
-
-    def packs_for_a_judge(self, installed: Iterable[AnyPack]) -> list[AnyPack]:
-        """The packs of this kind that only a judge can score. The Judge page lists them first."""
-        return []
 
     def partner_of(self, run: Run) -> str:
         """Who played the other person in a run. Only runs with the same partner are compared."""

@@ -5,10 +5,11 @@ from threading import Thread
 
 import pytest
 
+from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError
 from emoeval.sources.install import download_size, install, read_pins
 from emoeval.store.workspace import Workspace
-from tests.command import emoeval, free_port
+from tests.command import client_of, emoeval, free_port
 
 SPOILT = "sarcasm_data.json"
 
@@ -99,3 +100,13 @@ def test_a_mirror_that_is_not_there_gives_advice_and_no_traceback(origin, monkey
     assert done.returncode == 1
     assert "EMOEVAL_MIRROR" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("face", ["command", "app"])
+def test_a_pack_is_scored_as_it_is_got_so_that_no_page_waits(mirror, face):
+    workspace = Workspace()
+    if face == "app":
+        client_of(Library(workspace)).post("/emoeval/data/get", json={"pack": "sage"})
+    else:
+        emoeval("get", "sage")
+    assert [path.stem for path in (workspace.cache / "summaries").iterdir()] == ["sage"]

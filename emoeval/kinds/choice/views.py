@@ -91,7 +91,7 @@ def item_by_item(selection: Selection, first: str, second: str) -> Figure:
         runs = (second, first) if outcomes == ("right", "wrong") else (first, second)
         items_filter = token("pair", first, second, *outcomes)
         link = selection.explore_link(items_filter, runs=runs, sort="worst", alone=True)
-        return Cell(f"{count:,}", link if count else "", firm=outcomes[0] != outcomes[1])
+        return Cell(f"{count:,}", link if count else "", bold=outcomes[0] != outcomes[1])
 
     sides = ("right", "wrong")
     table = TextTable(

@@ -1,9 +1,7 @@
 """Items that ask for free text, which a judge marks against a rubric. They have no baselines."""
 
-from collections.abc import Iterable
-
 from emoeval.errors import Advice
-from emoeval.kinds.kind import AnyPack, Kind
+from emoeval.kinds.kind import Kind
 from emoeval.kinds.open.item import OpenItem
 from emoeval.records import UNSCORED, Judge, PackHeader, Run
 
@@ -21,9 +19,6 @@ class OpenKind(Kind):
 
     def scoring_judge(self, judge: Judge | None) -> Judge | None:
         return judge
-
-    def packs_for_a_judge(self, installed: Iterable[AnyPack]) -> list[AnyPack]:
-        return [pack for pack in installed if pack.metric == "rubric"]
 
     def next_step(self, pack: PackHeader, run: Run) -> str:
         if not pack.has_scores:

@@ -10,7 +10,7 @@ from emoeval.analysis.judge_agreement import compare_judges, expert_agreement, w
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.asking import marking
-from emoeval.kinds.pack import KINDS, Pack
+from emoeval.kinds import Pack
 from emoeval.records import Answer, Judge
 from emoeval.sources.catalogue import installed_packs
 from emoeval.web.pages.clips import media_parts
@@ -48,9 +48,9 @@ def _model_judges(results: Results) -> list[Judge]:
 
 
 def _selection_and_packs(library: Library, view: View) -> tuple[Selection, list[Pack]]:
-    """The view's selection, and the packs to choose from. Packs of open replies come first."""
+    """The view's selection, and the packs to choose from. Those that a judge scores come first."""
     installed = installed_packs(library)
-    open_packs = [pack for kind in KINDS for pack in kind.packs_for_a_judge(installed)]
+    open_packs = [pack for pack in installed if pack.has_scores and pack.kind.scoring_judge(YOU)]
     if open_packs and not view.pack:
         view = view.changed(pack=open_packs[0].name)
     others = [pack for pack in installed if pack not in open_packs]

@@ -9,7 +9,7 @@ from emoeval.analysis import audit
 from emoeval.analysis.browse import tag_counts
 from emoeval.analysis.query import link_ending, token
 from emoeval.analysis.shortcuts import shortcuts
-from emoeval.formatting import counted, dispute, figure
+from emoeval.formatting import counted, difference_from_key, figure
 from emoeval.web.charts.chart_types import Axis, count_bars, sample_of_dots, scatter
 from emoeval.web.charts.style import ACCENT, INK
 from emoeval.web.pages.figures.figure import Figure, Finding
@@ -36,7 +36,7 @@ def _suspects(selection: Selection) -> Figure:
     findings = [Finding(f"{counted(len(suspects), 'reference')} to look at again.", link)]
     for row in suspects.head(FINDINGS_SHOWN).itertuples():
         key = selection.pack.by_id[row.item].reference
-        text = f"Item {row.item}: they say {dispute(row.consensus, key)}."
+        text = f"Item {row.item}: they say {difference_from_key(row.consensus, key)}."
         findings.append(Finding(text, link + link_ending("item", row.item), "Open"))
     if len(strongest) < 2:
         findings = [Finding("This takes two or more whole runs that beat chance.")]
