@@ -1,4 +1,7 @@
-"""Which runs were asked changed items, and which unchanged run each is to be compared with."""
+"""Pair each changed run with its unchanged run.
+
+A *changed* run was asked altered items, such as clips with no sound, to see what a model relies on.
+"""
 
 import re
 from collections.abc import Hashable, Sequence
@@ -35,21 +38,23 @@ def changed_runs(runs: Sequence[Run]) -> dict[str, Changed]:
             alike.setdefault(_experiment(run), []).append(run)
     found = {}
     for run in runs:
-        others = [each for each in alike.get(_experiment(run), ()) if _has_frames_of(run, each)]
-        change = run.change
-        if change:
-            others = [each for each in others if _has_channels_for(run, each)]
-        elif len(run.channels) == 1:
-            others = [each for each in others if _is_fuller(each, run)]
-            change = f"{run.channels[0]}-only" if others else ""
-        if change:
-            best = max(others, key=lambda each: _closeness(run, each), default=None)
+        if not run.change and len(run.channels) != 1:
+            continue
+        could_be_unchanged = _has_channels_for if run.change else _is_fuller_than
+        others = [
+            other
+            for other in alike.get(_experiment(run), ())
+            if could_be_unchanged(other, run) and _has_frames_of(run, other)
+        ]
+        if run.change or others:
+            best = max(others, key=lambda other: _closeness(run, other), default=None)
+            change = run.change or f"{run.channels[0]}-only"
             found[run.id] = Changed(change, best.id if best else "")
     return found
 
 
 def _experiment(run: Run) -> Hashable:
-    """Who was asked, and how, apart from the change and the channels."""
+    """A key that is equal for runs that differ only in their change and their channels."""
     ignored = (*_FACE_SETTINGS, RENAMED_FROM, "max_tokens")
     settings = sorted(
         f"{name}={run.settings[name]}" for name in run.settings if name not in ignored
@@ -59,15 +64,16 @@ def _experiment(run: Run) -> Hashable:
 
 
 def _has_frames_of(run: Run, other: Run) -> bool:
+    """Whether the other run was shown the face in the same way, if this run was shown it."""
     own = (name for name in _FACE_SETTINGS if name in run.settings)
     return all(other.settings.get(name) == run.settings[name] for name in own)
 
 
-def _is_fuller(other: Run, run: Run) -> bool:
+def _is_fuller_than(other: Run, run: Run) -> bool:
     return set(other.channels) > set(run.channels) and len(other.answers) >= len(run.answers)
 
 
-def _has_channels_for(changed: Run, other: Run) -> bool:
+def _has_channels_for(other: Run, changed: Run) -> bool:
     """Whether the change, made to the other run's channels, leaves the changed run's channels."""
     change = CHANGES.get(changed.change)
     if not change:
@@ -79,5 +85,5 @@ def _has_channels_for(changed: Run, other: Run) -> bool:
 
 
 def _closeness(run: Run, other: Run) -> tuple[bool, int, int, str]:
-    """A renamed run gives way to one of the same name. Then the fullest run is the closest."""
+    """A sort key: prefer a run under the same name, then with more channels, then more answers."""
     return other.model == run.model, len(other.channels), len(other.answers), other.id

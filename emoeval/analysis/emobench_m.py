@@ -1,4 +1,7 @@
-"""EmoBench-M's level averages for the runs here, and the rows that its authors published."""
+"""EmoBench-M's table of levels, for the runs here and for those that its authors published.
+
+That benchmark has three levels, each of several scenarios. A scenario is imported as one pack.
+"""
 
 import math
 from collections import defaultdict
@@ -67,6 +70,7 @@ def level_averages(library: Library) -> pd.DataFrame:
 
 
 def _averaged(model: str, rows: dict[str, Any], absent: dict[str, str]) -> dict[str, Any]:
+    """`rows` are the model's standings by pack. `absent` says why a pack may have no such row."""
     scores = {pack: row.score for pack, row in rows.items() if row.ranked}
     levels = {
         level: fmean(scores.get(scenario.pack, math.nan) for scenario in scenarios)

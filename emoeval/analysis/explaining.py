@@ -1,4 +1,4 @@
-"""Choose the answers and the types that a model is given, to explain why runs fail."""
+"""Prepare `emoeval explain`: choose the errors, and the types, that a model is given to tag."""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ USUAL_SAMPLE = 100  # how many of each run's errors a model tags
 def tagging_role(
     library: Library, pack: str, runs: Sequence[str], settings: Settings, options: ExplainOptions
 ) -> Tagging:
-    """The model gets the start of each run's queue, so a person's sample lies within its own."""
+    """The model gets each run's errors in the order that people do, so their samples overlap."""
     results = library.results(library.with_partner_of(Query(pack), runs))
     studies = {study.run: study for study in library.studies() if study.pack == pack}
     behaviour, queues = " ".join(options.behaviour.split()), []

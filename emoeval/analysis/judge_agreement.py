@@ -1,4 +1,7 @@
-"""A judge's agreement with experts, and with the user."""
+"""How far a judge agrees with experts, and with another judge.
+
+A judge's model is measured by its run on `EXPERTS_PACK`, whose items three experts have rated.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +21,7 @@ from emoeval.formatting import counted, figure, short_name
 from emoeval.records import Judge, Run
 
 
-def kappa(pairs: Sequence[tuple[float, float]]) -> float | None:
+def weighted_kappa(pairs: Sequence[tuple[float, float]]) -> float | None:
     """Cohen's quadratic-weighted kappa: 1 is full agreement and 0 is chance.
 
     None with fewer than two pairs, or where both raters only ever give one and the same mark.
@@ -74,7 +77,7 @@ def _mean(kappas: list[float | None]) -> float | None:
 
 @cached_on_results
 def with_experts(results: Results, run_id: str) -> tuple[Agreement, ...]:
-    """For each scale, a run against the reference, over the items that it rated readably."""
+    """For each scale of `EXPERTS_PACK`, a run's agreement with the experts' median rating."""
     pairs, votes = defaultdict(list), defaultdict(list)
     for row in results.rows_of(run_id):
         if row.sample == 0 and row.parsed:
@@ -83,14 +86,14 @@ def with_experts(results: Results, run_id: str) -> tuple[Agreement, ...]:
                 pairs[name].append((row.parsed[name], reference))
                 votes[name].append(item.votes[name])
     return tuple(
-        Agreement(label, kappa(given), len(given), _among_experts(votes[label]))
+        Agreement(label, weighted_kappa(given), len(given), _among_experts(votes[label]))
         for label, given in pairs.items()
     )
 
 
 def _among_experts(votes: list[tuple[float, ...]]) -> float | None:
     experts = zip(*votes, strict=False)
-    return _mean([kappa(list(zip(*two, strict=True))) for two in combinations(experts, 2)])
+    return _mean([weighted_kappa(list(zip(*two, strict=True))) for two in combinations(experts, 2)])
 
 
 def expert_agreement(library: Library, judge: Judge) -> ExpertAgreement:
@@ -110,7 +113,10 @@ def expert_agreement(library: Library, judge: Judge) -> ExpertAgreement:
 
 
 def _is_measured_by(judge: Judge, run: Run) -> bool:
-    """Whether the run is of the judge's model, at the same reasoning effort."""
+    """Whether the run is of the judge's model, at the same reasoning effort.
+
+    "google/gemma-4" is the same model as "gemma-4", but not the same as "someone/gemma-4".
+    """
     names = judge.stands_for, run.stands_for
     owners = {name.partition("/")[0].casefold() for name in names if short_name(name) != name}
     has_the_effort = judge.settings.get("reasoning_effort") == run.settings.get("reasoning_effort")
@@ -123,7 +129,7 @@ def _comparable(model: str) -> str:
 
 
 def judged_by(library: Library, judge: Judge, remedy: bool = True) -> str:
-    """What to say beside a judge's marks. The `remedy` is a command, which names the endpoint."""
+    """What to say beside a judge's marks. `remedy` adds the command to measure the judge."""
     if judge.origin == "human":
         return f"The marks are a person’s ({judge.label})."
     found = expert_agreement(library, judge)
@@ -159,9 +165,9 @@ def compare_judges(results: Results, first: str, second: str) -> JudgeComparison
                 for name, mark in one.parsed.items():
                     pairs[name].append((mark, other.parsed[name]))
     pooled = [pair for given in pairs.values() for pair in given]
-    criteria = [Agreement(name, kappa(given), len(given)) for name, given in pairs.items()]
+    criteria = [Agreement(name, weighted_kappa(given), len(given)) for name, given in pairs.items()]
     return JudgeComparison(
-        Agreement("All marks", kappa(pooled), len(pooled)),
+        Agreement("All marks", weighted_kappa(pooled), len(pooled)),
         sorted(criteria, key=lambda each: -each.pairs),
         sorted(answers, key=lambda each: -abs(each.first - each.second)),
     )

@@ -1,5 +1,9 @@
-"""How one run goes wrong. Each table has an `item` column, so any figure leads to its items."""
+"""Which of a run's answers are errors, and tables of how they go wrong.
 
+Each table has an `item` column, so that any figure can link to its items.
+"""
+
+from collections import Counter, defaultdict
 from hashlib import sha256
 from typing import get_args
 
@@ -13,11 +17,13 @@ from emoeval.records import Pass
 from emoeval.scoring.score import MISSING, UNANSWERED
 
 FOLLOWS = ("face or voice", "words", "neither")
-GRADED_THRESHOLD = 70
+GRADED_THRESHOLD = 70  # an answer that can get partial credit is an error under this score
+FEWEST_OFFERS = 20  # an option that this many items offer was not written for one item
 
 
 @cached_on_results
 def problems(results: Results, run_id: str) -> pd.DataFrame:
+    """A row for each answer that has no score, with the reason."""
     found = [(row.item, row.problem) for row in results.rows_of(run_id) if row.problem]
     return pd.DataFrame(found, columns=["item", "problem"])
 
@@ -51,7 +57,31 @@ def conflicts(results: Results) -> pd.DataFrame:
     return pd.DataFrame(found, columns=["item", "run", "follows"])
 
 
+@cached_on_results
+def shared_options(results: Results) -> dict[str, list[frozenset[str]]]:
+    """For each part of the items, the sets of option labels that items share, the commonest first.
+
+    An option is shared if `FEWEST_OFFERS` items offer it, or over a tenth of the items do. Options
+    that are offered together are in one set, so a pack may have a set of emotions, and yes and no.
+    """
+    lists = defaultdict(list)
+    for item in results.pack.items:
+        for part, labels in zip(item.options, item.option_labels, strict=True):
+            lists[part].append(labels)
+    least, shared = min(FEWEST_OFFERS, len(results.pack.items) // 10 + 1), {}
+    for part, own in lists.items():
+        offers = Counter(label for labels in own for label in labels)
+        set_of = {label: frozenset([label]) for label, n in offers.most_common() if n >= least}
+        for labels in own:
+            if len(sets := {set_of[label] for label in labels if label in set_of}) > 1:
+                joined = frozenset[str]().union(*sets)
+                set_of.update(dict.fromkeys(joined, joined))
+        shared[part] = list(dict.fromkeys(set_of.values()))
+    return shared
+
+
 def items_where(table: pd.DataFrame, **wanted: str) -> list[str]:
+    """The items of the rows in which each named column has the wanted value."""
     for column, value in wanted.items():
         table = table[table[column].astype(str) == value]
     return list(table["item"])
@@ -63,12 +93,12 @@ def count_by(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
 
 
 def usual_threshold(results: Results) -> float:
-    """The score under which an answer is an error. With options, any answer short of right is."""
+    """The score under which an answer is an error, unless the user sets another."""
     return 100 if results.pack.items[0].options else GRADED_THRESHOLD
 
 
 def first_answers(results: Results, run: str) -> Table:
-    """A row for each item that the run answered. Of several samples, only the first is shown."""
+    """A row for each item that the run answered. Of several samples, the first is kept."""
     table = results.table_of(run)
     left_out = MISSING if results.pack.has_scores else UNANSWERED
     table = table.only(~table.has(*left_out))

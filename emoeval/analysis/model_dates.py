@@ -1,4 +1,4 @@
-"""Which models people know, and when each came out, by its maker's word or its name."""
+"""When each model came out, by its maker's announcement or its name, and which are well known."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from emoeval.records import Run
 
 # The families of models that most people have heard of, the best known first.
 KNOWN_FAMILIES = ("gpt", "claude", "gemini", "llama", "deepseek", "grok", "qwen", "mistral")
-# A name that has stood for several versions, such as GPT-4o, has the date of the first.
+# Models by month. A name that has stood for several versions, such as GPT-4o, has the first date.
 _MONTHS = {
     "2022-10": "flan-t5",
     "2023-03": "gpt-3.5-turbo gpt-3.5-turbo-0301 gpt-4 gpt-4-0314",
@@ -44,7 +44,7 @@ _MONTHS = {
 }
 _DATES = {n.replace(".", "-"): month for month, names in _MONTHS.items() for n in names.split()}
 _IN_NAME = re.compile(r"-(20\d\d)-?([01]\d)-?[0-3]\d\b")
-# What may follow a name and leave it the same model.
+# Endings that do not make another model, such as "-7b-instruct".
 _SAME_MODEL = re.compile(
     r"(?:-(?:\d+(?:-\d)?[bm]|chat|instruct|it|base|video|hf|gguf|awq|merged|dpo|alpha|beta|plus))*"
 )
@@ -53,7 +53,7 @@ _SAME_MODEL = re.compile(
 def date_of(run: Run) -> str:
     """The year in which the run's model came out, with the month where that is known.
 
-    Of a model with no stated version, we know only that it was out by the time of its run.
+    For a model with no stated version, this gives the date of its run: "released by 2027-01".
     """
     if len(run.served) > 1:
         return ""
@@ -62,12 +62,12 @@ def date_of(run: Run) -> str:
     if dated := _IN_NAME.search(name):
         return f"{dated[1]}-{dated[2]}"
     fitting = (x for x in _DATES if name.startswith(x) and _SAME_MODEL.fullmatch(name, len(x)))
-    recorded = f"by {run.settings['recorded']}" if "recorded" in run.settings else ""
+    recorded = f"released by {run.settings['recorded']}" if "recorded" in run.settings else ""
     return _DATES.get(max(fitting, key=len, default=""), recorded)
 
 
 def family_of(run: Run) -> str:
-    """The one of `KNOWN_FAMILIES` that the run's model belongs to, if any."""
+    """The entry of `KNOWN_FAMILIES` that the run's model belongs to; empty if there is none."""
     return next(filter(short_name(run.model).lower().startswith, KNOWN_FAMILIES), "")
 
 
@@ -75,4 +75,6 @@ def newest_run(runs: Iterable[Run]) -> Run | None:
     """The run of the newest model. A well-known model with no date may be newer than any."""
     known_first = sorted(runs, key=lambda run: (*KNOWN_FAMILIES, "").index(family_of(run)))
     notable = [run for run in known_first if date_of(run) or family_of(run)]
-    return max(notable, key=lambda run: date_of(run).removeprefix("by ") or "9999", default=None)
+    return max(
+        notable, key=lambda run: date_of(run).removeprefix("released by ") or "9999", default=None
+    )

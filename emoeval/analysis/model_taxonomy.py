@@ -1,23 +1,18 @@
 """The taxonomy that a model's tags make, and how far a person's blind check bears it out."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
-from emoeval.analysis.coding import (
-    NO_SHARE,
-    AnswerKey,
-    BothTagged,
-    TwoAnnotators,
-    TypeRow,
-    codes,
-    standing_tags,
-)
+from emoeval.analysis.coding import AnswerKey, BothTagged, TwoAnnotators, codes, standing_tags
 from emoeval.analysis.extract import Extract
-from emoeval.analysis.model_tags import ModelTags, behaviour_of, model_tags
+from emoeval.analysis.model_tags import ModelTags, model_tags
 from emoeval.analysis.query import token
 from emoeval.analysis.taxonomy import Taxonomy
+from emoeval.asking.roles.tagging import BEHAVIOUR
 from emoeval.errors import EmoevalError, unknown
 from emoeval.formatting import counted, figure, listed, without_folders
 from emoeval.records import Judge
@@ -33,14 +28,15 @@ class ModelTaxonomy(Taxonomy):
 
     @property
     def behaviour(self) -> str:
-        return behaviour_of(self.tagger)
+        """The one behaviour that the model looked for. Empty if it tagged errors with types."""
+        return str(self.tagger.settings.get(BEHAVIOUR, ""))
 
     @property
     def name(self) -> str:
         """The model's name, with its settings only where they tell two taggers apart."""
         taggers = self.extract.results.taggers.values()
-        namesakes = [t for t in taggers if t.model == self.tagger.model and not behaviour_of(t)]
-        return without_folders(self.tagger.label if namesakes[1:] else self.tagger.model)
+        same = [t for t in taggers if t.model == self.tagger.model and BEHAVIOUR not in t.settings]
+        return without_folders(self.tagger.label if len(same) > 1 else self.tagger.model)
 
     def _tags_on(self, run: str) -> ModelTags:
         return model_tags(self.extract.results, self.tagger.id, run)
@@ -55,34 +51,36 @@ class ModelTaxonomy(Taxonomy):
         given = {each.name: each.text for run in self.runs for each in self._tags_on(run).types}
         return [ErrorType(name=name, definition=text) for name, text in given.items()]
 
-    @cached_property
-    def rows(self) -> list[TypeRow]:
-        """A run that was tagged without some type has no share of it, which is not a share of 0."""
-        rows = super().rows
-        for run in self.runs:
-            offered = {each.name for each in self._tags_on(run).types}
-            for row in rows:
-                if row.type.name not in offered:
-                    row.by_run[run] = NO_SHARE
-        return rows
+    def types_offered(self, tag: Note) -> frozenset[str]:
+        return frozenset(each.name for each in self._tags_on(tag.run).types)
 
     @property
     def is_outdated(self) -> bool:
         """Whether the user has edited any of its types since the model was given them."""
-        now = ((each, self.extract.codebook.find(each.name)) for each in self.types)
-        return any(
-            new and (new.name, new.definition) != (old.name, old.definition) for old, new in now
-        )
+        for old in self.types:
+            new = self.extract.codebook.find(old.name)
+            if new and (new.name, new.definition) != (old.name, old.definition):
+                return True
+        return False
 
-    def random_start(self, run: str) -> list[str]:
-        """A model is only ever given the start of a shuffled queue."""
-        return list(self.finished(run))
+    def threshold(self, run: str) -> float:
+        return math.inf if self.behaviour else super().threshold(run)
 
-    def filters_for(self, name: str, run: str) -> list[str]:
-        return [token("model-tag", name, run, self.tagger.id)]
+    def random_start(self, run: str) -> list[str] | None:
+        """The start of the queue, as far as the model was asked about every answer.
+
+        None if that is under half of what it was asked, as after a change to the study's threshold.
+        """
+        asked = self._tags_on(run).asked
+        start = list(takewhile(lambda item: item in asked, self.queue(run)))
+        return start if 2 * len(start) >= len(asked) else None
+
+    def type_filter(self, name: str, run: str) -> str:
+        return token("model-tag", name, run, self.tagger.id)
 
     @cached_property
     def people(self) -> Taxonomy:
+        """People's tags on the same runs."""
         return Taxonomy(self.extract, self.runs)
 
     @cached_property
@@ -92,9 +90,9 @@ class ModelTaxonomy(Taxonomy):
         The queue hides the model's tags, so these are blind. A tag checks nothing if it was given
         before all the model's types were in the codebook.
         """
-        name_of, people = self.extract.codebook.name_of, self.people
         if self.behaviour:
             return {}
+        name_of, people = self.extract.codebook.name_of, self.people
         offered = {
             run: frozenset(name_of(each.name) for each in self._tags_on(run).types)
             for run in self.runs
@@ -112,6 +110,7 @@ class ModelTaxonomy(Taxonomy):
 
     @property
     def to_check(self) -> int:
+        """How many answers a person must tag to check the model."""
         return min(CHECK_SIZE, len(codes(self.notes)))
 
     @cached_property
@@ -132,15 +131,10 @@ class ModelTaxonomy(Taxonomy):
     def noun(self) -> str:
         return "answer" if self.behaviour else super().noun
 
-    def progress(self, run: str) -> str:
-        if not self.behaviour:
-            return super().progress(run)
-        return f"{self.extract.name(run)}: {counted(len(self.finished(run)), 'answer')} read."
-
     @property
     def coverage(self) -> str:
         """How many answers the model tagged, in one sentence if that holds for every run."""
-        sizes = {len(self.finished(run)) for run in self.runs}
+        sizes = {len(self.tagged(run)) for run in self.runs}
         if len(self.runs) > 1 and len(sizes) == 1:
             return f"It tagged {counted(sizes.pop(), self.noun)} of each model."
         return " ".join(map(self.progress, self.runs))
@@ -163,18 +157,18 @@ class ModelTaxonomy(Taxonomy):
         return own | super().summary()
 
 
-def model_taxonomies(extract: Extract, runs: Iterable[str]) -> list[ModelTaxonomy]:
-    """One for each model that has tagged any of these runs: the user's own first, searches last."""
+def model_taxonomies(extract: Extract, runs: Sequence[str]) -> list[ModelTaxonomy]:
+    """A taxonomy for each model that has tagged any of these runs.
+
+    Models that the user asked come before shipped tags, and searches for a behaviour come last.
+    """
     results, found = extract.results, []
-    runs = list(runs)
-    for tagger in sorted(
-        results.taggers.values(), key=lambda each: "base_url" not in each.settings
-    ):
-        own = {verdict.run for verdict in tagger.verdicts}
-        tagged = [run for run in runs if run in own and model_tags(results, tagger.id, run).notes]
+    for tagger in results.taggers.values():
+        asked = {verdict.run for verdict in tagger.verdicts}
+        tagged = [run for run in runs if run in asked and model_tags(results, tagger.id, run).notes]
         if tagged:
             found.append(ModelTaxonomy(extract, tagged, tagger))
-    return sorted(found, key=lambda taxonomy: bool(taxonomy.behaviour))
+    return sorted(found, key=lambda x: (bool(x.behaviour), "base_url" not in x.tagger.settings))
 
 
 def taxonomy_tagged_by(extract: Extract, runs: Sequence[str], name: str) -> ModelTaxonomy:
@@ -185,9 +179,8 @@ def taxonomy_tagged_by(extract: Extract, runs: Sequence[str], name: str) -> Mode
         each for each in taxonomies if each.tagger.model == name and not each.behaviour
     ]
     if not named:
-        raise unknown(
-            "model that tagged these runs, named", name, [t.tagger.id for t in taxonomies]
-        )
+        known = [each.tagger.id for each in taxonomies]
+        raise unknown("model that tagged these runs, named", name, known)
     if len(named) > 1:
         ids = ", ".join(each.tagger.id for each in named)
         raise EmoevalError(f"{name} is {len(named)} annotators. Name one of them: {ids}.")
@@ -195,7 +188,9 @@ def taxonomy_tagged_by(extract: Extract, runs: Sequence[str], name: str) -> Mode
 
 
 def exported_taxonomy(extract: Extract) -> Taxonomy:
-    """People's tags, unless a model's were asked for."""
+    """The taxonomy of the named runs, or else of those with tags. By default it is people's."""
     if name := extract.picks.tagged_by:
         return taxonomy_tagged_by(extract, extract.named_runs or list(extract.results.runs), name)
-    return Taxonomy.of_named_runs(extract)
+    if extract.named_runs:
+        return Taxonomy(extract, extract.named_runs)
+    return Taxonomy.of_tagged_runs(extract)

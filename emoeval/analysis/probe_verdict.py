@@ -1,4 +1,7 @@
-"""A probe's verdict on one model, in a few sentences. Each finding has the filter for its items."""
+"""A probe's verdict on one model, in a few sentences.
+
+*Noise* is how often the model's answers change when it is simply asked the same items again.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -17,7 +20,7 @@ from emoeval.formatting import counted, figure, listed
 
 class ProbeFinding(NamedTuple):
     text: str
-    filter: str  # opens the items that the text counts first
+    filter: str  # selects the items of the first count in the text
     change: str  # empty for a finding about several changes
     follows: str = ""  # under `other-voice`: "voice", "own" or "both"
 
@@ -45,10 +48,10 @@ def probe_verdict(results: Results, unchanged: str) -> ProbeVerdict:
         if p_value is not None
     }
     corrected = holm(np.array(list(p_values.values())))
-    held = {key for key, p_value in zip(p_values, corrected, strict=True) if p_value < ALPHA}
+    significant = {key for key, p_value in zip(p_values, corrected, strict=True) if p_value < ALPHA}
     findings: list[ProbeFinding] = []
     for effect in tried:
-        claims = {claim for run, claim in held if run == effect.run}
+        claims = {claim for run, claim in significant if run == effect.run}
         if claims & {"voice", "own"}:
             findings.insert(0, _side_finding(results, effect, claims))
         if claims & {"score", "moved"}:
@@ -56,31 +59,36 @@ def probe_verdict(results: Results, unchanged: str) -> ProbeVerdict:
     if findings:
         findings += _unmoved(tried)
     remarks = list(_remarks(results, effects, noise, bool(findings)))
-    return ProbeVerdict(findings, remarks, {run for run, claim in held if claim == "score"})
+    return ProbeVerdict(findings, remarks, {run for run, claim in significant if claim == "score"})
 
 
 def _tests(
     results: Results, effect: Effect, noise: Effect | None
 ) -> Iterator[tuple[str, float | None]]:
-    """Each claim that the effect could support, with its p-value."""
+    """Each claim that the effect could support, with its p-value.
+
+    "score" is that the score changed, and "moved" that more answers changed than noise explains.
+    "voice" is that the answers follow the other clip's voice, and "own" the item's own reference.
+    """
     has_moved = effect.moved.any()
     if has_moved and effect.gap:
         yield "score", effect.gap.p_value
     if has_moved and noise:
-        # Noise strikes each request alone, so this test needs no clusters.
+        # Noise is independent for each request, so this test needs no clusters.
         both = pd.concat([effect.moved, noise.moved], axis="columns").dropna()
         tested = paired_tests(both, choices=True)
         yield "moved", tested.p_value[0, 1] if tested.difference[0, 1] > 0 else 1
     if effect.change == OTHER_VOICE and len(sides := sides_taken(results, effect.run)):
         # A model that dubbing merely confuses also names the voice more often than it did before.
-        harder = max("voice before", "voice by luck", key=lambda name: sides[name].mean())
-        for side, baseline in (("voice", harder), ("own", "own by luck")):
+        stricter = max("voice before", "voice by luck", key=lambda name: sides[name].mean())
+        for side, baseline in (("voice", stricter), ("own", "own by luck")):
             lead = paired_difference(results, sides[side], sides[baseline])
             if round(lead.difference, 9):
                 yield side, lead.p_value if lead.difference > 0 else 1
 
 
 def _side_finding(results: Results, effect: Effect, claims: set[str]) -> ProbeFinding:
+    """Whether the model follows another clip's voice, or the rest of the item."""
     sides = sides_taken(results, effect.run)
     by_voice, by_own = len(items_with(sides["voice"])), len(items_with(sides["own"]))
     rest = [each for each in results.runs[effect.unchanged].channels if each != "voice"]
@@ -124,13 +132,13 @@ def _moved_of_all(effect: Effect) -> str:
 
 
 def _unmoved(tried: Sequence[Effect]) -> list[ProbeFinding]:
-    """The changes that moved nothing. That is telling only of a model that something does move."""
-    if not (still := [effect for effect in tried if not effect.moved.any()]):
+    """A finding on the changes that altered no answer, for a model that other changes do affect."""
+    if not (inert := [effect for effect in tried if not effect.moved.any()]):
         return []
-    conditions = [CHANGES[effect.change].condition.lower() for effect in still]
-    items = {item for effect in still for item in effect.moved.index}
+    conditions = [CHANGES[effect.change].condition.lower() for effect in inert]
+    items = {item for effect in inert for item in effect.moved.index}
     text = f"On {counted(len(items), 'item')}, no answer changes {', or '.join(conditions)}."
-    return [ProbeFinding(text, token("probed", *(effect.run for effect in still)), "")]
+    return [ProbeFinding(text, token("probed", *(effect.run for effect in inert)), "")]
 
 
 def _remarks(

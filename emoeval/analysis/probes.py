@@ -1,4 +1,4 @@
-"""What each change did to a model: to its score, to its answers, and whose side it took."""
+"""The results of a probe, which asks a model the same items again with something changed."""
 
 import math
 from collections import Counter, defaultdict
@@ -27,14 +27,14 @@ class Effect(NamedTuple):
     change: str
     run: str
     unchanged: str
-    items: int  # that both runs have a score for
-    gap: Difference | None  # changed less unchanged; None if the two cannot be compared
+    items: int  # how many items both runs have a score for
+    gap: Difference | None  # changed minus unchanged; None if the two cannot be compared
     moved: pd.Series  # for each item that both answered, the percentage of its answers that differ
 
 
 @cached_on_results
 def probes(results: Results) -> dict[str, list[Effect]]:
-    """By the id of each unchanged run, the effects of its changes, in the order of their table."""
+    """The effects of the changes, in the order of `CHANGES`, by the id of the unchanged run."""
     found = defaultdict(list)
     for change in CHANGES:
         for run, changed in results.changed.items():
@@ -77,34 +77,38 @@ def items_with(percentages: pd.Series) -> list[str]:
 
 @cached_on_results
 def sides_taken(results: Results, run: str) -> pd.DataFrame:
-    """For each item of a run under `other-voice`, percentages of its answers.
+    """For a run whose clips had another clip's voice: whether its answers follow that voice.
 
-    `voice` are the other clip's reference, and `own` are the item's own. The other columns are
-    to test these against: `voice before` is from the unchanged answers, and each `by luck` is what
-    the run's answers would get if they were dealt out to the items at random.
+    There is a row for each item, and each column is a percentage of the item's answers:
+
+    - `voice` gave the other clip's reference, and `own` gave the item's own reference.
+    - `voice before` is `voice` for the unchanged run's answers.
+    - `voice by luck` and `own by luck` are what the run would get with its answers shuffled among
+      the items that have the same options.
     """
-    pack, drawn = results.whole_pack, other_voices(results.whole_pack)
+    pack = results.whole_pack
     # A pack that was edited since may draw other voices than those that the model heard.
     heard = {each.item: each.voice_of for each in results.runs[run].answers if each.voice_of}
-    voices = drawn | {item: pack.by_id[of] for item, of in heard.items() if of in pack.by_id}
+    voices = other_voices(pack) | {x: pack.by_id[of] for x, of in heard.items() if of in pack.by_id}
     pairs = [(row, old) for row, old in _paired_rows(results, run) if row.item in voices]
-    said: dict[Any, Counter[frozenset[str]]] = defaultdict(Counter)
+    answers_by_options: dict[Any, Counter[frozenset[str]]] = defaultdict(Counter)
     for row, _ in pairs:
-        said[_offered(pack.by_id[row.item])][_labels_in(row.parsed)] += 1
+        answers_by_options[_offered(pack.by_id[row.item])][_labels_in(row.parsed)] += 1
     columns: dict[str, list[tuple[str, float]]] = defaultdict(list)
     for row, old in pairs:
         item, other = pack.by_id[row.item], voices[row.item]
-        dealt = said[_offered(item)]
+        pool = answers_by_options[_offered(item)]
         for side, source in (("voice", other), ("own", item)):
-            lucky = sum(count for labels, count in dealt.items() if _is_reference(labels, source))
+            lucky = sum(count for labels, count in pool.items() if _is_reference(labels, source))
             columns[side].append((item.id, _is_reference(_labels_in(row.parsed), source)))
-            columns[f"{side} by luck"].append((item.id, lucky / dealt.total()))
+            columns[f"{side} by luck"].append((item.id, lucky / pool.total()))
         columns["voice before"].append((item.id, _is_reference(_labels_in(old.parsed), other)))
     names = ("voice", "voice before", "voice by luck", "own", "own by luck")
     return pd.DataFrame({name: _percent_by_item(columns[name]) for name in names})
 
 
 def _offered(item: Item) -> tuple[frozenset[str], ...]:
+    """The item's options, whatever their order."""
     return tuple(map(frozenset, item.option_labels))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emoeval.analysis.findings.pattern import p_of_gathering
+from emoeval.analysis.findings.pattern import p_commoner_inside
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.query import token
 from emoeval.analysis.results import Results, cached_on_results
@@ -69,7 +69,7 @@ def shortcuts(results: Results) -> list[Shortcut]:
         if not rule or rule.right < least_right or _restates_the_reference(pack, tag, values):
             continue
         inside = np.array([item.tags.get(tag) == rule.value for item in pack.items])
-        luck = p_of_gathering(references == rule.answer, inside, np.arange(len(inside)))
+        luck = p_commoner_inside(references == rule.answer, inside, np.arange(len(inside)))
         if luck * rules_tried < ALPHA:
             guesses = [rule.answer if is_inside else rule.otherwise for is_inside in inside]
             score = _mean_score(pack, pack.items, guesses)

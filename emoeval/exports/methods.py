@@ -140,6 +140,8 @@ def _coding(taxonomy: Taxonomy) -> Iterator[str]:
     )
     if not is_random:
         yield "Those intervals hold only if the answers were chosen at random."
+    if taxonomy.about_late_types:
+        yield taxonomy.about_late_types
     if isinstance(taxonomy, ModelTaxonomy):
         yield taxonomy.agreed
         return

@@ -213,6 +213,38 @@ def test_a_person_who_tagged_before_a_type_existed_has_not_said_no_to_it(workspa
     assert (found["kappa"], found["disputed"]) == (1, 0)
 
 
+def test_a_share_leaves_out_the_answers_that_were_tagged_before_its_type_existed(workspace):
+    errors = queue(workspace)
+    for item in errors[:10]:
+        tag(workspace, item, "literal")
+    for item, text in zip(errors[10:15], ["echo", "echo", "", "", ""], strict=True):
+        tag(workspace, item, text)
+    tag(workspace, errors[3], "echo")  # going back to pick an example must not raise the share
+    found = {row["type"]: row["runs"]["m"] for row in emoeval_json("errors", "toy", "m")["types"]}
+    figures = {
+        name: (len(x["items"]), x["answers"], round(x["share"])) for name, x in found.items()
+    }
+    assert figures == {"literal": (10, 15, 67), "echo": (3, 4, 25)}
+    assert "For “echo”, the share is of" in " ".join(emoeval("errors", "toy", "m").stdout.split())
+
+
+def test_a_models_sample_is_not_called_random_once_the_threshold_makes_other_errors(
+    workspace, mock, tmp_path
+):
+    def paragraph():
+        path = tmp_path / "methods.md"
+        emoeval("export", "toy", "--run", "m", "--tagged-by", "wise", "--methods", "--out", path)
+        return path.read_text("utf-8")
+
+    explain(mock, "--limit", "40")
+    assert "Of 50 errors, a random sample of 40 was coded" in paragraph()
+    workspace.notebook.save_study(Study("toy", "m", below=101))
+    assert "Of 60 errors, 40 were coded" in paragraph()
+    assert "only if the answers were chosen at random" in paragraph()
+    explain(mock, "--limit", "40")
+    assert "Of 60 errors, a random sample of 4" in paragraph()
+
+
 def test_a_visitor_never_sees_the_owners_tags_and_they_go_with_their_pack(workspace, mock):
     explain(mock)
     visitors = Library(workspace, Audience(shared=frozenset({"all"})))

@@ -9,7 +9,7 @@ from scipy import stats
 
 import emoeval as api
 from emoeval.analysis.findings import findings_between, findings_of
-from emoeval.analysis.findings.pattern import p_of_gathering, p_of_positive
+from emoeval.analysis.findings.pattern import p_commoner_inside, p_positive_sum
 from emoeval.analysis.library import Library
 from emoeval.analysis.query import Query, token
 from emoeval.kinds.labels.item import LabelsItem
@@ -189,12 +189,12 @@ def test_a_tag_of_whole_speakers_is_tested_as_the_speakers_own_rates_are(speaker
     wrong = random.random(len(inside)) < random.uniform(0.1, 0.4, speakers)[clusters] + inside / 4
     rates = wrong.reshape(speakers, -1).mean(axis=1)
     expected = stats.ttest_ind(rates[::2], rates[1::2], alternative="greater")
-    assert p_of_gathering(wrong, inside, clusters) == pytest.approx(expected.pvalue)
+    assert p_commoner_inside(wrong, inside, clusters) == pytest.approx(expected.pvalue)
 
 
 def test_a_gap_between_the_only_two_speakers_is_no_finding():
     clusters = np.repeat([0, 1], 100)
-    assert p_of_gathering(np.arange(200) < 60, clusters == 0, clusters) == 1
+    assert p_commoner_inside(np.arange(200) < 60, clusters == 0, clusters) == 1
 
 
 def test_too_few_clusters_are_not_taken_for_an_absence_of_patterns(home):
@@ -235,12 +235,12 @@ def test_the_two_tests_agree_with_scipy():
     random = np.random.default_rng(0)
     values, clusters = random.normal(0.2, 1, 90), np.arange(90) % 15
     expected = stats.ttest_1samp(np.bincount(clusters, values), 0, alternative="greater")
-    assert p_of_positive(values, clusters) == pytest.approx(expected.pvalue)
+    assert p_positive_sum(values, clusters) == pytest.approx(expected.pvalue)
     inside = np.arange(12) < 6
     outcome = np.arange(12) < 7  # so few items that the exact test is the stricter
     table = stats.contingency.crosstab(~inside, ~outcome).count
     exact = stats.fisher_exact(table, alternative="greater").pvalue
-    assert p_of_gathering(outcome, inside, np.arange(12)) == pytest.approx(exact)
+    assert p_commoner_inside(outcome, inside, np.arange(12)) == pytest.approx(exact)
 
 
 @pytest.mark.slow

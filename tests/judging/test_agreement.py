@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emoeval.analysis.judge_agreement import compare_judges, expert_agreement, kappa
+from emoeval.analysis.judge_agreement import compare_judges, expert_agreement, weighted_kappa
 from emoeval.sources.install import install
 from emoeval.store.run_files import write_run
 from emoeval.web.pages.judge import judge_page
@@ -20,9 +20,11 @@ def scikit_kappa(first, second):
 @given(st.lists(st.tuples(st.integers(1, 5), st.integers(1, 5)), min_size=2))
 def test_kappa_is_scikit_learns(pairs):
     if len({mark for pair in pairs for mark in pair}) == 1:
-        assert kappa(pairs) is None
+        assert weighted_kappa(pairs) is None
     else:
-        assert kappa(pairs) == pytest.approx(scikit_kappa(*zip(*pairs, strict=True)), abs=1e-9)
+        assert weighted_kappa(pairs) == pytest.approx(
+            scikit_kappa(*zip(*pairs, strict=True)), abs=1e-9
+        )
 
 
 def test_judge_and_person_are_compared_on_the_answers_that_both_marked(home):

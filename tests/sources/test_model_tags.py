@@ -57,5 +57,5 @@ def test_claudes_shipped_tags_still_fit_their_replies_and_say_that_they_are_unch
 ):
     taxonomy = taxonomy_of(library, pack)
     [run] = taxonomy.runs
-    assert taxonomy.finished(run) == set(taxonomy.errors(run)[:100])
+    assert taxonomy.samples[run] == taxonomy.queue(run)[:100]
     assert taxonomy.agreed.startswith("Unchecked")

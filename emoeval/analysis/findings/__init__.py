@@ -1,7 +1,7 @@
 """Why a run fails: the few patterns in its errors that are more than chance.
 
-A search is one function from a run's evidence to the patterns that it tried. To add a kind of
-finding, write such a function and add it to `SEARCHES`, here or in a kind's `analysis.py`.
+A *search* is a function that takes a `RunEvidence`, and yields each `ErrorPattern` that it tested.
+To add a kind of finding, add a search to `SEARCHES`, here or in a kind's `analysis.py`.
 """
 
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.significance import ALPHA, least_p
 
 MOST_FINDINGS = 5
-LEAST_WEIGHT = 0.04
+LEAST_WEIGHT = 0.04  # a finding must account for this share of the errors
 # Where two patterns account for as many errors, the search that is listed first wins.
 SEARCHES = (
     replies.without_answers,
@@ -30,17 +30,17 @@ SEARCHES = (
 def _most_telling(patterns: Iterable[ErrorPattern], level: float) -> list[ErrorPattern]:
     """The significant patterns that account for most errors, with no item in two of them.
 
-    A pattern goes without the items of those before it, and is dropped if they are most of its own.
+    A pattern loses any item that an earlier finding has, and is dropped if it loses most of them.
     """
-    waiting = [each for each in patterns if each.p_value < level and each.items]
+    significant = [each for each in patterns if each.p_value < level and each.items]
     chosen: list[ErrorPattern] = []
     taken: set[str] = set()
     while len(chosen) < MOST_FINDINGS:
-        rests = [_without(each, taken) for each in waiting]
-        rests = [each for each in rests if each.weight >= LEAST_WEIGHT]
-        if not rests:
+        remaining = [_without(each, taken) for each in significant]
+        remaining = [each for each in remaining if each.weight >= LEAST_WEIGHT]
+        if not remaining:
             break
-        chosen.append(max(rests, key=lambda each: round(each.weight, 9)))
+        chosen.append(max(remaining, key=lambda each: round(each.weight, 9)))
         taken.update(chosen[-1].items)
     return chosen
 
@@ -69,7 +69,7 @@ def findings_of(results: Results, run: str, below: float | None = None) -> list[
 
 
 def why_no_findings(results: Results) -> str:
-    """The sentence that stands in for a run's findings where there are none."""
+    """The sentence to show for a run that has no findings."""
     clusters = int(cluster_numbers(results).max()) + 1
     if least_p(clusters) >= ALPHA:
         return f"No pattern in its mistakes could be shown: {too_few(results, clusters)}."

@@ -1,4 +1,4 @@
-"""Findings in which items a run gets wrong."""
+"""Findings about which items a run gets wrong."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from emoeval.analysis.findings.pattern import (
     Evidence,
     Flags,
     RunEvidence,
-    p_of_positive,
+    p_positive_sum,
 )
 from emoeval.analysis.mistakes import first_answers, is_error
 from emoeval.analysis.people import share_right
@@ -22,7 +22,7 @@ NEARLY_ALL = 0.9
 
 
 def slices_of(evidence: Evidence) -> dict[str, Flags]:
-    """The items with each value of each tag. Tags that pick the same items make one slice."""
+    """The items with each value of each tag, by name. Tags that pick the same items count once."""
     tags = slicing_tags(evidence.results).iloc[evidence.places]
     slices = {}
     for tag, values in tags.items():
@@ -37,19 +37,21 @@ def slices_of(evidence: Evidence) -> dict[str, Flags]:
 def in_slices(evidence: RunEvidence) -> Iterator[ErrorPattern]:
     slices = slices_of(evidence)
     for name, inside in slices.items():
-        yield from evidence.where_errors_gather(inside, name, f"tagged “{name}”", name, len(slices))
+        yield from evidence.more_errors_inside(inside, name, f"tagged “{name}”", name, len(slices))
 
 
 def with_people(evidence: RunEvidence) -> Iterator[ErrorPattern]:
+    """The run errs where most people do."""
     channels = evidence.results.runs[evidence.run].channels
     shares = np.array(
         [share_right(evidence.results.pack, item, channels) for item in evidence.items]
     )
     where = "that most people get wrong too"
-    yield from evidence.where_errors_gather(shares < 0.5, "people err too", where, "People err")
+    yield from evidence.more_errors_inside(shares < 0.5, "people err too", where, "People err")
 
 
 def with_other_models(evidence: RunEvidence) -> Iterator[ErrorPattern]:
+    """The run errs where nearly every other model does."""
     results, own = evidence.results, evidence.results.runs[evidence.run]
     others = [
         results.runs[run]
@@ -68,7 +70,7 @@ def with_other_models(evidence: RunEvidence) -> Iterator[ErrorPattern]:
     alone = int((evidence.wrong & compared & (failed == 0)).sum())
     every = "every" if (failed == answered)[hard].all() else "nearly every"
     own_errors = f"it is the only one to err on {alone:,}" if alone else "it never errs alone"
-    for found in evidence.where_errors_gather(hard, "other models err too", "", ""):
+    for found in evidence.more_errors_inside(hard, "other models err too", "", ""):
         shared = len(found.items)
         claim = (
             f"{every.capitalize()} other model is also wrong on {evidence.of_its_errors(shared)}, "
@@ -80,6 +82,7 @@ def with_other_models(evidence: RunEvidence) -> Iterator[ErrorPattern]:
 
 
 def in_second_questions(evidence: RunEvidence) -> Iterator[ErrorPattern]:
+    """Where a clip has two questions, the run fails the second more often than the first."""
     by_clip = defaultdict(list)
     for index, item in enumerate(evidence.items):
         if item.media:
@@ -92,7 +95,7 @@ def in_second_questions(evidence: RunEvidence) -> Iterator[ErrorPattern]:
     if not pairs:
         return
     firsts, seconds = np.array(pairs).T
-    slips = evidence.wrong[seconds].astype(int) - evidence.wrong[firsts]
+    slips = evidence.wrong[seconds].astype(int) - evidence.wrong[firsts]  # 1, 0 or -1
     slipped, recovered = int((slips > 0).sum()), int((slips < 0).sum())
     claim = (
         f"On {slipped:,} of {len(pairs):,} clips it answers the first question rightly and then "
@@ -103,6 +106,6 @@ def in_second_questions(evidence: RunEvidence) -> Iterator[ErrorPattern]:
         claim,
         evidence.ids(seconds[slips > 0]),
         (slipped - recovered) / evidence.errors,
-        p_of_positive(slips, evidence.clusters[seconds]),
+        p_positive_sum(slips, evidence.clusters[seconds]),
         Bars("Clips", {"Fails only the second": slipped, "Fails only the first": recovered}),
     )

@@ -1,4 +1,7 @@
-"""Findings in where two runs differ. Only the items that one of them wins are looked at."""
+"""Findings about where two runs differ.
+
+The evidence holds only the items that one run wins. `wrong` marks those that the first run loses.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,7 +18,7 @@ from emoeval.analysis.findings.pattern import (
     Evidence,
     Flags,
     RunEvidence,
-    p_of_gathering,
+    p_commoner_inside,
 )
 from emoeval.analysis.results import Results, run_names
 
@@ -72,6 +75,6 @@ def where_runs_differ(results: Results, first: str, second: str) -> Iterator[Err
                 claim,
                 evidence.ids(inside & lost),
                 (losses - wins) / len(lost),
-                2 * len(groups) * p_of_gathering(lost, inside, evidence.clusters),
+                2 * len(groups) * p_commoner_inside(lost, inside, evidence.clusters),
                 Bars("Wins there", {names[winner]: losses, names[loser]: wins}),
             )

@@ -1,4 +1,7 @@
-"""What a finding is, what it is looked for in, and the two tests that it must pass."""
+"""What the searches for findings share: their input, their output and their two tests.
+
+A *cluster* is a group of items that are not independent, such as one speaker's clips.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -43,10 +46,10 @@ class ErrorPattern(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
-    """Some items, each with an outcome to explain. Every array has one entry for each item."""
+    """Some items, and which of them are `wrong`. Every array has one entry for each item."""
 
     results: Results
-    places: NDArray[Any]  # of the items in the pack
+    places: NDArray[Any]  # each item's index in the pack
     wrong: Flags
 
     @cached_property
@@ -91,7 +94,7 @@ class RunEvidence(Evidence):
     def of_its_errors(self, count: int) -> str:
         return f"{count:,} of its {counted(self.errors, 'error')}"
 
-    def where_errors_gather(
+    def more_errors_inside(
         self, inside: Flags, key: str, where: str, name: str, tried: int = 1
     ) -> list[ErrorPattern]:
         """The pattern, if any, that the run errs more often on the items `inside` than the rest.
@@ -107,29 +110,29 @@ class RunEvidence(Evidence):
             f"It is wrong on {errors:,} of the {size:,} items {where} ({rate:.0%}), against "
             f"{usual:.0%} of the rest, or about {counted(round(excess), 'error')} more"
         )
-        p_value = tried * p_of_gathering(self.wrong, inside, self.clusters)
+        p_value = tried * p_commoner_inside(self.wrong, inside, self.clusters)
         bars = Bars("Wrong", {name: rate, "The rest": usual}, "{:.0%}")
         items = self.ids(inside & self.wrong)
         return [ErrorPattern(key, claim, items, excess / self.errors, p_value, bars)]
 
 
-def p_of_positive(values: NDArray[Any], clusters: NDArray[Any], spent: float = 0) -> float:
+def p_positive_sum(values: NDArray[Any], clusters: NDArray[Any], lost_freedom: float = 0) -> float:
     """The one-sided p-value that the values add up to more than zero: a t-test on cluster sums.
 
-    `spent` is the degrees of freedom that were used up in making the values.
+    `lost_freedom` is the degrees of freedom that were used up in making the values.
     """
     sums = np.bincount(clusters, values)[np.bincount(clusters) > 0]
-    freedom = len(sums) - 1 - spent
+    freedom = len(sums) - 1 - lost_freedom
     if freedom < 1 or sums.sum() <= 1e-9:
         return 1.0
     with np.errstate(divide="ignore"):
-        t = sums.mean() / (sums.std(ddof=1 + spent) / np.sqrt(len(sums)))
+        t = sums.mean() / (sums.std(ddof=1 + lost_freedom) / np.sqrt(len(sums)))
     # A few values that are all alike have no spread, yet could share their sign by chance.
     least = 0.5 ** min(int(np.count_nonzero(values)), 1000)
     return max(float(scipy.special.stdtr(freedom, -t)), least)
 
 
-def p_of_gathering(outcome: Flags, inside: Flags, clusters: NDArray[Any]) -> float:
+def p_commoner_inside(outcome: Flags, inside: Flags, clusters: NDArray[Any]) -> float:
     """The one-sided p-value that the outcome is commoner `inside` than outside.
 
     Fisher's exact test is sound for small counts, and the t-test for clusters. Both must agree.
@@ -137,16 +140,19 @@ def p_of_gathering(outcome: Flags, inside: Flags, clusters: NDArray[Any]) -> flo
     if not inside.any() or inside.all():
         return 1.0
     covariances = (inside - inside.mean()) * (outcome - outcome.mean())
-    # Setting some clusters against others, as men against women, costs a degree of freedom.
-    # A slice that has the same share of every cluster, as an emotion may, costs none.
+    # If `inside` holds whole clusters, such as all male speakers, the test loses one degree of
+    # freedom. If it holds the same share of every cluster, as an emotion may, the test loses none.
     shares = np.bincount(clusters, inside)[clusters] / np.bincount(clusters)[clusters]
-    by_cluster = p_of_positive(covariances, clusters, spent=float(shares.var() / inside.var()))
+    by_cluster = p_positive_sum(
+        covariances, clusters, lost_freedom=float(shares.var() / inside.var())
+    )
+    # Fisher's test: the hypergeometric chance of at least this many outcomes inside.
     total, size, hits = len(outcome), int(inside.sum()), int(outcome.sum())
     more = np.arange((outcome & inside).sum(), min(size, hits) + 1)
-    ways = _log_ways(hits, more) + _log_ways(total - hits, size - more)
-    return max(by_cluster, float(np.exp(ways - _log_ways(total, size)).sum()))
+    ways = _log_binomial(hits, more) + _log_binomial(total - hits, size - more)
+    return max(by_cluster, float(np.exp(ways - _log_binomial(total, size)).sum()))
 
 
-def _log_ways(among: int, chosen: Any) -> Any:
+def _log_binomial(among: int, chosen: Any) -> Any:
     """The logarithm of the binomial coefficient. `scipy.stats` would take a second to import."""
     return -np.log(among + 1) - scipy.special.betaln(among - chosen + 1, chosen + 1)

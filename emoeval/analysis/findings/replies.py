@@ -1,4 +1,4 @@
-"""Findings in a run's replies as text: those that give no answer, and the phrases that they use."""
+"""Findings about the text of a run's replies: unreadable replies, and recurring phrases."""
 
 import re
 from collections import Counter, defaultdict
@@ -51,7 +51,7 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
 
 
 def _is_telling(phrase: tuple[str, ...], answer_words: set[str]) -> bool:
-    """A phrase with an option's word in it only repeats the answer."""
+    """Whether a phrase says more than grammar, and does not just repeat an option."""
     if not answer_words.isdisjoint(phrase):
         return False
     if re.match(f"[{_UNSPACED}]", phrase[0]):
@@ -59,48 +59,51 @@ def _is_telling(phrase: tuple[str, ...], answer_words: set[str]) -> bool:
     return any(len(word) >= SHORTEST_TELLING_WORD for word in phrase)
 
 
-def _users_of_phrases(evidence: RunEvidence) -> dict[tuple[str, ...], list[int]]:
-    """For each phrase that is the model's own wording, the readable answers that use it."""
-    users, echoes = defaultdict(list), Counter[tuple[str, ...]]()
+def _uses_of_phrases(evidence: RunEvidence) -> dict[tuple[str, ...], list[int]]:
+    """For each common phrase, the indexes of the readable answers that use it.
+
+    A phrase is left out if over a tenth of its uses only echo the item's own text.
+    """
+    uses_of, echoes = defaultdict(list), Counter[tuple[str, ...]]()
     labels = Counter[str]()
     for index, (item, answer) in enumerate(zip(evidence.items, evidence.answers, strict=True)):
         offered = [*item.rated_labels, *(label for each in item.option_labels for label in each)]
         labels.update(offered)
         if evidence.rows[index].problem:
             continue
-        said = _phrases(" ".join(item.texts_to_mark(answer)))
-        for phrase in said:
-            users[phrase].append(index)
-        if said:
-            echoes.update(said & _phrases("\n".join([item.scene, item.question, *offered])))
+        used = _phrases(" ".join(item.texts_to_mark(answer)))
+        for phrase in used:
+            uses_of[phrase].append(index)
+        if used:
+            echoes.update(used & _phrases("\n".join([item.scene, item.question, *offered])))
     common = (label for label, uses in labels.items() if uses >= FEWEST_USES)
     answer_words = {label.casefold() for label in common}
     return {
         phrase: indexes
-        for phrase, indexes in users.items()
+        for phrase, indexes in uses_of.items()
         if len(indexes) >= max(FEWEST_USES, 10 * echoes[phrase])
         and _is_telling(phrase, answer_words)
     }
 
 
 def in_phrases(evidence: RunEvidence) -> Iterator[ErrorPattern]:
-    users, total = _users_of_phrases(evidence), len(evidence.rows)
+    uses_of, total = _uses_of_phrases(evidence), len(evidence.rows)
 
-    def promise(phrase: tuple[str, ...]) -> tuple[float, int, int, tuple[str, ...]]:
+    def strength(phrase: tuple[str, ...]) -> tuple[float, int, int, tuple[str, ...]]:
         """How far the phrase's errors stand out, as a rough z-score.
 
         Among pieces of one sentence, a short one that starts and ends on long words reads best.
         """
-        uses = len(users[phrase])
-        excess = evidence.wrong[users[phrase]].sum() - uses * evidence.errors / total
+        uses = len(uses_of[phrase])
+        excess = evidence.wrong[uses_of[phrase]].sum() - uses * evidence.errors / total
         z_score = excess / np.sqrt(uses * (total - uses + 1))
         return z_score, len(phrase[0] + phrase[-1]), -len(phrase), phrase
 
-    for phrase in sorted(users, key=promise, reverse=True)[:PHRASES_TESTED]:
+    for phrase in sorted(uses_of, key=strength, reverse=True)[:PHRASES_TESTED]:
         inside = np.zeros(total, bool)
-        inside[users[phrase]] = True
+        inside[uses_of[phrase]] = True
         text = re.sub(rf"(?<=[{_UNSPACED}]) ", "", " ".join(phrase))
         where = f"where its reply says “{text}”"
-        yield from evidence.where_errors_gather(
-            inside, f"says {text}", where, f"“{text}”", len(users)
+        yield from evidence.more_errors_inside(
+            inside, f"says {text}", where, f"“{text}”", len(uses_of)
         )

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from string import ascii_uppercase
 from typing import cast
 
@@ -14,7 +14,7 @@ from emoeval.analysis.browse import chance_of_differing
 from emoeval.analysis.classes import class_items
 from emoeval.analysis.filters import Filter, Scope
 from emoeval.analysis.metrics import Column, Metric, Numbers, Terms
-from emoeval.analysis.mistakes import items_where
+from emoeval.analysis.mistakes import items_where, shared_options
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.scored_runs import Table, distinct
 from emoeval.analysis.significance import ExactTests
@@ -51,10 +51,12 @@ def _label_numbers(results: Results) -> tuple[np.ndarray, np.ndarray, list[str]]
     return labels, references, list(numbers)
 
 
+@lru_cache(maxsize=1)  # a leaderboard asks twice running; caching every run would fill the memory
 def _all_terms(results: Results, run_id: str) -> Terms:
-    """What each answer adds to each class's hits, support and picks.
+    """What each answer adds to each class's hits, support and picks: see `analysis/classes.py`.
 
-    An item's parts together make one class. Where references tie, the picked reference is right.
+    If an item has several parts, their labels together make one class, such as "sad, a loss".
+    If an item has several right options and the run picks one, that option is the reference.
     """
     table = results.table_of(run_id)
     table = table.only(~np.isnan(table.counted))
@@ -88,7 +90,7 @@ def class_terms(results: Results, run_id: str) -> Terms | None:
 
 
 def _forecast_rows(results: Results, run_id: str) -> Table:
-    """The run's readable answers. There are none unless every such answer has probabilities."""
+    """The run's readable answers, if they all have probabilities. Otherwise no answers."""
     table = results.table_of(run_id)
     read = table.has(None)
     is_forecast = results.numbering.width == 1 and np.isfinite(table.forecast[read]).all()
@@ -96,13 +98,8 @@ def _forecast_rows(results: Results, run_id: str) -> Table:
 
 
 def _bins(table: Table) -> Numbers:
+    """Each answer's bin of confidence, from 0."""
     return np.searchsorted(np.arange(1, BINS) / BINS, table.forecast[:, 0].round(9))
-
-
-def _forecasts(results: Results, run_id: str) -> pd.DataFrame:
-    table = _forecast_rows(results, run_id)
-    found = pd.DataFrame(table.forecast, columns=Forecast._fields)
-    return found.assign(item=table.item, bin=_bins(table))
 
 
 def _bin_terms(results: Results, run_id: str) -> Terms | None:
@@ -125,14 +122,16 @@ def _brier(confidence: Numbers, right: Numbers, error: Numbers, answers: Numbers
 
 def reliability(results: Results, run_id: str) -> pd.DataFrame:
     """For each bin that has answers: its lower edge, its confidence and accuracy, and its items."""
-    bins = _forecasts(results, run_id).groupby("bin")
+    rows = _forecast_rows(results, run_id)
+    forecasts = pd.DataFrame(rows.forecast, columns=Forecast._fields)
+    bins = forecasts.assign(item=rows.item, bin=_bins(rows)).groupby("bin")
     table = 100 * bins[["confidence", "right"]].mean()
     return table.assign(count=bins["item"].nunique(), low=table.index * BIN_POINTS)
 
 
 def _in_bin(scope: Scope, run: str, low: str, high: str) -> list[str]:
-    rows, ids = _forecasts(scope.results, run), scope.results.numbering.ids
-    return [ids[int(item)] for item in rows["item"][rows["bin"] * BIN_POINTS == int(low)]]
+    rows, ids = _forecast_rows(scope.results, run), scope.results.numbering.ids
+    return [ids[item] for item in rows.item[_bins(rows) * BIN_POINTS == int(low)]]
 
 
 _forecast_metric = partial(
@@ -167,7 +166,7 @@ COLUMNS = {"uar": Column("UAR"), "macro_f1": Column("Macro-F1"), "f1": Column("W
 
 
 def other_metrics(results: Results, run_id: str) -> dict[str, float]:
-    """Precision, recall and F1, weighted by support. So weighted, recall equals accuracy."""
+    """Precision, recall and F1, with each class weighted by its items. That recall is accuracy."""
     terms = _all_terms(results, run_id)
     weighted = {
         "accuracy": classes.accuracy,
@@ -193,29 +192,35 @@ def against_votes(pack: Pack, item: ChoiceItem, reading: Reading) -> Iterator[Se
             yield [100 if pick == others else 0 for pick in (reading[name], vote)]
 
 
-def _shared_options(offers: Counter[str], items: int) -> set[str]:
-    """The options that a confusion matrix names: all of a few, or else those of many items."""
-    if len(offers) <= MOST_CLASSES:
-        return set(offers)
-    return {label for label, count in offers.most_common(MOST_CLASSES) if count > items / 10}
+@cached_on_results
+def _named_options(results: Results) -> dict[str, set[str]]:
+    """For each part, the options that a confusion matrix names. The other options go by letter.
+
+    Those are all of a few options, or else as many sets of `shared_options` as fit.
+    """
+    named: dict[str, set[str]] = defaultdict(set)
+    for part in (part for item in _items(results) for part in item.parts):
+        named[part.name].update(part.labels)
+    for name, labels in named.items():
+        if len(labels) > MOST_CLASSES:
+            labels.clear()
+            for shared in shared_options(results)[name]:
+                if len(labels) + len(shared) <= MOST_CLASSES:
+                    labels.update(shared)
+    return named
 
 
 @cached_on_results
 def picks(results: Results, run_id: str) -> pd.DataFrame:
-    """Each pick beside its reference. Options that differ by item go by their letters."""
-    offers: dict[str, Counter[str]] = defaultdict(Counter)
-    for part in (part for item in _items(results) for part in item.parts):
-        offers[part.name].update(part.labels)
-    shared = {
-        name: _shared_options(counts, len(_items(results))) for name, counts in offers.items()
-    }
+    """The data of a confusion matrix: a row for each part of each answer."""
+    named = _named_options(results)
     given = []
     for row in results.rows_of(run_id):
         if row.problem in UNANSWERED:
             continue
         item = cast(ChoiceItem, results.pack.by_id[row.item])
         for part in item.parts:
-            lettered = not shared[part.name].issuperset(part.labels)
+            lettered = not named[part.name].issuperset(part.labels)
             names = dict(
                 zip(part.labels, ascii_uppercase if lettered else part.labels, strict=False)
             )

@@ -19,6 +19,7 @@ def _ending_at(mood: float) -> str:
 
 @cached_on_results
 def endings(results: Results, run_id: str) -> pd.DataFrame:
+    """How each talk ended. A talk's score is the partner's last mood."""
     rows = [
         (row.item, _ending_at(row.score))
         for row in results.rows_of(run_id)

@@ -13,7 +13,7 @@ from emoeval.analysis.findings.pattern import (
     Bars,
     ErrorPattern,
     RunEvidence,
-    p_of_positive,
+    p_positive_sum,
 )
 from emoeval.analysis.metrics import (
     Column,
@@ -25,7 +25,7 @@ from emoeval.analysis.metrics import (
     weighted_mean,
 )
 from emoeval.analysis.mistakes import items_where
-from emoeval.analysis.results import Results, cached_on_results
+from emoeval.analysis.results import Results, Row, cached_on_results
 from emoeval.analysis.significance import ALPHA
 from emoeval.formatting import counted, figure, listed, signed
 from emoeval.kinds import Pack
@@ -41,12 +41,13 @@ SENTIMENT_SCALE = (-3, 3)  # CMU-MOSI's and CMU-MOSEI's
 
 @cached_on_results
 def _references(results: Results) -> np.ndarray:
+    """Indexed by [item, rating]."""
     encode = results.numbering.encode
     return np.array([encode(item, item.reference) for item in results.pack.items])
 
 
 def _as_counted(results: Results, ratings: np.ndarray) -> np.ndarray:
-    """`distance.as_counted`, for a whole run at once."""
+    """EQ-Bench v1 rescales an answer's ratings to a fixed total, as `distance.as_counted` does."""
     if results.pack.metric != "eq-bench-v1":
         return ratings
     totals = np.nansum(ratings, axis=1, keepdims=True)
@@ -82,10 +83,10 @@ def _moments(results: Results, run_id: str) -> Terms:
     """The terms of the sums that a correlation needs. x is a mean rating, and y its reference."""
     table, (groups, names) = results.table_of(run_id), _label_groups(results)
     means = pd.DataFrame(_as_counted(results, table.reading)).groupby(table.item).mean()
-    said = np.asarray(means.reindex(range(len(results.pack.items))))  # by [item, rating]
-    items, places = np.nonzero(~np.isnan(said))
+    rating = np.asarray(means.reindex(range(len(results.pack.items))))  # by [item, rating]
+    items, places = np.nonzero(~np.isnan(rating))
     middle = sum(results.pack.scale) / 2  # taken off, so that large squares do not cancel
-    x, y = said[items, places] - middle, _references(results)[items, places] - middle
+    x, y = rating[items, places] - middle, _references(results)[items, places] - middle
     values = np.column_stack([np.ones_like(x), x, y, x * x, y * y, x * y])
     return Terms(items, groups[items, places], values, names)
 
@@ -120,19 +121,19 @@ def printed_metrics(results: Results) -> tuple[str, ...]:
 
 
 # The next three rules are those of `metricsTop.py` in the MMSA toolkit (github.com/thuiar/MMSA).
-# Each says which ratings are right, and which take part.
+# Each returns which ratings are right, and which ratings are counted at all.
 
 
-def _same_sign(said: Numbers, reference: Numbers) -> tuple[Numbers, Numbers]:
-    return (said > 0) == (reference > 0), reference != 0
+def _same_sign(rating: Numbers, reference: Numbers) -> tuple[Numbers, Numbers]:
+    return (rating > 0) == (reference > 0), reference != 0
 
 
-def _same_sign_with_zero(said: Numbers, reference: Numbers) -> tuple[Numbers, Numbers]:
-    return (said >= 0) == (reference >= 0), np.ones(len(said), bool)
+def _same_sign_with_zero(rating: Numbers, reference: Numbers) -> tuple[Numbers, Numbers]:
+    return (rating >= 0) == (reference >= 0), np.ones(len(rating), bool)
 
 
-def _same_point(said: Numbers, reference: Numbers) -> tuple[Numbers, Numbers]:
-    return said.clip(*SENTIMENT_SCALE).round() == reference.round(), np.ones(len(said), bool)
+def _same_point(rating: Numbers, reference: Numbers) -> tuple[Numbers, Numbers]:
+    return rating.clip(*SENTIMENT_SCALE).round() == reference.round(), np.ones(len(rating), bool)
 
 
 def _sentiment_terms(
@@ -143,10 +144,10 @@ def _sentiment_terms(
         return None
     table = results.table_of(run_id)
     table = table.only(~np.isnan(table.counted))
-    right, takes_part = rule(table.reading[:, 0], _references(results)[table.item, 0])
+    right, is_counted = rule(table.reading[:, 0], _references(results)[table.item, 0])
     weights = 1 / np.bincount(table.item)[table.item]  # the samples of an item count as one
     hits = right & table.has(None)
-    return mean_terms(table.item[takes_part], hits[takes_part], weights[takes_part])
+    return mean_terms(table.item[is_counted], hits[is_counted], weights[is_counted])
 
 
 METRICS = {
@@ -190,14 +191,22 @@ def against_votes(pack: Pack, item: IntensityItem, reading: Reading) -> Iterator
 
 @cached_on_results
 def ratings(results: Results, run_id: str) -> pd.DataFrame:
-    """A row for each rating. Its `reference` and `rating` are rounded to points of the scale."""
-    pack, given = results.pack, []
-    for row in results.rows_of(run_id):
-        if row.parsed:
-            for gap in cast(IntensityItem, pack.by_id[row.item]).gaps(pack, row.parsed):
-                rounded = pack.nearest_point(gap.reference), pack.nearest_point(gap.rating)
-                given.append((row.item, gap.label, gap.rating - gap.reference, *rounded))
-    return pd.DataFrame(given, columns=["item", "label", "error", "reference", "rating"])
+    """A row for each rating that the run gave. `rating` and `reference` are rounded."""
+    pack = results.pack
+    rows = [
+        (row.item, row.sample, gap.label, gap.rating, gap.reference)
+        for row in results.rows_of(run_id)
+        if row.parsed
+        for gap in cast(IntensityItem, pack.by_id[row.item]).gaps(pack, row.parsed)
+    ]
+    table = pd.DataFrame(
+        rows, columns=["item", "sample", "label", "exact_rating", "exact_reference"]
+    )
+    return table.assign(
+        error=table["exact_rating"] - table["exact_reference"],
+        reference=[pack.nearest_point(each) for each in table["exact_reference"]],
+        rating=[pack.nearest_point(each) for each in table["exact_rating"]],
+    )
 
 
 @cached_on_results
@@ -218,38 +227,33 @@ def label_bias(results: Results, run_id: str) -> pd.DataFrame:
     return bias.sort_values("bias", ascending=False, ignore_index=True)
 
 
-def _first_ratings(evidence: RunEvidence) -> pd.DataFrame:
-    """A row for each rating in the evidence. `row` is its answer's place there."""
-    pack = evidence.results.pack
-    given = [
-        (index, evidence.clusters[index], gap.label, gap.rating, gap.reference)
-        for index, (item, row) in enumerate(zip(evidence.items, evidence.rows, strict=True))
-        if row.parsed
-        for gap in cast(IntensityItem, item).gaps(pack, row.parsed)
-    ]
-    table = pd.DataFrame(given, columns=["row", "cluster", "label", "rating", "reference"])
-    return table.assign(error=table["rating"] - table["reference"])
+def _ratings_in(evidence: RunEvidence) -> pd.DataFrame:
+    """The `ratings` of the answers in the evidence. `row` is an answer's index there."""
+    answers = pd.DataFrame(evidence.rows, columns=Row._fields)[["item", "sample"]]
+    answers = answers.assign(row=answers.index, cluster=evidence.clusters)
+    return answers.merge(ratings(evidence.results, evidence.run))
 
 
 def _clear_gap(evidence: RunEvidence) -> float:
+    """A rating is clearly off if it is this far from its reference: a tenth of the scale."""
     low, high = evidence.results.pack.scale
     return (high - low) / 10
 
 
 def _rated_too_high_or_low(evidence: RunEvidence) -> Iterator[ErrorPattern]:
     """One pattern for all the labels that are clearly off, since they often share their items."""
-    table, clear = _first_ratings(evidence), _clear_gap(evidence)
+    table, clear = _ratings_in(evidence), _clear_gap(evidence)
     labels = [
         (f"“{name}”", own) for name, own in table.groupby("label") if len(own) >= FEWEST_ITEMS
     ]
     if table["label"].nunique() > len(labels):  # many feelings, each asked about a few times
         labels.append(("feelings in general", table))
     biases, p_values = {}, []
-    off = pd.Series(0.0, table.index)  # how far each rating errs in the way that its label does
+    off = pd.Series(0.0, table.index)  # how far each rating errs in its label's usual direction
     for label, own in labels:
         bias = own["error"].mean()
         along = own["error"] * np.sign(bias)
-        p_value = 2 * len(labels) * p_of_positive(along.to_numpy(), own["cluster"].to_numpy())
+        p_value = 2 * len(labels) * p_positive_sum(along.to_numpy(), own["cluster"].to_numpy())
         if abs(bias) >= clear and p_value < ALPHA:
             biases[label] = bias
             off[own.index] = along
@@ -274,27 +278,29 @@ def _rated_too_high_or_low(evidence: RunEvidence) -> Iterator[ErrorPattern]:
 
 
 def _huddling(evidence: RunEvidence) -> Iterator[ErrorPattern]:
-    table = _first_ratings(evidence)
+    """The run's ratings stay much closer to their mean than the references do to theirs."""
+    table = _ratings_in(evidence)
     if table.empty:
         return
-    centres = table[["rating", "reference"]].mean()
-    own, due = ((table[column] - centres[column]).abs() for column in centres.index)
-    if own.mean() > HUDDLED * due.mean() or not due.any():
+    given, references = table["exact_rating"], table["exact_reference"]
+    spread, true_spread = abs(given - given.mean()), abs(references - references.mean())
+    if spread.mean() > HUDDLED * true_spread.mean() or not true_spread.any():
         return
-    inward = table["error"] * np.sign(centres["rating"] - table["reference"])
-    items = evidence.ids(table["row"][(inward >= _clear_gap(evidence)) & (due > own)].to_numpy())
+    lost = true_spread - spread
+    inward = table["error"] * np.sign(given.mean() - references)  # the error towards the mean
+    items = evidence.ids(table["row"][(inward >= _clear_gap(evidence)) & (lost > 0)].to_numpy())
     claim = (
-        f"Its ratings huddle around {figure(centres['rating'])}, straying {figure(own.mean())} on "
-        f"average where the references stray {figure(due.mean())}, which flattens {len(items):,} "
-        f"of its {len(evidence.rows):,} answers"
+        f"Its ratings huddle around {figure(given.mean())}, straying {figure(spread.mean())} on "
+        f"average where the references stray {figure(true_spread.mean())}, which flattens "
+        f"{len(items):,} of its {len(evidence.rows):,} answers"
     )
-    spreads = {"Its ratings": own.mean(), "The references": due.mean()}
+    spreads = {"Its ratings": spread.mean(), "The references": true_spread.mean()}
     yield ErrorPattern(
         "huddling",
         claim,
         items,
-        (due - own).sum() / table["error"].abs().sum(),
-        p_of_positive((due - own).to_numpy(), table["cluster"].to_numpy()),
+        lost.sum() / table["error"].abs().sum(),
+        p_positive_sum(lost.to_numpy(), table["cluster"].to_numpy()),
         Bars("Distance from their mean", spreads, "{:.1f}"),
     )
 
@@ -310,7 +316,7 @@ FILTERS = {
         lambda scope, run, label: items_where(ratings(scope.results, run), label=label),
     ),
     "rated": Filter(
-        "{0} said {2} where the reference is {1}",
+        "{0} rating {2} where the reference is {1}",
         lambda scope, run, reference, rating: items_where(
             ratings(scope.results, run), reference=reference, rating=rating
         ),
