@@ -28,7 +28,6 @@ from emoeval.formatting import figure, listed, short_name
 from emoeval.records import Run
 from emoeval.skills import DIMENSIONS, LEVELS
 
-Profiles = AllPacks  # until the routes import `AllPacks`
 AREAS = {"level": LEVELS, "dimension": DIMENSIONS}  # by the tag that items carry
 # Packs that repeat another pack's items, with a clip, in translation or with other references.
 ORIGINALS = {"mustard-video": "mustard", "eq-bench-de": "eq-bench", "eq-bench-v1": "eq-bench"}

@@ -208,7 +208,7 @@ def test_the_overview_saves_as_a_picture(starters):
 def test_results_show_their_progress_at_first_and_keep_no_other_page_waiting(home, monkeypatch):
     library, may_score = Library(stock(home, dialogues(), scoring("good", 40))), Event()
     monkeypatch.setattr("emoeval.web.server.page_routes.PATIENCE_SECONDS", 0.01)
-    monkeypatch.setattr("emoeval.web.server.page_routes.Profiles", lambda _: may_score.wait(60))
+    monkeypatch.setattr("emoeval.web.server.page_routes.overview", lambda _: may_score.wait(60))
     with client_of(library) as client:
 
         def results():

@@ -16,9 +16,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from emoeval import resources
+from emoeval.analysis.all_packs import AllPacks
 from emoeval.analysis.library import Library
 from emoeval.analysis.models_by_packs import models_by_packs
-from emoeval.analysis.profile import Profiles
 from emoeval.asking.item_changes import given_clip
 from emoeval.errors import EmoevalError
 from emoeval.exports.examples import as_pdf
@@ -119,7 +119,7 @@ class HeavyWork:
 
 def _export(library: Library, view: View, name: str) -> Response:
     if name in TABLE_EXPORTS:
-        found = models_by_packs(Profiles(library), view.profile.models, across_packs(view))
+        found = models_by_packs(AllPacks(library), view.profile.models, across_packs(view))
         return _attachment(TABLE_EXPORTS[name](found), f"emoeval-{name}", [])
     query, picks = exactly_asked_by(library, view)
     content, warnings = exported(library, query, picks, name)
