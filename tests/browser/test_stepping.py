@@ -1,4 +1,4 @@
-"""A step shows a page that was fetched ahead, by changing the one in view. Neither may show."""
+"""A step shows a page that was fetched ahead, and draws its lower parts last. Neither may show."""
 
 import re
 
@@ -100,6 +100,18 @@ def test_an_arrow_key_changes_the_item_and_the_address_at_once(page, app):
     assert {"item=2", "__theme=dark"} <= set(address[1:].split("&"))
 
 
+def test_a_key_right_after_a_step_reaches_a_card_below_the_window(page, app, stocked):
+    runs = ",".join(path.stem for path in stocked.run_files("eq-bench")[:6])
+    page.goto(f"{app}/?pack=eq-bench&sort=order&item=1&runs={runs}")
+    wait_until_fetched(page)
+    page.evaluate(
+        """() => ["ArrowRight", "6"].forEach((key) =>
+          document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })))"""
+    )
+    expect_item(page, "2")
+    expect(page.locator("[data-tag]").nth(5)).to_be_focused()
+
+
 def test_back_undoes_each_click_and_returns_to_where_it_was_made(page, app):
     def click(*items):
         page.evaluate(
@@ -153,7 +165,6 @@ def test_the_list_scrolls_to_the_item(page, app, width):
 
 @pytest.mark.parametrize("pack", ["eq-bench", "mustard", "ravdess"])
 def test_an_item_that_was_stepped_to_is_the_same_as_one_opened_afresh(page, app, pack):
-    """Steps change the page in place, so whatever the user did to the last item must go."""
     markup = """item => { const copy = item.cloneNode(true); copy.normalize();
         for (const each of copy.querySelectorAll("[style='']")) each.removeAttribute("style");
         return [...copy.querySelectorAll("*")].map(each => [each.localName,
@@ -170,6 +181,7 @@ def test_an_item_that_was_stepped_to_is_the_same_as_one_opened_afresh(page, app,
         page.get_by_label("Next item").click()
         expect(page.locator(".item .place")).to_contain_text(f"{place} of")
     expect(page.get_by_label("The reply to score")).to_have_value("")
+    expect(page.locator(".item > footer summary")).to_be_visible()
     stepped = page.locator(".item").evaluate(markup)
     page.reload()
     assert page.locator(".item").evaluate(markup) == stepped

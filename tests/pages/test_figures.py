@@ -9,7 +9,7 @@ from emoeval.analysis.library import Library
 from emoeval.records import Answer
 from emoeval.skills import skill_tags
 from emoeval.store.notes import Note
-from emoeval.web.charts.chart_types import count_bars
+from emoeval.web.charts.chart_types import Axis, count_bars, heat_map
 from emoeval.web.charts.vega import as_svg
 from emoeval.web.pages.analyse import analyse_page
 from emoeval.web.pages.leaderboard import leaderboard_page
@@ -79,8 +79,8 @@ def test_marks_open_what_they_count_where_runs_lack_answers(home, item, replies,
     assert "filter=scored:" in pages[-3]
     assert "filter=shared:" in pages[-2]
     assert "filter=same-miss:" in pages[3]
-    heat_map = rows_of(charts(pages[0])[0])
-    assert len({(row["name"], row["value"]) for row in heat_map}) == len(heat_map)
+    cells = rows_of(charts(pages[0])[0])
+    assert len({(row["name"], row["value"]) for row in cells}) == len(cells)
     for chart in (chart for page in pages[:-3] for chart in charts(page)):
         alt.LayerChart.from_dict(chart)
 
@@ -177,3 +177,21 @@ def test_an_axis_of_counts_names_each_number_once():
         labels = [int(label) for label in re.findall(r">(\d+)</text>", axis)]
         assert len(labels) > 1
         assert labels == sorted(set(labels))
+
+
+def test_a_heat_maps_labels_slant_only_where_they_would_collide():
+    names = ["angry", "fearful", "happy", "neutral", "sad", "surprised"]
+    table = pd.DataFrame({"a": names, "b": names, "count": 1, "link": ""})
+    wide = heat_map(table, Axis("a", None, names), Axis("b", None, names), "count")
+    others = [each for each in wide["params"] if each["name"] != "WIDTH"]
+    on_a_phone = wide | {"params": [*others, {"name": "WIDTH", "value": 336}]}
+    assert ["rotate(45)" in drawn for drawn in as_svg([wide, on_a_phone])] == [False, True]
+
+
+def test_explore_and_results_offer_the_same_tags_but_none_that_every_item_has(home):
+    items = [choice_item(age, tags={"age": age, "place": "home"}) for age in ("teen", "adult")]
+    library = Library(stock(home, pack_of(*items), run_of("a", [Answer(item="teen", reply="A")])))
+    view = View(pack="toy")
+    in_results = re.findall(r'<option value="(tag:[^"]*)"', leaderboard_page(library, view).html)
+    in_explore = [text for text in select(library, view).offered_filters() if "tag:" in text]
+    assert in_results == in_explore == ["tag:age:adult", "tag:age:teen"]

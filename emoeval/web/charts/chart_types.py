@@ -13,7 +13,6 @@ from emoeval.web.charts.style import (
     ACCENT,
     INK,
     MUTED,
-    NAME_WIDTH,
     SURFACE,
     Chart,
     layered,
@@ -25,6 +24,8 @@ from emoeval.web.charts.style import (
 
 MOST_DOTS = 1500  # more would not be seen, and would make the page megabytes long
 FEW_ROWS = 12  # up to this many rows of points or bars get more room each
+NAME_SHARE = 0.4  # a name that would take more of the chart's width is cut short
+NAME_WIDTH = {"expr": f"WIDTH * {NAME_SHARE}"}
 # Sizes in pixels.
 HEAT_MAP_HEIGHT, SCATTER_HEIGHT = 330, 380
 LOWEST_CELL, HIGHEST_CELL, NARROWEST_CELL = 22, 48, 24
@@ -40,7 +41,7 @@ class Axis(NamedTuple):
 
 def _widest(labels: Sequence[Any]) -> int:
     """About how many pixels wide the longest label is."""
-    return min(LETTER_WIDTH * max((len(str(each)) for each in labels), default=0), LONGEST_LABEL)
+    return LETTER_WIDTH * max((len(str(each)) for each in labels), default=0)
 
 
 def heat_map(table: pd.DataFrame, across: Axis, down: Axis, shade: str) -> Chart:
@@ -60,13 +61,19 @@ def heat_map(table: pd.DataFrame, across: Axis, down: Axis, shade: str) -> Chart
             axis=alt.Axis(title=title, labelColor=paint(INK), **look),
         )
 
-    def width_for(cell_width: int) -> int:
-        return _widest(down.domain) + AXIS_MARGIN + len(across.domain) * cell_width
+    def chart_width(cell_width: int) -> int:
+        """How wide the chart must be for its cells to be this wide."""
+        cells = AXIS_MARGIN + len(across.domain) * cell_width
+        return min(cells + _widest(down.domain), round(cells / (1 - NAME_SHARE)))
 
     # The top labels slant wherever the chart is too narrow for them to stand side by side.
-    angle = {"expr": f"WIDTH < {width_for(_widest(across.domain) + 4)} ? 45 : 0"}
+    is_narrow = f"WIDTH < {chart_width(_widest(across.domain) + 4)}"
+    slant = {
+        "labelAngle": {"expr": f"{is_narrow} ? 45 : 0"},
+        "labelAlign": {"expr": f"{is_narrow} ? 'right' : 'center'"},
+    }
     cells = alt.Chart().encode(
-        x=labels(alt.X, across, orient="top", labelAngle=angle, labelLimit=LONGEST_LABEL),
+        x=labels(alt.X, across, orient="top", labelLimit=LONGEST_LABEL, **slant),
         y=labels(alt.Y, down, labelLimit=NAME_WIDTH),
         tooltip=tooltip(table),
     )
@@ -82,7 +89,7 @@ def heat_map(table: pd.DataFrame, across: Axis, down: Axis, shade: str) -> Chart
     ]
     rows = len(down.domain)
     height = rows * min(max(HEAT_MAP_HEIGHT // rows, LOWEST_CELL), HIGHEST_CELL)
-    least_width = width_for(max(_widest(table["text"]) + 4, NARROWEST_CELL))
+    least_width = chart_width(max(_widest(table["text"]) + 4, NARROWEST_CELL))
     return layered(table, layers, height, [across.column, down.column], least_width)
 
 

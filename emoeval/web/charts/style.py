@@ -18,7 +18,6 @@ Chart = dict[str, Any]  # a Vega-Lite specification
 # Colours are named after the variables in base.css.
 INK, MUTED, RULE, ACCENT, SURFACE = "ink", "muted", "rule", "accent", "surface"
 USUAL_WIDTH = 560
-NAME_WIDTH = {"expr": "WIDTH * 0.4"}  # a longer name on an axis or in a legend is cut short
 # These columns of a chart's table say how to draw a mark. The other columns are its tooltip.
 DRAWING_COLUMNS = ("colour", "shape", "hollow", "text", "outlined", "link")
 
