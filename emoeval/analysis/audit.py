@@ -1,6 +1,5 @@
-"""The pack itself: what it takes to beat it blind, and which items and runs to doubt."""
+"""Audit a pack: strong baselines, doubtful references, and runs that copy each other."""
 
-from itertools import combinations
 from statistics import fmean
 
 import numpy as np
@@ -11,9 +10,12 @@ from emoeval.analysis.results import Results, Row, cached_on_results
 from emoeval.analysis.scored_runs import distinct
 
 LEAST_RUNS_TO_DISCRIMINATE = 5
+# Two runs are near duplicates if they answer alike on this share of the items that either misses.
 DUPLICATE_SHARE = 0.8
-LEAST_SHARED_MISSES = 10
-PANEL_SIZES = (3, 10)
+LEAST_MISSES = 10
+PANEL_SIZES = (3, 10)  # the fewest and the most runs that count as the strongest
+# A reference is suspect if the strongest runs would score `LEAST_AGREEMENT` against their own
+# consensus, and that is `LEAST_EXCESS` points more than they score against the reference.
 LEAST_AGREEMENT = 75
 LEAST_EXCESS = 30
 
@@ -33,7 +35,10 @@ def blind_baselines(results: Results) -> pd.DataFrame:
 
 @cached_on_results
 def item_statistics(results: Results) -> pd.DataFrame:
-    """Each item's mean score, and its correlation with the same runs' means on the other items."""
+    """Each item's mean score over the ranked runs, and its discrimination.
+
+    Discrimination is the correlation of the runs' scores on the item with their means on the rest.
+    """
     scores = results.item_scores[list(_ranked(results)["run"])]
     rest = (scores.sum() - scores) / (scores.count() - 1)
     own, others = (each.sub(each.mean(axis="columns"), axis="index") for each in (scores, rest))
@@ -45,8 +50,8 @@ def item_statistics(results: Results) -> pd.DataFrame:
 
 
 @cached_on_results
-def readings(results: Results) -> pd.DataFrame:
-    """Items down and runs across, with one number for each distinct reading of an item."""
+def _reading_codes(results: Results) -> pd.DataFrame:
+    """A row for each item and a column for each run. Equal answers have equal numbers."""
     table = results.table
     table = table.only(table.has(None) & (table.sample == 0))
     codes = np.full(results.item_scores.shape, np.nan)
@@ -57,7 +62,7 @@ def readings(results: Results) -> pd.DataFrame:
 @cached_on_results
 def shared_misses(results: Results, first: str, second: str) -> list[str]:
     """The items on which two runs give the same answer, and either falls short."""
-    codes = readings(results)
+    codes = _reading_codes(results)
     missed = (results.item_scores[[first, second]] < 100).any(axis="columns")
     return list(codes.index[(codes[first] == codes[second]) & missed])
 
@@ -66,14 +71,17 @@ def shared_misses(results: Results, first: str, second: str) -> list[str]:
 def near_duplicates(results: Results) -> pd.DataFrame:
     """Pairs of runs that make the same misses. Agreeing on a right answer shows nothing."""
     runs = results.respondents
-    codes = readings(results)[runs].to_numpy().T
+    codes = _reading_codes(results)[runs].to_numpy().T
     read, missed = ~np.isnan(codes), (results.item_scores[runs] < 100).to_numpy().T
     pairs = []
-    for first, second in combinations(range(len(runs)), 2):
-        telling = read[first] & read[second] & (missed[first] | missed[second])
-        same, total = np.count_nonzero(telling & (codes[first] == codes[second])), telling.sum()
-        if total >= LEAST_SHARED_MISSES and same >= DUPLICATE_SHARE * total:
-            pairs.append((runs[first], runs[second], same / total, total))
+    for place, run in enumerate(runs):
+        # Compare the run with all later runs at once, on the items where its reply was read.
+        own, later = (place, read[place]), (slice(place + 1, None), read[place])
+        either_missed = read[later] & (missed[own] | missed[later])
+        totals = either_missed.sum(axis=1)
+        same = (either_missed & (codes[own] == codes[later])).sum(axis=1)
+        for other in np.flatnonzero((totals >= LEAST_MISSES) & (same >= DUPLICATE_SHARE * totals)):
+            pairs.append((run, runs[place + 1 + other], same[other] / totals[other], totals[other]))
     table = pd.DataFrame(pairs, columns=["first", "second", "same", "items"])
     return table.sort_values("same", ascending=False, ignore_index=True)
 
@@ -94,16 +102,16 @@ def suspect_references(results: Results) -> pd.DataFrame:
     pack, strongest = results.pack, strongest_runs(results)
     found = []
     by_item: dict[str, list[Row]] = {item: [] for item in pack.by_id}
-    for row in results.rows(results.table.only(results.among(strongest))):
-        if row.sample == 0:
+    if pack.kind.reads_replies:  # replies that earn the same marks from a judge may still differ
+        first_samples = results.among(strongest) & (results.table.sample == 0)
+        for row in results.rows(results.table.only(first_samples)):
             by_item[row.item].append(row)
     for item, rows in by_item.items():
-        said = [row.parsed for row in rows if row.parsed]
-        # Replies that earn the same marks from a judge need not say the same.
-        if len(said) < max(2, len(strongest) / 2) or not pack.kind.reads_replies:
+        readings = [row.parsed for row in rows if row.parsed]
+        if len(readings) < max(2, len(strongest) / 2):
             continue
-        consensus = pack.by_id[item].consensus(said)
-        agreement = fmean(pack.by_id[item].agreement(pack, each, consensus) for each in said)
+        consensus = pack.by_id[item].consensus(readings)
+        agreement = fmean(pack.by_id[item].agreement(pack, each, consensus) for each in readings)
         score = fmean(row.score for row in rows if row.score is not None)
         if agreement >= LEAST_AGREEMENT and agreement - score >= LEAST_EXCESS:
             found.append((item, consensus, agreement, score, agreement - score))

@@ -21,17 +21,19 @@ from emoeval.kinds import Item, Pack
 from emoeval.scoring.score import MISSING
 
 USUAL_RUNS = 4
-CLEAR_MAJORITY = 0.65  # this much support bears a reference out in full
-TRUST_IN_MODELS = 0.8  # what the better models' support is worth, beside that of votes
+CLEAR_MAJORITY = 0.65  # a reference that this share agrees with counts as fully confirmed
+TRUST_IN_MODELS = 0.8  # the weight of the strongest models' agreement, where votes have 1
 
 
 @cached_on_results
 def mean_scores(results: Results) -> pd.Series:
+    """Each item's mean score over the runs of models and people."""
     return results.item_scores[results.respondents].mean(axis="columns")
 
 
 @cached_on_results
 def _disagreement(results: Results) -> pd.Series:
+    """For each item, how much the runs' answers differ from one another."""
     table, ids = results.table, results.numbering.ids
     read = results.among(results.respondents) & table.has(None)
     measure = getattr(results.pack.kind.analysis, "disagreement", standard_deviation)
@@ -41,7 +43,7 @@ def _disagreement(results: Results) -> pd.Series:
 
 
 def _share_of_votes(pack: Pack, item: Item) -> float:
-    """How far the votes on an item bear out its reference, from 0 to 1. NaN if it has no votes."""
+    """How far the votes on an item agree with its reference, from 0 to 1. NaN without votes."""
     shares = [s.votes.get(s.right, 0) / max(sum(s.votes.values()), 1) for s in item.surveys]
     ballots = zip(*item.votes.values(), strict=False)
     if readings := [dict(zip(item.votes, ballot, strict=True)) for ballot in ballots]:
@@ -50,22 +52,23 @@ def _share_of_votes(pack: Pack, item: Item) -> float:
 
 
 def _teaching_value(results: Results) -> pd.Series:
-    """How well votes, or else the better models, bear the reference out, times how models split.
-
-    An item is worth less for each usual run that has no readable answer to it, and for each
-    better item with the same reference, so that the first items are not all alike.
-    """
-    scores, table = results.item_scores.clip(lower=0) / 100, results.table
+    """How instructive each item is. The best have a reliable reference, and divide the models."""
+    pack, table = results.pack, results.table
+    scores = results.item_scores.clip(lower=0) / 100
     usual = [run for run in usual_runs(results) if run in results.respondents]
-    votes = pd.Series({item.id: _share_of_votes(results.pack, item) for item in results.pack.items})
-    better = scores[strongest_runs(results) or usual].mean(axis="columns")
-    by_votes, by_models = ((each / CLEAR_MAJORITY).clip(0, 1) ** 3 for each in (votes, better))
-    support = by_votes.fillna(TRUST_IN_MODELS * by_models)
-    split = sum(scores[runs].std(axis="columns", ddof=0) for runs in (usual, results.respondents))
-    read = table.item[results.among(usual) & table.has(None) & (table.sample == 0)]
-    value = (support * split * np.bincount(read, minlength=len(scores)) ** 3).fillna(0).round(9)
-    alike = value.groupby(np.array([" ".join(item.giveaways) for item in results.pack.items]))
-    return value / alike.rank(method="first", ascending=False) ** 2
+
+    votes = pd.Series({item.id: _share_of_votes(pack, item) for item in pack.items})
+    strongest = scores[strongest_runs(results) or usual].mean(axis="columns")
+    by_votes, by_models = ((each / CLEAR_MAJORITY).clip(0, 1) ** 3 for each in (votes, strongest))
+    reliability = by_votes.fillna(TRUST_IN_MODELS * by_models)
+    spread = sum(scores[runs].std(axis="columns", ddof=0) for runs in (usual, results.respondents))
+    is_readable = results.among(usual) & table.has(None) & (table.sample == 0)
+    readable_answers = np.bincount(table.item[is_readable], minlength=len(scores))
+    value = (reliability * spread * readable_answers**3).fillna(0).round(9)
+
+    # Each better item with the same reference lowers the value, so that the first items vary.
+    by_reference = value.groupby(np.array([" ".join(item.giveaways) for item in pack.items]))
+    return value / by_reference.rank(method="first", ascending=False) ** 2
 
 
 def _run_scores(results: Results, run_id: str | None) -> pd.Series:
@@ -78,19 +81,19 @@ def _run_scores(results: Results, run_id: str | None) -> pd.Series:
     return means.reindex(range(len(ids))).set_axis(ids)
 
 
-def _suspicion(results: Results, _: str | None) -> pd.Series:
+def _most_suspect_first(results: Results, _: str | None) -> pd.Series:
     excess = suspect_references(results).set_index("item")["excess"]
     return -excess.reindex(list(results.pack.by_id)).astype(float)
 
 
-def _lots(results: Results, _: str | None) -> pd.Series:
+def _shuffled(results: Results, _: str | None) -> pd.Series:
     """An order that looks random, and is the same each time."""
     return pd.Series({item: sha256(item.encode()).hexdigest() for item in results.pack.by_id})
 
 
 class Sort(NamedTuple):
     label: str
-    key: Callable[[Results, str | None], pd.Series]  # lowest first, given the first run shown
+    key: Callable[[Results, str | None], pd.Series]  # takes the first run shown; sorted ascending
 
 
 FIRST_SORT = "telling"
@@ -101,19 +104,20 @@ SORTS = {
     "easiest": Sort("Easiest", lambda results, _: -mean_scores(results)),
     "worst": Sort("Worst for the first model", _run_scores),
     "order": Sort("Original order", lambda results, _: pd.Series(0, list(results.pack.by_id))),
-    "suspect": Sort("Most doubtful answer key", _suspicion),
-    "shuffled": Sort("Shuffled", _lots),
+    "suspect": Sort("Most doubtful answer key", _most_suspect_first),
+    "shuffled": Sort("Shuffled", _shuffled),
 }
 
 
 @cached_on_results
-def _in_order(results: Results, sort: str, run_id: str | None) -> list[Item]:
+def _sorted_items(results: Results, sort: str, run_id: str | None) -> list[Item]:
     order = SORTS[sort].key(results, run_id).sort_values(kind="stable").index
     return [results.pack.by_id[item_id] for item_id in order]
 
 
 @cached_on_results
 def _searchable(results: Results, with_spoilers: bool) -> dict[str, str]:
+    """Each item's text to search. Spoilers are the tags and ids that give away its answer."""
     hidden = () if with_spoilers else results.pack.spoilers
     return {
         item.id: " ".join(
@@ -139,14 +143,14 @@ def find_items(
     among: Set[str] | None = None,
     with_spoilers: bool = True,
 ) -> list[Item]:
-    """The items that hold every word searched for."""
-    items = _in_order(results, sort, run_id if sort == "worst" else None)
+    """The items, in the order of `sort`, that are in `among` and have every word of `search`."""
+    items = _sorted_items(results, sort, run_id if sort == "worst" else None)
     if among is not None:
         items = [item for item in items if item.id in among]
     if words := search.casefold().replace("’", "'").split():
         texts = _searchable(results, with_spoilers)
         items = [item for item in items if all(word in texts[item.id] for word in words)]
-        items.sort(key=lambda item: item.id != search.strip())
+        items.sort(key=lambda item: item.id != search.strip())  # an exact id comes first
     return items
 
 
@@ -172,6 +176,7 @@ def standard_deviation(items: Numbers, readings: Numbers) -> Numbers:
 
 @cached_on_results
 def ranking(results: Results) -> list[str]:
+    """The ids of all runs, from the best score to the worst."""
     return list(standings(results)["run"])
 
 
@@ -179,30 +184,33 @@ def _is_constant(results: Results, run: str) -> bool:
     """Whether the run gives one and the same answer to every item."""
     table = results.table_of(run)
     readings = np.nan_to_num(table.reading[table.has(None)])
-    is_read = results.pack.kind.reads_replies
-    return is_read and len(readings) >= FEW_ITEMS and bool((readings == readings[0]).all())
+    if not results.pack.kind.reads_replies or len(readings) < FEW_ITEMS:
+        return False
+    return bool((readings == readings[0]).all())
 
 
 @cached_on_results
 def usual_runs(results: Results) -> tuple[str, ...]:
-    """The pack's own choice, or else the best model of each well-known family.
+    """The runs to show by default: the pack's featured runs, if it has any.
 
-    Any room that is left goes to models from best to worst, and then to a baseline.
+    Otherwise take the best model of each well-known family, then models that are evenly spaced from
+    best to worst, and then a baseline, until there are `USUAL_RUNS`.
     """
     varied = [run for run in results.respondents if not _is_constant(results, run)]
     if featured := tuple(run for run in results.pack.featured if run in varied):
         return featured
     board = standings(results)
     answering = board[board["run"].isin(varied) & (board["answered"] > 0)]
-    nearly_whole = answering["answered"] >= NEARLY_ALL * len(results.pack.items)
+    nearly_all = answering["answered"] >= NEARLY_ALL * len(results.pack.items)
     incomplete = np.array([is_incomplete(results, run) for run in answering["run"]], bool)
-    whole = answering[answering["ranked"] | (nearly_whole & incomplete)]
-    models = list((whole if len(whole) >= USUAL_RUNS - 1 else answering)["run"])
+    complete = answering[answering["ranked"] | (nearly_all & incomplete)]
+    models = list((complete if len(complete) >= USUAL_RUNS - 1 else answering)["run"])
     if len(models) > USUAL_RUNS:
         step = (len(models) - 1) / (USUAL_RUNS - 1)
         spaced = [models[round(place * step)] for place in range(USUAL_RUNS)]
         best = {family_of(results.runs[run]): run for run in reversed(models)}
-        known = [best[family] for family in KNOWN_FAMILIES if family in best]
-        return tuple(sorted([*dict.fromkeys(known + spaced)][:USUAL_RUNS], key=models.index))
+        well_known = [best[family] for family in KNOWN_FAMILIES if family in best]
+        chosen = list(dict.fromkeys(well_known + spaced))[:USUAL_RUNS]
+        return tuple(sorted(chosen, key=models.index))
     baselines = [run for run in ranking(results) if results.runs[run].origin == "baseline"]
     return (*models, *baselines[:1])[:USUAL_RUNS]

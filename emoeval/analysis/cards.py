@@ -1,4 +1,4 @@
-"""One answer, with all that explains its score."""
+"""A card: one run's answer to one item, with all that a page needs to explain its score."""
 
 import json
 import re
@@ -27,16 +27,20 @@ YOU = Run(id="you", model="You", origin="human")
 
 
 class Stretch(NamedTuple):
+    """A piece of a reply's text."""
+
     text: str
-    is_read: bool  # the answer was read here, or a tag quotes this
+    is_marked: bool  # highlighted, because the answer was read here, or an error tag quotes it
 
 
 class ReplyPassage(NamedTuple):
-    thought: str  # what the model reasoned aloud, if anything, before it said the rest
-    said: list[Stretch]
+    thought: str  # a block of reasoning, such as <think>…</think>; may be empty
+    stretches: list[Stretch]  # the text after that block
 
 
-class ReadingGiven(NamedTuple):
+class SecondReading(NamedTuple):
+    """What a model or a person made of a reply that our reader could not read."""
+
     judge: Judge
     found: Score
 
@@ -46,13 +50,13 @@ class Card:
     pack: Pack
     item: Item
     run: Run
-    badge: int | str
+    badge: int | str  # picks the run's colour and shape
     reader: Reader
     scored_pass: Pass
-    samples: list[tuple[Answer, Passes]]  # the first is shown; none where the run has no answer
+    samples: list[tuple[Answer, Passes]]  # the first is shown; empty if the run has no answer
     counted: float | None = None  # what the answer adds to its run's score
     marks: Score | None = None  # the judge's marks for an open reply, or for a reply's reasoning
-    readings: Sequence[ReadingGiven] = ()
+    readings: Sequence[SecondReading] = ()
     model_tags: Sequence[Note] = ()  # each with the name of its model as its annotator
 
     def with_quotes_marked(self, text: str) -> list[Stretch]:
@@ -61,9 +65,9 @@ class Card:
         pieces = re.split(f"({'|'.join(map(re.escape, quotes))})", text) if quotes else [text]
         return [Stretch(piece, place % 2 == 1) for place, piece in enumerate(pieces)]
 
-    def also_with_quotes_marked(self, said: Sequence[Stretch]) -> list[Stretch]:
+    def also_with_quotes_marked(self, stretches: Sequence[Stretch]) -> list[Stretch]:
         """The stretches, with quotations marked in those where no answer was read."""
-        parts = ([each] if each.is_read else self.with_quotes_marked(each.text) for each in said)
+        parts = ([x] if x.is_marked else self.with_quotes_marked(x.text) for x in stretches)
         return [stretch for part in parts for stretch in part]
 
     @property
@@ -99,10 +103,10 @@ class Card:
 
     @cached_property
     def reasons(self) -> str | None:
-        """The model's explanation without its final answer, or None if the two cannot be parted.
+        """The model's explanation without its final answer, or None if they cannot be separated.
 
-        They part in four cases: a critique between two passes, a JSON field, thinking tags, or
-        an answer alone on the last lines.
+        They can be separated in four cases: a critique between two passes, a JSON field, thinking
+        tags, or an answer alone on the last lines.
         """
         if self.score.problem or not self.score.spans:
             return None
@@ -112,14 +116,15 @@ class Card:
         if revised and "revised" in self.passes and (critique := critique.strip("*# \n")):
             return critique
         if given := _JSON_REASONS.search(reply):
-            with suppress(ValueError):
+            with suppress(ValueError):  # `encode` replaces any lone surrogate that JSON allows
                 return str(json.loads(given[1], strict=False)).encode(errors="replace").decode()
         thought = " ".join(each.thought for each in self.passages).strip()
-        unread = "".join(x.text for each in self.passages for x in each.said if not x.is_read)
-        if _says_little(unread):
+        stretches = (stretch for passage in self.passages for stretch in passage.stretches)
+        unmarked = "".join(text for text, is_marked in stretches if not is_marked)
+        if _says_little(unmarked):
             return self.pack.kind.reasons_from(_TAG.sub("", thought).strip())
         before = reply[: self.score.spans[0][0]].rpartition("\n")[0]
-        if thought or not _says_little(unread[len(before) :]):
+        if thought or not _says_little(unmarked[len(before) :]):
             return None
         return before.strip().removesuffix(f"{headings.first}:").strip()
 
@@ -146,7 +151,7 @@ class Card:
         return self.pack.verdict_digest(self.item, self.answer)
 
     def for_others(self) -> "Card":
-        """The card for a file that is handed on, without the owner's addresses and folders."""
+        """The card for an exported file, without the owner's addresses and folders."""
         public = public_header(self.run)
         run = self.run.model_copy(update={"note": public.note, "settings": public.settings})
         if RENAMED_FROM in self.run.settings:  # the public settings would show the variant
@@ -155,7 +160,7 @@ class Card:
         return replace(self, run=run, samples=samples)
 
     def read_by(self, reader: Reader) -> Score | None:
-        """What another reader makes of the reply, where that differs."""
+        """The reply's score by the strict or the tolerant reader, if it differs from `score`."""
         is_capped = self.score.problem == "capped"
         if reader == self.reader or is_capped or not self.pack.kind.reads_replies:
             return None
@@ -164,19 +169,19 @@ class Card:
 
     @cached_property
     def passages(self) -> list[ReplyPassage]:
-        """The whole reply in order, cut around its reasoning and around what was read."""
-        reply, at, passages = self.answer.reply or "", 0, [ReplyPassage("", [])]
-        folded = reasoning_spans(reply) if self.reader == "tolerant" else []
-        places = [(span, False) for span in folded] + [(span, True) for span in self.score.spans]
+        """The whole reply in order, split at its reasoning and at the text that was read."""
+        reply, position, passages = self.answer.reply or "", 0, [ReplyPassage("", [])]
+        thoughts = reasoning_spans(reply) if self.reader == "tolerant" else []
+        places = [(span, False) for span in thoughts] + [(span, True) for span in self.score.spans]
         for (start, end), is_read in sorted(places):
-            start = max(start, at)
-            passages[-1].said.append(Stretch(reply[at:start], False))
+            start = max(start, position)
+            passages[-1].stretches.append(Stretch(reply[position:start], False))
             if is_read:
-                passages[-1].said.append(Stretch(reply[start:end], True))
+                passages[-1].stretches.append(Stretch(reply[start:end], True))
             else:
                 passages.append(ReplyPassage(reply[start:end], []))
-            at = max(at, end)
-        passages[-1].said.append(Stretch(reply[at:], False))
+            position = max(position, end)
+        passages[-1].stretches.append(Stretch(reply[position:], False))
         return passages
 
 
@@ -186,19 +191,20 @@ def _says_little(text: str) -> bool:
 
 
 def run_card(results: Results, item: Item, run: Run, badge: int) -> Card:
-    samples = results.answers(run.id, item.id)
-    counted = results.counted(run.id, samples[0][1]) if samples else None
-    which = results.scored_pass[run.id]
-    judge = results.judge
-    marks = marks_of(results.pack, judge, run.id, samples[0][0]) if judge and samples else None
-    shown = marks if marks and marks.verdict else None
-    readings = [
-        ReadingGiven(second, found)
-        for second in results.second_readers.values()
-        if samples and (found := reading_of(results.pack, second, run.id, samples[0][0]))
-    ]
+    pack, samples = results.pack, results.answers(run.id, item.id)
     reader = reader_for(run, results.protocol.reader)
-    return Card(results.pack, item, run, badge, reader, which, samples, counted, shown, readings)
+    card = Card(pack, item, run, badge, reader, results.scored_pass[run.id], samples)
+    if not samples:
+        return card
+    answer, passes = samples[0]
+    marks = marks_of(pack, results.judge, run.id, answer) if results.judge else None
+    marks = marks if marks and marks.verdict else None
+    readings = [
+        SecondReading(judge, found)
+        for judge in results.second_readers.values()
+        if (found := reading_of(pack, judge, run.id, answer))
+    ]
+    return replace(card, counted=results.counted(run.id, passes), marks=marks, readings=readings)
 
 
 def lone_card(

@@ -1,4 +1,4 @@
-"""Two runs, item by item."""
+"""Compare two runs: whether the difference is more than chance, and which run wins each item."""
 
 import math
 from dataclasses import dataclass
@@ -38,14 +38,14 @@ OUTCOMES = ("first wins", "second wins", "both fail", "level")
 
 @dataclass(frozen=True)
 class Difference:
-    """The first run's figure less the second's, on the items that both have."""
+    """The first run's figure minus the second's, on the items that both have."""
 
     difference: float
     low: float
     high: float
     p_value: float | None  # None where there are too few clusters or items to test
-    test: str
-    scores: tuple[float, float]
+    test: str  # the name of the test
+    scores: tuple[float, float]  # the first run's figure and the second's
     metric: Metric
     units: int  # how many items or clusters were taken as independent
     basis: str  # such as "from resampling 10 actors over 240 items"
@@ -56,7 +56,7 @@ class Difference:
         return self.p_value is not None and self.p_value < ALPHA
 
     def in_words(self, first: str, second: str) -> str:
-        """The verdict, the difference, its interval and what it rests on, given the runs' names."""
+        """The verdict, and then the difference with its interval. Takes the runs' names."""
         if self.p_value is None:
             verdict = f"{self.untested} {first} against {second}."
         else:
@@ -138,11 +138,12 @@ def paired_difference(results: Results, first: pd.Series, second: pd.Series) -> 
 def _bootstrapped(
     results: Results, metric: Metric, found: Resampled, scores: pd.DataFrame
 ) -> Difference:
-    """A paired bootstrap, whose units are items, or clusters if the results have any."""
+    """The difference between the two rows of a bootstrap. `scores` has the runs' item scores."""
     units, difference = min(found.units), found.values[0] - found.values[1]
     draws = found.draws[0] - found.draws[1]
     floor = least_p_of_pairs(results, metric, scores)[0, 1]
     p_value = float(np.maximum(bootstrap_p(difference, draws, units), floor))
+    # No difference can be wider than the metric's range. A mean score has no fixed lower limit.
     least = 100 * metric.least
     if metric is MEAN_SCORE:
         least = min(0, results.item_scores.min().min(), *found.values)

@@ -1,4 +1,7 @@
-"""A query's results with the runs, items and notes picked from them, for a page or a file."""
+"""An extract: a query's results, with the runs, items and notes that a page or a file shows.
+
+To "code" errors is to tag each with a type. A study is the sample of a run's errors to be coded.
+"""
 
 import math
 import re
@@ -31,14 +34,14 @@ class Picks:
     item_ids: tuple[str, ...] = ()  # list only these items
     sort: str = ""
     search: str = ""
-    blind: bool = False  # someone is guessing, so a search must not find the answer
+    blind: bool = False  # the user is guessing, so no sort or search may reveal the answer
     annotator: str = ""  # hide the other annotators' notes
-    is_coding: bool = False  # errors are being coded; with no annotator named, the owner codes
+    is_coding: bool = False  # errors are being coded, by `annotator` or else by the owner
     below: str = ""  # an answer that scores under this is an error
     # The size and the seed of the sample of errors. Like `below`, each overrides a stored study's.
     sample: str = ""
     seed: str = ""
-    tagged_by: str = ""  # a model, whose tags a taxonomy holds in place of people's
+    tagged_by: str = ""  # a model whose error tags are shown, in place of people's tags
     also: tuple[str, ...] = ()  # metrics to add to a leaderboard
     columns: str = ""  # how many of a paper's columns a figure spans
 
@@ -54,7 +57,7 @@ class Extract:
     shown_runs: tuple[str, ...]
     notes: list[Note]
     notes_fault: str  # why the notes could not be read
-    faults: list[EmoevalError]  # for each thing that was asked for and had to be dropped
+    faults: list[EmoevalError]  # one for each setting or pick that had to be dropped
 
     @property
     def pack(self) -> Pack:
@@ -87,7 +90,7 @@ class Extract:
 
     @property
     def sort(self) -> str:
-        """While someone guesses, the order is random, since any other could hint at the answer."""
+        """While the user guesses, items are shuffled, since any sort could hint at the answer."""
         return "shuffled" if self.picks.blind else self.picks.sort or FIRST_SORT
 
     @cached_property
@@ -134,7 +137,7 @@ class Extract:
         return [study for study in stored if study.pack == self.pack.name]
 
     def study(self, run: str) -> Study:
-        """The run's stored study, or else the usual one, with any setting that was picked."""
+        """The run's stored study, or else the default study, with any picked setting applied."""
         stored = (study for study in self.studies if study.run == run)
         study, picks = next(stored, Study(self.pack.name, run)), self.picks
         if picks.below:
@@ -162,7 +165,7 @@ class Extract:
 
 @contextmanager
 def noting(faults: list[EmoevalError]) -> Iterator[None]:
-    """Go on after a fault, and add the fault to this list."""
+    """Catch an `EmoevalError` in the block, and append it to `faults`."""
     try:
         yield
     except EmoevalError as error:
@@ -170,6 +173,7 @@ def noting(faults: list[EmoevalError]) -> Iterator[None]:
 
 
 def run_ids(results: Results, names: Iterable[str], faults: list[EmoevalError]) -> tuple[str, ...]:
+    """The ids of the named runs, without repeats. A bad name's error is appended to `faults`."""
     ids = []
     for name in filter(None, names):
         with noting(faults):
@@ -180,11 +184,14 @@ def run_ids(results: Results, names: Iterable[str], faults: list[EmoevalError]) 
 def _notes_for(library: Library, pack: str, picks: Picks) -> tuple[list[Note], str]:
     """The notes that the picked annotator may see, and that annotator's present name.
 
-    Whoever settles disagreements sees everyone's notes.
+    An annotator sees only their own notes, but the annotator `SETTLED`, who resolves disagreements,
+    sees everyone's.
     """
     notes, name = library.notes(pack), " ".join(picks.annotator.split())
-    spellings = dict.fromkeys(note.annotator for note in notes) if name else {}
-    stored_as = name = next((x for x in spellings if annotator_key(x) == annotator_key(name)), name)
+    if name:  # take the spelling that is stored, such as "Ana" for "ana"
+        spellings = dict.fromkeys(note.annotator for note in notes)
+        name = next((x for x in spellings if annotator_key(x) == annotator_key(name)), name)
+    stored_as = name
     if name and annotator_key(name) in map(annotator_key, owners := library.owner_names()):
         stored_as, name = OWNER, owners[0]
     if (name or picks.is_coding) and stored_as != SETTLED:
@@ -214,19 +221,20 @@ def nearest_extract(library: Library, query: Query, picks: Picks, narrow_results
     while True:
         try:
             measured = leading(query, pack) if narrow_results else query
-            settled = library.settle(measured, notes, (picks.runs or ())[:1])
+            measured = library.with_partner_of(measured, (picks.runs or ())[:1])
+            settled = library.settle(measured, notes)
             results = settled.results if narrow_results else settled.whole
             break
         except BadSetting as fault:
             faults.append(fault)
             query = query.without(fault)
-    # Where another metric would lead, a link must go on asking for the mean score by its name.
+    # If the pack leads with another metric, a link must name the mean score in order to keep it.
     metric = settled.query.metric or (pack.metric if pack.reported_metric else "")
     query = replace(
         query,
         metric=metric if query.metric else "",
         cluster=settled.query.cluster,
-        partner=query.partner or settled.other_partner,
+        partner=measured.partner,
     )
     if narrow_results and settled.items is not None:
         notes = [note for note in notes if note.item in settled.items]

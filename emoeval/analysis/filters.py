@@ -1,4 +1,7 @@
-"""Sets of items that can be named in a link, such as `tag:age:teen`. A chart's mark opens one."""
+"""Filters: sets of items that a link can name, such as `tag:age:teen`. Charts' marks link to them.
+
+`FILTERS` describes each filter, and names the function that finds its items.
+"""
 
 import math
 from collections import defaultdict
@@ -30,20 +33,20 @@ class Scope(NamedTuple):
 
     results: Results
     notes: Sequence[Note]
-    codebook: Codebook = Codebook()  # so that a link outlives the renaming of its error type
+    codebook: Codebook = Codebook()  # so that a link still works after its error type is renamed
 
 
-def _tagged(scope: Scope, tag: str, value: str) -> Iterable[str]:
-    """The items with this tag. Failing that, case, spaces and underscores do not count."""
+def _with_tag(scope: Scope, tag: str, value: str) -> Iterable[str]:
+    """The items with this value of the tag. If none has it exactly, compare normalised forms."""
     items = scope.results.pack.items
     if exact := [item.id for item in items if item.tags.get(tag) == value]:
         return exact
-    wanted = _plain_tag(tag, value)
-    return [item.id for item in items if wanted in starmap(_plain_tag, item.tags.items())]
+    wanted = _normalised(tag, value)
+    return [item.id for item in items if wanted in starmap(_normalised, item.tags.items())]
 
 
-def _plain_tag(tag: str, value: str) -> list[list[str]]:
-    """A tag in the form in which a file's Split_Set is the imported tag "split set"."""
+def _normalised(tag: str, value: str) -> list[list[str]]:
+    """Ignores case, spaces and underscores, so that "Split_Set" equals "split set"."""
     return [text.replace("_", " ").casefold().split() for text in (tag, value)]
 
 
@@ -56,50 +59,45 @@ def _unread(scope: Scope, run: str) -> Iterable[str]:
     return list(table["item"][~table["problem"].isin(MISSING)])
 
 
-def _revised(scope: Scope, run: str, effect: str) -> Iterable[str]:
+def _with_revision_effect(scope: Scope, run: str, effect: str) -> Iterable[str]:
     return mistakes.items_where(mistakes.revisions(scope.results, run), effect=effect)
 
 
-def _outcome(outcome: str) -> Callable[[Scope, str, str], Iterable[str]]:
+def _with_outcome(outcome: str) -> Callable[[Scope, str, str], Iterable[str]]:
     return lambda scope, first, second: compare(scope.results, first, second).items(outcome)
 
 
-def _alike(scope: Scope, first: str, second: str) -> Iterable[str]:
-    numbers = audit.readings(scope.results)
-    return list(numbers.index[numbers[first] == numbers[second]])
-
-
-def _averaging(scope: Scope, low: str, high: str) -> Iterable[str]:
+def _with_mean_between(scope: Scope, low: str, high: str) -> Iterable[str]:
     table = audit.item_statistics(scope.results)
     return list(table["item"][(table["mean"] >= int(low)) & (table["mean"] < int(high))])
 
 
-def _backward(scope: Scope) -> Iterable[str]:
+def _with_negative_discrimination(scope: Scope) -> Iterable[str]:
     table = audit.item_statistics(scope.results)
     return list(table["item"][table["discrimination"] < 0])
 
 
-def _scored(scope: Scope, *runs: str) -> Iterable[str]:
+def _with_score(scope: Scope, *runs: str) -> Iterable[str]:
     return compress(scope.results.numbering.ids, scored_items(scope.results, *runs)[0])
 
 
-def _common(scope: Scope, run: str) -> Iterable[str]:
+def _shared_with(scope: Scope, run: str) -> Iterable[str]:
     results = scope.results
     if not (run := run_to_share_with(results, run)):
         return results.numbering.ids
     return compress(results.numbering.ids, common_items(results, run))
 
 
-def _missed(scope: Scope, run: str) -> Iterable[str]:
+def _short_of_full_marks(scope: Scope, run: str) -> Iterable[str]:
     scores = scope.results.item_scores[run]
     return list(scores.index[scores < 100])
 
 
-def _following(scope: Scope, run: str, follows: str) -> Iterable[str]:
+def _with_conflict_outcome(scope: Scope, run: str, follows: str) -> Iterable[str]:
     return mistakes.items_where(mistakes.conflicts(scope.results), run=run, follows=follows)
 
 
-def _moved(scope: Scope, run: str) -> Iterable[str]:
+def _with_changed_answer(scope: Scope, run: str) -> Iterable[str]:
     return items_with(effect_of(scope.results, run).moved)
 
 
@@ -107,11 +105,11 @@ def _probed(scope: Scope, *runs: str) -> Iterable[str]:
     return (item for run in runs for item in effect_of(scope.results, run).moved.index)
 
 
-def _siding(side: str) -> Callable[[Scope, str], Iterable[str]]:
+def _taking_side(side: str) -> Callable[[Scope, str], Iterable[str]]:
     return lambda scope, run: items_with(sides_taken(scope.results, run)[side])
 
 
-def _noted(scope: Scope, kind: str) -> Iterable[str]:
+def _with_note(scope: Scope, kind: str) -> Iterable[str]:
     return (note.item for note in scope.notes if note.kind == kind)
 
 
@@ -133,7 +131,7 @@ def _wrong(scope: Scope, run: str, below: str = "") -> Iterable[str]:
     return errors_of(scope.results, run, float(below) if below else None)
 
 
-def _sampled(scope: Scope, run: str, size: str, seed: str, below: str) -> Iterable[str]:
+def _in_error_sample(scope: Scope, run: str, size: str, seed: str, below: str) -> Iterable[str]:
     return errors_of(scope.results, run, float(below), int(seed))[: int(size)]
 
 
@@ -154,51 +152,50 @@ class Filter(NamedTuple):
     select: Callable[..., Iterable[str]]  # takes a `Scope` and the arguments, and gives item ids
 
 
-# Two of these that differ only in their last argument are alternatives, as two values of a tag are.
-# Any other two filters must both hold.
+# Filters are joined by "and". But two of these that differ only in their last argument are joined
+# by "or", so `tag:age:teen` with `tag:age:old` gives the items of both ages.
 _ALTERNATIVES = ("tag", "item", "error", "problem")
 FILTERS = {
-    "tag": Filter("{0}: {1}", _tagged),
+    "tag": Filter("{0}: {1}", _with_tag),
     "item": Filter("item {0}", lambda _, item: [item]),
     "problem": Filter("{0}’s reply: {1}", _with_problem),
     "unread": Filter("{0}’s reply could not be read", _unread),
-    "revision": Filter("revising {1} {0}’s score", _revised),
-    "beats": Filter("{0} beats {1}", _outcome("first wins")),
-    "both-fail": Filter("{0} and {1} both fail", _outcome("both fail")),
-    "level": Filter("{0} and {1} are level", _outcome("level")),
+    "revision": Filter("revising {1} {0}’s score", _with_revision_effect),
+    "beats": Filter("{0} beats {1}", _with_outcome("first wins")),
+    "both-fail": Filter("{0} and {1} both fail", _with_outcome("both fail")),
+    "level": Filter("{0} and {1} are level", _with_outcome("level")),
     "pair": Filter(
         "{0} is {2} and {1} is {3}", lambda scope, *given: right_and_wrong(scope.results, *given)
     ),
-    "alike": Filter("{0} and {1} answer alike", _alike),
     "same-miss": Filter(
         "{0} and {1} miss in the same way",
         lambda scope, first, second: audit.shared_misses(scope.results, first, second),
     ),
-    "mean": Filter("mean score from {0} to under {1}", _averaging),
-    "scored": Filter("{0} has a score", _scored),
-    "shared": Filter("{all} each have a score", _scored),
-    "common": Filter("the items that other runs share with {0}", _common),
-    "missed": Filter("{0} falls short", _missed),
+    "mean": Filter("mean score from {0} to under {1}", _with_mean_between),
+    "scored": Filter("{0} has a score", _with_score),
+    "shared": Filter("{all} each have a score", _with_score),
+    "common": Filter("the items that other runs share with {0}", _shared_with),
+    "missed": Filter("{0} falls short", _short_of_full_marks),
     "wrong": Filter("{0} is wrong", _wrong),
     "finding": Filter("finding: {0}", _in_finding),
     "untagged": Filter("{0}’s answer is untagged", _untagged),
-    "follows": Filter("in a conflict, {0} follows {1}", _following),
-    "moved": Filter("{0} answers otherwise than it did unchanged", _moved),
+    "follows": Filter("in a conflict, {0} follows {1}", _with_conflict_outcome),
+    "moved": Filter("{0} answers otherwise than it did unchanged", _with_changed_answer),
     "probed": Filter("answered both unchanged and in {all}", _probed),
-    "follows-voice": Filter("{0} gives the other clip’s reference", _siding("voice")),
-    "follows-own": Filter("{0} gives the item’s own reference", _siding("own")),
+    "follows-voice": Filter("{0} gives the other clip’s reference", _taking_side("voice")),
+    "follows-own": Filter("{0} gives the item’s own reference", _taking_side("own")),
     "surveyed": Filter(
         "people voted on it",
         lambda scope: (item.id for item in scope.results.pack.items if item.surveys),
     ),
-    "backward": Filter("stronger runs do worse", _backward),
+    "backward": Filter("stronger runs do worse", _with_negative_discrimination),
     "suspect": Filter(
         "suspect reference", lambda scope: audit.suspect_references(scope.results)["item"]
     ),
-    "starred": Filter("starred", lambda scope: _noted(scope, "star")),
-    "noted": Filter("has a note", lambda scope: _noted(scope, "note")),
+    "starred": Filter("starred", lambda scope: _with_note(scope, "star")),
+    "noted": Filter("has a note", lambda scope: _with_note(scope, "note")),
     "error": Filter("error: {0}", _with_error_type),
-    "sampled": Filter("among {1} of {0}’s errors, drawn at random", _sampled),
+    "sampled": Filter("among {1} of {0}’s errors, drawn at random", _in_error_sample),
     "model-tag": Filter("a model tagged {1}’s answer “{0}”", _tagged_by_model),
     "run-error": Filter("error: {0}, by {1}", _with_error_type),
 }
@@ -207,7 +204,7 @@ FILTERS = {
 def scored_by(results: Results, *runs: str) -> tuple[str, ...]:
     """The filter for the items that all these runs have a score for; none if that is every item.
 
-    The link of a count of scores needs this filter, since a tag alone opens unscored items too.
+    A link from a count of scored items needs this, or it would open the unscored items too.
     """
     lacking = [run for run in dict.fromkeys(runs) if not scored_items(results, run)[0].all()]
     if not lacking:
@@ -240,7 +237,7 @@ def _items_of(scope: Scope, text: str) -> set[str]:
 
 
 def _steps(filters: Sequence[str]) -> list[list[list[str]]]:
-    """The filters by step, and within a step by group. An item must match one of each group."""
+    """Split the filters into steps at each `THEN`, and each step into groups of alternatives."""
     steps: list[dict[Hashable, list[str]]] = []
     for text in filters:
         if not steps or text.startswith(THEN):
@@ -262,9 +259,10 @@ def all_in_words(pack: Pack, filters: Sequence[str]) -> str:
 
 
 def matching(scope: Scope, filters: Sequence[str]) -> set[str]:
-    """The items that these filters leave of the whole pack, whose results `scope` holds.
+    """The ids of the items that match these filters. `scope` has the whole pack's results.
 
-    A filter that starts with `THEN` sees only the items left so far, as its chart did.
+    A filter that starts with `THEN` is computed on only the items left so far. Such a filter comes
+    from a chart of those items, and must give the items that the chart counted.
     """
     whole, done = scope.results, list[str]()
     items = set(whole.pack.by_id)

@@ -1,4 +1,8 @@
-"""Each run's score and interval, whether the run may be ranked, and how sure its rank is."""
+"""Each run's score and interval, whether the run may be ranked, and how sure its rank is.
+
+Three tables build on each other: `standings` is quick, `leaderboard` adds intervals and metrics,
+and `ranked_board` adds the tests between runs.
+"""
 
 import math
 from collections.abc import Mapping
@@ -6,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from emoeval.analysis.metrics import (
     Resampled,
@@ -46,27 +49,27 @@ class Standing(NamedTuple):
     variant: str
     origin: str
     score: float
-    answered: int  # items
-    readable: int  # the items of which every reply could be read
+    answered: int  # how many items
+    readable: int  # how many items have no unreadable reply
     scored_pass: str
     ranked: bool
     caveat: str  # why the run is not ranked
-    capped: int  # the replies that a cap on tokens cut short
-    unchecked: list[Channel]
-    served: list[str]
+    capped: int  # how many replies a cap on tokens cut short
+    unchecked: list[Channel]  # sent to the model, but not known to have arrived
+    served: list[str]  # the models that answered, if any is not the model that was asked
     remark: str  # a doubt that does not cost the run its rank
 
 
 @cached_on_results
 def standings(results: Results) -> pd.DataFrame:
-    """One row a run, best first. Baselines stand among the rest, but take no rank."""
+    """One row a run, best first. Baselines are listed among the rest, but get no rank."""
     rows = [_standing(results, run) for run in results.runs.values()]
     board = pd.DataFrame(rows, columns=Standing._fields).rename(columns={"scored_pass": "pass"})
     board = board.astype({"score": float, "ranked": bool})
-    return _in_order(board, lower_is_better=False)
+    return _sorted_and_ranked(board, lower_is_better=False)
 
 
-def _in_order(board: pd.DataFrame, lower_is_better: bool) -> pd.DataFrame:
+def _sorted_and_ranked(board: pd.DataFrame, lower_is_better: bool) -> pd.DataFrame:
     board = board.sort_values(
         ["score", "run"], ascending=[lower_is_better, True], ignore_index=True
     )
@@ -91,8 +94,9 @@ def leaderboard(results: Results) -> pd.DataFrame:
         board["score"] = board["run"].map(dict(zip(results.runs, found.values, strict=True)))
         lacking = board["ranked"] & board["score"].isna()
         board.loc[lacking, ["ranked", "caveat"]] = False, f"it has no {metric.title}"
-        board = _in_order(board, metric.lower_is_better)
-    bounds = [_interval(results, run) for run in board["run"]]
+        board = _sorted_and_ranked(board, metric.lower_is_better)
+    intervals = {run: _interval(results, run, place) for place, run in enumerate(results.runs)}
+    bounds = [intervals[run] for run in board["run"]]
     after_score = Standing._fields.index("score") + 1
     board.insert(after_score, "low", [low for low, _ in bounds])
     board.insert(after_score + 1, "high", [high for _, high in bounds])
@@ -102,10 +106,11 @@ def leaderboard(results: Results) -> pd.DataFrame:
     return board.assign(date=[date_of(results.runs[run]) for run in board["run"]])
 
 
-def _interval(results: Results, run_id: str) -> tuple[float, float]:
+def _interval(results: Results, run_id: str, place: int) -> tuple[float, float]:
+    """The 95% interval of a run's score. `place` is the run's index in `results.runs`."""
     if not results.is_resampled:
         return mean_tests_of(results.pack).interval(_scores(results, run_id))
-    found, place = bootstrap(results), list(results.runs).index(run_id)
+    found = bootstrap(results)
     if not results.query.metric:
         return mean_interval(results, results.item_scores[run_id], found.draws[place])
     metric = metric_of(results)
@@ -114,22 +119,18 @@ def _interval(results: Results, run_id: str) -> tuple[float, float]:
 
 
 def _scores(results: Results, run_id: str) -> Scores:
+    """The run's score on each item that has a score."""
     table = results.item_scores
     scores: Scores = table.to_numpy()[:, table.columns.get_loc(run_id)]
     return scores[~np.isnan(scores)]
 
 
-def _samples(results: Results, run_id: str) -> NDArray[np.intp]:
-    """How many answers the run has to each item."""
-    table = results.table_of(run_id)
-    return np.bincount(table.item[~table.has(*UNANSWERED)], minlength=len(results.pack.items))
-
-
 def _standing(results: Results, run: Run) -> Standing:
     table, scores = results.table_of(run.id), _scores(results, run.id)
-    answered = int(np.count_nonzero(_samples(results, run.id)))
+    answered = len(np.unique(table.item[~table.has(*UNANSWERED)]))
     unreadable = len(np.unique(table.item[~table.has(None, *MISSING)]))
-    caveat = _not_one_model(results, run) or _lacking(results, run) or _unscored(results, run)
+    caveat = _why_not_comparable(results, run) or _why_incomplete(results, run)
+    caveat = caveat or _why_unscored(results, run)
     unchecked = results.unchecked(run.id)
     cap = results.capped.get(run.id)
     return Standing(
@@ -153,17 +154,17 @@ def _standing(results: Results, run: Run) -> Standing:
 def is_incomplete(results: Results, run_id: str) -> bool:
     """Whether the reason that the run is not ranked is that it lacks answers."""
     run = results.runs[run_id]
-    return not _not_one_model(results, run) and bool(_lacking(results, run))
+    return not _why_not_comparable(results, run) and bool(_why_incomplete(results, run))
 
 
 def note_on(row: Mapping[Any, Any], unranked: str = "not ranked: ") -> str:
     """What a table says beside a row of the standings."""
-    said = unranked + row["caveat"] if row["caveat"] else row["origin"]
-    return f"{said}; {row['remark']}" if row["remark"] else said
+    note = unranked + row["caveat"] if row["caveat"] else row["origin"]
+    return f"{note}; {row['remark']}" if row["remark"] else note
 
 
-def _not_one_model(results: Results, run: Run) -> str:
-    """Why the run's score is no one model's, however many items it has."""
+def _why_not_comparable(results: Results, run: Run) -> str:
+    """Why the run cannot be ranked, however many items it answered. Empty if nothing stops it."""
     if changed := results.changed.get(run.id):
         return f"its items were changed ({changed.change})"
     if len(run.served) > 1:
@@ -171,15 +172,17 @@ def _not_one_model(results: Results, run: Run) -> str:
     return results.capped[run.id].in_words if run.id in results.capped else ""
 
 
-def _lacking(results: Results, run: Run) -> str:
-    """Which answers the run lacks, if any."""
+def _why_incomplete(results: Results, run: Run) -> str:
+    """A phrase on the answers that the run lacks. Empty if it has them all."""
     items, table = results.pack.items, results.table_of(run.id)
-    had = int(np.minimum(_samples(results, run.id), min(run.samples, len(table.item))).sum())
-    if not (missing := len(items) * run.samples - had):
+    answers_by_item = np.bincount(table.item[~table.has(*UNANSWERED)])
+    # The `min` is for a file that claims more samples than NumPy's integers can hold.
+    present = int(answers_by_item.clip(max=min(run.samples, len(table.item))).sum())
+    if not (missing := len(items) * run.samples - present):
         return ""
-    beyond = _items_without(results, run.channels)
-    if beyond < len(items) and missing == beyond * run.samples:
-        return f"incomplete: {beyond} items have none of its channels"
+    unaskable = _items_without(results, run.channels)
+    if unaskable < len(items) and missing == unaskable * run.samples:
+        return f"incomplete: {unaskable} items have none of its channels"
     failed = f" ({count} failed)" if (count := table.has("failed").sum()) else ""
     return f"incomplete: {missing} of {len(items) * run.samples} answers are missing{failed}"
 
@@ -190,8 +193,8 @@ def _items_without(results: Results, channels: tuple[Channel, ...]) -> int:
     return sum(set(channels).isdisjoint(channels_of([item])) for item in results.pack.items)
 
 
-def _unscored(results: Results, run: Run) -> str:
-    """Why a run that has every answer has too few scores to be ranked, if it has."""
+def _why_unscored(results: Results, run: Run) -> str:
+    """Why too few of the run's answers have a score for it to be ranked. Empty if enough do."""
     table = results.table_of(run.id)
     if unmarked := table.has("unmarked").sum():
         if not results.judge:
@@ -202,6 +205,7 @@ def _unscored(results: Results, run: Run) -> str:
     share = np.mean(~np.isnan(table.counted[~table.has("failed")]))
     if share < LEAST_READABLE_SHARE:
         return f"only {share:.0%} of its replies are readable"
+    # Our stricter share applies unless the run is scored as its publisher would score it.
     protocol = results.protocol
     drops_by_default = protocol.unreadable == results.pack.protocol.unreadable != "zero"
     by_publishers_rule = run.origin == "published" or protocol.reader == "strict"
@@ -221,22 +225,19 @@ def ranked_board(results: Results) -> pd.DataFrame:
     at least 95% of the time.
     """
     board = leaderboard(results)
-    runs = board["run"][board["rank"].notna()].to_numpy()
+    ranked = board["run"][board["rank"].notna()]
+    runs = ranked.to_numpy()
     difference, p_value = _pairs(results, list(runs))
-    best, worst, tied = {}, {}, {}
-    apart = np.zeros(p_value.shape, dtype=bool)
-    for place, others in enumerate(~np.eye(len(runs), dtype=bool)):
-        apart[place, others] = holm(p_value[place, others]) < ALPHA
-    apart &= apart.T  # so that a tie holds from both runs' sides
-    for place, run in enumerate(runs):
-        others = np.arange(len(runs)) != place
-        differs = apart[place, others]
-        best[run] = 1 + (differs & (difference[place, others] < 0)).sum()
-        worst[run] = len(runs) - (differs & (difference[place, others] > 0)).sum()
-        tied[run] = list(runs[others][~differs])
+    is_other = ~np.eye(len(runs), dtype=bool)
+    differs = np.zeros_like(is_other)
+    for place, others in enumerate(is_other):
+        differs[place, others] = holm(p_value[place, others]) < ALPHA
+    differs &= differs.T  # so that if A is tied with B, then B is tied with A
+    behind, ahead = ((differs & side).sum(axis=1) for side in (difference < 0, difference > 0))
+    tied = {run: runs[row].tolist() for run, row in zip(runs, is_other & ~differs, strict=True)}
     return board.assign(
-        best_rank=board["run"].map(best).astype("Int64"),
-        worst_rank=board["run"].map(worst).astype("Int64"),
+        best_rank=pd.Series(1 + behind, ranked.index, "Int64"),
+        worst_rank=pd.Series(len(runs) - ahead, ranked.index, "Int64"),
         tied_with=[tied.get(run, []) for run in board["run"]],
     )
 
@@ -245,7 +246,7 @@ def _pairs(results: Results, runs: list[str]) -> Pairs:
     """Every run against every other. A positive difference favours the row's run."""
     if not results.is_resampled or not runs:
         return mean_tests_of(results.pack).pairs(results.item_scores[runs])
-    found, places = bootstrap(results), list(map(list(results.runs).index, runs))
+    found, places = bootstrap(results), results.item_scores.columns.get_indexer(pd.Index(runs))
     values, draws = found.values[places], found.draws[places]
     metric = metric_of(results)
     sign = -1 if metric.lower_is_better else 1

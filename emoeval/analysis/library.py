@@ -43,7 +43,6 @@ class Settled(NamedTuple):
     query: Query  # with ids in place of names, and no setting that is the pack's default
     whole: Results  # by the query's protocol, judge and partner, but on every item
     items: set[str] | None  # the items that the query leaves; None if it makes no choice
-    other_partner: str = ""  # if the query named no partner, the one taken from the named runs
 
     @property
     def results(self) -> Results:
@@ -166,21 +165,18 @@ class Library:
 
     def with_partner_of(self, query: Query, runs: Sequence[str]) -> Query:
         """The query, with its partner defaulting to the one that these runs talked with."""
-        if query.partner or not runs:
+        if query.partner or not runs or not self.pack(query.pack).kind.takes("partner"):
             return query
-        return replace(query, partner=self.settle(Query(query.pack), runs=runs).other_partner)
+        return replace(query, partner=self.results(query.pack).other_partner_of(runs))
 
     def run(self, pack: str, name: str) -> Run:
         """The run with this id or model's name, whoever its partner was."""
-        return self.settle(Query(pack), runs=[name]).whole.run(name)
+        return self.results(self.with_partner_of(Query(pack), [name])).run(name)
 
-    def settle(
-        self, query: Query, notes: Sequence[Note] | None = None, runs: Sequence[str] = ()
-    ) -> Settled:
+    def settle(self, query: Query, notes: Sequence[Note] | None = None) -> Settled:
         """Check a query against its pack, and raise `BadSetting` for a setting that does not apply.
 
         Filters such as `starred` look at `notes`, which are everyone's unless some are given.
-        A query that names no partner takes the partner that the `runs` talked with.
         """
         pack, folder, stamp = self._open(query.pack)
         scoring, metric = _scoring_settings(pack, query), checked_metric(pack, query.metric)
@@ -188,10 +184,6 @@ class Library:
             scoring = _scoring_settings(pack, replace(query, unreadable="drop"))
         load = partial(self._whole_results, pack, folder, stamp, scoring)
         whole = self._views.get(scoring, (stamp, self.stamp(pack.name)), load)
-        if not query.partner and (partner := whole.other_partner_of(runs)):
-            settled = self.settle(replace(query, partner=partner), notes)
-            return settled._replace(other_partner=partner)
-
         settled = Settled(replace(whole.query, filters=query.filters), whole, None)
         if query.filters:
             notes = self.notes(pack.name) if notes is None else notes

@@ -1,6 +1,10 @@
-"""Metrics that are no mean over items, and the bootstrap of any metric.
+"""Metrics that are not a mean over items, such as F1, and the bootstrap of any metric.
 
-Each metric is a function of totals to which every answer adds, so a resample only reweighs items.
+Each metric is a function of totals to which every answer adds. For example, F1 needs each class's
+totals of hits, references and picks. So a resample only has to weight the items differently.
+
+The bootstrap resamples "units": clusters if the results have any, and otherwise items. A cluster is
+the items that share a value of a tag, such as one actor's clips.
 """
 
 import math
@@ -27,7 +31,7 @@ from emoeval.errors import EmoevalError, unknown
 from emoeval.formatting import counted
 from emoeval.kinds import Pack
 
-_AT_ONCE = 100  # resamples, to bound the memory that they take
+_BATCH = 100  # how many resamples are computed at once, which bounds their memory
 # The clusters that a sentence can count by name, as in "10 actors".
 _NOUNS = re.compile(
     "actor|conversation|dialogue|participant|person|scenario|session|situation|speaker|story|video"
@@ -38,12 +42,12 @@ Numbers = NDArray[Any]
 
 
 class Terms(NamedTuple):
-    """What a run's answers add to the totals. Each array has a row for each term."""
+    """What a run's answers add to the totals. Row n adds `values[n]` to the group `group[n]`."""
 
-    item: Numbers
-    group: Numbers  # a class, a label or a bin
-    values: Numbers
-    names: Sequence[Any]  # of the groups
+    item: Numbers  # the place of the item that the row comes from
+    group: Numbers  # an index into `names`
+    values: Numbers  # a column for each total, such as hits, references and picks
+    names: Sequence[Any]  # of the groups, which are classes, labels or bins
 
     def totals(self) -> Numbers:
         """Indexed by [value, group]."""
@@ -55,10 +59,10 @@ class Metric(NamedTuple):
     terms: Callable[[Results, str], Terms | None]  # None where the run has no such figure
     of_totals: Callable[..., Numbers]  # takes each value's totals, with the groups on the last axis
     lower_is_better: bool = False
-    least: float = 0  # the metric's range, to which its intervals are cut
+    least: float = 0  # `least` and `most` are the metric's range, to which intervals are clipped
     most: float = 1
-    skips_unreadable: bool = False  # an unreadable reply has no value that could stand for it
-    of_probabilities: bool = False  # the metric can differ between runs whose scores are all equal
+    skips_unreadable: bool = False  # the metric always leaves out unreadable replies
+    of_probabilities: bool = False  # so two runs with the same score on every item may differ in it
     meaning: str = ""  # a sentence for a reader who has never met the metric
 
     def value(self, totals: Numbers) -> Numbers:
@@ -74,7 +78,7 @@ class Column(NamedTuple):
 
 
 def mean_terms(items: Numbers, values: Numbers, weights: Numbers) -> Terms:
-    """The terms of a weighted mean of values, which `weighted_mean` then works out."""
+    """The terms of a weighted mean of values, which `weighted_mean` then computes."""
     return Terms(items, np.zeros_like(items), np.column_stack([values * weights, weights]), ["all"])
 
 
@@ -128,7 +132,7 @@ def checked_metric(pack: Pack, name: str) -> str:
 
 
 def leading(query: Query, pack: Pack) -> Query:
-    """The query that a page or a table shows: by the field's metric, unless it names a metric."""
+    """The query, with its metric defaulting to the one that papers on this pack report."""
     if query.metric:
         return query
     try:
@@ -138,7 +142,7 @@ def leading(query: Query, pack: Pack) -> Query:
 
 
 def checked_cluster(results: Results, name: str) -> str:
-    """The tag that a user named. Importing writes the column speaker_id as the tag "speaker id"."""
+    """The tag that a user named, ignoring case and underscores: "speaker id" for Speaker_ID."""
     if name.lower() in ("", NO_CLUSTER):
         return name.lower()
     for tag in sorted(_tag_names(results)):
@@ -156,6 +160,7 @@ def _tag_names(results: Results) -> set[str]:
 def metric_values(results: Results, run_id: str) -> dict[str, float]:
     """Each metric that can be computed for the run, on its usual scale."""
     metrics = metrics_of(results.pack)
+    # Several metrics share one function for their terms, which is called only once.
     terms = {make: make(results, run_id) for make in {each.terms for each in metrics.values()}}
     values = {
         name: float(metric.value(found.totals()))
@@ -189,9 +194,8 @@ class Resampled(NamedTuple):
 def resampled(results: Results, runs: Sequence[str], among: Numbers | None = None) -> Resampled:
     """Bootstrap the query's metric. `among` marks the items that take part; by default all do."""
     metric = metric_of(results)
-    return _bootstrap(
-        metric, [metric.terms(results, run) for run in runs], cluster_numbers(results, among)
-    )
+    terms = [metric.terms(results, run) for run in runs]
+    return _bootstrap(metric, terms, cluster_numbers(results, among))
 
 
 def resampled_means(results: Results, groups: Sequence[pd.Series]) -> Resampled:
@@ -214,12 +218,12 @@ def group_intervals(results: Results, groups: Sequence[pd.Series]) -> list[tuple
 def mean_interval(
     results: Results, scores: pd.Series, draws: Numbers | None = None
 ) -> tuple[float, float]:
-    """The interval of the mean of some items' scores. `draws` are its resamples, if at hand."""
+    """The interval of the mean of some items' scores. `draws` reuses an earlier bootstrap."""
     scores = scores.dropna()
     if results.cluster and len(scores):
         draws = resampled_means(results, [scores]).draws[0] if draws is None else draws
         low, high = percentile_interval(scores.mean(), draws.clip(min(0, scores.min()), 100))
-        # Clusters that all score alike, as a perfect run's do, do not make the score certain.
+        # If all clusters score alike, as in a perfect run, the bootstrap's interval has no width.
         if not math.isclose(low, high, abs_tol=1e-6):
             return low, high
     return mean_tests_of(results.pack).interval(scores.to_numpy())
@@ -228,7 +232,7 @@ def mean_interval(
 def least_p_of_pairs(results: Results, metric: Metric, scores: pd.DataFrame) -> Numbers:
     """For each pair of runs, the chance that all clusters where their scores differ favour one run.
 
-    A bootstrap overrates a lead that rests on a handful of clusters, so its p-value stops here.
+    A bootstrap overrates a lead that rests on a handful of clusters, so no p-value is lower.
     """
     if metric.of_probabilities:
         return np.zeros((len(scores.columns), len(scores.columns)))
@@ -253,41 +257,40 @@ def too_few(results: Results, count: int) -> str:
     return f"{units_in_words(results, count)} {'is' if count == 1 else 'are'} too few to test"
 
 
-def _bootstrap(metric: Metric, terms_by_row: Sequence[Terms | None], units: Numbers) -> Resampled:
-    count, rows = int(units.max()) + 1, len(terms_by_row)
-    sums = {
-        place: (_by_unit(terms, units, count), terms.values.shape[1])
-        for place, terms in enumerate(terms_by_row)
-        if terms is not None and len(terms.item)
-    }
-    if not sums:
-        return Resampled(np.full(rows, np.nan), np.full((rows, RESAMPLES), np.nan), [0] * rows)
-    # One product for all rows is many times quicker than one for each.
-    side_by_side = scipy.sparse.hstack([matrix for matrix, _ in sums.values()], format="csr")
-    ends = np.cumsum([matrix.shape[1] for matrix, _ in sums.values()])
+def _bootstrap(metric: Metric, terms_by_run: Sequence[Terms | None], units: Numbers) -> Resampled:
+    """`units` numbers each item's unit from 0, and has -1 for an item that is left out."""
+    count, runs = int(units.max()) + 1, len(terms_by_run)
+    present = {place: x for place, x in enumerate(terms_by_run) if x is not None and len(x.item)}
+    if not present:
+        return Resampled(np.full(runs, np.nan), np.full((runs, RESAMPLES), np.nan), [0] * runs)
+    matrices = [_by_unit(terms, units, count) for terms in present.values()]
+    # One matrix product for all runs is many times quicker than a product for each.
+    side_by_side = scipy.sparse.hstack(matrices, format="csr")
+    ends = np.cumsum([matrix.shape[1] for matrix in matrices])
 
-    def for_weights(weights: Numbers) -> Numbers:
-        found = np.full((rows, len(weights)), np.nan)
+    def values_for(weights: Numbers) -> Numbers:
+        """Each run's metric, for each row of weights on the units."""
+        found = np.full((runs, len(weights)), np.nan)
         parts = np.split(weights @ side_by_side, ends[:-1], axis=1)
-        for (place, (_, values)), part in zip(sums.items(), parts, strict=True):
-            totals = part.reshape(len(weights), values, -1)
+        for (place, terms), part in zip(present.items(), parts, strict=True):
+            totals = part.reshape(len(weights), -1, len(terms.names))
             found[place] = 100 * metric.value(totals.swapaxes(0, 1))
         return found
 
     rng, batches = np.random.default_rng(0), []
-    for _ in range(RESAMPLES // _AT_ONCE):
-        drawn = rng.integers(count, size=(_AT_ONCE, count))
+    for _ in range(RESAMPLES // _BATCH):
+        drawn = rng.integers(count, size=(_BATCH, count))
         times_drawn = np.array([np.bincount(row, minlength=count) for row in drawn], float)
-        batches.append(for_weights(times_drawn))
-    values, draws = for_weights(np.ones((1, count))), np.hstack(batches)
-    had = [0] * rows
-    for place, (matrix, _) in sums.items():
-        had[place] = int(np.count_nonzero(np.diff(matrix.indptr)))  # the rows that are not empty
-    stretch = np.array([[_stretch(each)] for each in had]).reshape(-1, 1)
-    return Resampled(values[:, 0], values + stretch * (draws - values), had)
+        batches.append(values_for(times_drawn))
+    values, draws = values_for(np.ones((1, count))), np.hstack(batches)
+    units_by_run = [0] * runs
+    for place, matrix in zip(present, matrices, strict=True):
+        units_by_run[place] = int(np.count_nonzero(np.diff(matrix.indptr)))  # its non-empty rows
+    widening = np.array([[_widening(each)] for each in units_by_run])
+    return Resampled(values[:, 0], values + widening * (draws - values), units_by_run)
 
 
-def _stretch(units: int) -> float:
+def _widening(units: int) -> float:
     """The factor by which to widen a bootstrap of few clusters, as Student's t would."""
     if units < 2:
         return math.nan
@@ -303,7 +306,7 @@ def cluster_numbers(results: Results, among: Numbers | None = None) -> Numbers:
 
 
 def _by_unit(terms: Terms, units: Numbers, count: int) -> Any:
-    """A sparse table with a row for each unit, and a column for each value and group."""
+    """The terms summed by unit: a sparse matrix with a column for each value and group."""
     inside, groups = units[terms.item] >= 0, len(terms.names)
     width = terms.values.shape[1]
     rows = np.repeat(units[terms.item][inside], width)

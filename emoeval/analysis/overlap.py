@@ -1,4 +1,4 @@
-"""How far a reply shares the words of a reference text, from 0 to 1, as EmoBench-M measures it."""
+"""BLEU, ROUGE-L and BERTScore of replies against reference texts, as EmoBench-M computes them."""
 
 import warnings
 from collections import Counter
@@ -16,16 +16,16 @@ TEXT_METRICS = {"bleu": "BLEU-4", "rouge_l": "ROUGE-L", "bertscore": "BERTScore"
 
 
 def word_overlap(results: Results, run_id: str) -> dict[str, float]:
-    if not (texts := compared_texts(results, run_id)):
+    if not (texts := _compared_texts(results, run_id)):
         return {}
     items, replies, references = zip(*texts, strict=True)
     return {
-        "bleu": mean_by_item(items, map(bleu, replies, references)),
-        "rouge_l": mean_by_item(items, map(rouge_l, replies, references)),
+        "bleu": _mean_by_item(items, map(bleu, replies, references)),
+        "rouge_l": _mean_by_item(items, map(rouge_l, replies, references)),
     }
 
 
-def compared_texts(results: Results, run_id: str) -> list[tuple[str, str, str]]:
+def _compared_texts(results: Results, run_id: str) -> list[tuple[str, str, str]]:
     """The item, reply and reference of each answer that counts, whether or not it is marked."""
     run = results.runs[run_id]
     answered = [each for each in run.answers if not (each.error or run.cap_that_cut(each))]
@@ -38,7 +38,7 @@ def compared_texts(results: Results, run_id: str) -> list[tuple[str, str, str]]:
     ]
 
 
-def mean_by_item(items: Iterable[str], values: Iterable[float]) -> float:
+def _mean_by_item(items: Iterable[str], values: Iterable[float]) -> float:
     """The mean of the values, in which all the samples of one item count as one."""
     pairs = list(zip(items, values, strict=True))
     samples = Counter(item for item, _ in pairs)
@@ -49,7 +49,7 @@ def bleu(reply: str, reference: str) -> float:
     """Sentence BLEU-4 on white-space tokens. With no smoothing, no shared 4-gram gives 0."""
     from nltk.translate.bleu_score import sentence_bleu  # slow to import, and few packs need it
 
-    # NLTK warns of that 0, and gives a tiny number in its place.
+    # Where the score is 0, NLTK warns and returns a tiny number, which is rounded away.
     warnings.filterwarnings("ignore", module="nltk.translate.bleu_score")
     return round(float(sentence_bleu([reference.split()], reply.split())), 15)
 
@@ -58,7 +58,7 @@ def bleu(reply: str, reference: str) -> float:
 def _rouge() -> Any:
     from rouge_score import rouge_scorer, tokenizers
 
-    # Left to choose its own tokenizer, the scorer would set up the root logger to say so.
+    # Without a tokenizer, the scorer logs a message, and so configures Python's root logger.
     return rouge_scorer.RougeScorer(["rougeL"], tokenizer=tokenizers.DefaultTokenizer(True))
 
 
@@ -67,7 +67,7 @@ def rouge_l(reply: str, reference: str) -> float:
 
 
 def bertscore_by_run(results: Results) -> tuple[dict[str, float], str]:
-    """Each run's BERTScore, and the model and layer for the signature. No page asks for this."""
+    """Each run's BERTScore, and the model and layer for the signature."""
     if not results.pack.reference_texts:
         raise EmoevalError(f"BERTScore needs reference texts, and {results.pack.name} has none.")
     need_local_extra("BERTScore")
@@ -75,7 +75,7 @@ def bertscore_by_run(results: Results) -> tuple[dict[str, float], str]:
 
     means = {}
     for run_id in results.runs:
-        if texts := compared_texts(results, run_id):
+        if texts := _compared_texts(results, run_id):
             items, replies, references = zip(*texts, strict=True)
-            means[run_id] = mean_by_item(items, bertscores(zip(replies, references, strict=True)))
+            means[run_id] = _mean_by_item(items, bertscores(zip(replies, references, strict=True)))
     return means, f"{MODEL}@L{LAYER}"

@@ -1,4 +1,4 @@
-"""How people answered an item: the votes behind its reference, or a survey's."""
+"""How people answered an item: in a survey if it has one, or else in its annotators' votes."""
 
 import math
 from collections import Counter
@@ -10,14 +10,15 @@ from emoeval.records import MODEL_VOTERS, Channel, Survey
 
 
 def _nearest_survey(item: Item, channels: Sequence[Channel]) -> Survey | None:
-    """The survey of the people who saw and heard most nearly what a run was given."""
+    """The survey whose people were given the channels closest to a run's, such as voice only."""
+    # A run that was given neither face nor voice is matched with the survey that had both.
     given = {*channels} - {"words"} or {"face", "voice"}
     surveys = [survey for survey in item.surveys if any(survey.votes.values())]
     return min(surveys, key=lambda survey: len(given ^ {*survey.channels}), default=None)
 
 
 def peoples_votes(pack: Pack, item: Item, channels: Sequence[Channel]) -> dict[str, Any]:
-    """How many people gave each answer. An item with several names has a count for each name."""
+    """How many people gave each answer. An item with several parts has counts for each part."""
     if survey := _nearest_survey(item, channels):
         return dict(survey.votes)
     if pack.voters == MODEL_VOTERS:

@@ -18,12 +18,12 @@ from emoeval.scoring.protocol import TOLERANT_VERSION
 from emoeval.version import __version__
 
 RESAMPLES = 2000
-# Before a filter, this starts a new step, which works on the items that the earlier filters leave.
+# A filter with this prefix is computed on only the items that the earlier filters leave.
 THEN = "then:"
 ANY_RUN = "*"  # as `shared`: whichever run's shared items hold the most answers
 NO_CLUSTER = "none"  # as `cluster`: treat the items as independent
 PROTOCOL_SETTINGS = ("reader", "unreadable", "pass_rule")
-# Where an address or a command names a setting otherwise than Python does.
+# The settings whose key in a link, or whose flag, differs from their name in Python.
 KEYS = {"pass_rule": "pass", "filters": "filter", "search": "q", "models": "model"}
 
 
@@ -44,7 +44,7 @@ def _option(description: str, takes: Any = str, metavar: str | None = None) -> A
 
 @dataclass(frozen=True)
 class Query:
-    """A setting that is empty is left to the pack. `Library.settle` checks the others."""
+    """An empty setting means the pack's default. `Library.settle` checks the other settings."""
 
     pack: str = ""
     filters: tuple[str, ...] = _option("As in a link, such as `tag:sex:female`.", list[str], "F")
@@ -56,7 +56,7 @@ class Query:
     partner: str = _option("Whose talks count. Default: the partner of most.")
     metric: str = _option("Such as uar, macro_f1, ece, pearson or ccc.", metavar="M")
     cluster: str = _option("The tag to resample, or `none`. Default: the pack's.", metavar="TAG")
-    # The run whose items count, less any that other runs lack. True stands for `ANY_RUN`.
+    # A run: keep to its items, minus the few that other runs lack. True stands for `ANY_RUN`.
     shared: str = _option("Keep to the items that the runs share.")
 
     def __post_init__(self) -> None:
@@ -80,7 +80,7 @@ class Query:
 
     @property
     def rescores(self) -> bool:
-        """Whether a settled query scores replies otherwise than its pack does."""
+        """Whether the query, once settled, scores replies differently from its pack's default."""
         return bool(self.reader or self.unreadable or self.pass_rule or self.read_by)
 
     def protocol(self, pack: Pack) -> Protocol:
@@ -93,6 +93,7 @@ class Query:
         ]
 
     def without(self, fault: BadSetting) -> Self:
+        """The query without the setting, or the filters, that raised this error."""
         if fault.setting == "filters":
             kept = (text for text in self.filters if text not in fault.filters)
             return replace(self, filters=tuple(kept))
@@ -100,7 +101,7 @@ class Query:
         return replace(self, **cleared)
 
     def filters_for(self, *narrowing: str) -> tuple[str, ...]:
-        """The filters that list this query's items, or those of them that `narrowing` leaves."""
+        """The filters that select this query's items, followed by the filters in `narrowing`."""
         filters, sharing = self.filters, [token("common", self.shared)] if self.shared else []
         for step in (sharing, narrowing):
             if step and filters:
@@ -131,7 +132,7 @@ class Query:
         if protocol.reader != "strict":
             parts["reader-version"] = TOLERANT_VERSION
         parts["emoeval"] = __version__
-        parts["filter"] = ",".join(map(_signed_filter, self.filters))
+        parts["filter"] = ",".join(map(_escaped_for_signature, self.filters))
         if measured:
             parts["items"] = f"{len(measured.items)}@{measured.fingerprint}"
         parts["cluster"] = self.cluster_in(measured or pack)
@@ -171,8 +172,8 @@ def parse_token(text: str) -> tuple[str, list[str]]:
     return name, [unquote(argument) for argument in arguments]
 
 
-def _signed_filter(text: str) -> str:
-    """A filter without the characters that would end its field, or a line, in a signature."""
+def _escaped_for_signature(text: str) -> str:
+    """A filter with the characters escaped that would end a signature's field or its line."""
     return re.sub(r"[|,`]|[^\S ]", lambda found: quote(found[0]), text)
 
 
@@ -190,5 +191,5 @@ def address(keys: Mapping[str, Any]) -> str:
 
 @lru_cache(maxsize=4096)
 def link_ending(key: str, value: str) -> str:
-    """What adds one key to a link. A chart has too many marks to build each link afresh."""
+    """The text "&key=value". For a chart's many marks, appending is quicker than a new link."""
     return "&" + urlencode({key: value}, safe=",:")

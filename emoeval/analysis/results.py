@@ -159,7 +159,7 @@ class Results:
 
     @property
     def about_partner(self) -> str:
-        """What to say wherever the scores of talks are shown. Empty for other packs."""
+        """The caveats to show with the scores of talks with a partner. Empty for other packs."""
         sentences = []
         if self.query.partner:
             sentences.append(f"The partner is {self.query.partner}.")
@@ -171,7 +171,7 @@ class Results:
         return " ".join(filter(None, sentences))
 
     def stands_for_a_model(self, run_id: str) -> bool:
-        """Whether the run may be set beside other models' in a profile or a table of packs."""
+        """Whether the run is one model's fair score, to be shown beside other models' scores."""
         if run_id in self.capped or run_id in self.changed:
             return False
         return len(self.runs[run_id].served) < 2
@@ -187,11 +187,9 @@ class Results:
         return {self.pack.kind.partner_of(run) for run in named}
 
     def other_partner_of(self, names: Iterable[str]) -> str:
-        """The partner that all these runs talked with, unless that is the query's own."""
+        """The partner that all these runs talked with. Empty if that is the query's, or none."""
         partners = [found for name in names if (found := self._partners_of(name))]
-        if not self.query.partner or not partners:
-            return ""
-        shared = set.intersection(*partners)
+        shared = set.intersection(*partners) if partners else set()
         return "" if self.query.partner in shared else min(shared, default="")
 
     def run(self, name: str) -> Run:
@@ -306,7 +304,7 @@ class Results:
 
     @cached_property
     def item_scores(self) -> pd.DataFrame:
-        """Items down, runs across. Repeated samples of an item are averaged, and count once."""
+        """A row for each item and a column for each run. An item's samples are averaged."""
         table = self.table
         scores = np.full((len(self.runs), len(self.numbering.ids)), np.nan)
         cells = table.run.astype(np.intp) * scores.shape[1] + table.item
@@ -318,6 +316,8 @@ class Results:
         return pd.DataFrame(scores.T, items, runs, copy=False)
 
     def _choose_pass(self, run_id: str) -> Pass:
+        """Whether the run is scored on its first answers, or on its revised answers."""
+
         def totals(which: Pass) -> tuple[int, list[float]]:
             table = self.table_in_pass(run_id, which)
             return int(table.has(None).sum()), table.counted[~np.isnan(table.counted)].tolist()
@@ -341,7 +341,7 @@ def cached_on_results(compute: Callable[..., Computed]) -> Callable[..., Compute
 
 
 def short_names(labels: Mapping[str, str]) -> dict[str, str]:
-    """Shorten each label. Two that would be the same get their keys, or a chart merges them."""
+    """Shorten each label. Two that would be equal get their keys, or a chart would merge them."""
     names = {key: short_name(label) for key, label in labels.items()}
     uses = Counter(names.values())
     return {key: name if uses[name] == 1 else key for key, name in names.items()}

@@ -1,4 +1,4 @@
-"""A round of Play: a few items drawn by lot, and how a player's score compares with the runs'."""
+"""A round of Play: a few random items, and how a player's score compares with the runs'."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +18,7 @@ LENGTH = 5
 def _well_answered(results: Results) -> list[str]:
     """The ids of the items that most runs answered. Some runs cover only a sample of a pack."""
     counts = results.item_scores[results.respondents].count(axis="columns")
+    # Lower the bar if need be, so that there are items enough for four different rounds.
     least = min(counts.nlargest(4 * LENGTH).min(), 0.9 * counts.max())
     return list(counts.index[counts >= least])
 
@@ -35,7 +36,7 @@ def draw(results: Results, seed: str) -> list[Item]:
 
 
 def score_guess(pack: Pack, item: Item, guess: str) -> Score:
-    """A guess is a ballot, with underscores between its numbers."""
+    """A guess is an answer encoded as whole numbers, such as "7_0_3_5" for four ratings."""
     with suppress(ValueError):
         if item.accepts(pack, ballot := [int(each) for each in guess.split("_")]):
             return pack.score_reply(item, item.as_reply(item.decode(ballot)))

@@ -9,19 +9,19 @@ from numpy.typing import NDArray
 from emoeval.analysis.query import ANY_RUN
 from emoeval.analysis.results import Results, cached_on_results
 
-NEARLY_ALL = 0.9
+NEARLY_ALL = 0.9  # as a share of the items
 
 Mask = NDArray[np.bool_]  # for each item, whether it belongs
 
 
-def shared_items(among: Mask, had: Mapping[str, Mask], least: float = 0) -> tuple[Mask, list[str]]:
+def shared_items(among: Mask, masks: Mapping[str, Mask], least: float) -> tuple[Mask, list[str]]:
     """The items of `among` that these runs all have, and the runs that took part.
 
-    Runs join in order. A run that would leave fewer than `least` items is passed over. So with
+    Runs join in order. A run that would leave fewer than `least` items is skipped. So with
     `least=1`, if GPT-4 has items 1 to 50 and Claude 51 to 100, GPT-4 keeps its 50 items.
     """
     joined = []
-    for name, own in had.items():
+    for name, own in masks.items():
         if (among & own).sum() >= least:
             among = among & own
             joined.append(name)
@@ -30,15 +30,16 @@ def shared_items(among: Mask, had: Mapping[str, Mask], least: float = 0) -> tupl
 
 def scored_items(results: Results, *runs: str, least: int = 0) -> tuple[Mask, list[str]]:
     """`shared_items`, where a run has an item if it has a score for that item."""
-    had = {run: results.item_scores[run].notna().to_numpy() for run in runs}
-    return shared_items(np.ones(len(results.pack.items), bool), had, least)
+    masks = {run: results.item_scores[run].notna().to_numpy() for run in runs}
+    return shared_items(np.ones(len(results.pack.items), bool), masks, least)
 
 
 @cached_on_results
 def _answered(results: Results) -> Mask:
-    """Items down and respondents across: whether the run has every sample of the item.
+    """A row for each item and a column for each respondent: whether the run has every sample.
 
-    A reply that a cap cut counts, or a run could be ranked on the items it answers briefly.
+    A reply that was cut short by a cap on tokens counts as answered. Otherwise a run could be
+    ranked on just the items that it answers briefly.
     """
     found = np.zeros((len(results.pack.items), len(results.respondents)), bool)
     for place, run in enumerate(results.respondents):
@@ -49,7 +50,7 @@ def _answered(results: Results) -> Mask:
 
 
 def common_items(results: Results, run: str) -> Mask:
-    """A run's items, less those that other runs lack, so long as nearly all are left."""
+    """A run's items, minus those that other runs lack, so long as `NEARLY_ALL` are left."""
     answered, runs = _answered(results), results.respondents
     own = answered[:, runs.index(run)]
     overlaps, least = answered[own].sum(axis=0), NEARLY_ALL * own.sum()
@@ -61,20 +62,23 @@ def common_items(results: Results, run: str) -> Mask:
 
 class SharedSet(NamedTuple):
     run: str  # the set is this run's `common_items`
-    items: int
-    runs: int
+    items: int  # how many
+    runs: int  # how many runs answered all of these items
 
 
 @cached_on_results
 def shared_sets(results: Results) -> list[SharedSet]:
-    """Each set of items on which more runs could be ranked than on all; the most answers first."""
+    """The sets of items on which more runs could be ranked than on the whole pack.
+
+    The set that holds the most answers comes first.
+    """
     answered, found = _answered(results), {}
-    whole_runs = answered.all(axis=0).sum()
+    complete_runs = answered.all(axis=0).sum()
     for run, own in zip(results.respondents, answered.T, strict=True):
         if own.any() and not own.all():
             items = common_items(results, run)
             runs = answered[items].all(axis=0).sum()
-            if runs > max(whole_runs, 1):
+            if runs > max(complete_runs, 1):
                 found[items.tobytes()] = SharedSet(run, int(items.sum()), int(runs))
     return sorted(found.values(), key=lambda each: (-each.runs * each.items, each.run))
 

@@ -1,4 +1,4 @@
-"""95% intervals, and whether a difference is more than chance. Each is held to SciPy's."""
+"""95% intervals, and whether a difference is more than chance. Tests check each against SciPy."""
 
 import math
 from typing import Any, NamedTuple
@@ -10,24 +10,17 @@ from numpy.typing import NDArray
 
 from emoeval.kinds import Pack
 
+ALPHA = 0.05  # a p-value under this is significant
 UPPER_TAIL = 0.975
 
 Scores = NDArray[np.float64]
-ALPHA = 0.05
-
-
-def right_or_wrong(scores: Scores) -> bool:
-    return bool(((scores == 0) | (scores == 100)).all())
 
 
 def t_interval(values: Scores) -> tuple[float, float]:
     if len(values) < 2:
         return math.nan, math.nan
-    half = (
-        scipy.special.stdtrit(len(values) - 1, UPPER_TAIL)
-        * values.std(ddof=1)
-        / math.sqrt(len(values))
-    )
+    error = values.std(ddof=1) / math.sqrt(len(values))
+    half = scipy.special.stdtrit(len(values) - 1, UPPER_TAIL) * error
     return values.mean() - half, values.mean() + half
 
 
@@ -42,8 +35,8 @@ def wilson_interval(scores: Scores) -> tuple[float, float]:
 def percentile_interval(estimate: float, draws: Scores) -> tuple[float, float]:
     """The middle 95% of the draws, widened if need be to reach the estimate.
 
-    A metric that is no mean can be at its peak on the items as they are, so that nearly every
-    resample falls below. The macro-F1 of random choices on balanced classes is an example.
+    A metric that is not a mean can be highest on the original items, so that nearly every resample
+    falls below it. The macro-F1 of random choices on balanced classes is an example.
     """
     draws = draws[np.isfinite(draws)]
     if not len(draws):
@@ -53,14 +46,18 @@ def percentile_interval(estimate: float, draws: Scores) -> tuple[float, float]:
 
 
 class Pairs(NamedTuple):
-    """Square tables: the row's run less the column's, over the items that both have a score for."""
+    """Two matrices of runs by runs: the row's run minus the column's, on the items both have."""
 
     difference: Scores
     p_value: Scores
 
 
 def paired_tests(item_scores: pd.DataFrame, choices: bool) -> Pairs:
-    """McNemar's exact test where both runs are right or wrong, and otherwise the paired t-test."""
+    """Test every pair of runs, which are the columns, by the paired t-test.
+
+    With `choices`, a pair whose scores are all 0 or 100 gets McNemar's exact test instead.
+    """
+    # Each matrix product sums, for every pair at once, over the items that both runs have.
     present = item_scores.notna().to_numpy(dtype=float)
     scores = item_scores.fillna(0).to_numpy()
     shared = present.T @ present
@@ -68,17 +65,16 @@ def paired_tests(item_scores: pd.DataFrame, choices: bool) -> Pairs:
     with np.errstate(divide="ignore", invalid="ignore"):
         # Rounded, or floating-point error would make equal runs differ.
         difference = np.round((sums - sums.T) / shared, 10)
-        spread = squares + squares.T - 2 * scores.T @ scores - shared * difference**2
-        error = np.sqrt(np.maximum(spread, 0) / (shared - 1) / shared)
+        squared_deviations = squares + squares.T - 2 * scores.T @ scores - shared * difference**2
+        error = np.sqrt(np.maximum(squared_deviations, 0) / (shared - 1) / shared)
         p_value = 2 * scipy.special.stdtr(shared - 1, -np.abs(difference / error))
     p_value[(difference == 0) & (shared > 1)] = 1
     if choices:
         right = (scores == 100).astype(float)
         partial = ((scores != 0) & (scores != 100)).T @ present
         wins = right.T @ (present - right)
-        exact = np.minimum(
-            1, 2 * scipy.special.bdtr(np.minimum(wins, wins.T), (wins + wins.T).astype(int), 0.5)
-        )
+        disputed = (wins + wins.T).astype(int)
+        exact = np.minimum(1, 2 * scipy.special.bdtr(np.minimum(wins, wins.T), disputed, 0.5))
         p_value = np.where((partial + partial.T == 0) & (shared > 0), exact, p_value)
     return Pairs(difference, p_value)
 
@@ -101,8 +97,8 @@ def bootstrap_p(estimates: Any, differences: Scores, units: Any) -> Scores:
     with np.errstate(divide="ignore", invalid="ignore"):
         mean = np.nansum(differences, axis=-1) / count
         spread = np.sqrt(np.nansum((differences - mean[..., np.newaxis]) ** 2, axis=-1) / count)
-        # Where no draw crosses zero, the normal tail says how far off zero is. Otherwise no
-        # difference could survive a correction for a hundred comparisons.
+        # Where no draw crosses zero, a normal approximation gives the p-value. Counting draws
+        # cannot give a p-value small enough to survive a correction for a hundred comparisons.
         tail = np.minimum(scipy.special.ndtr(-np.abs(mean / spread)), 1 / count)
         p_value = 2 * np.where(crossing, crossing / count, tail)
     floor = least_p(units)
@@ -110,7 +106,7 @@ def bootstrap_p(estimates: Any, differences: Scores, units: Any) -> Scores:
 
 
 def holm(p_values: Scores) -> Scores:
-    """Correct p-values for how many were tried. A missing p-value counts as 1."""
+    """Holm's correction for multiple comparisons. A missing p-value counts as 1."""
     p_values = np.nan_to_num(p_values, nan=1)
     order = np.argsort(p_values)
     stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
@@ -118,7 +114,7 @@ def holm(p_values: Scores) -> Scores:
 
 
 class StudentTests:
-    """For scores that may take any value up to 100."""
+    """The interval and the test of a mean score, where an item may score any value up to 100."""
 
     interval_name = "Student’s"
     test_name = "the paired t-test"
@@ -136,7 +132,7 @@ class StudentTests:
 
 
 class ExactTests(StudentTests):
-    """For answers that are right or wrong."""
+    """The interval and the test of a mean score, where each answer is right or wrong."""
 
     interval_name = "Wilson’s"
     test_name = "McNemar’s exact test"
@@ -151,7 +147,7 @@ class ExactTests(StudentTests):
         return paired_tests(item_scores, choices=True)
 
     def test_used_on(self, item_scores: pd.DataFrame) -> str:
-        if right_or_wrong(item_scores.to_numpy()):
+        if np.isin(item_scores, (0, 100)).all():
             return "McNemar's exact test"
         return super().test_used_on(item_scores)
 

@@ -1,4 +1,4 @@
-"""Score one reply."""
+"""The Python functions that score a single reply, with no run and no pandas."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
@@ -11,7 +11,7 @@ from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import pack_stamp, read_pack
 from emoeval.store.workspace import Workspace
 
-_LAST_PASS = Protocol(pass_rule="best")
+_LAST_PASS = Protocol(pass_rule="best")  # for a single reply, "best" takes the last readable pass
 
 
 def score(
@@ -26,10 +26,10 @@ def score(
     Ratings from 0 to 10 are scored by EQ-Bench v2's distance. One of `options` scores 100 or 0,
     and where the reference is a list of them, any one is right.
     """
-    asked: dict[str, object]
+    fields: dict[str, object]
     if hasattr(reference, "items"):  # a dict, or a row of a DataFrame
         ratings = [{"label": label, "reference": value} for label, value in reference.items()]
-        metric, asked = "eq-bench-v2", {"ratings": ratings}
+        metric, fields = "eq-bench-v2", {"ratings": ratings}
     elif isinstance(options, str) or len(options) < 2:
         raise EmoevalError(
             "The reference cannot be used: give ratings as a dict, such as {'Joy': 7}, "
@@ -38,9 +38,9 @@ def score(
     else:
         offered = [{"label": option} for option in options]
         right = [reference] if isinstance(reference, str) else reference
-        metric, asked = "accuracy", {"parts": [{"options": offered, "reference": right}]}
+        metric, fields = "accuracy", {"parts": [{"options": offered, "reference": right}]}
     try:
-        pack = Pack(name="own", metric=metric, protocol=_LAST_PASS, items=({"id": "1", **asked},))
+        pack = Pack(name="own", metric=metric, protocol=_LAST_PASS, items=({"id": "1", **fields},))
     except ValueError as error:
         raise EmoevalError(f"The reference cannot be used: {cause(error)}.") from error
     return pack.score_reply(pack.items[0], reply, reader)
@@ -49,11 +49,11 @@ def score(
 def score_item(reply: str, pack: str, item: str, *, reader: Reader = "tolerant") -> Score:
     """Score a reply to an item of an installed pack."""
     workspace = Workspace()
-    opened = _kept_pack(workspace, pack, pack_stamp(workspace.home.joinpath("packs", pack)))
+    opened = _cached_pack(workspace, pack, pack_stamp(workspace.home.joinpath("packs", pack)))
     return opened.score_reply(opened.item(str(item)), reply, reader)
 
 
 @lru_cache(maxsize=8)
-def _kept_pack(workspace: Workspace, name: str, stamp: Hashable) -> Pack:
-    """The pack, which is found and read again only when the workspace's copy has changed."""
+def _cached_pack(workspace: Workspace, name: str, stamp: Hashable) -> Pack:
+    """`stamp` is only part of the cache's key, so that an edited pack is read again."""
     return read_pack(pack_folder(workspace, name))
