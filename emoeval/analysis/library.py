@@ -165,7 +165,7 @@ class Library:
 
     def with_partner_of(self, query: Query, runs: Sequence[str]) -> Query:
         """The query, with its partner defaulting to the one that these runs talked with."""
-        if query.partner or not runs or not self.pack(query.pack).kind.takes("partner"):
+        if query.partner or not runs:
             return query
         return replace(query, partner=self.results(query.pack).other_partner_of(runs))
 

@@ -23,7 +23,7 @@ from emoeval.analysis.results import Results
 from emoeval.analysis.scored_runs import PROBLEMS, ScoredRun, Table, distinct
 from emoeval.asking.question import MediaPath
 from emoeval.asking.served_names import served_name
-from emoeval.exports.tables import Columns, as_json, as_json_lines, csv_cells, csv_of_blocks
+from emoeval.exports.tables import ByHeading, as_json, as_json_lines, csv_cells, csv_of_blocks
 from emoeval.kinds import Item, Pack
 from emoeval.records import Answer, Channel, Exchange, Order, Run
 from emoeval.store.notes import Note
@@ -105,7 +105,7 @@ def _nan_as_none(numbers: NDArray[np.float64]) -> list[float | None]:
     return [None if math.isnan(number) else number for number in numbers.tolist()]
 
 
-def _probability_columns(answers: Sequence[_ExportedFields]) -> Columns:
+def _probability_columns(answers: Sequence[_ExportedFields]) -> ByHeading:
     given = [answer.probabilities or {} for answer in answers]
     labels = dict.fromkeys(chain.from_iterable(given))
     return {f"p_{label}": [each.get(label) for each in given] for label in labels}
@@ -127,7 +127,7 @@ def _reference(item: Item) -> Any:
     return _as_one_cell(reference) if reference else item.expected
 
 
-def _tag_columns(pack: Pack, items: Sequence[Item]) -> Columns:
+def _tag_columns(pack: Pack, items: Sequence[Item]) -> ByHeading:
     """A column for each of the pack's tags, with the values of these items."""
     columns = {}
     for tag in dict.fromkeys(tag for item in pack.items for tag in item.tags):
@@ -163,7 +163,7 @@ def result_frame(results: Results) -> pd.DataFrame:
         votes = [peoples_votes(pack, item, channels) or None for item in pack.items]
         return votes, [share_right(pack, item, channels) for item in pack.items]
 
-    columns: Columns = {name: [] for name in RESULT_COLUMNS}
+    columns: ByHeading = {name: [] for name in RESULT_COLUMNS}
     probabilities = [pd.DataFrame()]
     for rows in _rows_by_run(results, results.runs, pack.items):
         run, count = rows.scored.run, len(rows.answers)
@@ -202,7 +202,7 @@ class ScoreExport(NamedTuple):
         return cls(extract.results, runs, extract.items, extract.notes)
 
     def as_csv(self) -> bytes:
-        def blocks() -> Iterator[Columns]:
+        def blocks() -> Iterator[ByHeading]:
             for columns, answers in self._columns_by_run(csv_cells):
                 probabilities = _probability_columns(answers)
                 yield columns | {name: csv_cells(each) for name, each in probabilities.items()}
@@ -221,7 +221,7 @@ class ScoreExport(NamedTuple):
 
     def _columns_by_run(
         self, encode: Callable[[Sequence[Any]], list[Any]]
-    ) -> Iterator[tuple[Columns, list[_ExportedFields]]]:
+    ) -> Iterator[tuple[ByHeading, list[_ExportedFields]]]:
         """For each run, all its columns but the probabilities, and its answers.
 
         `encode` turns values into a file's cells. A value that many rows share is encoded once.
@@ -242,7 +242,7 @@ class ScoreExport(NamedTuple):
 
         for rows in _rows_by_run(results, self.runs, items):
             run, count = rows.scored.run, len(rows.answers)
-            columns: Columns = {name: [] for name in SCORE_COLUMNS}  # which fixes their order
+            columns: ByHeading = {name: [] for name in SCORE_COLUMNS}  # which fixes their order
             columns |= {name: encode([x]) * count for name, x in _run_values(results, run).items()}
             columns |= {name: _take(cells, rows.item_index) for name, cells in by_item.items()}
             columns |= {name: encode(x) for name, x in _answer_columns(results, rows).items()}
@@ -267,10 +267,10 @@ def _run_values(results: Results, run: Run) -> dict[str, str]:
     }
 
 
-def _answer_columns(results: Results, rows: _RunRows) -> Columns:
+def _answer_columns(results: Results, rows: _RunRows) -> ByHeading:
     """The columns that differ from answer to answer."""
     scored, table, answers = rows.scored, rows.table, rows.answers
-    columns: Columns = {
+    columns: ByHeading = {
         "sample": table.sample.tolist(),
         "reply": [answer.reply for answer in answers],
         "order": [answer.order or None for answer in answers],

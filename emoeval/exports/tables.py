@@ -15,7 +15,7 @@ from emoeval.formatting import Cell, TextTable
 from emoeval.imports.text import guarded
 
 Rows = Iterable[dict[str, Any]]
-Columns = dict[str, list[Any]]  # by heading
+ByHeading = dict[str, list[Any]]  # a table, as a list of values for each column
 
 as_json = json.JSONEncoder(ensure_ascii=False).encode
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
@@ -85,7 +85,7 @@ def _csv_cell(value: Any) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def csv_of_blocks(headings: Sequence[str], blocks: Iterable[Columns]) -> bytes:
+def csv_of_blocks(headings: Sequence[str], blocks: Iterable[ByHeading]) -> bytes:
     """Join blocks of rows, each given as columns of `csv_cells`, into a file.
 
     The columns are `headings`, and then any others that a block has.
