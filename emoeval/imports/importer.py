@@ -8,7 +8,6 @@
 
 import shutil
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any
 
 from emoeval.errors import EmoevalError, cause
@@ -18,13 +17,12 @@ from emoeval.imports.found import ImportContext
 from emoeval.imports.layout import AS_NAMED, TableLayout
 from emoeval.imports.match import match_contents
 from emoeval.imports.match.packs import PackDraft
-from emoeval.imports.own_packs import write_task
+from emoeval.imports.own_packs import readable_pack, write_task
 from emoeval.imports.plan import plan_import
 from emoeval.imports.read import name_models, read_contents
 from emoeval.imports.report import Report
-from emoeval.kinds import Pack
 from emoeval.store.changes import Change, change
-from emoeval.store.pack_files import MEDIA, read_pack, write_pack
+from emoeval.store.pack_files import MEDIA, write_pack
 from emoeval.store.pack_media import write_links
 from emoeval.store.workspace import Workspace
 
@@ -45,7 +43,7 @@ def import_files(
     model = (model or "").strip()
     with change(workspace.home) as staged:
         files = gather(sources, staged.staging / "unpacked")
-        installed = _readable_pack(workspace, pack)
+        installed = readable_pack(workspace.pack_folders().get(pack or ""))
         context = ImportContext(files, workspace, layout, pack, installed, model, bool(approve))
         contents = read_contents(context)
         name_models(contents, model)
@@ -63,13 +61,6 @@ def import_files(
     report.done = True
     report.receipt = staged.receipt
     return report
-
-
-def _readable_pack(workspace: Workspace, name: str | None) -> Pack | None:
-    if name and (folder := workspace.pack_folders().get(name)):
-        with suppress(EmoevalError):  # a table of items may replace a damaged pack
-            return read_pack(folder)
-    return None
 
 
 def _write_draft(staged: Change, draft: PackDraft) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from emoeval.kinds.pack import kind_of
 from emoeval.records import Record, Turn, slug
 from emoeval.sources.catalogue import SOURCES
 from emoeval.store.lines import header_json, read_record
+from emoeval.store.pack_files import read_pack
 
 _LONGEST_NAME = 120  # in bytes, which is what file systems count
 # The names of tags whose items are not independent. The speaker is preferred to the occasion.
@@ -42,6 +44,13 @@ def was_made_from_task(folder: Path, pack: Pack, task: str) -> bool:
         return read_record(folder / _ORIGIN, _PackOrigin).task == task
     # Releases before that file kept the task nowhere but in this sentence.
     return pack.description == f"The questions of the task {task}, as its log gives them."
+
+
+def readable_pack(folder: Path | None) -> Pack | None:
+    """The pack in this folder. None if there is none, or if it is damaged."""
+    with suppress(EmoevalError):
+        return read_pack(folder) if folder else None
+    return None
 
 
 def file_name(name: str) -> str:

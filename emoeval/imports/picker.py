@@ -15,7 +15,7 @@ from emoeval.imports.formats.predictions import has_answers
 from emoeval.imports.layout import AS_NAMED, TableLayout
 from emoeval.imports.media import is_media
 from emoeval.imports.tables import read_tables
-from emoeval.imports.tables.columns import CODEBOOK, NOTES, FileTable, has_template_columns
+from emoeval.imports.tables.columns import CODEBOOK, NOTES, FileTable
 from emoeval.imports.tables.sources import (
     answer_sources,
     item_sources,
@@ -100,5 +100,5 @@ def _picker(name: str, tables: dict[str, FileTable], name_lists: dict[str, list[
         columns.append(SampleColumn(column.heading, cells[:ROWS_SHOWN], column_name, guess, labels))
     are_notes = NOTES.issubset(table.columns) or CODEBOOK.issubset(table.columns)
     is_log = any(cell.startswith("{") for column in columns for cell in column.cells[:1])
-    is_known = is_answers or are_notes or is_log or has_template_columns(table)
+    is_known = is_answers or are_notes or is_log or table.has_template_columns
     return Picker(name, columns, is_known, list(tables), name_lists)

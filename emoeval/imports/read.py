@@ -23,6 +23,7 @@ from emoeval.imports.found import EMPTY_FILE, Contents, Found, FoundRun, ImportC
 from emoeval.imports.media import is_media
 from emoeval.imports.picker import label_names_in
 from emoeval.imports.text import tidied
+from emoeval.kinds import Item
 
 # Tried in this order. A table has the loosest shape, so it comes last.
 FORMATS: dict[str, Callable[[File, ImportContext], Found | None]] = {
@@ -42,6 +43,7 @@ def read_contents(context: ImportContext) -> Contents:
     if context.layout.table and not any(map(context.is_picked, files)):
         raise unknown("table", context.layout.table, (file.name for file in files))
     contents, totals = [], Counter[str]()
+    logged_items: dict[str, Item] = {}
     for file in files:
         try:
             found = _read_file(file, context)
@@ -51,6 +53,8 @@ def read_contents(context: ImportContext) -> Contents:
             found = Found(skipped=[Skip("", "it cannot be read")])
         file.clear_cache()
         contents.append((file, found))
+        _share_logged_items(found, logged_items)
+        _check_total("questions", len(logged_items), limits.ITEMS)
         totals += _size_of(found)
         _check_total("rows", totals["rows"], limits.ROWS)
         _check_total("cells", totals["cells"], limits.CELLS)
@@ -63,6 +67,15 @@ def read_contents(context: ImportContext) -> Contents:
     if not (has_known_format or names_a_table) and (class_folders := read_class_folders(context)):
         contents.append(class_folders)
     return contents
+
+
+def _share_logged_items(found: Found, shared: dict[str, Item]) -> None:
+    """Keep one copy of each question, since every model's log of a task has all of them."""
+    for run in found.runs:
+        for index, entry in enumerate(run.entries):
+            if item := entry.logged_item:
+                first_copy = shared.setdefault(item.model_dump_json(), item)
+                run.entries[index] = entry._replace(logged_item=first_copy)
 
 
 def _size_of(found: Found) -> Counter[str]:

@@ -59,7 +59,10 @@ def with_kept_ids(items: Sequence[Item], editions: Iterator[Pack]) -> list[Item]
                 new_id = f"{stem}-{next(numbers)}"
             kept[place] = new_id
             used.add(new_id)
-    return [item.model_copy(update={"id": kept[place]}) for place, item in enumerate(items)]
+    return [
+        item if item.id == kept[place] else item.model_copy(update={"id": kept[place]})
+        for place, item in enumerate(items)
+    ]
 
 
 def _hand_down_ids(

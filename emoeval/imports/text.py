@@ -30,10 +30,12 @@ def words(text: str) -> str:
 def decimal_number(cell: str) -> float:
     """The cell's number, with a decimal point or a decimal comma. NaN if the cell holds none."""
     try:
-        plain = cell if cell.isascii() else folded(cell).replace("−", "-")
-        number = float(plain.replace(",", "."))
+        number = float(cell)
     except ValueError:
-        return math.nan
+        try:
+            number = float(folded(cell).replace("−", "-").replace(",", "."))
+        except ValueError:
+            return math.nan
     return number if math.isfinite(number) else math.nan
 
 

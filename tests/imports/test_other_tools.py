@@ -8,6 +8,7 @@ from emoeval.analysis.leaderboard import leaderboard
 from emoeval.analysis.library import Library
 from emoeval.analysis.query import Query
 from emoeval.errors import EmoevalError
+from emoeval.imports import limits
 from emoeval.imports.importer import import_files
 from emoeval.sources.install import install
 from emoeval.store.batch_ids import BatchId, encode
@@ -182,6 +183,18 @@ def test_a_longer_log_of_the_same_task_extends_its_pack_and_run(workspace, lm_ev
         "The pack task is updated: 4 items.",
         "task, run m-by-likelihood: 3 answers added, 1 already there.",
     ]
+
+
+def test_a_question_in_several_logs_counts_once_towards_the_limit(
+    workspace, lm_eval_records, save, monkeypatch
+):
+    content = lines(lm_eval_records("samples_feelings_mc"))
+    logs = [save(f"{model}/samples_task.jsonl", content) for model in "mn"]
+    monkeypatch.setattr(limits, "ITEMS", 3)
+    with pytest.raises(EmoevalError, match="the limit of 3 questions"):
+        import_files(workspace, logs)
+    monkeypatch.setattr(limits, "ITEMS", 4)
+    assert import_files(workspace, logs).answers == 8
 
 
 def test_a_question_is_found_in_a_prompt_that_tidied_it(workspace, lm_eval_records, save):

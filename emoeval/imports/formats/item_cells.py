@@ -11,13 +11,7 @@ from emoeval.errors import Advice, advised
 from emoeval.formatting import listed
 from emoeval.imports.layout import TableLayout
 from emoeval.imports.options import named_option
-from emoeval.imports.tables.columns import (
-    FileRow,
-    FileTable,
-    columns_of_list,
-    mostly_matches,
-    needed_column,
-)
+from emoeval.imports.tables.columns import FileRow, FileTable
 from emoeval.imports.tables.labels import LIST_SEPARATORS, split_list
 from emoeval.imports.text import (
     decimal_number,
@@ -81,12 +75,12 @@ def row_reader(table: FileTable, layout: TableLayout) -> RowReader:
 
 
 def _kind_by_columns(table: FileTable, layout: TableLayout) -> str:
-    references = columns_of_list(table, "reference")
+    references = table.columns_of_list("reference")
     if layout.rate:
         return "intensity"
-    if columns_of_list(table, "option"):
+    if table.columns_of_list("option"):
         return "choice"
-    if columns_of_list(table, "label") or (layout.scale and references):
+    if table.columns_of_list("label") or (layout.scale and references):
         return "intensity"
     if not references and "votes" not in table.columns:
         return "open"
@@ -100,7 +94,7 @@ def _holds_fractions(table: FileTable) -> bool:
     cells = [whole_number(cell) for cell in table.texts("reference") if cell]
     for cell in cells:
         refuse_accounting_negative(cell)
-    if table.column("reference").classes or not mostly_matches(table, "reference", _NUMBERS):
+    if table.column("reference").classes or not table.mostly_matches("reference", _NUMBERS):
         return False
     listing = [cell for cell in cells if "," in cell]
     if listing and all(re.fullmatch(r"\d\d?(?:, ?(?:0|[1-9]\d?))*", cell) for cell in cells):
@@ -116,9 +110,9 @@ class _TableOptions:
 
     def __init__(self, table: FileTable, several: bool, votes: list[str]) -> None:
         """`several` says that several options may apply. `votes` is the column of votes, if any."""
-        self._option_columns = columns_of_list(table, "option") or columns_of_list(table, "label")
-        self._reference_columns = columns_of_list(table, "reference")
-        self._has_aliases = mostly_matches(table, "aliases", ":")
+        self._option_columns = table.columns_of_list("option") or table.columns_of_list("label")
+        self._reference_columns = table.columns_of_list("reference")
+        self._has_aliases = table.mostly_matches("aliases", ":")
         self._options_for = lru_cache(partial(_with_aliases, table.aliases))
         # Where no options are given, only a bar or a line can be trusted to part two references.
         self._separators = LIST_SEPARATORS if self._option_columns or several else "\n|"
@@ -188,7 +182,7 @@ class _TableOptions:
 
 
 def _choice_reader(table: FileTable, layout: TableLayout) -> RowReader:
-    has_votes = table.column("votes").is_list or mostly_matches(table, "votes", _VOTES)
+    has_votes = table.column("votes").is_list or table.mostly_matches("votes", _VOTES)
     votes = ["votes"] if has_votes else []
     options = _TableOptions(table, several=False, votes=votes)
 
@@ -253,15 +247,15 @@ def _with_aliases(
 
 
 def _ratings_reader(table: FileTable, layout: TableLayout) -> RowReader:
-    labels, references = columns_of_list(table, "label"), columns_of_list(table, "reference")
+    labels, references = table.columns_of_list("label"), table.columns_of_list("reference")
     # Either each row names its labels, or each of these columns is a label for every row.
-    rate = [needed_column(table, source) for source in layout.rate]
+    rate = [table.needed_column(source) for source in layout.rate]
     if not (rate or labels):
         rate = references
     headings = (table.columns[name].heading for name in rate)
     rated = ["rating" if folded(heading) in _BARE_HEADINGS else heading for heading in headings]
     named = (column for column in table.columns if re.fullmatch("votes(?: .+)?", column))
-    votes = [column for column in named if mostly_matches(table, column, r"[|;\n]|^\[")]
+    votes = [column for column in named if table.mostly_matches(column, r"[|;\n]|^\[")]
 
     def pairs(row: FileRow) -> list[tuple[str, str]]:
         """Each label that the row rates, with the cell of its reference."""

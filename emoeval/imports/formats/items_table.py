@@ -1,7 +1,8 @@
 """Make a pack of the user's own benchmark, which is a table with a row for each item."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
+from itertools import chain
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -11,23 +12,17 @@ from emoeval.imports.formats.item_cells import RowReader, row_reader
 from emoeval.imports.found import FoundPack, ImportContext
 from emoeval.imports.layout import TableLayout
 from emoeval.imports.media import MediaFinder, damage_remarks
-from emoeval.imports.own_packs import chosen_pack_name, new_pack
+from emoeval.imports.own_packs import chosen_pack_name, new_pack, readable_pack
 from emoeval.imports.row_ids import is_row_id, row_id, with_kept_ids
-from emoeval.imports.tables.columns import (
-    DISPLACED,
-    FileRow,
-    FileTable,
-    MediaCell,
-    columns_of_list,
-    has_template_columns,
-)
+from emoeval.imports.tables.columns import DISPLACED, FileRow, FileTable, MediaCell
 from emoeval.imports.tables.labels import with_named_labels
 from emoeval.imports.tables.sources import SHOWN_FIELDS
 from emoeval.imports.text import words
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.pack import kind_of
 from emoeval.records import Media, Turn
-from emoeval.store.subjects import editions_of, scene_digest
+from emoeval.store.subjects import scene_digest
+from emoeval.store.trash import replaced_editions
 
 _TEXTS = ("title", "text", "question", "subject", "group")
 _TURN = re.compile(r"([^:：]{1,40})[:：](?!\d)\s*(.*)")
@@ -45,7 +40,7 @@ def has_items(table: FileTable, layout: TableLayout) -> bool:
     Items that are only ids and references can still score answers, if the user says so.
     """
     columns = set(table.columns)
-    has_key = columns_of_list(table, "reference") or {"votes", "expected", "rubric"} & columns
+    has_key = table.columns_of_list("reference") or {"votes", "expected", "rubric"} & columns
     is_answer_key = layout.gives_references and {"item", "source id"} & columns
     return bool(
         (shows_something(table) or is_answer_key) and (has_key or layout.rate or layout.kind)
@@ -60,25 +55,22 @@ def pack_from_table(table: FileTable, title: str, context: ImportContext) -> Fou
         limits.check_count("items", table.row_count, limits.ITEMS)
         reader = row_reader(table, context.layout)
         tags = _tag_columns(table, reader)
-    ids_are_meant = has_template_columns(table) or {"id", "item"} & {*context.layout.columns}
+    ids_are_meant = table.has_template_columns or {"id", "item"} & {*context.layout.columns}
     uses_own_ids = "item" in table.columns and bool(ids_are_meant or not _ids_give_answers(table))
     finder = MediaFinder(context.files)
     fields_by_id = _fields_by_id(table, finder, tags, uses_own_ids)
     workspace, name = context.workspace, chosen_pack_name(context.pack, title)
+    old = context.installed or readable_pack(workspace.pack_folders().get(name))
 
     def read_items(reader: RowReader) -> list[Item]:
-        items, offered = [], 0
-        for row, fields in zip(table.rows, fields_by_id.values(), strict=True):
-            with row.origin.file.at(row.origin.place):
-                question = fields["question"] or reader.question
-                items.append(reader.item(row, **fields | {"question": question}))
-                offered += sum(map(len, items[-1].options.values()))
-                limits.check_count("options over all items", offered, limits.OPTIONS)
-        return items if uses_own_ids else with_kept_ids(items, editions_of(workspace.home, name))
+        items = _row_items(table, reader, fields_by_id.values())
+        if uses_own_ids:
+            return items
+        in_trash = map(readable_pack, replaced_editions(workspace.home, name))
+        return with_kept_ids(items, filter(None, chain([old], in_trash)))
 
     items = read_items(reader)
-    old = next(editions_of(workspace.home, name), None) if workspace.run_files(name) else None
-    if old and kind_of(items[0]) == old.kind:
+    if old and workspace.run_files(name) and kind_of(items[0]) == old.kind:
         # The old edition's answers count only while the items ask the same.
         as_before = _reader_as_before(reader, items, old, table, context.layout) or reader
         if reader.question and len(questions := {item.question for item in old.items}) == 1:
@@ -86,6 +78,10 @@ def pack_from_table(table: FileTable, title: str, context: ImportContext) -> Fou
         if as_before != reader:
             reader, items = as_before, read_items(as_before)
     pack = new_pack(context.pack, title, items, **reader.header | dict(context.layout.header))
+    if items[0].rated_labels:
+        with table.file.at():
+            points = len(items) * len(pack.points)
+            limits.check_count("points of its scale over all items", points, limits.OPTIONS)
     remarks += [*reader.remarks, *damage_remarks(finder.by_cell)]
     if list(pack.by_id) != list(fields_by_id) and any(map(is_row_id, fields_by_id)):
         remarks.append("Each row has kept the id that it had, so an id no longer gives its place.")
@@ -96,6 +92,26 @@ def pack_from_table(table: FileTable, title: str, context: ImportContext) -> Fou
         command = 'add --column "question=…".'
         remarks.append(advised(problem, command=command, page="type it under “Question”."))
     return FoundPack(pack, finder.by_pack_name, remarks=remarks)
+
+
+def _row_items(
+    table: FileTable, reader: RowReader, shared_fields: Iterable[dict[str, Any]]
+) -> list[Item]:
+    """An item for each row. The limits are checked as they are made, before memory runs out."""
+    items, option_lists = [], set()
+    options = labels = 0
+    for row, fields in zip(table.rows, shared_fields, strict=True):
+        with row.origin.file.at(row.origin.place):
+            item = reader.item(row, **fields | {"question": fields["question"] or reader.question})
+            labels += len(item.rated_labels)
+            for offered in item.option_labels:
+                options += len(offered)
+                labels += 0 if offered in option_lists else len(offered)
+                option_lists.add(offered)
+            limits.check_count("options over all items", options, limits.OPTIONS)
+            limits.check_count("ratings or different options", labels, limits.LABELS)
+        items.append(item)
+    return items
 
 
 def _tag_columns(table: FileTable, reader: RowReader) -> list[str]:

@@ -11,14 +11,7 @@ from typing import NamedTuple
 from emoeval.formatting import listed
 from emoeval.imports.layout import TableLayout
 from emoeval.imports.match.items import Matcher
-from emoeval.imports.tables.columns import (
-    ABSENT,
-    EXPORTED,
-    FileRow,
-    FileTable,
-    column_names,
-    renamed,
-)
+from emoeval.imports.tables.columns import ABSENT, EXPORTED, FileRow, FileTable, column_names
 from emoeval.imports.tables.labels import PRINTED_LIST, alias_for, class_numbers, split_list
 from emoeval.imports.tables.sources import ANSWER_FIELDS, ITEM_FIELDS
 from emoeval.imports.text import decimal_number, folded, refuse_accounting_negative, words
@@ -172,20 +165,18 @@ class Predictions:
         if len(others := self._other_columns(layout)) == 1:
             heading = self.table.columns[others[0]].heading
             self.remarks.append(f"its column {heading} is taken for the replies")
-            self.table = renamed(self.table, {"reply": others[0]})
+            self.table = self.table.renamed({"reply": others[0]})
 
     def of(self, row: FileRow) -> Prediction:
         """The row's prediction. Raises ValueError if a number in it is not valid."""
         reply = row.raw("reply")
-        cells = {label: row.get(name) for name, label in self.number_columns.items()}
         # Where several labels may apply, the other cells say nothing of an empty cell's label.
-        if reply is not ABSENT or not self._reply_for_nothing:
-            cells = {
-                label: cell for label, cell in cells.items() if cell.lower() not in ("", "nan")
-            }
+        may_be_blank = reply is not ABSENT or not self._reply_for_nothing
+        cells = {label: row.raw(name) or "" for name, label in self.number_columns.items()}
+        numbers = self._numbers(cells, may_be_blank)
         if self._is_exported:
-            return Prediction(reply, self._numbers(cells))
-        if scores := _classifier_scores(row):
+            return Prediction(reply, numbers)
+        if (reply or "scores" in row.columns) and (scores := _classifier_scores(row)):
             numbers = self._numbers({label: str(score) for label, score in scores.items()})
             return Prediction("", numbers, max(numbers, key=numbers.__getitem__))
         if reply and len(self._rated) == 1:
@@ -193,9 +184,9 @@ class Predictions:
             wrapped = _WRAPPED_NUMBER.fullmatch(reply)
             if not math.isnan(rating := decimal_number(wrapped[1] if wrapped else reply)):
                 return Prediction("", dict.fromkeys(self._rated.values(), rating))
-        if reply is not ABSENT and not (cells or row.get("error") or row.get("finish reason")):
+        if reply is not ABSENT and not (numbers or row.get("error") or row.get("finish reason")):
             reply = self._in_words(reply)
-        return Prediction(reply, self._numbers(cells))
+        return Prediction(reply, numbers)
 
     def _in_words(self, reply: str | None) -> str | None:
         """A reply with its class numbers named and its labels renamed. Prose stays as it is."""
@@ -218,19 +209,27 @@ class Predictions:
             return label
         return self._relabel.get(folded(given)) or self._relabel.get(folded(label), label)
 
-    def _numbers(self, cells: Mapping[str, str]) -> dict[str, float]:
+    def _numbers(self, cells: Mapping[str, str], may_be_blank: bool = False) -> dict[str, float]:
         """The rating or the probability in each label's cell."""
         numbers: dict[str, float] = {}
         for name, cell in cells.items():
-            number = decimal_number(cell[:-1]) / 100 if cell.endswith("%") else decimal_number(cell)
-            if self._rated and folded(name) in self._rated:
-                if math.isnan(number):
-                    raise ValueError(f"its {name} is {cell!r}, not a number")
-            elif not 0 <= number <= 1:
-                raise ValueError(f"the probability of {name} is {cell!r}, not a number from 0 to 1")
+            number = decimal_number(cell)
+            if not 0 <= number <= 1:
+                if may_be_blank and cell.strip().lower() in ("", "nan"):
+                    continue
+                number = self._percentage_or_rating(name, cell.strip())
             label = self._label(name)
             numbers[label] = numbers.get(label, 0) + number  # labels may have been merged
         return numbers
+
+    def _percentage_or_rating(self, name: str, cell: str) -> float:
+        """The number in a cell that is no plain probability. Raises ValueError if it has none."""
+        number = decimal_number(cell[:-1]) / 100 if cell.endswith("%") else decimal_number(cell)
+        if folded(name) not in self._rated and not 0 <= number <= 1:
+            raise ValueError(f"the probability of {name} is {cell!r}, not a number from 0 to 1")
+        if math.isnan(number):
+            raise ValueError(f"its {name} is {cell!r}, not a number")
+        return number
 
 
 def _classifier_scores(row: FileRow) -> dict[str, object] | None:

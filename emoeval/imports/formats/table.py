@@ -24,15 +24,7 @@ from emoeval.imports.match.items import Matcher
 from emoeval.imports.media import is_media
 from emoeval.imports.row_ids import row_id
 from emoeval.imports.tables import read_tables
-from emoeval.imports.tables.columns import (
-    CODEBOOK,
-    NOTES,
-    FileTable,
-    MediaCell,
-    has_template_columns,
-    renamed,
-    table_of,
-)
+from emoeval.imports.tables.columns import CODEBOOK, NOTES, FileTable, MediaCell, table_of
 from emoeval.imports.tables.sources import (
     ANSWER_FIELDS,
     PREDICTION,
@@ -89,7 +81,7 @@ def interpret_tables(contents: Contents, context: ImportContext) -> None:
     if not filled:
         return
     _check_named_columns([given.table for given in filled], context)
-    is_lone_table = len(filled) == 1 and not has_template_columns(filled[0].table)
+    is_lone_table = len(filled) == 1 and not filled[0].table.has_template_columns
     if is_lone_table and context.model and context.installed:
         context = context._replace(layout=context.layout._replace(holds="answers"))
     item_tables = _item_tables(filled, context)
@@ -201,7 +193,7 @@ def _as_answers(table: FileTable, layout: TableLayout, pack: Pack | None = None)
     if has_ids(table):
         return table
     if pack and len(names := _columns_of_ids(table, pack)) == 1:
-        return renamed(table, {"item": names[0]})
+        return table.renamed({"item": names[0]})
     if {"text", "reply"} <= table.columns.keys():
         # Beside a row's number, its text finds its item.
         return table.with_column("item", cells=[row_id(row.number) for row in table.origins])
@@ -233,7 +225,7 @@ def _is_meant(table: FileTable, context: ImportContext) -> bool:
     """Whether to make a pack of the table. A stray table in a folder of others is left out."""
     suffixes = [file.path.suffix for file in context.files]
     is_alone = suffixes.count(table.file.path.suffix) == 1
-    return table.file.chosen or is_alone or context.layout.is_given or has_template_columns(table)
+    return table.file.chosen or is_alone or context.layout.is_given or table.has_template_columns
 
 
 def _refuse_if_maybe_answers(table: FileTable, made: Pack, context: ImportContext) -> None:
@@ -256,7 +248,7 @@ def _read_answer_table(given: _GivenTable, context: ImportContext, pack: Pack | 
     """Read the table's answers to `pack`. With no pack, references beside the answers make one."""
     layout = context.layout
     table = _as_answers(given.table, layout, pack)
-    names_its_pack = "pack" in table.columns or has_template_columns(given.table)
+    names_its_pack = "pack" in table.columns or given.table.has_template_columns
     if not (pack or names_its_pack) and has_answers(table):
         pack = _pack_beside_answers(given, context)
     predictions = Predictions(table, layout, pack)

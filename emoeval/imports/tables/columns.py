@@ -146,6 +146,75 @@ class FileTable:
         origins = [self.origins[position] for position in positions]
         return replace(self, columns=columns, origins=origins)
 
+    def column_named(self, typed: str) -> str | None:
+        """The name of the column whose heading, or else name, the user typed in any case."""
+        wanted = folded(typed.replace("_", " "))
+        for name, column in self.columns.items():
+            if folded(column.heading.replace("_", " ")) == wanted:
+                return name
+        return next((name for name in self.columns if folded(name) == wanted), None)
+
+    def needed_column(self, typed: str) -> str:
+        """Like `column_named`, but raises ValueError if there is no such column."""
+        if not (name := self.column_named(typed)):
+            headings = ", ".join(column.heading for column in self.columns.values())
+            raise ValueError(f"it has no column {typed!r}, only {headings}")
+        return name
+
+    def columns_of_list(self, stem: str) -> list[str]:
+        """The columns that hold a list, such as `option` alone, or `option a` and `option b`."""
+        names = [name for name in self.columns if re.fullmatch(rf"{stem}( \d+| [a-z])?", name)]
+        for name in filter(re.compile("label [a-z]").fullmatch, self.columns):
+            # CMU-MOSEI's label_T, label_A and label_V are no list of labels to rate.
+            if stem == "label" and f"reference {name[-1]}" not in self.columns:
+                names.remove(name)
+        return sorted(names, key=lambda name: (len(name), name))
+
+    @property
+    def has_template_columns(self) -> bool:
+        """Whether the columns are those of `emoeval template`, so that nothing needs guessing."""
+        asks = self.columns_of_list("option") or self.columns_of_list("label")
+        return bool("item" in self.columns and asks and self.columns_of_list("reference"))
+
+    def mostly_matches(self, name: str, pattern: str) -> bool:
+        """Whether most of a column's filled cells match the regular expression."""
+        cells = list(filter(None, self.texts(name)))
+        return 2 * sum(bool(re.search(pattern, whole_number(cell))) for cell in cells) > len(cells)
+
+    def renamed(self, sources: Mapping[str, str]) -> Self:
+        """The table with each column in `sources` made from a heading, or from a pattern.
+
+        A column that is a whole source is renamed. A column in a pattern also stays, as a tag.
+        """
+        old_names = {name: self.column_named(source) for name, source in sources.items()}
+        columns = {}
+        for name, old_name in old_names.items():
+            if old_name:
+                columns[name] = self.columns[old_name]
+            else:
+                self.check_source(name, sources[name])
+                columns[name] = Column(name, self._filled_pattern(sources[name]))
+        # Beside a reference that the user named, a column called label is not what to rate.
+        displaced = {*sources, "label"} if "reference" in sources else set(sources)
+        for name, column in self.without_columns(*old_names.values()).columns.items():
+            columns[DISPLACED + name if name in displaced else name] = column
+        return replace(self, columns=columns)
+
+    def check_source(self, name: str, source: str) -> None:
+        """Raise ValueError if the table lacks a column that `source` needs to make `name`."""
+        is_constant = name in _CONSTANTS and re.search(r"[\s|,?？，。]", source)
+        for heading in _PLACEHOLDER.findall(source) or ([] if is_constant else [source]):
+            self.needed_column(heading)
+
+    def _filled_pattern(self, pattern: str) -> list[Cell]:
+        """A pattern such as "dia{Dialogue_ID}.mp4", filled in from each row."""
+        names = {heading: self.needed_column(heading) for heading in _PLACEHOLDER.findall(pattern)}
+
+        def filled(row: FileRow) -> str:
+            return _PLACEHOLDER.sub(lambda each: whole_number(row.get(names[each[1]])), pattern)
+
+        return list(map(filled, self.rows))
+
 
 def table_of(
     file: File, header: Sequence[str], rows: Iterable[tuple[str, Sequence[Cell]]], sheet: str = ""
@@ -181,79 +250,3 @@ def header_score(cells: Iterable[str]) -> int:
     """How many of our usual columns a row names; 0 if it names only one, as a title might."""
     count = len({name for name in column_names(cells) if _USUAL_NAME.fullmatch(name)})
     return count if count > 1 else 0
-
-
-def column_named(table: FileTable, typed: str) -> str | None:
-    """The name of the column whose heading, or else whose name, the user typed in any case."""
-    wanted = folded(typed.replace("_", " "))
-    for name, column in table.columns.items():
-        if folded(column.heading.replace("_", " ")) == wanted:
-            return name
-    return next((name for name in table.columns if folded(name) == wanted), None)
-
-
-def needed_column(table: FileTable, typed: str) -> str:
-    """Like `column_named`, but raises ValueError if there is no such column."""
-    if not (name := column_named(table, typed)):
-        headings = ", ".join(column.heading for column in table.columns.values())
-        raise ValueError(f"it has no column {typed!r}, only {headings}")
-    return name
-
-
-def columns_of_list(table: FileTable, stem: str) -> list[str]:
-    """The columns that hold a list, such as `option` alone, or `option a` and `option b`."""
-    names = [name for name in table.columns if re.fullmatch(rf"{stem}( \d+| [a-z])?", name)]
-    for name in filter(re.compile("label [a-z]").fullmatch, table.columns):
-        # CMU-MOSEI's label_T, label_A and label_V are no list of labels to rate.
-        if stem == "label" and f"reference {name[-1]}" not in table.columns:
-            names.remove(name)
-    return sorted(names, key=lambda name: (len(name), name))
-
-
-def has_template_columns(table: FileTable) -> bool:
-    """Whether the table has the columns of `emoeval template`, so that nothing needs guessing."""
-    asks = columns_of_list(table, "option") or columns_of_list(table, "label")
-    return bool("item" in table.columns and asks and columns_of_list(table, "reference"))
-
-
-def mostly_matches(table: FileTable, name: str, pattern: str) -> bool:
-    """Whether most of a column's filled cells match the regular expression."""
-    cells = list(filter(None, table.texts(name)))
-    return 2 * sum(bool(re.search(pattern, whole_number(cell))) for cell in cells) > len(cells)
-
-
-def renamed(table: FileTable, sources: Mapping[str, str]) -> FileTable:
-    """The table with each column in `sources` made from its source: a heading, or a pattern.
-
-    A column that is a whole source is renamed. A column used in a pattern also stays, as a tag.
-    """
-    old_names = {name: column_named(table, source) for name, source in sources.items()}
-    columns = {}
-    for name, old_name in old_names.items():
-        if old_name:
-            columns[name] = table.columns[old_name]
-        else:
-            check_source(table, name, sources[name])
-            columns[name] = Column(name, _filled_pattern(table, sources[name]))
-    # Beside a reference that the user named, a column called label is not what to rate.
-    displaced = {*sources, "label"} if "reference" in sources else set(sources)
-    for name, column in table.without_columns(*old_names.values()).columns.items():
-        columns[DISPLACED + name if name in displaced else name] = column
-    return replace(table, columns=columns)
-
-
-def check_source(table: FileTable, name: str, source: str) -> None:
-    """Raise ValueError if the table lacks a column that `source` needs to make `name`."""
-    is_constant = name in _CONSTANTS and re.search(r"[\s|,?？，。]", source)
-    for heading in _PLACEHOLDER.findall(source) or ([] if is_constant else [source]):
-        needed_column(table, heading)
-
-
-def _filled_pattern(table: FileTable, pattern: str) -> list[Cell]:
-    """A pattern such as "dia{Dialogue_ID}.mp4", filled in from each row."""
-    names = {heading: needed_column(table, heading) for heading in _PLACEHOLDER.findall(pattern)}
-
-    def filled(row: FileRow) -> str:
-        return _PLACEHOLDER.sub(lambda heading: whole_number(row.get(names[heading[1]])), pattern)
-
-    return list(map(filled, table.rows))

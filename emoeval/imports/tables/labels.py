@@ -13,13 +13,7 @@ from emoeval.errors import Advice, advised
 from emoeval.formatting import counted, listed
 from emoeval.imports.layout import TableLayout
 from emoeval.imports.options import named_option
-from emoeval.imports.tables.columns import (
-    FileRow,
-    FileTable,
-    column_named,
-    columns_of_list,
-    mostly_matches,
-)
+from emoeval.imports.tables.columns import FileRow, FileTable
 from emoeval.imports.tables.sources import SHOWN_FIELDS, ZERO_OR_ONE
 from emoeval.imports.text import folded, tidied, whole_number
 
@@ -72,7 +66,7 @@ def with_named_labels(
     table = _from_label_columns(table, remarks)
     has_lists = (
         form == "list"
-        or mostly_matches(table, "reference", rf"^{PRINTED_LIST.pattern}$")
+        or table.mostly_matches("reference", rf"^{PRINTED_LIST.pattern}$")
         or any(cell.startswith(_CHOICES) for cell in table.texts("reference"))
     )
     if has_lists and "reference" in table.columns:
@@ -86,10 +80,10 @@ def with_named_labels(
 
 def _from_label_columns(table: FileTable, remarks: list[str | Advice]) -> FileTable:
     """The table with one list of references, where it has a 0 or 1 for each label."""
-    names = columns_of_list(table, "reference")
-    if len(names) < 2 or columns_of_list(table, "option") or columns_of_list(table, "label"):
+    names = table.columns_of_list("reference")
+    if len(names) < 2 or table.columns_of_list("option") or table.columns_of_list("label"):
         return table
-    if not all(mostly_matches(table, name, ZERO_OR_ONE) for name in names):
+    if not all(table.mostly_matches(name, ZERO_OR_ONE) for name in names):
         return table
     labels, cells = [table.columns[name].heading for name in names], []
     for row in table.rows:
@@ -109,8 +103,8 @@ def _from_label_columns(table: FileTable, remarks: list[str | Advice]) -> FileTa
 def _from_class_numbers(table: FileTable, users_names: Sequence[str]) -> FileTable:
     """The table with names for its class numbers: the user's, or those in its `label_text`."""
     stem = table.column("reference").heading.removesuffix("s")
-    beside = column_named(table, f"{stem} text") or column_named(table, f"{stem} name")
-    if not (users_names or beside) or not mostly_matches(table, "reference", _NUMBERS_CELL):
+    beside = table.column_named(f"{stem} text") or table.column_named(f"{stem} name")
+    if not (users_names or beside) or not table.mostly_matches("reference", _NUMBERS_CELL):
         return table
     names = {str(number): name for number, name in enumerate(users_names)}
     cells = []
@@ -176,8 +170,8 @@ def _relabelled(
     pairs = ((whole_number(old), new) for old, new in relabel.items())
     relabel = {by_alias.get(alias_for(old), old): new for old, new in pairs}
     new_names = {folded(old): new for old, new in relabel.items()}
-    references = columns_of_list(table, "reference")
-    names = [*references, *columns_of_list(table, "option"), *table.columns.keys() & {"votes"}]
+    references = table.columns_of_list("reference")
+    names = [*references, *table.columns_of_list("option"), *table.columns.keys() & {"votes"}]
     seen: set[str] = set()
 
     def new_labels(row: FileRow, name: str) -> list[str]:

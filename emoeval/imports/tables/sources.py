@@ -9,16 +9,7 @@ from pathlib import PureWindowsPath
 
 from emoeval.imports.layout import TableLayout
 from emoeval.imports.media import is_media
-from emoeval.imports.tables.columns import (
-    FileTable,
-    MediaCell,
-    check_source,
-    column_named,
-    column_names,
-    has_template_columns,
-    mostly_matches,
-    renamed,
-)
+from emoeval.imports.tables.columns import FileTable, MediaCell, column_names
 
 ITEM_FIELDS = (
     *("item", "source id", "title", "text", "dialogue", "question", "subject", "group", "media"),
@@ -51,7 +42,7 @@ def lacking_columns(table: FileTable, layout: TableLayout) -> dict[str, str]:
     rated = {f"rate {source}": source for source in layout.rate}
     for name, source in (_named_by_user(layout) | rated).items():
         try:
-            check_source(table, name, source)
+            table.check_source(name, source)
         except ValueError as error:
             lacking[name] = str(error)
     return lacking
@@ -66,7 +57,7 @@ def _usable_sources(table: FileTable, layout: TableLayout) -> dict[str, str]:
 def answer_sources(table: FileTable, layout: TableLayout) -> dict[str, str]:
     """For each of our columns that a table of answers has under another name, its source."""
     sources = _usable_sources(table, layout)
-    if has_template_columns(table) and not sources and layout.holds != "answers":
+    if table.has_template_columns and not sources and layout.holds != "answers":
         return {}
     unused = _unused_columns(table, sources.values())
     predicted = list(filter(PREDICTION.fullmatch, unused))
@@ -85,7 +76,7 @@ def answer_sources(table: FileTable, layout: TableLayout) -> dict[str, str]:
 def item_sources(table: FileTable, layout: TableLayout) -> dict[str, str]:
     """For each of our columns that a table of items has under another name, its source."""
     sources = _usable_sources(table, layout)
-    if has_template_columns(table) and not sources:
+    if table.has_template_columns and not sources:
         return {}
     unused = _unused_columns(table, [*sources.values(), *layout.rate])
     names = {*unused, *sources}
@@ -112,24 +103,24 @@ def item_sources(table: FileTable, layout: TableLayout) -> dict[str, str]:
 
 
 def named_as_answers(table: FileTable, layout: TableLayout) -> FileTable:
-    return renamed(table, answer_sources(table, layout))
+    return table.renamed(answer_sources(table, layout))
 
 
 def named_as_items(table: FileTable, layout: TableLayout) -> FileTable:
-    return renamed(table, item_sources(table, layout))
+    return table.renamed(item_sources(table, layout))
 
 
 def _unused_columns(table: FileTable, sources: Iterable[str]) -> list[str]:
-    used = {column_named(table, source) for source in sources}
+    used = {table.column_named(source) for source in sources}
     return [name for name in table.columns if name not in used]
 
 
 def _label_columns(table: FileTable, unused: list[str], options: str) -> list[str]:
     """The columns with a 0 or 1 for a label: those that `options` lists, or else all such."""
     if options:
-        named = [column_named(table, option) for option in re.split(r"[|,;]", options)]
+        named = [table.column_named(option) for option in re.split(r"[|,;]", options)]
         return list(filter(None, named)) if all(named) else []
-    return [x for x in unused if x not in ITEM_FIELDS and mostly_matches(table, x, ZERO_OR_ONE)]
+    return [x for x in unused if x not in ITEM_FIELDS and table.mostly_matches(x, ZERO_OR_ONE)]
 
 
 def _clip_columns(table: FileTable, among: Iterable[str]) -> list[str]:
