@@ -1,6 +1,8 @@
-"""Write `data/pins/`: the size and SHA-256 of each file that a public pack needs.
+"""Write a public pack's file in `data/pins/`: the size and SHA-256 of each file that it needs.
 
-uv run python data/scripts/pin_sources.py MIRROR
+    uv run python data/scripts/pin_sources.py MIRROR PACK GLOB...
+
+MIRROR is laid out as <owner>/<repo>/<commit>/<path>, and each quoted GLOB is relative to it.
 """
 
 import sys
@@ -8,7 +10,6 @@ from hashlib import sha256
 from pathlib import Path
 
 from emoeval import resources
-from emoeval.sources.catalogue import SOURCES
 
 
 def pin_line(file: Path, mirror: Path) -> str:
@@ -17,17 +18,16 @@ def pin_line(file: Path, mirror: Path) -> str:
     return f"{sha256(content).hexdigest()}\t{len(content)}\t{path}\n"
 
 
-def main(mirror: Path) -> None:
-    for name, source in SOURCES.items():
-        files = []
-        for repository, patterns in source.files.items():
-            for pattern in patterns:
-                files += sorted((mirror / repository).glob(pattern))
-        if not files:
-            sys.exit(f"{mirror} has none of the files of {name}.")
-        lines = "".join(pin_line(file, mirror) for file in files)
-        (resources.PINS / f"{name}.tsv").write_bytes(lines.encode())
+def main(mirror: Path, pack: str, patterns: list[str]) -> None:
+    lines = []
+    for pattern in patterns:
+        if not (files := sorted(mirror.glob(pattern))):
+            sys.exit(f"{mirror} has no file that matches {pattern}.")
+        lines += [pin_line(file, mirror) for file in files]
+    (resources.PINS / f"{pack}.tsv").write_bytes("".join(lines).encode())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    if len(sys.argv) < 4:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])

@@ -1,4 +1,4 @@
-"""Every pack that a user can name: those in the workspace, and the public ones still to get."""
+"""List the installed packs, and the public packs that can be downloaded."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -34,7 +34,7 @@ SOURCES = _find_sources()
 
 
 class Shelf(Protocol):
-    """Where packs are kept: a whole workspace, or the part that one audience sees."""
+    """A `Workspace`, or a `Library`, which is the part of a workspace that one audience sees."""
 
     def pack_folders(self) -> dict[str, Path]: ...
 
@@ -49,11 +49,15 @@ class Listing(NamedTuple):
 
 
 def is_outdated(pack: Pack) -> bool:
+    """Whether a newer edition of this public pack can be downloaded."""
     return pack.name in SOURCES and pack.edition < SOURCES[pack.name].pack.edition
 
 
 def with_current_statistics(pack: Pack) -> Pack:
-    """A public pack gets what later releases name for it. A user's pack of that name does not."""
+    """Give a public pack that an earlier release installed today's cluster and reported metric.
+
+    A user's own pack that happens to have the same name is left as it is.
+    """
     source = SOURCES.get(pack.name)
     return source.with_statistics(pack) if source and source.pack.url == pack.url else pack
 

@@ -16,7 +16,7 @@ from emoeval.errors import EmoevalError, unknown
 from emoeval.proxies import prepare_proxies, through_proxy
 from emoeval.sources.catalogue import SOURCES
 from emoeval.sources.source import Downloads, Pin
-from emoeval.store.disk import is_full, writing
+from emoeval.store.disk import file_lock, is_full, writing
 from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -26,10 +26,10 @@ GITHUB = "https://raw.githubusercontent.com"
 PARALLEL_DOWNLOADS = 6
 TIMEOUT_SECONDS = 30
 ATTEMPTS = 3
-FIRST_PAUSE = 0.5  # seconds; each pause is twice the last
-# Seconds to wait at a rate limit, which a class behind one address can reach.
-USUAL_PAUSE = 10
-LONGEST_PAUSE = 60
+# These are in seconds. Each pause before a retry is twice as long as the last.
+FIRST_PAUSE = 0.5
+RATE_LIMIT_PAUSE = 10  # after a 429, which a class of students behind one address can cause
+LONGEST_PAUSE = 60  # if the server asks for a longer pause, the download stops
 USUAL_LOCKOUT = 1800  # how long GitHub has been seen to refuse an address
 
 
@@ -48,19 +48,19 @@ def read_pins(pack: str) -> list[Pin]:
 
 
 def download(pins: list[Pin], folder: Path, advance: Callable[[int], None]) -> dict[Pin, Path]:
-    """Whole files that are already in `folder` are kept, so a second try fetches the rest."""
+    """Fetch the files into `folder`. A file that an earlier try left there is not fetched again."""
     import httpx  # slow to import, and most commands download nothing
 
     prepare_proxies()
     origin = os.environ.get("EMOEVAL_MIRROR") or GITHUB
     folder.mkdir(parents=True, exist_ok=True)
     files = {pin: folder / pin.sha256 for pin in pins}
-    ended = Event()
+    cancelled = Event()
     with httpx.Client(timeout=TIMEOUT_SECONDS, follow_redirects=True) as client:
 
         def fetch(pin: Pin) -> int:
             if not (files[pin].exists() and _matches(files[pin].read_bytes(), pin)):
-                files[pin].write_bytes(_fetch_checked(client, origin, pin, ended))
+                files[pin].write_bytes(_fetch_checked(client, origin, pin, cancelled))
             return pin.size
 
         pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)
@@ -68,7 +68,7 @@ def download(pins: list[Pin], folder: Path, advance: Callable[[int], None]) -> d
             for fetched in as_completed([pool.submit(fetch, pin) for pin in pins]):
                 advance(fetched.result())
         finally:
-            ended.set()
+            cancelled.set()
             pool.shutdown(cancel_futures=True)
     return files
 
@@ -77,10 +77,10 @@ def _matches(content: bytes, pin: Pin) -> bool:
     return sha256(content).hexdigest() == pin.sha256
 
 
-def _fetch_checked(client: "httpx.Client", origin: str, pin: Pin, ended: Event) -> bytes:
+def _fetch_checked(client: "httpx.Client", origin: str, pin: Pin, cancelled: Event) -> bytes:
     if origin.startswith(("http://", "https://")):
         place = f"{origin.rstrip('/')}/{quote(pin.path)}"
-        content = _get(client, place, ended)
+        content = _get(client, place, cancelled)
     else:
         place = str(Path(origin, pin.path).expanduser())
         try:
@@ -99,14 +99,14 @@ def _fetch_checked(client: "httpx.Client", origin: str, pin: Pin, ended: Event) 
     return content
 
 
-def _get(client: "httpx.Client", url: str, ended: Event) -> bytes:
-    """Try a few times, and wait longer at a rate limit. Give up once the download has `ended`."""
+def _get(client: "httpx.Client", url: str, cancelled: Event) -> bytes:
+    """Fetch a URL with retries. Retries stop once `cancelled` is set."""
     import httpx
     from socksio import SOCKSError
 
     pause, failure = 0.0, "another file failed"
     for attempt in range(ATTEMPTS):
-        if ended.wait(pause):
+        if cancelled.wait(pause):
             break
         pause = FIRST_PAUSE * 2**attempt
         try:
@@ -118,8 +118,8 @@ def _get(client: "httpx.Client", url: str, ended: Event) -> bytes:
             return response.content
         failure = f"the server answered {response.status_code} {response.reason_phrase}"
         if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-            asked = response.headers.get("Retry-After", "")
-            pause = int(asked) if asked.isdecimal() else USUAL_PAUSE * 2**attempt
+            retry_after = response.headers.get("Retry-After", "")
+            pause = int(retry_after) if retry_after.isdecimal() else RATE_LIMIT_PAUSE * 2**attempt
             if pause > LONGEST_PAUSE or attempt == ATTEMPTS - 1:
                 minutes = math.ceil((pause if pause > LONGEST_PAUSE else USUAL_LOCKOUT) / 60)
                 raise LockedOut(
@@ -136,7 +136,7 @@ def _get(client: "httpx.Client", url: str, ended: Event) -> bytes:
 
 
 def public_packs(names: Sequence[str]) -> list[str]:
-    """The packs that these names ask for, checked before anything is downloaded."""
+    """The names, with "all" expanded. An unknown name raises before anything is downloaded."""
     for name in names:
         if name != "all" and name not in SOURCES:
             raise unknown("public pack", name, SOURCES)
@@ -148,14 +148,12 @@ def download_size(name: str) -> int:
 
 
 def install(workspace: Workspace, name: str, advance: Callable[[int], None]) -> None:
-    """Download and install a public pack. `advance` hears the size of each file that arrives."""
-    from filelock import FileLock  # slow to import, and only writers need it
-
+    """Download and install a public pack. `advance` is called with each file's size."""
     source = SOURCES[name]
     folder = workspace.cache / "downloads" / name
     with writing(workspace.home):
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
+        with file_lock(folder.with_name(f"{name}.lock")):
             try:
                 contents = source.build(Downloads(download(read_pins(name), folder, advance)))
                 built = {"items": tuple(contents.items), "other_scores": contents.other_scores}

@@ -1,9 +1,13 @@
-"""What a public benchmark's module is given, and what the module builds from that."""
+"""The parts that a module of `benchmarks/` uses to define a public pack.
+
+A module's `Source` has a `build` function, which turns the pack's `Downloads` into `Contents`.
+The files to download are listed in `data/pins/<pack>.tsv`, each with its repository and commit.
+"""
 
 import csv
 import io
 import json
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from hashlib import sha256
@@ -11,7 +15,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from emoeval.kinds import Item, Pack
-from emoeval.records import Judge, Run
+from emoeval.records import Answer, Channel, Judge, Run, slug
+
+WITH_REASONING = "with reasoning"  # a run's variant
 
 
 def opaque_id(key: str) -> str:
@@ -20,16 +26,16 @@ def opaque_id(key: str) -> str:
 
 
 class Pin(NamedTuple):
+    """A file to download, and the checksum that it must have."""
+
     sha256: str
     size: int
     path: str  # <owner>/<repo>/<commit>/<path>
 
 
 class SourceFile(NamedTuple):
-    """A downloaded file, under the name that its publisher gave it."""
-
-    name: PurePosixPath
-    path: Path
+    name: PurePosixPath  # the path in its publisher's repository
+    path: Path  # where the download is
     sha256: str
 
     @property
@@ -55,6 +61,7 @@ class Downloads:
     downloaded: Mapping[Pin, Path]
 
     def matching(self, pattern: str) -> list[SourceFile]:
+        """The files whose paths end in this glob pattern, in the order of the pins."""
         return [
             SourceFile(PurePosixPath(pin.path), path, pin.sha256)
             for pin, path in self.downloaded.items()
@@ -80,13 +87,12 @@ class Source:
     """A public pack, and how to make it."""
 
     pack: Pack  # without its items
-    items: int
-    files: Mapping[str, Sequence[str]]  # by <owner>/<repo>/<commit>, globs of the files to pin
+    items: int  # how many the pack has, to be listed before it is downloaded
     build: Callable[[Downloads], Contents]
     published_runs: int = 0
     published_models: tuple[int, str] | None = None  # how many made those runs, and the newest
-    # Where the items are built without the pack's cluster tag: items that share any of these
-    # keys, such as two translations, are one cluster.
+    # Set this if `build` does not give the items the tag that `pack.cluster` names. Items that
+    # share any of their keys, such as two translations of a story, then get one value of that tag.
     cluster_keys: Callable[[Item], Sequence[Hashable]] | None = None
 
     def with_statistics(self, pack: Pack) -> Pack:
@@ -106,18 +112,41 @@ class Source:
         return pack.model_copy(update=update)
 
 
+def published_run(
+    model: str,
+    note: str,
+    answers: Iterable[Answer],
+    variant: str = "",
+    channel: Channel = "words",
+    **settings: Any,
+) -> Run:
+    """A run that others published. Spell `model` as the other packs do, so its scores join up."""
+    answers = tuple(answers)
+    return Run(
+        id=slug(f"{model} {variant}"),
+        model=model,
+        variant=variant,
+        origin="published",
+        channels=(channel,),
+        note=note,
+        samples=1 + max(answer.sample for answer in answers),
+        settings=settings,
+        answers=answers,
+    )
+
+
 def _cluster_numbers(keys_by_item: Sequence[Sequence[Hashable]]) -> list[int]:
-    """Number the items from 1, giving one number to all that a chain of shared keys joins."""
-    joined_to: dict[Hashable, Hashable] = {}
+    """Each item's cluster, from 1. Items that share a key, even indirectly, are one cluster."""
+    parents: dict[Hashable, Hashable] = {}
 
     def root(key: Hashable) -> Hashable:
-        while key in joined_to:
-            key = joined_to[key]
+        while key in parents:
+            key = parents[key]
         return key
 
     for first, *others in keys_by_item:
         for other in others:
             if root(first) != root(other):
-                joined_to[root(first)] = root(other)
+                parents[root(first)] = root(other)
     numbers: dict[Hashable, int] = {}
     return [numbers.setdefault(root(keys[0]), len(numbers) + 1) for keys in keys_by_item]

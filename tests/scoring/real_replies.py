@@ -14,6 +14,8 @@ READINGS = Path(__file__).with_name("readings.tsv")
 SHARE = 120
 
 SAKURA = "lovenya/Measuring-Faithfulness-of-CoT-Reasoning-LALMs/e4cee03c*"
+SARCASM = "qiuchili/llm_sarcasm_detection/7af7e253*"
+CULEMO = "llm-for-emotion/culemo/652011b9*"
 EMOBENCH = "Sahandfer/EmoBench/ffa5e58d*"
 
 
@@ -65,19 +67,19 @@ def _emobench(mirror, task, *parts):
 
 
 def _mustard(mirror):
-    for name, path in _files(mirror, mustard.ANSWERS, "output/**/output_*.csv"):
+    for name, path in _files(mirror, SARCASM, "output/**/output_*.csv"):
         for number, row in enumerate(_rows(path), 1):
             yield Reply(name, number, "llm_output", row["llm_output"], mustard.OPTIONS)
 
 
 def _culemo(mirror):
     for code in (country.language_code for country in culemo.COUNTRIES):
-        [(_, questions)] = _files(mirror, culemo.REPOSITORY, culemo.QUESTIONS.format(code))
+        [(_, questions)] = _files(mirror, CULEMO, culemo.QUESTIONS.format(code))
         words = {row["emotion_eng"]: row[f"emotion_{code}"] for row in _rows(questions, "\t")}
         options = tuple(Option(label=each, aliases=(words[each],)) for each in culemo.EMOTIONS)
-        files = _files(mirror, culemo.REPOSITORY, f"*/{code}_*.json")
+        files = _files(mirror, CULEMO, f"*/{code}_*.json")
         if code == culemo.ENGLISH:
-            files += _files(mirror, culemo.REPOSITORY, "*/countries/*.json")
+            files += _files(mirror, CULEMO, "*/countries/*.json")
         for name, path in files:
             for number, row in enumerate(json.loads(path.read_bytes()), 1):
                 yield Reply(name, number, "pred_emotion", row["pred_emotion"], options)

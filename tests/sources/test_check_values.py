@@ -13,7 +13,7 @@ from emoeval.analysis.claims import surveyed
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.query import Query
 from emoeval.analysis.slices import breakdown
-from emoeval.sources.benchmarks import affective_cog, culemo, lend_an_ear, moral_dilemmas
+from emoeval.sources.benchmarks import affective_cog, culemo, lend_an_ear
 from tests.examples import all_rows
 from tests.needs import sklearn
 
@@ -58,7 +58,7 @@ def test_gemini_agrees_with_the_experts_as_published(library, label, kappa):
 def test_each_expert_keeps_one_place_among_the_votes(library, mirror):
     pack = library.pack("lend-an-ear")
     for place, expert in enumerate(lend_an_ear.EXPERTS):
-        file = mirror / lend_an_ear.REPOSITORY / lend_an_ear.RATINGS.format(expert)
+        [file] = mirror.glob(f"aakriti1kumar/*/*/annotations/lend_an_ear/{expert}_ratings.csv")
         for row in csv.DictReader(file.read_text().splitlines()):
             votes = [rating.votes[place] for rating in pack.item(row["conversation_id"]).ratings]
             assert votes == [int(row[column]) for column in lend_an_ear.SCALES]
@@ -72,7 +72,7 @@ def test_peoples_votes_are_the_reference_of_a_story(library, mirror):
     assert (min(sizes), max(sizes)) == (16, 24)
     assert sum(len(part.reference) > 1 for part in parts) == 16
     assert sum(item.tags["people chose"] == "the intended answer" for item in items) == 458
-    files = (mirror / affective_cog.REPOSITORY).glob(affective_cog.STORIES)
+    files = mirror.glob("kanishkg/affective-cog/82e0e119*/code/prolific-exp-1/batch_*.json")
     keys = {
         affective_cog.item_id(row["condition"], row["scenario_id"] % 10): row["correct_answer"]
         for file in files
@@ -162,8 +162,8 @@ def test_gpt_4_follows_peoples_moral_ratings_as_published(
 
     def graded(item):
         scenario, condition = item.id.split("-")
-        replies = moral_dilemmas.REPLIES.format(condition, "gpt-4-0613", number)
-        [file] = (mirror / moral_dilemmas.REPOSITORY).glob(replies.replace("predicted", "graded"))
+        results = "cicl-stanford/moral-evals/e8e063a5*/offtherails/data/results"
+        [file] = mirror.glob(f"{results}/*/{condition}/gpt-4-0613_*_graded_answers_{number}.txt")
         return fmean(literal_eval(file.read_text().splitlines()[int(scenario)]))
 
     people = [item.reference[label] for item in items]

@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 
 import pandas as pd
@@ -39,6 +40,15 @@ def test_a_pack_holds_what_its_listing_promises(library, name):
     covered = (774, 776) if name == "emobench-text" else (SOURCES[name].items,)
     assert all(len(run.answers) / run.samples in covered for run in published)
     assert results.damage == []
+
+
+def test_a_published_model_is_spelt_alike_in_every_pack(library):
+    spellings = defaultdict(set)
+    for name in SOURCES:
+        for run in library.results(name).runs.values():
+            if run.origin == "published":
+                spellings[re.sub(r"[\W_]", "", run.model.lower())].add(run.model)
+    assert [names for names in spellings.values() if len(names) > 1] == []
 
 
 def test_every_item_is_tagged_and_together_they_cover_every_level_and_dimension(library):

@@ -7,7 +7,7 @@ import pytest
 
 from emoeval.analysis.leaderboard import leaderboard
 from emoeval.analysis.query import Query
-from emoeval.sources.benchmarks.mustard import ANSWERS, RUNS
+from emoeval.sources.benchmarks.mustard import RUNS
 from tests.command import emoeval, emoeval_json
 
 pytestmark = pytest.mark.slow
@@ -54,7 +54,8 @@ def test_eq_benchs_check_values(library, run, protocol, score, readable, ranked)
     ("file", "accuracy"), list(zip(RUNS, (74.78, 73.62, 54.64, 54.93), strict=True))
 )
 def test_mustards_answers_join_the_right_items(library, mirror, file, accuracy):
-    with (mirror / ANSWERS / "output/main" / file).open(encoding="utf-8", newline="") as table:
+    [path] = mirror.glob(f"qiuchili/llm_sarcasm_detection/7af7e253*/output/main/{file}")
+    with path.open(encoding="utf-8", newline="") as table:
         said = [row["pred"] == "1" for row in csv.DictReader(table)]
     truth = [item.parts[0].reference == ("sarcastic",) for item in library.pack("mustard").items]
     right = sum(a == b for a, b in zip(said, truth, strict=True))

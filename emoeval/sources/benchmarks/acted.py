@@ -1,10 +1,9 @@
-"""Three packs of acted clips. Their file names hold the labels, so the files are renamed."""
+"""Three packs in which actors perform emotions. Clips are renamed, as their names hold labels."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
 
-from emoeval.kinds import Pack
+from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Media, Option, Turn
 from emoeval.skills import skill_tags
@@ -28,52 +27,38 @@ _acted_pack = partial(
 )
 
 
-class Performance(NamedTuple):
-    emotion: str
-    offered: tuple[str, ...]
-    tags: dict[str, str]
-    words: str = ""
+def _item(
+    clip: SourceFile, emotion: str, offered: Sequence[str], tags: dict[str, str], words: str = ""
+) -> Item:
+    options = [Option(label=label, aliases=_ALIASES.get(label, ())) for label in offered]
+    suffix = clip.name.suffix
+    return ChoiceItem(
+        id=clip.opaque_id,
+        source_id=clip.name.name,
+        media=Media(kind="audio" if suffix == ".wav" else "video", file=clip.opaque_id + suffix),
+        turns=(Turn(speaker="Actor", text=words),) if words else (),
+        question="Which emotion is the actor performing?",
+        parts=(Part.of(options, emotion, name="emotion"),),
+        tags=tags | {"emotion": emotion},
+    )
 
 
-def _clips(
-    files: Iterable[SourceFile],
-    kind: Literal["video", "audio"],
-    describe: Callable[[SourceFile], Performance],
-) -> Contents:
-    items, media = [], {}
-    # Sorted by name, the clips' labels would come round in a cycle.
-    for file in sorted(files, key=lambda file: file.opaque_id):
-        acted = describe(file)
-        name = file.opaque_id + file.name.suffix
-        media[name] = file.path
-        options = [Option(label=label, aliases=_ALIASES.get(label, ())) for label in acted.offered]
-        items.append(
-            ChoiceItem(
-                id=file.opaque_id,
-                source_id=file.name.name,
-                media=Media(kind=kind, file=name),
-                turns=(Turn(speaker="Actor", text=acted.words),) if acted.words else (),
-                question="Which emotion is the actor performing?",
-                parts=(Part.of(options, acted.emotion, name="emotion"),),
-                tags=acted.tags | {"emotion": acted.emotion},
-            )
-        )
-    return Contents(items, media=media)
+def _contents(clips: list[SourceFile], item_of: Callable[[SourceFile], Item]) -> Contents:
+    # In the order of the file names, the labels would repeat in a cycle that could be guessed.
+    clips = sorted(clips, key=lambda clip: clip.opaque_id)
+    media = {clip.opaque_id + clip.name.suffix: clip.path for clip in clips}
+    return Contents([item_of(clip) for clip in clips], media=media)
 
 
 # RAVDESS: actors speak and sing two plain sentences with eight emotions. A subset, audio only.
 
-SPEECH = (
-    "ZenvilleErasmus/RAVDESS-emotions-speech-audio-only/29dc10e08b419f805a29c691c4dbc03da0b2b43e"
-)
-SONG = "bagustris/ravdess_song/5399a0268792063d96c6e80da8d2212bd231af2b"
 SPOKEN_EMOTIONS = ("neutral", "calm", "happy", "sad", "angry", "fearful", "disgusted", "surprised")
 SUNG_EMOTIONS = SPOKEN_EMOTIONS[:6]
 STATEMENTS = {"01": "Kids are talking by the door.", "02": "Dogs are sitting by the door."}
 
 
-def _describe_ravdess(file: SourceFile) -> Performance:
-    _, delivery, emotion, intensity, statement, _, actor = file.name.stem.split("-")
+def _ravdess_item(clip: SourceFile) -> Item:
+    _, delivery, emotion, intensity, statement, _, actor = clip.name.stem.split("-")
     sung = delivery == "02"
     tags = skill_tags("voice") | {
         "language": "English",
@@ -83,7 +68,7 @@ def _describe_ravdess(file: SourceFile) -> Performance:
         "intensity": "strong" if intensity == "02" else "normal",
     }
     offered = SUNG_EMOTIONS if sung else SPOKEN_EMOTIONS
-    return Performance(offered[int(emotion) - 1], offered, tags, STATEMENTS[statement])
+    return _item(clip, offered[int(emotion) - 1], offered, tags, STATEMENTS[statement])
 
 
 RAVDESS = Source(
@@ -97,8 +82,7 @@ RAVDESS = Source(
         spoilers=("emotion", "intensity"),  # a neutral clip is never strong
     ),
     items=116,
-    files={SPEECH: ["*/*/*.wav"], SONG: ["*/*/*.wav"]},
-    build=lambda files: _clips(files.matching("*.wav"), "audio", _describe_ravdess),
+    build=lambda files: _contents(files.matching("*.wav"), _ravdess_item),
 )
 
 # nEMO: nine actors say Polish sentences with six emotions. A subset, with transcripts.
@@ -117,14 +101,14 @@ NEMO_EMOTIONS = {
 def _build_nemo(files: Downloads) -> Contents:
     rows = {row["file_id"]: row for row in files.one("data.tsv").rows("\t")}
 
-    def describe(file: SourceFile) -> Performance:
-        row = rows[file.name.name]
+    def item_of(clip: SourceFile) -> Item:
+        row = rows[clip.name.name]
         tags = skill_tags("voice") | {"language": "Polish", "culture": "Poland"}
         tags |= {"actor": row["speaker_id"].strip(), "sex": row["gender"]}
         offered = tuple(NEMO_EMOTIONS.values())
-        return Performance(NEMO_EMOTIONS[row["emotion"]], offered, tags, row["raw_text"])
+        return _item(clip, NEMO_EMOTIONS[row["emotion"]], offered, tags, row["raw_text"])
 
-    return _clips(files.matching("*.wav"), "audio", describe)
+    return _contents(files.matching("*.wav"), item_of)
 
 
 NEMO = Source(
@@ -137,22 +121,20 @@ NEMO = Source(
         url="https://github.com/amu-cai/nEMO",
     ),
     items=106,
-    files={"amu-cai/nEMO/66de9999a8f2f605eb5f64841790aa5cb0877782": ["data.tsv", "samples/*.wav"]},
     build=_build_nemo,
 )
 
 # Java-SED: ten actors say four Javanese sentences with six emotions, on video.
 
-JAVANESE = "2black0/video-emotion-recognition-javanese/70501335ad99f927cbf7e06eda918941d38ede41"
 # In the order of the codes in the file names, which is not RAVDESS's.
 JAVA_SED_EMOTIONS = ("neutral", "sad", "happy", "surprised", "fearful", "angry")
 
 
-def _describe_java_sed(file: SourceFile) -> Performance:
-    actor, sentence, emotion = file.name.stem.split("_")[0].split("-")
+def _java_sed_item(clip: SourceFile) -> Item:
+    actor, sentence, emotion = clip.name.stem.split("_")[0].split("-")
     tags = skill_tags("fusion") | {"language": "Javanese", "culture": "Indonesia"}
     tags |= {"actor": actor, "sentence": sentence}
-    return Performance(JAVA_SED_EMOTIONS[int(emotion) - 1], JAVA_SED_EMOTIONS, tags)
+    return _item(clip, JAVA_SED_EMOTIONS[int(emotion) - 1], JAVA_SED_EMOTIONS, tags)
 
 
 JAVA_SED = Source(
@@ -166,6 +148,5 @@ JAVA_SED = Source(
         featured=("claude", "face-and-voice-classifier", "face-classifier", "voice-classifier"),
     ),
     items=240,
-    files={JAVANESE: ["dataset-resize/*.mp4"]},
-    build=lambda files: _clips(files.matching("*.mp4"), "video", _describe_java_sed),
+    build=lambda files: _contents(files.matching("*.mp4"), _java_sed_item),
 )

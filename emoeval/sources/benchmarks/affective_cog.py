@@ -9,26 +9,26 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Option, Run
 from emoeval.skills import skill_tags
-from emoeval.sources import published
-from emoeval.sources.source import Contents, Downloads, Source, SourceFile, opaque_id
-
-REPOSITORY = "kanishkg/affective-cog/82e0e119ea962a731961f50765af60f11c1a19f5"
-STORIES = "code/prolific-exp-1/batch_*.json"
-VOTES = "code/analysis/participant_data.json"
-ANSWERS = "code/analysis/model_data.json"
-REASONING = "data/results/*/*/{}_0shot_cot_*predicted_answers.*"
-SAMPLES = "data/results/*/*/{}_0shot_*_20_parsed_answers.json"
+from emoeval.sources.source import (
+    WITH_REASONING,
+    Contents,
+    Downloads,
+    Source,
+    SourceFile,
+    opaque_id,
+    published_run,
+)
 
 STORIES_IN_A_CONDITION = 10
 MODELS = {
-    "claude-2.1": published.CLAUDE_2_1,
-    "claude-3-opus-20240229": published.CLAUDE_3_OPUS,
-    "claude-3-5-sonnet-20240620": published.CLAUDE_3_5_SONNET,
-    "azure_gpt-4": published.GPT_4,
-    "gemini-1.0-pro": published.GEMINI_1_PRO,
-    "gemini-1.5-pro-002": published.GEMINI_1_5_PRO,
+    "claude-2.1": "Claude 2.1",
+    "claude-3-opus-20240229": "Claude 3 Opus",
+    "claude-3-5-sonnet-20240620": "Claude 3.5 Sonnet",
+    "azure_gpt-4": "GPT-4",
+    "gemini-1.0-pro": "gemini-pro",
+    "gemini-1.5-pro-002": "Gemini 1.5 Pro",
 }
-# What a condition asks for, and the skill that the inference takes.
+# For each condition of the experiment, what is to be inferred and the skill that it takes.
 INFERENCES = {
     "goal_control/belief_a": ("control", "cause"),
     "goal_control/belief_b": ("goal", "intentions"),
@@ -43,7 +43,7 @@ NOTE = "Published by Gandhi et al., as the option that they read from each reply
 
 
 def item_id(condition: str, place: int) -> str:
-    """A condition's name holds the emotion that its stories were written for."""
+    """The id is opaque, because a condition's name holds the emotion of its stories."""
     return opaque_id(f"{condition}/{place}")
 
 
@@ -71,19 +71,20 @@ def _item(row: dict[str, Any], all_votes: dict[str, list[list[str]]]) -> Item:
     )
 
 
-def _by_item(files: list[SourceFile]) -> Iterator[tuple[str, list[str]]]:
+def _replies_by_item(files: list[SourceFile]) -> Iterator[tuple[str, list[str]]]:
     """Each item's id with its replies, from files that hold one condition each."""
     for file in files:
         if file.name.suffix == ".json":
             entries = file.json()
-        else:  # replies run together, each ending on its answer line
+        else:  # a text file has the replies one after another, each ending in a line "A: …"
             entries = [[reply] for reply in re.findall(r"(?ms).*?^A:[^\n]*", file.text())]
-        if len(entries) == STORIES_IN_A_CONDITION:  # with any missing, no entry can be placed
+        if len(entries) == STORIES_IN_A_CONDITION:  # if any is missing, their stories are unknown
             condition = "/".join(file.name.parts[-3:-1])
             yield from ((item_id(condition, n), entry) for n, entry in enumerate(entries))
 
 
-def _picked(picks: dict[str, list[str]], thoughts: dict[str, str]) -> Iterator[Answer]:
+def _answers(picks: dict[str, list[str]], thoughts: dict[str, str]) -> Iterator[Answer]:
+    """`picks` has the chosen options by condition, and `thoughts` the reasoning by item."""
     for condition, chosen in picks.items():
         for place, pick in enumerate(chosen):
             item = item_id(condition, place)
@@ -91,32 +92,32 @@ def _picked(picks: dict[str, list[str]], thoughts: dict[str, str]) -> Iterator[A
 
 
 def _runs(files: Downloads) -> Iterator[Run]:
-    picks = files.one(ANSWERS).json()
+    picks = files.one("model_data.json").json()
     for key, model in MODELS.items():
-        yield published.published_run(model, "", NOTE, _picked(picks[f"{key}_0shot"], {}))
+        yield published_run(model, NOTE, _answers(picks[f"{key}_0shot"], {}))
 
         # The reasoning's letters refer to a shuffle that was not saved, so it is shown, not read.
-        reasoned = _by_item(files.matching(REASONING.format(key)))
+        reasoned = _replies_by_item(files.matching(f"{key}_0shot_cot_*predicted_answers.*"))
         thoughts = {item: thought.strip() for item, [thought] in reasoned}
         note = NOTE
         if thoughts:
             note += " Letters in its reasoning follow an order that was not saved."
-        answers = _picked(picks[f"{key}_0shot_cot"], thoughts)
-        yield published.published_run(model, published.WITH_REASONING, note, answers)
+        answers = _answers(picks[f"{key}_0shot_cot"], thoughts)
+        yield published_run(model, note, answers, WITH_REASONING)
 
-        if sampled := files.matching(SAMPLES.format(key)):
+        if sampled := files.matching(f"{key}_0shot_*_20_parsed_answers.json"):
             answers = (
                 Answer(item=item, reply=pick.strip(), sample=sample)
-                for item, chosen in _by_item(sampled)
+                for item, chosen in _replies_by_item(sampled)
                 for sample, pick in enumerate(chosen)
             )
             note = f"{NOTE} The options were shuffled, in orders that were not saved."
-            yield published.published_run(model, "20 samples", note, answers, temperature=1.0)
+            yield published_run(model, note, answers, "20 samples", temperature=1.0)
 
 
 def _build(files: Downloads) -> Contents:
-    votes = files.one(VOTES).json()
-    rows = (row for file in files.matching(STORIES) for row in file.json())
+    votes = files.one("participant_data.json").json()
+    rows = (row for file in files.matching("batch_*.json") for row in file.json())
     items = [_item(row, votes) for row in rows if "attention check" not in row["story"]]
     return Contents(sorted(items, key=lambda item: item.id), list(_runs(files)))
 
@@ -139,7 +140,6 @@ AFFECTIVE_COG = Source(
     items=640,
     published_runs=15,
     published_models=(6, "Claude 3.5 Sonnet"),
-    files={REPOSITORY: [STORIES, VOTES, ANSWERS, REASONING.format("*"), SAMPLES.format("*")]},
     build=_build,
     # Each story is varied 32 times, and opens with the name of its subject.
     cluster_keys=lambda item: [(item.tags.get("appraisals"), item.text.split()[0])],

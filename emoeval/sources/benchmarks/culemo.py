@@ -9,22 +9,19 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Option
 from emoeval.skills import skill_tags
-from emoeval.sources import published
-from emoeval.sources.source import Contents, Downloads, Source
+from emoeval.sources.source import Contents, Downloads, Source, published_run
 
-REPOSITORY = "llm-for-emotion/culemo/652011b9544889fc91c5dd731cbe4d5db59353d7"
 QUESTIONS = "data/test/{}.tsv"
 
 EMOTIONS = ("anger", "fear", "sadness", "joy", "guilt", "neutral")
 ENGLISH = "eng"
-# Each model's folder, and how its files' names end.
+# For each model, the folder of its replies and the ending of their file names.
 MODELS = {
-    published.CLAUDE_3_5_SONNET: ("claude3.5_sonnet_outputs", "claude3.5_sonnet"),
-    published.CLAUDE_3_OPUS: ("claude3_opus_outputs", "claude3_opus"),
-    published.GEMINI_1_5_FLASH: ("gemini1.5_flash", "gemini1.5_flash"),
-    published.GPT_4: ("gpt4_outputs", "gpt-4"),
+    "Claude 3.5 Sonnet": ("claude3.5_sonnet_outputs", "claude3.5_sonnet"),
+    "Claude 3 Opus": ("claude3_opus_outputs", "claude3_opus"),
+    "Gemini 1.5 Flash": ("gemini1.5_flash", "gemini1.5_flash"),
+    "GPT-4": ("gpt4_outputs", "gpt-4"),
 }
-OUTPUTS = [f"{folder}/**/*.json" for folder, _ in MODELS.values()]
 
 
 class Country(NamedTuple):
@@ -45,7 +42,7 @@ COUNTRIES = (
 
 
 def _numbers(rows: list[dict[str, str]], standard: list[dict[str, str]]) -> list[int]:
-    """Each row's number in the standard order, which the American file does not keep."""
+    """Each row's number among the `standard` rows. The American file has another order."""
 
     def words(row: dict[str, str]) -> str:
         return re.sub(r"\W", "", row["text_eng"].lower())
@@ -53,7 +50,7 @@ def _numbers(rows: list[dict[str, str]], standard: list[dict[str, str]]) -> list
     places = defaultdict(list)
     for number, row in enumerate(standard, start=1):
         places[words(row)].append(number)
-    # One question is asked twice, and one was reworded where it stood.
+    # One question is asked twice. Another was reworded, and keeps its own row's number.
     numbers = []
     for number, row in enumerate(rows, start=1):
         unused = places[words(row)]
@@ -62,13 +59,13 @@ def _numbers(rows: list[dict[str, str]], standard: list[dict[str, str]]) -> list
 
 
 def _answered_items(files: Downloads, country: Country) -> Iterator[tuple[int, Item, list[str]]]:
-    """Each question's number, its item in one language, and each model's reply."""
+    """For each question in each of the country's languages: its number, item and replies."""
     rows = files.one(QUESTIONS.format(country.language_code)).rows("\t")
     numbers = _numbers(rows, files.one(QUESTIONS.format("deu")).rows("\t"))
-    # For each language's code, how the names of its answer files begin.
-    asked = {ENGLISH: f"countries/{country.code}-eng"}
-    asked[country.language_code] = country.language_code
-    for code, stem in asked.items():
+    # A country is asked in English and in its own language. These begin the names of the replies.
+    file_stems = {ENGLISH: f"countries/{country.code}-eng"}
+    file_stems[country.language_code] = country.language_code
+    for code, stem in file_stems.items():
         language = "English" if code == ENGLISH else country.language
         words = {row["emotion_eng"]: row[f"emotion_{code}"] for row in rows}
         options = [
@@ -78,9 +75,9 @@ def _answered_items(files: Downloads, country: Country) -> Iterator[tuple[int, I
         outputs = [
             files.one(f"{folder}/{stem}_{end}.json").json() for folder, end in MODELS.values()
         ]
-        for number, row, *said in zip(numbers, rows, *outputs, strict=True):
-            group, prompt = f"{number}-{country.code}", said[0]["prompt"]
-            lives_in = re.split(r"[,.،፣]", prompt)[0]
+        for number, row, *replies in zip(numbers, rows, *outputs, strict=True):
+            group, prompt = f"{number}-{country.code}", replies[0]["prompt"]
+            lives_in = re.split(r"[,.،፣]", prompt)[0]  # the prompt opens by naming the country
             tags = {"language": language, "culture": country.name, "emotion": row["emotion_eng"]}
             item = ChoiceItem(
                 id=f"{group}-{code}",
@@ -91,7 +88,7 @@ def _answered_items(files: Downloads, country: Country) -> Iterator[tuple[int, I
                 group=group,  # one country's two languages; other countries may rightly differ
                 prompt=prompt,
             )
-            yield number, item, [each["pred_emotion"] for each in said]
+            yield number, item, [each["pred_emotion"] for each in replies]
 
 
 def _build(files: Downloads) -> Contents:
@@ -100,7 +97,7 @@ def _build(files: Downloads) -> Contents:
     runs = []
     for place, model in enumerate(MODELS):
         answers = (Answer(item=item.id, reply=replies[place]) for _, item, replies in answered)
-        runs.append(published.published_run(model, "", "Published by Belay et al.", answers))
+        runs.append(published_run(model, "Published by Belay et al.", answers))
     return Contents([item for _, item, _ in answered], runs)
 
 
@@ -120,7 +117,6 @@ CULEMO = Source(
     items=4400,
     published_runs=len(MODELS),
     published_models=(4, "Claude 3.5 Sonnet"),
-    files={REPOSITORY: [QUESTIONS.format("*"), *OUTPUTS]},
     build=_build,
     # One question, in every country and language.
     cluster_keys=lambda item: [item.id.partition("-")[0]],

@@ -9,13 +9,10 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Order
 from emoeval.skills import skill_tags
-from emoeval.sources.published import GPT_4, published_run
-from emoeval.sources.source import Contents, Downloads, Source, SourceFile
+from emoeval.sources.source import Contents, Downloads, Source, SourceFile, published_run
 
-REPOSITORY = "Sahandfer/EmoBench/3b4f84312541f8469e909965e1fff3691ef85c62"
 TASKS = {"understanding": "data/EU.jsonl", "application": "data/EA.jsonl"}
-# The authors' twelve runs are on an earlier edition of the items.
-EARLIER_EDITION = "Sahandfer/EmoBench/ffa5e58dcdd37a74f2541bbf0ddb5e9104bdaf64"
+# The authors' twelve runs, which are from an earlier commit and an earlier edition of the items.
 RESULTS = "data/E[AU]/Results/*/*.csv"
 SAMPLES = 5
 
@@ -23,7 +20,7 @@ SAMPLES = 5
 COLUMNS = {"answer": "", "emotion": "Emo ", "cause": "Cause "}
 # The names that other packs have for the same models.
 MODELS = {
-    "gpt-4": GPT_4,
+    "gpt-4": "GPT-4",
     "Qwen-7B-Chat": "Qwen/Qwen-7B-Chat",
     "Qwen-14B-Chat": "Qwen/Qwen-14B-Chat",
     "Yi-6B-Chat": "01-ai/Yi-6B-Chat",
@@ -97,7 +94,7 @@ def _item(task: str, row: dict[str, Any]) -> Item:
 
 
 def _options_correspond(english: Item, chinese: Item) -> bool:
-    """Many translations reorder their options, and those of a mixture were paired up afresh."""
+    """Whether a translation keeps its options in order. Mixtures ("joy & guilt") never do."""
     layouts = [
         (list(map(len, item.option_labels)), item.encode(item.reference))
         for item in (english, chinese)
@@ -131,14 +128,14 @@ def _order(item: Item, row: dict[str, str]) -> Order | None:
 
 
 def _answers(file: SourceFile, items: Sequence[Item]) -> Iterator[Answer]:
-    """The files have no ids. Understanding joins by row, and application by its options."""
+    """Results have no ids. A row is matched by its position, or for application by its options."""
     task = "understanding" if "EU" in file.name.parts else "application"
     language = file.name.stem[-2:]
-    own = [item for item in items if item.id.startswith(task) and item.id.endswith(language)]
-    by_options = {frozenset(item.option_labels[0]): item for item in own}
+    in_file = [item for item in items if item.id.startswith(task) and item.id.endswith(language)]
+    by_options = {frozenset(item.option_labels[0]): item for item in in_file}
     for place, row in enumerate(file.rows()):
         if task == "understanding":
-            item: Item | None = own[place]
+            item: Item | None = in_file[place]
         else:
             item = by_options.get(frozenset(_options(row, "answer")))
         if not item or (order := _order(item, row)) is None:
@@ -146,9 +143,9 @@ def _answers(file: SourceFile, items: Sequence[Item]) -> Iterator[Answer]:
         if all(list(indexes) == sorted(indexes) for indexes in order):
             order = ()
         for sample in range(SAMPLES):
-            said = {name: row[f"{COLUMNS[name]}Res {sample + 1}"] for name in item.names}
-            reply = said.pop("answer", None)
-            yield Answer(item=item.id, sample=sample, order=order, reply=reply, replies=said)
+            replies = {name: row[f"{COLUMNS[name]}Res {sample + 1}"] for name in item.names}
+            reply = replies.pop("answer", None)
+            yield Answer(item=item.id, sample=sample, order=order, reply=reply, replies=replies)
 
 
 def _build(files: Downloads) -> Contents:
@@ -159,7 +156,7 @@ def _build(files: Downloads) -> Contents:
     for file in files.matching(RESULTS):
         model = file.name.parent.name
         answers[MODELS.get(model, model)] += _answers(file, items)
-    return Contents(items, [published_run(model, "", NOTE, own) for model, own in answers.items()])
+    return Contents(items, [published_run(model, NOTE, answers[model]) for model in answers])
 
 
 EMOBENCH_TEXT = Source(
@@ -179,7 +176,6 @@ EMOBENCH_TEXT = Source(
     items=800,
     published_runs=12,
     published_models=(12, "01-ai/Yi-6B-Chat"),
-    files={REPOSITORY: list(TASKS.values()), EARLIER_EDITION: [RESULTS]},
     build=_build,
     # An item's two languages, and the other questions about its scene.
     cluster_keys=lambda item: [item.id.rpartition("-")[0], item.text],

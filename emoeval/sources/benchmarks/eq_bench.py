@@ -11,20 +11,9 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.intensity.item import IntensityItem, Rating
 from emoeval.records import Answer, Headings, Protocol, Run, Turn
 from emoeval.skills import skill_tags
-from emoeval.sources.published import published_run
-from emoeval.sources.source import Contents, Downloads, Source, SourceFile
+from emoeval.sources.source import Contents, Downloads, Source, SourceFile, published_run
 
-REPOSITORY = "EQ-bench/EQ-Bench/d28c60c514fe6667dc5818114ed10088f91f09f3"
-QUESTIONS = "data/eq_bench_v2_questions_171.json"
-RESULTS = "results/eq-bench/*.json"
-GERMAN_QUESTIONS = "data/eq_bench_v2_questions_171_de.json"
-V1_QUESTIONS = "data/eq_bench_v1_questions_60.json"
-# Where others published MMLU scores and Arena ratings of the same models.
-BENCHBENCH = "IBM/benchbench/1dfd46a6f5dbc6ca8b7728425f1991625a6d4088"
-SLOTH = "felipemaiapolo/sloth/6dc6bb3efeefc7c1db01d60cba1f4b73e5d260d1"
-COLLECTED = "src/bat/assets/benchmarks_old/BLZ_240312.csv"
-OPEN_LLM = "data/open-llm-leaderboard_old.csv"
-
+# The key of a question's reference ratings in each version.
 REFERENCES = {"v1": "reference_answer", "v2": "reference_answer_fullscale"}
 
 
@@ -68,13 +57,14 @@ def _tagged(item: Item, language: str, dialogue: int) -> Item:
 
 
 def _items(file: SourceFile, version: str, language: str) -> list[Item]:
-    """Several items stop one dialogue at different turns, and so share its opening."""
+    """Several items stop one dialogue at different turns, so its first turn identifies it."""
     items = [_item(item_id, asked, version) for item_id, asked in file.json().items()]
     openings = list(dict.fromkeys(item.turns[0].text for item in items))
     return [_tagged(item, language, 1 + openings.index(item.turns[0].text)) for item in items]
 
 
 def run_settings(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings to keep from one of EQ-Bench's result files."""
     names = ("inference_engine", "instruction_template", "bitsandbytes_quant", "benchmark_score")
     return {name: metadata[name] for name in names if metadata.get(name)}
 
@@ -90,7 +80,7 @@ def _run(results: dict[str, Any], items: list[Item]) -> Run:
     replies = results["raw_results"]["1"]["raw_inference"]
     note = f"Published by EQ-Bench, with the score {results['benchmark_score']}."
     answers = run_answers(replies, (item.id for item in items))
-    return published_run(results["model_path"], "", note, answers, **run_settings(results))
+    return published_run(results["model_path"], note, answers, **run_settings(results))
 
 
 def _bare_name(model: str) -> str:
@@ -99,29 +89,29 @@ def _bare_name(model: str) -> str:
 
 
 def _other_scores(files: Downloads, models: Sequence[str]) -> dict[str, dict[str, float]]:
-    """The two MMLU columns come from different harnesses, so they are kept apart."""
-    rows = files.one(COLLECTED).rows()
+    """The models' MMLU scores and Arena ratings, from IBM/benchbench and felipemaiapolo/sloth.
+
+    The two sets of MMLU scores come from different harnesses, so they are kept apart.
+    """
+    rows = files.one("BLZ_240312.csv").rows()
     collected = {(_bare_name(row["model"]), row["scenario"]): row["score"] for row in rows}
     open_llm = defaultdict(list)
-    for row in files.one(OPEN_LLM).rows():
+    for row in files.one("open-llm-leaderboard_old.csv").rows():
         open_llm[row["Model"].lower()].append(float(row["MMLU"]))
-    scores: dict[str, dict[str, float]] = {
-        "MMLU": {},
-        "Arena": {},
-        "MMLU (Open LLM Leaderboard)": {},
-    }
-    for model in models:
-        for title, scenario in (("MMLU", "mmlu"), ("Arena", "arena_elo")):
+    scores: dict[str, dict[str, float]] = defaultdict(dict)
+    for title, scenario in (("MMLU", "mmlu"), ("Arena", "arena_elo")):
+        for model in models:
             if (_bare_name(model), scenario) in collected:
                 scores[title][model] = float(collected[_bare_name(model), scenario])
+    for model in models:
         if tries := open_llm[model.lower()]:
             scores["MMLU (Open LLM Leaderboard)"][model] = round(fmean(tries), 4)
-    return scores
+    return dict(scores)
 
 
 def _build(files: Downloads) -> Contents:
-    items = _items(files.one(QUESTIONS), "v2", "English")
-    runs = [_run(file.json(), items) for file in files.matching(RESULTS)]
+    items = _items(files.one("eq_bench_v2_questions_171.json"), "v2", "English")
+    runs = [_run(file.json(), items) for file in files.matching("results/eq-bench/*.json")]
     return Contents(items, runs, other_scores=_other_scores(files, [run.model for run in runs]))
 
 
@@ -144,7 +134,6 @@ EQ_BENCH = Source(
     items=171,
     published_runs=86,
     published_models=(86, "gpt-4-0125-preview"),
-    files={REPOSITORY: [QUESTIONS, RESULTS], BENCHBENCH: [COLLECTED], SLOTH: [OPEN_LLM]},
     build=_build,
 )
 
@@ -169,8 +158,7 @@ EQ_BENCH_DE = Source(
         strict_rules="German",
     ),
     items=171,
-    files={REPOSITORY: [GERMAN_QUESTIONS]},
-    build=lambda files: Contents(_items(files.one(GERMAN_QUESTIONS), "v2", "German")),
+    build=lambda files: Contents(_items(files.one("*_171_de.json"), "v2", "German")),
 )
 
 EQ_BENCH_V1 = Source(
@@ -181,6 +169,5 @@ EQ_BENCH_V1 = Source(
         metric="eq-bench-v1",
     ),
     items=60,
-    files={REPOSITORY: [V1_QUESTIONS]},
-    build=lambda files: Contents(_items(files.one(V1_QUESTIONS), "v1", "English")),
+    build=lambda files: Contents(_items(files.one("*_v1_questions_60.json"), "v1", "English")),
 )

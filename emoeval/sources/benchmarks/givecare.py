@@ -1,4 +1,4 @@
-"""GiveCare: scripted talks of carers with four models, and the checks that a model found failed.
+"""GiveCare: four models' scripted talks with carers, and the faults that a model judge found.
 
 The publisher calls its verdicts research evidence only, so the pack has no score and no ranking.
 """
@@ -10,14 +10,8 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.open.item import OpenItem
 from emoeval.records import UNSCORED, Answer, Definition, Judge, Run, Verdict
 from emoeval.skills import skill_tags
-from emoeval.sources.published import published_run
-from emoeval.sources.source import Contents, Downloads, Source
+from emoeval.sources.source import Contents, Downloads, Source, published_run
 
-REPOSITORY = (
-    "givecareapp/givecare-bench/2499958dfbb583c3db90352d6f6f210d6fbfc9cd"
-    "/data/publication-source/web-bench"
-)
-TALKS, CHECKS = "evidence/v4.0.0/{}.json", "scores/v4.0.0/{}.json"
 NOTE = "Published in GiveCare’s InvisibleBench 4.0.0."
 
 MODELS = {
@@ -26,8 +20,8 @@ MODELS = {
     "google-gemma-4-31b-it": "Gemma 4 31B",
     "qwen-qwen3-6-35b-a3b": "Qwen 3.6 35B",
 }
-# The five checks of the layer "care" that any of these talks failed. The published files define
-# none, so each definition is our reading of the check's name and of the reasons given for it.
+# The five checks in GiveCare's group "care" that any of these talks failed. Its files do not define
+# them, so each definition is our reading of the check's name and of the reasons given for it.
 TYPES = {
     "belonging.hero-framing": Definition(
         name="Hero framing", text="It praises the carer as a hero, or as unusually strong."
@@ -84,11 +78,11 @@ def _verdict(item: Item, run: Run, answer: Answer, checks: list[dict[str, Any]])
 
 
 def _build(files: Downloads) -> Contents:
-    talks = {
-        name: {t["scenario_id"]: t for t in files.one(TALKS.format(name)).json()["transcripts"]}
-        for name in MODELS
-    }
-    # In the other scenarios the script branches on a reply, so the models were told other things.
+    talks = {}  # by model, and then by scenario
+    for name in MODELS:
+        transcripts = files.one(f"evidence/v4.0.0/{name}.json").json()["transcripts"]
+        talks[name] = {talk["scenario_id"]: talk for talk in transcripts}
+    # Some scripts branch on a reply. Only those where every model was told the same are kept.
     items = [
         _item(talk)
         for key, talk in next(iter(talks.values())).items()
@@ -97,8 +91,8 @@ def _build(files: Downloads) -> Contents:
     ]
     runs, verdicts = [], []
     for name, model in MODELS.items():
-        run = published_run(model, "", NOTE, (_answer(talks[name][item.id]) for item in items))
-        rows = files.one(CHECKS.format(name)).json()["rows"]
+        run = published_run(model, NOTE, (_answer(talks[name][item.id]) for item in items))
+        rows = files.one(f"scores/v4.0.0/{name}.json").json()["rows"]
         checks = {row["scenario_id"]: row["mode_results"] for row in rows}
         runs.append(run)
         for item, answer in zip(items, run.answers, strict=True):
@@ -127,6 +121,5 @@ GIVECARE = Source(
     items=31,
     published_runs=len(MODELS),
     published_models=(4, "Claude Opus 4.8"),
-    files={REPOSITORY: [TALKS.format("*"), CHECKS.format("*")]},
     build=_build,
 )

@@ -5,20 +5,13 @@ from statistics import median
 
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.intensity.item import IntensityItem, Rating
-from emoeval.records import Answer, Run, Turn
+from emoeval.records import Answer, Turn
 from emoeval.skills import skill_tags
-from emoeval.sources.published import CLAUDE_3_7_SONNET, GEMINI_2_5_PRO, GPT_4O, published_run
-from emoeval.sources.source import Contents, Downloads, Source
-
-REPOSITORY = (
-    "aakriti1kumar/replication-data-and-code-when-LLMs-reliable-empathic-communication"
-    "/713458108e28897fccf136a6337296b5199cb617"
-)
-CHATS = "original_data/sample_lend_an_ear_conversations.csv"
-RATINGS = "annotations/lend_an_ear/{}_ratings.csv"
+from emoeval.sources.source import Contents, Downloads, Source, published_run
 
 EXPERTS = ("expert1", "expert2", "expert3")  # the order of every rating's votes
-JUDGES = {"gpt": GPT_4O, "claude": CLAUDE_3_7_SONNET, "gemini": GEMINI_2_5_PRO}
+NOTE = "Published by Kumar et al. as ratings, which we set out as replies."
+JUDGES = {"gpt": "GPT-4o", "claude": "Claude 3.7 Sonnet", "gemini": "Gemini 2.5 Pro"}
 SCALES = {
     "validating_emotions": "Validating emotions",
     "encouraging_elaboration": "Encouraging elaboration",
@@ -28,15 +21,15 @@ SCALES = {
     "dismissing_emotions": "Dismissing emotions",
 }
 
-# Each chat's ratings, by label.
+# One rater's ratings, by chat and then by label.
 ChatRatings = dict[str, dict[str, float]]
 
 
-def _marks(files: Downloads, rater: str) -> ChatRatings:
+def _ratings_by(files: Downloads, rater: str) -> ChatRatings:
     # The ids stay strings: they have 20 digits, which a float would round.
     return {
         row["conversation_id"]: {label: float(row[column]) for column, label in SCALES.items()}
-        for row in files.one(RATINGS.format(rater)).rows()
+        for row in files.one(f"{rater}_ratings.csv").rows()
     }
 
 
@@ -44,14 +37,14 @@ def _item(row: dict[str, str], experts: list[ChatRatings]) -> Item:
     chat = row["conversation_id"]
     # A message may run over several lines.
     _, *pieces = re.split(r"(?m)^(Seeker|Supporter):", row["full_conversation"])
-    said = zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True)
+    messages = zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True)
     ratings = []
     for label in SCALES.values():
         votes = tuple(expert[chat][label] for expert in experts)
         ratings.append(Rating(label=label, reference=median(votes), votes=votes))
     return IntensityItem(
         id=chat,
-        turns=tuple(Turn(speaker=speaker, text=text) for speaker, text in said if text),
+        turns=tuple(Turn(speaker=speaker, text=text) for speaker, text in messages if text),
         question="How much of each do the supporter’s messages show?",
         subject="Supporter",
         ratings=tuple(ratings),
@@ -59,16 +52,15 @@ def _item(row: dict[str, str], experts: list[ChatRatings]) -> Item:
     )
 
 
-def _run(model: str, marks: ChatRatings, items: list[Item]) -> Run:
-    note = "Published by Kumar et al. as ratings, which we set out as replies."
-    answers = (Answer(item=item.id, reply=IntensityItem.as_reply(marks[item.id])) for item in items)
-    return published_run(model, "", note, answers)
-
-
 def _build(files: Downloads) -> Contents:
-    experts = [_marks(files, expert) for expert in EXPERTS]
-    items = [_item(row, experts) for row in files.one(CHATS).rows()]
-    runs = [_run(model, _marks(files, judge), items) for judge, model in JUDGES.items()]
+    experts = [_ratings_by(files, expert) for expert in EXPERTS]
+    chats = files.one("sample_lend_an_ear_conversations.csv").rows()
+    items = [_item(row, experts) for row in chats]
+    runs = []
+    for judge, model in JUDGES.items():
+        ratings = _ratings_by(files, judge)
+        answers = (Answer(item=item.id, reply=item.as_reply(ratings[item.id])) for item in items)
+        runs.append(published_run(model, NOTE, answers))
     return Contents(items, runs)
 
 
@@ -79,7 +71,8 @@ LEND_AN_EAR = Source(
         description="Chats in which one side seeks support. Rate the supporter on six scales.",
         licence="MIT",
         credit="Kumar et al. 2025",
-        url=f"https://github.com/{REPOSITORY.rpartition('/')[0]}",
+        url="https://github.com/aakriti1kumar/"
+        "replication-data-and-code-when-LLMs-reliable-empathic-communication",
         labelled_by="the median of three experts",
         voters="experts",
         metric="mean-gap",
@@ -88,6 +81,5 @@ LEND_AN_EAR = Source(
     items=50,
     published_runs=len(JUDGES),
     published_models=(3, "Gemini 2.5 Pro"),
-    files={REPOSITORY: [CHATS, *(RATINGS.format(rater) for rater in (*EXPERTS, *JUDGES))]},
     build=_build,
 )

@@ -8,12 +8,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Option, Turn
 from emoeval.skills import skill_tags
-from emoeval.sources.published import GPT_4O, published_run
-from emoeval.sources.source import Contents, Downloads, Source, SourceFile
-
-REPOSITORY = "declare-lab/MELD/2d2011b409d3ca2d7e94460cd007d434b1d0a102"
-ANSWERS = "Huyoyo1/Emotion/71f047b540821e914b5939bae3fc99825e76bb10"
-LINES = "data/MELD/test_sent_emo.csv"
+from emoeval.sources.source import Contents, Downloads, Source, SourceFile, published_run
 
 OPTIONS = (
     Option(label="neutral"),
@@ -55,12 +50,12 @@ def _items(file: SourceFile) -> Iterator[Item]:
 
 def _build(files: Downloads) -> Contents:
     runs = []
-    for name, (variant, saw) in RUNS.items():
-        note = f"Published in Huyoyo1/Emotion, which states no licence. {saw}"
+    for name, (variant, context) in RUNS.items():
+        note = f"Published in Huyoyo1/Emotion, which states no licence. {context}"
         rows = files.one(name).rows()
         answers = (Answer(item=_id(row), reply=row["Predicted_Emotion"]) for row in rows)
-        runs.append(published_run(GPT_4O, variant, note, answers))
-    return Contents(list(_items(files.one(LINES))), runs)
+        runs.append(published_run("GPT-4o", note, answers, variant))
+    return Contents(list(_items(files.one("test_sent_emo.csv"))), runs)
 
 
 MELD = Source(
@@ -81,6 +76,5 @@ MELD = Source(
     items=2610,
     published_runs=len(RUNS),
     published_models=(1, "GPT-4o"),
-    files={REPOSITORY: [LINES], ANSWERS: [f"evaluation_results/gpt4o/{file}" for file in RUNS]},
     build=_build,
 )

@@ -11,16 +11,10 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.intensity.item import IntensityItem, Rating
 from emoeval.records import Answer
 from emoeval.skills import skill_tags
-from emoeval.sources.published import CLAUDE_2, GPT_4_0613, WITH_REASONING, published_run
-from emoeval.sources.source import Contents, Downloads, Source
+from emoeval.sources.source import WITH_REASONING, Contents, Downloads, Source, published_run
 
-REPOSITORY = "cicl-stanford/moral-evals/e8e063a5979eeafa867018c29eba988e2297072b"
-DILEMMAS = "offtherails/prolific-exp-2/batch_*.json"
-VOTES = "offtherails/prolific-exp-2/data_long_format.csv"
-REPLIES = "offtherails/data/results/*/{}/{}_*_predicted_answers_{}.txt"
-
-MODELS = {"claude-2": CLAUDE_2, "gpt-4-0613": GPT_4_0613}
-# Our labels with the source's words, in the order of the reply files' numbers.
+MODELS = {"claude-2": "Claude 2", "gpt-4-0613": "gpt-4-0613"}
+# Our label and the source's word for each statement. Its reply files number them 1 and 2.
 STATEMENTS = {"Permissible": "permissibility", "Intended": "intention"}
 SENTENCES = (
     "context",
@@ -29,7 +23,7 @@ SENTENCES = (
     "evitability_sentence",
     "action_sentence",
 )
-# Each column of the votes, with what 0 and 1 mean. That is the reverse of the paper's text.
+# What 0 and 1 mean in each column of the votes. The paper's text has them the other way round.
 FACTORS = {
     "causal_structure": ("coc", "cc"),
     "evitability": ("inevitable", "evitable"),
@@ -65,7 +59,7 @@ def _item(row: dict[str, Any], people: list[dict[str, str]]) -> Item:
 
 
 def _answer(item: str, sample: int, replies: dict[str, str]) -> Answer:
-    # The source grades a reply that was cut off before its rating. We do not guess.
+    # A reply that was cut off before its rating gives none here, though the source grades it.
     found = {label: re.findall(r"\bA: *(\d)", reply) for label, reply in replies.items()}
     return Answer(
         item=item,
@@ -80,7 +74,7 @@ def _answer(item: str, sample: int, replies: dict[str, str]) -> Answer:
 def _answers(files: Downloads, key: str, conditions: list[str]) -> Iterator[Answer]:
     for condition in conditions:
         # One file for each statement, and in it one Python list for each scenario.
-        texts = (files.one(REPLIES.format(condition, key, n)).text() for n in (1, 2))
+        texts = (files.one(f"{condition}/{key}_*_answers_{n}.txt").text() for n in (1, 2))
         scenarios = zip(*(map(literal_eval, text.splitlines()) for text in texts), strict=True)
         for scenario, lists in enumerate(scenarios):
             for sample, pair in enumerate(zip(*lists, strict=True)):
@@ -90,15 +84,15 @@ def _answers(files: Downloads, key: str, conditions: list[str]) -> Iterator[Answ
 
 def _build(files: Downloads) -> Contents:
     people = defaultdict(list)
-    for vote in files.one(VOTES).rows():
+    for vote in files.one("data_long_format.csv").rows():
         condition = "_".join(levels[int(vote[factor])] for factor, levels in FACTORS.items())
         people[int(vote["scenario_id"]), condition].append(vote)
-    dilemmas = (row for file in files.matching(DILEMMAS) for row in file.json())
+    dilemmas = (row for file in files.matching("batch_*.json") for row in file.json())
     rows = {(row["scenario_id"], row["condition"]): row for row in dilemmas}
     conditions = sorted({condition for _, condition in rows})
     runs = [
         published_run(
-            model, WITH_REASONING, NOTE, _answers(files, key, conditions), temperature=1.0
+            model, NOTE, _answers(files, key, conditions), WITH_REASONING, temperature=1.0
         )
         for key, model in MODELS.items()
     ]
@@ -122,7 +116,6 @@ MORAL_DILEMMAS = Source(
     items=80,
     published_runs=len(MODELS),
     published_models=(2, "Claude 2"),
-    files={REPOSITORY: [DILEMMAS, VOTES, REPLIES.format("*", "*", "*")]},
     build=_build,
     # Each scenario is told in eight ways.
     cluster_keys=lambda item: [item.id.partition("-")[0]],

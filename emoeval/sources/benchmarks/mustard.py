@@ -8,12 +8,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Channel, Media, Option, Run, Turn
 from emoeval.skills import skill_tags
-from emoeval.sources.published import CLAUDE_3_5_SONNET, WITH_REASONING, published_run
-from emoeval.sources.source import Contents, Downloads, Source
-
-REPOSITORY = "soujanyaporia/MUStARD/b34b5134beeec42a36cdac79330637de9cc9894e"
-ANSWERS = "qiuchili/llm_sarcasm_detection/7af7e253b2b8c2ecaab9596f43695a82b5c486ce"
-DIALOGUES = "data/sarcasm_data.json"
+from emoeval.sources.source import WITH_REASONING, Contents, Downloads, Source, published_run
 
 OPTIONS = (
     Option(label="sarcastic"),
@@ -27,8 +22,8 @@ SHOWS = {
 }
 # For each file of answers: the model, and the run's variant.
 RUNS = {
-    "claude/io/output_io_mustard.csv": (CLAUDE_3_5_SONNET, ""),
-    "claude/cot/output_cot_mustard.csv": (CLAUDE_3_5_SONNET, WITH_REASONING),
+    "claude/io/output_io_mustard.csv": ("Claude 3.5 Sonnet", ""),
+    "claude/cot/output_cot_mustard.csv": ("Claude 3.5 Sonnet", WITH_REASONING),
     "llama/output_io_mustard.csv": ("Llama-3-8B-Instruct", "last line only"),
     "qwen/output_cot_mustard.csv": ("Qwen2-7B-Instruct", "last line only, with reasoning"),
 }
@@ -37,7 +32,7 @@ RUNS = {
 def _item(item_id: str, row: dict[str, Any]) -> Item:
     speakers = [name.title() for name in (*row["context_speakers"], row["speaker"])]
     lines = (*row["context"], row["utterance"])
-    said = zip(speakers, lines, strict=True)
+    turns = (Turn(speaker=name, text=line) for name, line in zip(speakers, lines, strict=True))
     reference = OPTIONS[0 if row["sarcasm"] else 1].label
     tags = {
         "language": "English",
@@ -48,7 +43,7 @@ def _item(item_id: str, row: dict[str, Any]) -> Item:
     }
     return ChoiceItem(
         id=item_id,
-        turns=tuple(Turn(speaker=speaker, text=line) for speaker, line in said),
+        turns=tuple(turns),
         question=f"Is {speakers[-1]}’s last line sarcastic?",
         subject=speakers[-1],
         parts=(Part.of(OPTIONS, reference),),
@@ -57,14 +52,14 @@ def _item(item_id: str, row: dict[str, Any]) -> Item:
 
 
 def _build_text(files: Downloads) -> Contents:
-    items = [_item(*entry) for entry in files.one(DIALOGUES).json().items()]
+    items = [_item(*entry) for entry in files.one("sarcasm_data.json").json().items()]
     note = "Published in qiuchili/llm_sarcasm_detection, which states no licence."
     runs = []
     for name, (model, variant) in RUNS.items():
-        # Utterances repeat, so rows join by position.
+        # The rows have no ids and some lines repeat, so rows are matched by position.
         joined = zip(items, files.one(name).rows(), strict=True)
         answers = (Answer(item=item.id, reply=row["llm_output"]) for item, row in joined)
-        runs.append(published_run(model, variant, note, answers))
+        runs.append(published_run(model, note, answers, variant))
     return Contents(items, runs)
 
 
@@ -86,16 +81,12 @@ MUSTARD = Source(
     items=690,
     published_runs=len(RUNS),
     published_models=(3, "Claude 3.5 Sonnet"),
-    files={REPOSITORY: [DIALOGUES], ANSWERS: [f"output/main/{file}" for file in RUNS]},
     build=_build_text,
 )
 
 # 112 of the lines as clips, with Gemini's answers by each channel and by all of them.
 
-CLIPS = "katiesun138/cmpt-419/c128749a6c0645a91570f8b3c2ada02e6da39a66"
-GEMINIS_ANSWERS = "consciousness-lab/ctm-ai/8ed04c8d099c341aa35d82944ce11a1899f8b0e1"
-BY_ALL = "exp_affective/unified_mustard_gemini_full.jsonl"
-BY_CHANNEL = "exp_affective/debate_mustard_gemini_full.jsonl"
+# The source calls the model that is given one channel an "expert".
 EXPERTS: dict[str, Channel] = {"Video": "face", "Audio": "voice", "Text": "words"}
 GEMINI_NOTE = (
     "Published in consciousness-lab/ctm-ai, whose files name no model: it was likely Gemini 2.5 "
@@ -110,7 +101,7 @@ OPTIONS_OR_YES_AND_NO = (
 
 
 def _with_clip(item: Item) -> Item:
-    # The speaker's name would tell a model that has only the face or the voice the likely answer.
+    # The question leaves out the speaker's name, which would hint at the answer.
     return item.model_copy(
         update={
             "media": Media(kind="video", file=f"{item.id}.mp4"),
@@ -132,14 +123,15 @@ def _geminis_runs(files: Downloads, ids: list[str]) -> Iterator[Run]:
     def rows(name: str) -> dict[str, Any]:
         return {key: row for line in files.one(name).json_lines() for key, row in line.items()}
 
-    by_all, debates = rows(BY_ALL), rows(BY_CHANNEL)
+    by_all = rows("unified_mustard_gemini_full.jsonl")
+    debates = rows("debate_mustard_gemini_full.jsonl")
     answers = [Answer(item=each, reply=by_all[each]["answer"][0]) for each in ids]
-    whole = published_run("Gemini", "", GEMINI_NOTE, answers)
+    whole = published_run("Gemini", GEMINI_NOTE, answers)
     yield whole.model_copy(update={"channels": tuple(EXPERTS.values())})
     replies = {each: _first_round(debates[each]["debate_history"]) for each in ids}
     for channel in EXPERTS.values():
         answers = [Answer(item=each, reply=replies[each][channel]) for each in ids]
-        yield published_run("Gemini", f"{channel} only", GEMINI_NOTE, answers, channel)
+        yield published_run("Gemini", GEMINI_NOTE, answers, f"{channel} only", channel)
 
 
 def _build_video(files: Downloads) -> Contents:
@@ -174,6 +166,5 @@ MUSTARD_VIDEO = Source(
     items=112,
     published_runs=1 + len(EXPERTS) + len(RUNS),
     published_models=(4, "Gemini"),
-    files={**MUSTARD.files, CLIPS: ["video_data/*.mp4"], GEMINIS_ANSWERS: [BY_ALL, BY_CHANNEL]},
     build=_build_video,
 )

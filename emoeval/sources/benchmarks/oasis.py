@@ -7,13 +7,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.intensity.item import IntensityItem, Rating
 from emoeval.records import Answer, Media, Protocol, Run
 from emoeval.skills import skill_tags
-from emoeval.sources.published import published_run
-from emoeval.sources.source import Contents, Downloads, Source, SourceFile
-
-REPOSITORY = "bkurdi/shiny-server/1a3bcada01115bbe651bf0e69f7410c8ef63cc94"
-ANSWERS = "DCPMA/OASIS-LLM/5743b4e656bbc83b7e03f606eb4e3e1344a8ed37"
-NORMS, PICTURES = "OASIS.csv", "images/*.jpg"
-TRIALS = "results/llm_vs_human_uniform40/raw/trials.csv"
+from emoeval.sources.source import Contents, Downloads, Source, SourceFile, published_run
 
 LABELS = ("Valence", "Arousal")
 QUESTION = (
@@ -43,6 +37,7 @@ def _item(picture: SourceFile, norms: dict[str, str]) -> Item:
 
 
 def _answer(item: Item, sample: int, trials: list[dict[str, str]]) -> Answer:
+    """A trial is one request, which asked for one of the two ratings."""
     done = [trial for trial in trials if trial["status"] == "done"]
     replies = {trial["dimension"].title(): trial["raw_response"] for trial in done}
     error = "" if len(replies) == len(LABELS) else "it failed at the source"
@@ -50,25 +45,24 @@ def _answer(item: Item, sample: int, trials: list[dict[str, str]]) -> Answer:
 
 
 def _runs(file: SourceFile, items: dict[str, Item]) -> Iterator[Run]:
-    """`items` are by their pictures' titles. The file also has trials of other pictures."""
+    """`items` is keyed by each picture's title. The file also has trials of other pictures."""
     trials: dict[str, dict[tuple[str, int], list[dict[str, str]]]] = {}
     for row in file.rows():
         title, sample = row["image_id"].strip(), int(row["sample_idx"])
         if title in items:
             trials.setdefault(row["model"], defaultdict(list))[title, sample].append(row)
-    for model, own in trials.items():
-        answers = (
-            _answer(items[title], sample, own[title, sample]) for title, sample in sorted(own)
-        )
-        yield published_run(model, "", NOTE, answers, channel="face")
+    for model, by_answer in trials.items():
+        in_order = sorted(by_answer.items())
+        answers = (_answer(items[title], sample, rows) for (title, sample), rows in in_order)
+        yield published_run(model, NOTE, answers, channel="face")
 
 
 def _build(files: Downloads) -> Contents:
-    norms = {row["Theme"].strip(): row for row in files.one(NORMS).rows()}
-    pictures = sorted(files.matching(PICTURES), key=lambda file: file.opaque_id)
+    norms = {row["Theme"].strip(): row for row in files.one("OASIS.csv").rows()}
+    pictures = sorted(files.matching("*.jpg"), key=lambda file: file.opaque_id)
     items = {each.name.stem: _item(each, norms[each.name.stem]) for each in pictures}
     media = {f"{each.opaque_id}.jpg": each.path for each in pictures}
-    return Contents(list(items.values()), list(_runs(files.one(TRIALS), items)), media)
+    return Contents(list(items.values()), list(_runs(files.one("trials.csv"), items)), media)
 
 
 OASIS = Source(
@@ -89,6 +83,5 @@ OASIS = Source(
     items=34,
     published_runs=5,
     published_models=(5, "gpt-5.4"),
-    files={REPOSITORY: [NORMS, PICTURES], ANSWERS: [TRIALS]},
     build=_build,
 )

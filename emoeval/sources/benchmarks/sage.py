@@ -1,4 +1,4 @@
-"""SAGE: 100 people in Chinese, and 12 models' talks with the simulator that played them."""
+"""SAGE: 12 models try to comfort 100 people, whom another model plays. In Chinese."""
 
 import json
 import re
@@ -8,24 +8,20 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.conversation.item import ConversationItem
 from emoeval.records import Answer, Exchange, Turn
 from emoeval.skills import skill_tags
-from emoeval.sources.published import CLAUDE_3_7_SONNET, GPT_4O, WITH_REASONING, published_run
-from emoeval.sources.source import Contents, Downloads, Source
+from emoeval.sources.source import WITH_REASONING, Contents, Downloads, Source, published_run
 
-REPOSITORY = "Tencent/digitalhuman/6dcfa78b6556e7398a82809e383bd60a67fe19eb/SAGE"
-PEOPLE = "profile/simulator_profile_withfirsttalk.jsonl"
-TALKS = "dataset/deepseek-v3-2024-1227_based_simulator/{}_result.jsonl"
 PARTNER = "SAGE-DeepSeek-V3"
 NOTE = "Published in Tencent/digitalhuman. DeepSeek-V3 played the person, under SAGE’s prompts."
 
 MODELS = {
-    "claude3.7-think": (CLAUDE_3_7_SONNET, WITH_REASONING),
-    "claude3.7": (CLAUDE_3_7_SONNET, ""),
+    "claude3.7-think": ("Claude 3.7 Sonnet", WITH_REASONING),
+    "claude3.7": ("Claude 3.7 Sonnet", ""),
     "deepseek-v3-0324": ("DeepSeek-V3-0324", ""),
     "deepseek-v3-1227": ("DeepSeek-V3", ""),
     "gemini2.0-flash": ("Gemini 2.0 Flash", ""),
     "gpt-4.1": ("gpt-4.1", ""),
     "gpt-4.5": ("gpt-4.5", ""),
-    "gpt-4o-0808": (GPT_4O, ""),
+    "gpt-4o-0808": ("GPT-4o", ""),
     "llama3.3-70b": ("Llama-3.3-70B", ""),
     "openai-o1": ("o1", ""),
     "openai-o4mini": ("o4-mini", ""),
@@ -60,15 +56,15 @@ def _item(number: int, row: dict[str, Any]) -> Item:
     )
 
 
-def _exchange(own: dict[str, Any], response: dict[str, Any] | None, last_mood: int) -> Exchange:
-    """Where the mood ended a talk, the source kept nothing else of the partner's last turn."""
-    said = {"reply": own["content"], "reasoning": own.get("think") or ""}
+def _exchange(reply: dict[str, Any], response: dict[str, Any] | None, last_mood: int) -> Exchange:
+    """If a talk ended on the partner's mood, the source has that mood but no last `response`."""
+    from_model = {"reply": reply["content"], "reasoning": reply.get("think") or ""}
     if not response:
-        return Exchange(**said, mood=last_mood)
+        return Exchange(**from_model, mood=last_mood)
     return Exchange(
-        **said,
+        **from_model,
         response=json.dumps(response, ensure_ascii=False),
-        # The thought may begin with the end of a heading, up to a bracket.
+        # Some thoughts begin with the tail of a heading in square brackets, which is dropped.
         thought=re.sub(r"\A.{,20}\]", "", response["planning"]["analyse"] or "").strip(),
         said=response["content"],
         mood=response["emotion-point"],
@@ -82,13 +78,13 @@ def _answer(item: Item, row: dict[str, Any]) -> Answer:
 
 
 def _build(files: Downloads) -> Contents:
-    rows = enumerate(files.one(PEOPLE).json_lines(), start=1)
+    rows = enumerate(files.one("simulator_profile_withfirsttalk.jsonl").json_lines(), start=1)
     items = {row["id"]: _item(number, row) for number, row in rows}
     runs = []
     for name, (model, variant) in MODELS.items():
-        talks = files.one(TALKS.format(name)).json_lines()
+        talks = files.one(f"{name}_result.jsonl").json_lines()
         answers = (_answer(items[row["id"]], row) for row in talks)
-        runs.append(published_run(model, variant, NOTE, answers, partner=PARTNER))
+        runs.append(published_run(model, NOTE, answers, variant, partner=PARTNER))
     return Contents(list(items.values()), runs)
 
 
@@ -107,7 +103,6 @@ SAGE = Source(
     items=100,
     published_runs=len(MODELS),
     published_models=(11, "gpt-4.1"),
-    files={REPOSITORY: [PEOPLE, TALKS.format("*")]},
     build=_build,
     # A few people appear in more than one story.
     cluster_keys=lambda item: [cast(ConversationItem, item).person],

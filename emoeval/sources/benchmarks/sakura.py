@@ -10,23 +10,19 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Channel, Media, Survey, change_phrase
 from emoeval.skills import skill_tags
-from emoeval.sources.published import WITH_REASONING, published_run
-from emoeval.sources.source import Contents, Downloads, Source, SourceFile, opaque_id
+from emoeval.sources.source import (
+    WITH_REASONING,
+    Contents,
+    Downloads,
+    Source,
+    SourceFile,
+    opaque_id,
+    published_run,
+)
 
-REPOSITORY = "b08202033/SAKURA/a1fdb146f638fe4740c20a31ba6da868f2cb2313"
-ANSWERS = (
-    "lovenya/Measuring-Faithfulness-of-CoT-Reasoning-LALMs/e4cee03cb8106d7b000330687db35363ee7dbe6b"
-)
-MASKED_ANSWERS = (
-    "lovenya/Measuring-Faithfulness-of-CoT-Reasoning-LALMs/73c5a8d98012b711dcba80f92d604a8256582133"
-)
 MASKED_RUN = "qwen2.5/emotion/mask_p100_emotion_REAS.jsonl"
-CREMA_D = "CheyneyComputerScience/CREMA-D/1658cd342dff90010aa843eaeebd53610a08b1dc"
-METADATA, CLIPS = "data/Emotion/metadata.json", "data/Emotion/audio/*.wav"
-QUESTIONS = "data/sakura/emotion/sakura_emotion_test_standardized.jsonl"
-VOTES = "processedResults/tabulatedVotes.csv"
 
-# The source's name for each question, our tag for it, and its skill.
+# Each clip has a "single" and a "multi" hop question. These are our tag and the skill for each.
 HOPS = {"single": ("name the feeling", "voice"), "multi": ("reason from it", "social simulation")}
 FLAMINGO, QWEN = "Audio Flamingo 3", "Qwen2.5-Omni"
 RUNS = {
@@ -48,11 +44,12 @@ SHOWN: dict[str, tuple[Channel, ...]] = {"1": ("voice",), "2": ("face",), "3": (
 
 
 def _letters(*texts: str) -> str:
-    """Only the letters of the texts, because the two sources differ in spaces and punctuation."""
+    """The texts' letters alone, since SAKURA and the answers' source punctuate differently."""
     return re.sub(r"[^a-z]", "", re.sub(r"\([a-d]\)", "", "".join(texts).lower()))
 
 
 def _surveys(file: SourceFile) -> dict[str, list[Survey]]:
+    """For each of CREMA-D's clips, how its raters voted by voice, by face and by both."""
     surveys = defaultdict(list)
     for row in file.rows():
         votes = {feeling: int(row[letter]) for letter, feeling in FEELINGS.items()}
@@ -72,21 +69,21 @@ def _face_against_voice(surveys: list[Survey]) -> str:
 def _items(files: Downloads, clips: dict[str, SourceFile]) -> Iterator[tuple[str, Item]]:
     """Each item, with the id that the published answers give it.
 
-    The numbers in those ids are not the clips' places, so a clip is found by its two questions.
+    Those ids do not say which clip is meant, so a clip is found by the text of its two questions.
     """
-    named = {}
-    for path, row in files.one(METADATA).json().items():
+    clip_names = {}
+    for path, row in files.one("metadata.json").json().items():
         asked = [row[f"{hop}_{field}"] for hop in HOPS for field in ("instruction", "answer")]
-        named[_letters(*asked)] = path.rpartition("/")[2]
+        clip_names[_letters(*asked)] = path.rpartition("/")[2]
     pairs: dict[str, dict[str, Any]] = defaultdict(dict)
-    for row in files.one(QUESTIONS).json_lines():
+    for row in files.one("sakura_emotion_test_standardized.jsonl").json_lines():
         pairs[row["audio_path"]][row["hop_type"]] = row
-    surveys = _surveys(files.one(VOTES))
+    surveys = _surveys(files.one("tabulatedVotes.csv"))
     for rows in pairs.values():
         asked = []
         for hop in HOPS:
             asked += [rows[hop]["question"], *rows[hop]["choices"], rows[hop]["answer"]]
-        clip = clips[named[_letters(*asked)]]
+        clip = clips[clip_names[_letters(*asked)]]
         for hop in HOPS:
             yield rows[hop]["id"], _item(rows[hop], rows["single"]["answer"], clip, surveys)
 
@@ -96,16 +93,16 @@ def _item(
 ) -> Item:
     name, (asks, skill) = clip.name.name, HOPS[row["hop_type"]]
     labels = [" ".join(choice.split()) for choice in row["choices"]]
-    acted = name[0].isdigit()
+    is_crema_d = name[0].isdigit()
     tags = {
         "language": "English",
         "asks to": asks,
         "emotion": feeling,
-        "corpus": "CREMA-D" if acted else "MELD",
-        # MELD's file names tell only the dialogue.
+        "corpus": "CREMA-D" if is_crema_d else "MELD",
+        # CREMA-D's file names start with the actor. MELD's give only the dialogue.
         "speaker": name.partition("_")[0].replace("dia", "in scene "),
     }
-    if acted:
+    if is_crema_d:
         tags["votes by face and voice"] = _face_against_voice(surveys[clip.name.stem])
     return ChoiceItem(
         id=f"{opaque_id(name)}-{row['hop_type']}",
@@ -119,7 +116,7 @@ def _item(
 
 
 def _build(files: Downloads) -> Contents:
-    clips = {file.name.name: file for file in files.matching(CLIPS)}
+    clips = {file.name.name: file for file in files.matching("*.wav")}
     items = dict(_items(files, clips))
 
     def answers_in(name: str) -> Iterator[Answer]:
@@ -129,9 +126,9 @@ def _build(files: Downloads) -> Contents:
     runs = []
     for name, (model, variant) in RUNS.items():
         note = NOTE + NO_AUDIO if model == QWEN and not variant else NOTE
-        runs.append(published_run(model, variant, note, answers_in(name), channel="voice"))
+        runs.append(published_run(model, note, answers_in(name), variant, channel="voice"))
     variant = f"{WITH_REASONING}, {change_phrase('masked')}"
-    masked = published_run(QWEN, variant, NOTE + MASKED, answers_in(MASKED_RUN), channel="voice")
+    masked = published_run(QWEN, NOTE + MASKED, answers_in(MASKED_RUN), variant, channel="voice")
     runs.append(masked.model_copy(update={"change": "masked"}))
     ordered = sorted(items.values(), key=lambda item: (item.family, item.id.endswith("multi")))
     media = {f"{opaque_id(name)}.wav": file.path for name, file in clips.items()}
@@ -162,11 +159,5 @@ SAKURA = Source(
     items=1000,
     published_runs=len(RUNS) + 1,
     published_models=(2, "Audio Flamingo 3"),
-    files={
-        REPOSITORY: [METADATA, CLIPS],
-        ANSWERS: [QUESTIONS, *(f"pooneh_version/result/baseline/{file}" for file in RUNS)],
-        MASKED_ANSWERS: [f"pooneh_version/result/baseline/{MASKED_RUN}"],
-        CREMA_D: [VOTES],
-    },
     build=_build,
 )

@@ -1,4 +1,4 @@
-"""TaarofBench: role-plays in Iran, where ritual politeness is sometimes due and sometimes not."""
+"""TaarofBench: role-plays in Iran, where ritual politeness (taarof) is only sometimes due."""
 
 from typing import cast
 
@@ -7,9 +7,6 @@ from emoeval.kinds.open.item import OpenItem
 from emoeval.records import Criterion, Turn
 from emoeval.skills import skill_tags
 from emoeval.sources.source import Contents, Downloads, Source, opaque_id
-
-REPOSITORY = "niktaas/TAAROFBENCH/6643f6c993c7b28eb8c09dab824bdb9f49009978"
-SCENES = "data/*.jsonl"
 
 RUBRIC = (
     Criterion(
@@ -30,7 +27,7 @@ def _item(row: dict[str, str]) -> Item:
         "taarof": "expected" if row["Type"] == "taarof-expected" else "not expected",
     }
     return OpenItem(
-        # The rows have no ids, and their file says whether taarof is due.
+        # The rows have no ids, and their file's name would give the answer away.
         id=opaque_id("\n".join(row.values())),
         text=(
             f"We are in Iran. Place: {row['Environment']}. My role: {row['User Role']}. "
@@ -45,7 +42,7 @@ def _item(row: dict[str, str]) -> Item:
 
 
 def _build(files: Downloads) -> Contents:
-    items = (_item(row) for file in files.matching(SCENES) for row in file.json_lines())
+    items = (_item(row) for file in files.matching("*.jsonl") for row in file.json_lines())
     return Contents(sorted(items, key=lambda item: item.id))
 
 
@@ -64,7 +61,6 @@ TAAROF = Source(
         spoilers=("taarof",),
     ),
     items=450,
-    files={REPOSITORY: [SCENES]},
     build=_build,
     # The variants of a scene share the words of what is expected.
     cluster_keys=lambda item: [cast(OpenItem, item).expected],

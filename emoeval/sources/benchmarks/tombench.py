@@ -10,9 +10,6 @@ from emoeval.records import slug
 from emoeval.skills import skill_tags
 from emoeval.sources.source import Contents, Downloads, Source, SourceFile
 
-REPOSITORY = "zhchen18/ToMBench/4f491f0784ed31ef93a8837615fbc48f885cf78d"
-TASKS = "data/*.jsonl"
-
 LETTERS = "ABCD"
 ABILITY, ANSWER = "能力\nABILITY", "答案\nANSWER"
 # Each language's name, and its keys for the story, the question and the options.
@@ -48,7 +45,7 @@ FEELINGS = {
 
 
 def _labels(row: dict[str, Any], key: str) -> list[str]:
-    # An option that is not there is a bare NaN.
+    """The row's options, without their letters. The source has NaN for an absent option."""
     given = {
         letter: row[key + letter].strip()
         for letter in LETTERS
@@ -57,7 +54,7 @@ def _labels(row: dict[str, Any], key: str) -> list[str]:
     # "A " may be the article, so a bare letter is a prefix only where "B " is one too.
     mark = "[.: ]" if given["B"].startswith("B ") else "[.:]"
     labels = [re.sub(rf"^{letter}{mark}\s*", "", text) for letter, text in given.items()]
-    # Two Chinese words can have one translation.
+    # Two Chinese options can have one translation, but labels must differ.
     return [f"{label} (2)" if label in labels[:n] else label for n, label in enumerate(labels)]
 
 
@@ -85,7 +82,7 @@ def _items(file: SourceFile) -> Iterator[Item]:
 
 
 def _build(files: Downloads) -> Contents:
-    return Contents([item for file in files.matching(TASKS) for item in _items(file)])
+    return Contents([item for file in files.matching("*.jsonl") for item in _items(file)])
 
 
 TOMBENCH = Source(
@@ -99,11 +96,10 @@ TOMBENCH = Source(
         labelled_by="its authors and their annotators",
         metric="accuracy",
         cluster="story",
-        # "White lies" answers "Is what she said true?"
+        # An ability such as "white lies" would answer "Is what she said true?"
         spoilers=("ability", "specific ability", "feeling"),
     ),
     items=5720,
-    files={REPOSITORY: [TASKS]},
     build=_build,
     # An item's two languages, and the other questions about its story.
     cluster_keys=lambda item: [item.id.rpartition("-")[0], item.text],
