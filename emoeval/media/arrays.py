@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _MOST_CHANNELS, _HIGHEST_RATE = 64, 768_000
-_FULL = 2**15
+_FULL_SCALE = 2**15  # of 16-bit samples
 
 
 def array_as_wav(array: Any, rate: Any) -> bytes:
@@ -34,7 +34,9 @@ def array_as_wav(array: Any, rate: Any) -> bytes:
     encoded = BytesIO()
     with wave.open(encoded, "wb") as sound:
         sound.setparams((max(by_time.shape[1], 1), 2, int(float(rate)), 0, "NONE", ""))
-        sound.writeframes(levels.round().clip(-_FULL, _FULL - 1).astype("<i2").tobytes())
+        sound.writeframes(
+            levels.round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2").tobytes()
+        )
     return encoded.getvalue()
 
 
@@ -43,17 +45,17 @@ def _in_16_bits(given: NDArray[Any]) -> NDArray[Any]:
     peak = float(np.abs(levels).max())
     # Floats usually run from -1 to 1, but a table may also hold whole-number samples as floats.
     if given.dtype.kind == "f" and (peak <= 2 or (levels % 1).any()):
-        return levels / max(peak, 1) * (_FULL - 1)
+        return levels / max(peak, 1) * (_FULL_SCALE - 1)
     silence, full = _whole_number_scale(given.dtype, levels)
-    return (levels - silence) / full * _FULL
+    return (levels - silence) / full * _FULL_SCALE
 
 
 def _whole_number_scale(kind: np.dtype[Any], levels: NDArray[Any]) -> tuple[float, float]:
-    """The level of silence, and how far from it the loudest sound is."""
+    """For integer samples: the value of silence, and how far from that a sample can be."""
     if kind.kind != "f" and kind.itemsize <= 2:
         full = 2.0 ** (8 * kind.itemsize - 1)
         return (full if kind.kind == "u" else 0), full
-    # A list has no type, and wide types often hold 16 or 24 bits: take the first depth that fits.
+    # A wide type often holds samples of only 16 or 24 bits, so take the first depth that fits.
     lowest, highest, mean = levels.min(), levels.max(), levels.mean()
     for full in (2.0**7, 2.0**15, 2.0**23, 2.0**31, 2.0**63):
         if lowest >= 0 and highest <= 2 * full and abs(mean - full) < full / 4:

@@ -1,31 +1,43 @@
-"""What a file holds, whatever its name says, and whether the file is whole."""
+"""What a media file holds, whatever its name says: its kind, its length, and if it is whole."""
 
+import re
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from emoeval.media.decoding import (
     BadMedia,
-    Decoder,
     cached_by_file,
+    container_name,
+    decoded_frames,
     file_start,
     is_picture,
+    is_timed_by_decoding,
     opened,
     opened_picture,
+    seconds,
     tracks,
 )
-from emoeval.media.timeline import seconds, stated_seconds
 
 MediaKind = Literal["video", "audio", "image"]
 
+UNNOTICED_GAP = 0.1  # seconds; encoders leave tracks this far apart, and nobody notices
+MOST_SILENCE_ADDED = 15 * 60  # seconds; a longer pause in a sound means that its times are wrong
 # A whole clip may end a little before the length that it states.
-SLACK_SECONDS, SLACK_SHARE = 0.2, 0.02
+_SLACK_SECONDS, _SLACK_SHARE = 0.2, 0.02
 # A WAV written to a pipe cannot know its size, and states a size of about 2 or 4 GB.
 _UNKNOWN_RIFF_SIZE = 0x7FFF0000
+# An MP3's optional first frame says how many frames follow. Files that were joined have more.
+_MP3_FRAME_COUNT = re.compile(rb"(?:Xing|Info)\0\0\0[\x01\x03\x07\x0b\x0f](.{4})", re.DOTALL)
 
 
 class MediaContents(NamedTuple):
     kind: MediaKind
     has_sound: bool
+
+
+class TimeSpan(NamedTuple):
+    start: float  # seconds
+    end: float
 
 
 @cached_by_file
@@ -51,6 +63,35 @@ def media_kind(path: Path) -> MediaKind:
 
 
 @cached_by_file
+def clip_span(path: Path) -> TimeSpan:
+    """From the earliest start of the picture or the sound, to the latest end of either.
+
+    The packets are read, because a browser's recording states neither its start nor its length.
+    """
+    start, end = float("inf"), float("-inf")
+    with opened(path) as clip:
+        by_decoding = is_timed_by_decoding(clip)
+        for packet in clip.demux(tracks(clip)):
+            stamp = packet.dts if by_decoding else packet.pts
+            if stamp is not None and not packet.is_discard:
+                start = min(start, seconds(stamp, packet))
+                end = max(end, seconds(stamp + (packet.duration or 0), packet))
+    return TimeSpan(start, end) if start <= end else TimeSpan(0, 0)
+
+
+def stated_seconds(path: Path, clip: Any) -> float:
+    """The length that the file states, or 0 where FFmpeg would only guess the length."""
+    container = container_name(clip)
+    if container in ("mov", "matroska", "flac"):
+        return float(clip.duration or 0) / 10**6
+    if container == "mp3" and (stated := _MP3_FRAME_COUNT.search(path.read_bytes())):
+        rate: int = clip.streams.audio[0].sample_rate or 1
+        samples_a_frame = 1152 if rate >= 32_000 else 576
+        return int.from_bytes(stated[1]) * samples_a_frame / rate
+    return 0
+
+
+@cached_by_file
 def check_whole(path: Path) -> None:
     """Raise BadMedia for a file that is empty, cut short or no media at all.
 
@@ -64,19 +105,18 @@ def check_whole(path: Path) -> None:
         if _lacks_bytes(path) or _ends_early(path, clip):
             raise BadMedia(path, "is cut short")
     with opened(path) as clip:
-        decoder = Decoder(path)
-        if next(decoder.frames(clip.demux(tracks(clip))), None) is None:
-            decoder.check()
+        next(decoded_frames(path, clip.demux(tracks(clip))), None)  # raises if none is good
 
 
 def _lacks_bytes(path: Path) -> bool:
-    """WAV and AVI state their size. FFmpeg hides a shortfall there by stating a shorter length."""
+    """Whether a WAV or an AVI is smaller than it states. FFmpeg would not report that."""
     start = file_start(path, 8)
     stated = int.from_bytes(start[4:], "little")
     return start.startswith(b"RIFF") and path.stat().st_size < stated < _UNKNOWN_RIFF_SIZE
 
 
 def _ends_early(path: Path, clip: Any) -> bool:
+    """Whether the clip's packets end well before the length that it states."""
     if not (stated := stated_seconds(path, clip)):
         return False
     end = 0.0
@@ -85,4 +125,4 @@ def _ends_early(path: Path, clip: Any) -> bool:
             return True
         if packet.pts is not None:
             end = max(end, seconds(packet.pts + (packet.duration or 0), packet))
-    return stated - end > max(SLACK_SECONDS, SLACK_SHARE * stated)
+    return stated - end > max(_SLACK_SECONDS, _SLACK_SHARE * stated)

@@ -1,4 +1,4 @@
-"""Write a clip's picture and sound into a new file, in step, and without the clip's metadata."""
+"""Write a clip's video and audio tracks into a new file, in sync, and without its metadata."""
 
 import heapq
 import wave
@@ -16,13 +16,22 @@ from av import AudioFrame, VideoFrame
 from av.bitstream import BitStreamFilterContext
 from av.container import OutputContainer
 
-from emoeval.media.decoding import BadMedia, Decoder, codec_name, container_name, opened, track_of
+from emoeval.media.contents import UNNOTICED_GAP, clip_span
+from emoeval.media.decoding import (
+    BadMedia,
+    codec_name,
+    container_name,
+    decoded_frames,
+    is_timed_by_decoding,
+    opened,
+    seconds,
+    track_of,
+)
 from emoeval.media.frames import as_shown, is_stored_as_shown
 from emoeval.media.mixing import mono, pieces
-from emoeval.media.timeline import UNNOTICED, clip_span, is_timed_by_decoding, seconds
 
 _PIXELS = "yuv420p"
-_TICKS_A_SECOND = 90_000
+_TICKS_A_SECOND = 90_000  # a tick is the unit of the time stamps that are written
 _TICK = Fraction(1, _TICKS_A_SECOND)
 _FRAME_RATE = 25  # for a clip that states no rate
 _LONGEST_STEP = 0.25  # seconds; a frame that is shown for longer is being held
@@ -40,8 +49,8 @@ _SOUND_CODECS = {
     "wav": "pcm_s16le",
     "flac": "flac",
 }
-# For each container, the codecs whose frames are copied into it, and the filter that they pass.
-# Of H.264 only the units that draw pass: a camcorder writes its date and position in another.
+# The containers and codecs whose packets can be copied, each with its FFmpeg bitstream filter.
+# H.264 keeps only its picture data, since a camcorder writes its date and position beside that.
 _COPIED_PICTURES = {
     ("mp4", "h264"): "filter_units=pass_types=1-5|7-8",
     ("webm", "vp8"): "null",
@@ -53,7 +62,7 @@ _AddTrack = Callable[[Path, Any, OutputContainer], Iterator[Any]]
 
 
 def write_bare_clip(source: Path, target: Path) -> None:
-    """Only what is seen and heard: in the clip's own kind of container, or else in an MP4."""
+    """A copy with no metadata: in the clip's own kind of container, or else in an MP4."""
     with opened(source) as clip:
         container = "webm" if source.suffix.lower() == ".webm" else container_name(clip)
     if container in _SOUND_CODECS:
@@ -81,6 +90,7 @@ def write_with_sound(source: Path, target: Path, wav: bytes) -> None:
 
 
 def _write_mp4(source: Path, target: Path, add_sound: _AddTrack | None) -> None:
+    """Copy the video track if that is possible, and otherwise encode it at high quality."""
     try:
         _rewrite(source, target, "mp4", _add_copied_picture, add_sound)
     except BadMedia:
@@ -89,7 +99,7 @@ def _write_mp4(source: Path, target: Path, add_sound: _AddTrack | None) -> None:
 
 
 def write_for_models(source: Path, target: Path, with_sound: bool) -> None:
-    """An MP4 with one channel of sound, since a server's own mix of two could cancel a voice."""
+    """An MP4 with mono sound, since a server that mixes stereo itself could cancel a voice."""
     add_sound = partial(_add_sound, keep_stereo=False) if with_sound else None
     _rewrite(source, target, "mp4", _add_encoded_picture, add_sound)
 
@@ -115,7 +125,7 @@ def _rewrite(
 
 def _first_frame(path: Path) -> Any:
     with opened(path) as clip:
-        for frame in Decoder(path).frames(clip.demux(track_of(clip, "video"))):
+        for frame in decoded_frames(path, clip.demux(track_of(clip, "video"))):
             return frame
         raise ValueError("no frame can be decoded")
 
@@ -149,7 +159,7 @@ def _encoded_sound(sound: Iterator[Any], encoder: Any) -> Iterator[Any]:
 
 
 def _add_copied_picture(source: Path, track: Any, output: OutputContainer) -> Iterator[Any]:
-    """Copying is far quicker than encoding. BadMedia is raised if a copy would not do."""
+    """Copying is far quicker than encoding. Raises BadMedia if the track must be encoded."""
     description = _COPIED_PICTURES.get((output.format.name, codec_name(track)))
     first = _first_frame(source)
     is_plain = first.format.name == _PIXELS and is_stored_as_shown(first, track)
@@ -190,15 +200,14 @@ def _add_encoded_picture(
 
 
 def _encoded_picture(source: Path, track: Any, encoder: Any) -> Iterator[Any]:
-    decoder, seconds_shown = Decoder(source), 0.0
-    frames = decoder.frames(track.container.demux(track))
+    seconds_shown = 0.0
+    frames = decoded_frames(source, track.container.demux(track))
     for ticks, frame in _with_ticks(frames, track.container, clip_span(source).start):
         seconds_shown = seconds(frame.duration or 0, track)
         picture = _upright(frame, track)
         picture.pts, picture.time_base = ticks, _TICK
         picture.pict_type = av.video.frame.PictureType.NONE
         yield from encoder.encode(picture)
-    decoder.check()
     # The encoder forgets how long the last frame is held, so that frame is repeated at the end.
     if seconds_shown > _LONGEST_STEP:
         picture.pts = ticks + round((seconds_shown - 1 / _FRAME_RATE) * _TICKS_A_SECOND)
@@ -207,13 +216,13 @@ def _encoded_picture(source: Path, track: Any, encoder: Any) -> Iterator[Any]:
 
 
 def _with_ticks(frames: Iterator[Any], clip: Any, start: float) -> Iterator[tuple[int, Any]]:
-    """When to show each frame: counted from the clip's start, and always after the last frame."""
+    """Each frame with its time in ticks from the clip's start. The times always increase."""
     by_decoding = is_timed_by_decoding(clip)
     ticks, step = 0, _TICKS_A_SECOND // _FRAME_RATE
     for number, frame in enumerate(frames):
         stamp = frame.dts if by_decoding else frame.pts
         time = start if stamp is None else seconds(stamp, frame)
-        if number == 0 and (by_decoding or time - start <= UNNOTICED):
+        if number == 0 and (by_decoding or time - start <= UNNOTICED_GAP):
             start = time
         stated = round((time - start) * _TICKS_A_SECOND)
         if number > 0 and stated > ticks:

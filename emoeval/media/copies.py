@@ -7,21 +7,11 @@ from collections.abc import Callable
 from hashlib import sha256
 from mimetypes import guess_type
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock
 
 from emoeval.errors import EmoevalError
 from emoeval.media.contents import media_kind
-from emoeval.media.decoding import (
-    cached_by_file,
-    codec_name,
-    container_name,
-    opened,
-    opened_picture,
-    tracks,
-)
-from emoeval.store.disk import file_stamp, replacing, writing
+from emoeval.media.decoding import cached_by_file, codec_name, container_name, opened, tracks
+from emoeval.store.disk import file_lock, file_stamp, replacing, writing
 
 # Raise this when a copy is made differently, so that older copies are not served.
 REVISION = 4
@@ -36,10 +26,6 @@ _PLAYABLE_CODECS = {
 }
 _PLAYABLE_PIXELS = ("yuv420p", "yuvj420p")
 _MOV_SUFFIXES = (".mp4", ".m4v", ".m4a", ".mov")
-_PICTURE_OPTIONS: dict[str | None, dict[str, Any]] = {
-    "JPEG": {"quality": 95, "subsampling": "4:4:4"},
-    "WEBP": {"lossless": True, "exact": True, "method": 0},
-}
 
 
 def playable(path: Path, cache: Path) -> Path:
@@ -51,7 +37,7 @@ def playable(path: Path, cache: Path) -> Path:
     from emoeval.media.conversion import write_for_browsers
 
     try:
-        if _plays(path):
+        if _browsers_play(path):
             return path
         return made_once(path, cache / "playable", ".mp4", write_for_browsers)
     except EmoevalError:
@@ -65,41 +51,19 @@ def without_metadata(path: Path, cache: Path) -> Path:
     A file that cannot be cleaned raises BadMedia. The original is never returned.
     """
     from emoeval.media.conversion import write_bare_clip
+    from emoeval.media.pictures import write_bare_picture
 
-    write = _write_bare_picture if media_kind(path) == "image" else write_bare_clip
+    write = write_bare_picture if media_kind(path) == "image" else write_bare_clip
     return made_once(path, cache / "without-metadata", path.suffix, write)
 
 
-def _write_bare_picture(source: Path, target: Path) -> None:
-    """Save the upright pixels afresh in the source's format, with an animation's timing."""
-    from PIL import ImageOps, ImageSequence
-
-    with opened_picture(source) as picture:
-        # An MPO is a JPEG with further pictures, such as a depth map, which nobody sees.
-        file_format = "JPEG" if picture.format == "MPO" else picture.format
-        can_move = file_format in ("GIF", "PNG", "WEBP")
-        shown = ImageSequence.Iterator(picture) if can_move else [picture]
-        frames = [ImageOps.exif_transpose(frame) for frame in shown]
-        options: dict[str, Any] = dict(_PICTURE_OPTIONS.get(file_format, {}))
-        if len(frames) > 1:
-            durations = [frame.info.get("duration", 0) for frame in frames]
-            options |= {"save_all": True, "append_images": frames[1:], "duration": durations}
-            if "loop" in frames[0].info:
-                options["loop"] = frames[0].info["loop"]
-            if file_format == "GIF" and frames[-1].has_transparency_data:
-                options["disposal"] = 2  # clears each frame, which would show through the next
-        for frame in frames:
-            frame.info = {key: value for key, value in frame.info.items() if key == "transparency"}
-        frames[0].save(target, file_format, **options)
-
-
 @cached_by_file
-def _plays(path: Path) -> bool:
+def _browsers_play(path: Path) -> bool:
     if (guess_type(path)[0] or "").startswith("image/"):
         return True
     with opened(path) as clip:
         container = container_name(clip)
-        # The copy of an AVI is a MOV with the AVI's suffix, and the suffix sets the served type.
+        # `without_metadata` turns an AVI into an MP4 named .avi, which would be served as an AVI.
         if container == "mov" and path.suffix.lower() not in _MOV_SUFFIXES:
             return False
         for track in tracks(clip):
@@ -113,9 +77,9 @@ def _plays(path: Path) -> bool:
 def made_once(
     source: Path, folder: Path, suffix: str, make: Callable[[Path, Path], None], *recipe: object
 ) -> Path:
-    """The file in `folder` that `make(source, target)` wrote for this version of the source.
+    """A file in `folder` that `make(source, target)` writes, unless it is there from before.
 
-    `recipe` is whatever else decides what `make` writes.
+    The file is written again if the source changes, or any of the values in `recipe`.
     """
     version = (source.absolute(), file_stamp(source), REVISION, *recipe)
     name = sha256(ascii(version).encode()).hexdigest()[:16]
@@ -125,7 +89,7 @@ def made_once(
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         # A browser asks for several ranges at once. One thread writes, and the other threads wait.
-        with FileLock(folder / f"{name}.lock"):
+        with file_lock(folder / f"{name}.lock"):
             if not copy.exists():
                 with replacing(copy) as draft:
                     make(source, draft)

@@ -1,8 +1,12 @@
-"""Open a clip or a picture. PyAV and Pillow load on first use, as they would slow the start."""
+"""Open and decode a clip or a picture. A file that cannot be read raises `BadMedia`.
+
+A *track* is a clip's video or audio stream. PyAV and Pillow are slow to import, so they are
+imported on first use.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, wraps
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,18 +18,18 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _FILES_CACHED = 8192
-# Playlists are left out, since FFmpeg would open the files and addresses that they list.
+# Playlist formats are left out, since FFmpeg would open the files and addresses that they list.
 _CONTAINERS = "mov,matroska,avi,ogg,mpeg,mpegts,flv,asf,wav,mp3,flac,aac,aiff"
-# A player passes over a bad frame. A clip with more than two, and more than this share, is damaged.
+# A clip is damaged if its bad frames are more than this number, and more than this share.
 _FEW_BAD_FRAMES, _MOST_LOST = 2, 0.05
 _PICTURES = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
 _LFS_POINTER = b"version https://git-lfs"
 
-_Fact = TypeVar("_Fact")
+_Result = TypeVar("_Result")
 
 
 class BadMedia(EmoevalError):
-    """`fault` and `remedy` leave the file unnamed, for callers who know it by a better name."""
+    """`fault` and `remedy` do not name the file, so a caller can name its item instead."""
 
     def __init__(self, path: Path, fault: str, remedy: str = "Replace it with a whole copy"):
         super().__init__(f"{path.name} {fault}. {remedy}.")
@@ -44,39 +48,30 @@ def opened(path: Path) -> Iterator["InputContainer"]:
     is_strict = int(av.__version__.partition(".")[0]) < 19
     lenient: dict[str, Any] = {"metadata_errors": "ignore"} if is_strict else {}
     name = str(path.absolute())
-    with _explaining(path), av.open(name, "r", container_options=options, **lenient) as clip:
+    with _as_bad_media(path), av.open(name, "r", container_options=options, **lenient) as clip:
         yield clip
 
 
-class Decoder:
-    """Decodes one track, and passes over a bad frame as a player does."""
+def decoded_frames(path: Path, packets: Iterable[Any]) -> Iterator[Any]:
+    """Skip bad frames, as a player does. If there were too many, raise BadMedia at the end."""
+    from av import FFmpegError
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._lost = 0
-        self._decoded = 0
-
-    def frames(self, packets: Iterable[Any]) -> Iterator[Any]:
-        from av import FFmpegError
-
-        for packet in packets:
-            try:
-                frames = packet.decode()
-            except FFmpegError:
-                self._lost += 1
-                continue
-            for frame in frames:
-                self._decoded += 1
-                frame.time_base = packet.stream.time_base  # the last frames have no time base
-                yield frame
-
-    def check(self) -> None:
-        """Raise BadMedia if too many frames have been passed over."""
-        check_loss(self._path, self._lost, self._decoded)
+    lost = kept = 0
+    for packet in packets:
+        try:
+            frames = packet.decode()
+        except FFmpegError:
+            lost += 1
+            continue
+        for frame in frames:
+            kept += 1
+            frame.time_base = packet.stream.time_base  # the last frames have no time base
+            yield frame
+    check_loss(path, lost, kept)
 
 
 def check_loss(path: Path, lost: int, kept: int) -> None:
-    """Raise BadMedia if so many frames were lost that the rest would not be the clip."""
+    """Raise BadMedia if too many of a clip's frames were lost."""
     if lost > kept or lost > max(_FEW_BAD_FRAMES, _MOST_LOST * (lost + kept)):
         raise BadMedia(path, "is damaged, and too much of it cannot be decoded")
 
@@ -85,14 +80,14 @@ def check_loss(path: Path, lost: int, kept: int) -> None:
 def opened_picture(path: Path) -> Iterator["Image"]:
     from PIL import Image
 
-    with _explaining(path), Image.open(path, formats=_PICTURES) as picture:
+    with _as_bad_media(path), Image.open(path, formats=_PICTURES) as picture:
         yield picture
 
 
 def is_picture(path: Path) -> bool:
     from PIL import Image, UnidentifiedImageError
 
-    with _explaining(path):
+    with _as_bad_media(path):
         try:
             Image.open(path, formats=_PICTURES).close()
         except UnidentifiedImageError:
@@ -101,7 +96,7 @@ def is_picture(path: Path) -> bool:
 
 
 def tracks(clip: "InputContainer") -> list[Any]:
-    """The picture and the sound that a player takes, where the clip has them."""
+    """The video track and the audio track that a player would choose, if the clip has them."""
     return [track for kind in ("video", "audio") if (track := track_of(clip, kind))]
 
 
@@ -128,22 +123,29 @@ def track_of(clip: "InputContainer", kind: str) -> Any:
     return next(iter(marked or found), None)
 
 
-def cached_by_file(find_out: Callable[[Path], _Fact]) -> Callable[[Path], _Fact]:
-    """Remember what a function finds out about a file, until the file changes."""
+def is_timed_by_decoding(clip: "InputContainer") -> bool:
+    """Whether to use a packet's `dts`. An AVI has no `pts`, and FFmpeg's guess at it is wrong."""
+    return clip.format.name == "avi"
+
+
+def seconds(stamp: int, timed: Any) -> float:
+    """A time stamp in seconds. `timed` is the track, packet or frame that gives its unit."""
+    unit = timed.time_base
+    return float(stamp * unit.numerator / unit.denominator)
+
+
+def cached_by_file(function: Callable[[Path], _Result]) -> Callable[[Path], _Result]:
+    """Cache a function's result for each file, until the file changes."""
 
     @lru_cache(maxsize=_FILES_CACHED)
-    def of_version(path: Path, stamp: Hashable) -> _Fact:
-        return find_out(path)
+    def of_version(path: Path, stamp: Hashable) -> _Result:
+        return function(path)
 
-    @wraps(find_out)
-    def of_file(path: Path) -> _Fact:
-        return of_version(path, file_stamp(path))
-
-    return of_file
+    return lambda path: of_version(path, file_stamp(path))
 
 
 @contextmanager
-def _explaining(path: Path) -> Iterator[None]:
+def _as_bad_media(path: Path) -> Iterator[None]:
     """Turn the errors of FFmpeg, Pillow and the system into errors that tell what to do."""
     from av import FFmpegError
     from PIL.Image import DecompressionBombError
@@ -164,6 +166,7 @@ def _explaining(path: Path) -> Iterator[None]:
 
 
 def file_start(path: Path, length: int) -> bytes:
+    """The file's first bytes. Empty if the file cannot be read."""
     try:
         with path.open("rb") as file:
             return file.read(length)

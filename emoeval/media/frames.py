@@ -4,22 +4,30 @@ import struct
 from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from emoeval.media.decoding import BadMedia, Decoder, opened, track_of
-from emoeval.media.timeline import TimeSpan, is_timed_by_decoding, seconds
+from PIL import ImageOps
+from PIL.Image import Image
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from emoeval.media.contents import TimeSpan
+from emoeval.media.decoding import (
+    BadMedia,
+    decoded_frames,
+    is_timed_by_decoding,
+    opened,
+    seconds,
+    track_of,
+)
 
 _MOST_DECODED = 1500  # frames; in a longer clip it is quicker to seek
 _ROUNDING = 0.002  # seconds; WebM and FLV state times in whole milliseconds
 _MOST_STRETCH = 10  # a pixel that is said to be wider or taller than this is a fault of the file
 
 
-def frames_across(path: Path, count: int, span: TimeSpan | None = None) -> Iterator["Image"]:
-    """What is shown midway through each of `count` equal parts of the picture, or of `span`."""
+def frames_across(path: Path, count: int, span: TimeSpan | None = None) -> Iterator[Image]:
+    """The frame in the middle of each of `count` equal parts of the video, or of `span`."""
     with opened(path) as clip:
         track, by_decoding = track_of(clip, "video"), is_timed_by_decoding(clip)
         timings = [
@@ -35,26 +43,26 @@ def frames_across(path: Path, count: int, span: TimeSpan | None = None) -> Itera
             times = [seconds(stamp, track) for stamp in stamps]
             last_step = stamps[-1] - stamps[-2] if len(stamps) > 1 else 0
             end = seconds(stamps[-1] + (max(timings)[1] or last_step), track)
-            wanted = _shown_across(times, span or TimeSpan(times[0], end), count)
+            wanted = _frame_numbers(times, span or TimeSpan(times[0], end), count)
         else:
-            wanted = _shown_across(range(len(timings)), TimeSpan(0, len(timings)), count)
+            wanted = _frame_numbers(range(len(timings)), TimeSpan(0, len(timings)), count)
     # Frames are found by their stamps where those can be trusted, and otherwise by counting.
     by_stamp = is_timed and not by_decoding
     if by_stamp:
         wanted = [stamps[index] for index in wanted]
-        if len(stamps) > _MOST_DECODED and (sought := _sought(path, wanted)):
-            yield from sought
-            return
+        if len(stamps) > _MOST_DECODED:
+            with suppress(BadMedia):  # the whole video is then decoded instead
+                yield from _frames_by_seeking(path, wanted)
+                return
     with opened(path) as clip:
-        track, decoder = track_of(clip, "video"), Decoder(path)
-        frames = decoder.frames(clip.demux(track))
+        track = track_of(clip, "video")
+        frames = decoded_frames(path, clip.demux(track))
         placed = ((frame.pts, frame) for frame in frames) if by_stamp else enumerate(frames)
-        yield from (as_shown(frame, track) for frame in _reached(placed, wanted))
-        decoder.check()
+        yield from (as_shown(frame, track) for frame in _frames_at(placed, wanted))
 
 
-def _shown_across(times: Sequence[float], span: TimeSpan, count: int) -> list[int]:
-    """The numbers of the frames to send. A frame that is held for long is given more than once."""
+def _frame_numbers(times: Sequence[float], span: TimeSpan, count: int) -> list[int]:
+    """The indexes in `times` of the wanted frames. A frame that is held long may be repeated."""
     stretch = (span.end - span.start) / count
     moments = (span.start + (number + 0.5) * stretch + _ROUNDING for number in range(count))
     shown = [max(bisect_right(times, moment) - 1, 0) for moment in moments]
@@ -64,8 +72,8 @@ def _shown_across(times: Sequence[float], span: TimeSpan, count: int) -> list[in
     return shown
 
 
-def _reached(placed: Iterable[tuple[int | None, Any]], wanted: Sequence[int]) -> Iterator[Any]:
-    """The frame at each wanted place. For a frame that was lost, its neighbour stands in."""
+def _frames_at(placed: Iterable[tuple[int | None, Any]], wanted: Sequence[int]) -> Iterator[Any]:
+    """The frame at each wanted stamp or index. A frame that was lost is replaced by the next."""
     waiting, frame = deque(wanted), None
     for place, frame in placed:
         while waiting and place is not None and place >= waiting[0]:
@@ -75,24 +83,23 @@ def _reached(placed: Iterable[tuple[int | None, Any]], wanted: Sequence[int]) ->
         yield from [frame] * len(waiting)
 
 
-def _sought(path: Path, stamps: Iterable[int]) -> list["Image"]:
-    """The frames with these stamps, or none if a seek lands too late or a frame is lost."""
+def _frames_by_seeking(path: Path, stamps: Iterable[int]) -> list[Image]:
+    """The frames with these stamps. Raises BadMedia if a seek lands late, or a frame is lost."""
     found = []
     with opened(path) as clip:
         track = track_of(clip, "video")
         for stamp in stamps:
             clip.seek(stamp, stream=track)
-            stamped = ((frame.pts, frame) for frame in Decoder(path).frames(clip.demux(track)))
-            frame = next(_reached(stamped, [stamp]), None)
+            frames = decoded_frames(path, clip.demux(track))
+            frame = next((each for each in frames if (each.pts or 0) >= stamp), None)
             if frame is None or frame.pts != stamp:
-                return []
+                raise BadMedia(path, "has a frame that seeking cannot reach")
             found.append(as_shown(frame, track))
     return found
 
 
-def as_shown(frame: Any, track: Any) -> "Image":
-    from PIL import ImageOps
-
+def as_shown(frame: Any, track: Any) -> Image:
+    """The frame stretched, mirrored and rotated as the file says that it should be."""
     picture: Image = frame.to_image()
     if (shape := _pixel_shape(track)) != 1:
         picture = picture.resize((max(round(picture.width * shape), 1), picture.height))
@@ -112,8 +119,8 @@ def _pixel_shape(track: Any) -> float:
 
 
 def _is_mirrored(frame: Any) -> bool:
-    """FFmpeg's rotation of a mirrored frame is the one that follows a flip from top to bottom."""
+    """Whether the display matrix mirrors. FFmpeg's `rotation` then assumes a vertical flip."""
     if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
         return False
     a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
-    return bool(a * d < b * c)
+    return bool(a * d < b * c)  # a negative determinant

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -18,46 +17,38 @@ from emoeval.store.disk import file_stamp
 
 Alteration = Literal["silenced", "muffled", "dubbed"]
 
-# A probe asks each item under every change in turn, so only the latest few clips are needed again.
-_FORMS_KEPT = 48
-_MOST_BYTES_KEPT = 4_000_000  # of one sound or video
 _WAV_HEADER_BYTES = 44
 
-_Form = TypeVar("_Form", bytes, tuple[bytes, ...])
+# A probe sends one clip under many changes, so what was decoded is cached, the oldest first.
+_MOST_BYTES_CACHED = 32_000_000
+_cache: dict[Hashable, tuple[Any, int]] = {}  # each value with its size
+_cache_lock = Lock()
+# Threads that want the same value take the same one of these locks, and so decode it once.
+_decoding_locks = [Lock() for _ in range(64)]
+
+_Decoded = TypeVar("_Decoded", bytes, tuple[bytes, ...])
 
 
-class _Decoded:
-    """One form of one clip. Threads that want the same form wait for a single decoding."""
-
-    def __init__(self) -> None:
-        self.lock = Lock()
-        self.value: Any = None
-
-
-_finding = Lock()
-
-
-@lru_cache(maxsize=_FORMS_KEPT)
-def _place_for(*key: Hashable) -> _Decoded:
-    return _Decoded()
-
-
-def _decoded_once(decode: Callable[..., _Form], path: Path, *arguments: Hashable) -> _Form:
-    with _finding:
-        place = _place_for(decode, path, file_stamp(path), *arguments)
-    with place.lock:
-        form = place.value or decode(path, *arguments)
-        if len(form) <= _MOST_BYTES_KEPT:
-            place.value = form
-        return cast(_Form, form)
+def _decoded_once(decode: Callable[..., _Decoded], path: Path, *arguments: Hashable) -> _Decoded:
+    """`decode(path, *arguments)`, from the cache if it is there."""
+    key = decode, path, file_stamp(path), arguments
+    with _decoding_locks[hash(key) % len(_decoding_locks)]:
+        if cached := _cache.get(key):
+            return cast(_Decoded, cached[0])
+        value = decode(path, *arguments)
+        with _cache_lock:
+            _cache[key] = value, len(value) if isinstance(value, bytes) else sum(map(len, value))
+            while sum(size for _, size in _cache.values()) > _MOST_BYTES_CACHED:
+                del _cache[next(iter(_cache))]
+        return value
 
 
 @dataclass(frozen=True)
 class GivenClip:
     # A file's name may tell the answer, so no name is printed.
     path: Path = field(repr=False)
-    has_face: bool = True
-    has_voice: bool = True
+    has_face: bool = True  # False withholds the picture
+    has_voice: bool = True  # False withholds the sound
     alteration: Alteration | None = None
     other: Path | None = field(default=None, repr=False)  # the clip whose sound is dubbed in
 
@@ -66,6 +57,7 @@ class GivenClip:
         return _decoded_once(pictures, self.path, count) if self.has_face else ()
 
     def wav(self) -> bytes:
+        """The sound, with the alteration made."""
         own = _decoded_once(sound, self.path)
         if not self.alteration:
             return own
@@ -80,7 +72,7 @@ class GivenClip:
     def samples(self, rate: int) -> bytes:
         """The sound as 16-bit samples."""
         if not self.alteration:
-            with suppress(BadMedia):  # a function may have a sound that is too long for a request
+            with suppress(BadMedia):  # `wav` refuses a long sound, which a function may still have
                 if rate == SAMPLE_RATE:
                     return self.wav()[_WAV_HEADER_BYTES:]
             return b"".join(samples(self.path, rate))
@@ -99,9 +91,10 @@ class GivenClip:
 
     @property
     def is_as_stored(self) -> bool:
-        held = contents(self.path)
-        loses_face = held.kind != "audio" and not self.has_face
-        loses_voice = held.has_sound and not self.has_voice
+        """Whether nothing is withheld or altered, so that the stored file will do."""
+        stored = contents(self.path)
+        loses_face = stored.kind != "audio" and not self.has_face
+        loses_voice = stored.has_sound and not self.has_voice
         return not (self.alteration or loses_face or loses_voice)
 
     @property

@@ -1,7 +1,7 @@
-"""A clip's sound at one rate, with its pauses in place, and its channels mixed with none lost."""
+"""Decode a clip's sound at a given sample rate, and mix its channels into one."""
 
-from collections.abc import Iterator
-from itertools import chain, groupby
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,14 +9,15 @@ import numpy as np
 from av import AudioResampler
 from numpy.typing import NDArray
 
-from emoeval.media.decoding import Decoder, cached_by_file, check_loss, opened, track_of
-from emoeval.media.timeline import MOST_SILENCE_ADDED, UNNOTICED, clip_span, seconds, stated_seconds
+from emoeval.media.contents import MOST_SILENCE_ADDED, UNNOTICED_GAP, clip_span, stated_seconds
+from emoeval.media.decoding import check_loss, decoded_frames, opened, seconds, track_of
 
 Levels = NDArray[np.float32]  # from -1 to 1
 
 _PIECES_A_SECOND = 4
-_MEASURING_RATE = 16_000
-# As in ITU-R BS.775, speech in the centre counts most. Every other channel is heard too.
+_MEASURING_RATE = 16_000  # a mix's loudness is always measured at this rate
+_PIECES_KEPT = 30 * _PIECES_A_SECOND  # a shorter sound is kept in memory, and decoded only once
+# The weights in a mix, after ITU-R BS.775. The front centre channel usually holds the speech.
 _WEIGHTS, _OTHER_WEIGHT = {"FC": 1.0, "FL": 0.707, "FR": 0.707}, 0.5
 _OPPOSED = -0.8  # the correlation below which a channel would cancel the others
 
@@ -34,13 +35,11 @@ def pieces(path: Path, rate: int, layout: str | None = None) -> Iterator[Piece]:
     with opened(path) as clip:
         if not (track := track_of(clip, "audio")):
             return
-        decoder = Decoder(path)
-        frames = _after_pauses(decoder.frames(clip.demux(track)), clip_span(path).start)
-        for _, alike in groupby(frames, _form):
+        frames = _with_pauses_filled(decoded_frames(path, clip.demux(track)), clip_span(path).start)
+        for _, alike in groupby(frames, _sample_format):
             resampler = AudioResampler("flt", layout, rate, rate // _PIECES_A_SECOND)
             for frame in chain(alike, [None]):  # None drains the resampler
                 yield from map(_piece, resampler.resample(frame))
-        decoder.check()
         if clip.format.name in ("flac", "mp3"):
             _check_unbroken(path)
 
@@ -56,7 +55,7 @@ def _check_unbroken(path: Path) -> None:
         check_loss(path, round(missing / sum(lengths) * len(lengths)), len(lengths))
 
 
-def _form(frame: Any) -> tuple[str, str, int]:
+def _sample_format(frame: Any) -> tuple[str, str, int]:
     return frame.format.name, frame.layout.name, frame.sample_rate
 
 
@@ -66,12 +65,12 @@ def _piece(frame: Any) -> Piece:
     return Piece(levels.reshape(-1, len(names)).T, names)
 
 
-def _after_pauses(frames: Iterator[Any], start: float) -> Iterator[Any]:
+def _with_pauses_filled(frames: Iterator[Any], start: float) -> Iterator[Any]:
     """The frames, with silence where the sound starts after the picture or breaks off."""
     now, added = start, 0.0
     for frame in frames:
         pause = 0 if frame.pts is None else seconds(frame.pts, frame) - now
-        if UNNOTICED < pause <= MOST_SILENCE_ADDED - added:
+        if UNNOTICED_GAP < pause <= MOST_SILENCE_ADDED - added:
             yield from _silence(frame, round(pause * frame.sample_rate))
             now, added = now + pause, added + pause
         now += frame.samples / frame.sample_rate
@@ -92,13 +91,21 @@ def _silence(like: Any, samples: int) -> Iterator[Any]:
 
 def mono(path: Path, rate: int) -> Iterator[Levels]:
     """The mix is as loud as the loudest channel, so silent channels do not make a voice faint."""
-    gain = _gain(path)
-    for _, mix in _mixed(path, rate):
+    mixed = _mixed(path, rate)
+    most_kept = _PIECES_KEPT if rate == _MEASURING_RATE else 1
+    opening = list(islice(mixed, most_kept))
+    if not opening or len(opening[0][0]) == 1:  # one channel needs no gain
+        gain = 1.0
+    elif len(opening) < most_kept:  # the opening is the whole sound
+        gain = _gain(opening)
+    else:
+        gain = _gain(_mixed(path, _MEASURING_RATE))
+    for _, mix in chain(opening, mixed):
         yield (mix * gain).clip(-1, 1)
 
 
 def _mixed(path: Path, rate: int) -> Iterator[tuple[Levels, Levels]]:
-    """Each piece's channels and their mean. A channel that was wired backwards is turned over."""
+    """Each piece's channels, and their weighted mean. A channel in opposite phase is inverted."""
     for names, alike in groupby(pieces(path, rate), lambda piece: piece.names):
         weights = np.array([_WEIGHTS.get(name, _OTHER_WEIGHT) for name in names], np.float32)
         weights /= weights.sum()
@@ -115,15 +122,10 @@ def _opposes(channel: Levels, mix: Levels) -> bool:
     return bool(channel @ mix < _OPPOSED * np.linalg.norm(channel) * np.linalg.norm(mix))
 
 
-@cached_by_file
-def _gain(path: Path) -> float:
+def _gain(mixed: Iterable[tuple[Levels, Levels]]) -> float:
     """The factor that makes the mix as loud as the loudest channel, short of clipping."""
-    with opened(path) as clip:
-        track = track_of(clip, "audio")
-        if not track or not track.codec_context or track.codec_context.layout.nb_channels == 1:
-            return 1
     loudest_energy = mix_energy = peak = 0.0
-    for channels, mix in _mixed(path, _MEASURING_RATE):
+    for channels, mix in mixed:
         loudest_energy += float(np.square(channels).sum(axis=1).max())
         mix_energy += float(np.square(mix).sum())
         peak = max(peak, float(np.abs(mix).max()))

@@ -11,10 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from emoeval.errors import EmoevalError
-from emoeval.media.contents import media_kind
+from emoeval.media.contents import clip_span, media_kind
 from emoeval.media.for_models import pictures
 from emoeval.media.prosody import HIGHEST_PITCH, LOWEST_PITCH, QUIETEST, STEPS, Prosody, prosody
-from emoeval.media.timeline import clip_span
 from emoeval.store.cache import cached, code_digest
 from emoeval.store.disk import file_stamp
 
@@ -36,13 +35,13 @@ def _squares(frames: tuple[bytes, ...], side: int) -> bytes:
 
 
 def _strip(path: Path) -> bytes:
-    """The strip lies along the player's time, which may be longer than the picture's."""
+    """The frames span the whole clip, like the player's bar, even if the sound runs longer."""
     span = clip_span(path) if media_kind(path) == "video" else None
     return _squares(pictures(path, STRIP_FRAMES, span), _STRIP_SIDE)
 
 
-def sound_drawn(heard: Prosody, width: float, height: float, pen: float = 1) -> str:
-    """SVG paths: bars for the waveform, a line for loudness and dots for pitch.
+def sound_drawn(voice: Prosody, width: float, height: float, pen: float = 1) -> str:
+    """SVG paths: bars for the waveform, a line of width `pen` for loudness, and dots for pitch.
 
     An image takes no colours from its page, so these colours suit both light and dark pages.
     """
@@ -52,9 +51,9 @@ def sound_drawn(heard: Prosody, width: float, height: float, pen: float = 1) -> 
         return f'<path d="{"".join(strokes)}" {look}/>'
 
     across = ((np.arange(STEPS) + 0.5) * width / STEPS).round(1)
-    halves = height * (0.005 + 0.47 * heard.peaks)
-    levels = height * (0.04 + 0.94 * heard.loudness / QUIETEST)
-    pitches = height * np.log(HIGHEST_PITCH / heard.pitch) / np.log(HIGHEST_PITCH / LOWEST_PITCH)
+    halves = height * (0.005 + 0.47 * voice.peaks)
+    levels = height * (0.04 + 0.94 * voice.loudness / QUIETEST)
+    pitches = height * np.log(HIGHEST_PITCH / voice.pitch) / np.log(HIGHEST_PITCH / LOWEST_PITCH)
     bars = (f"M{x} {height / 2 - y:.1f}v{2 * y:.1f}" for x, y in zip(across, halves, strict=True))
     line = (f"{x} {y:.1f} " for x, y in zip(across, levels, strict=True))
     dots = (f"M{x} {y:.1f}h.01" for x, y in zip(across, pitches, strict=True) if not np.isnan(y))

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from emoeval.media.contents import MOST_SILENCE_ADDED, UNNOTICED_GAP, clip_span
 from emoeval.media.decoding import BadMedia
 from emoeval.media.for_models import SAMPLE_RATE, samples
-from emoeval.media.timeline import MOST_SILENCE_ADDED, UNNOTICED, clip_span
 
 STEPS = 160
 LOWEST_PITCH, HIGHEST_PITCH = 65, 650  # Hz
@@ -19,6 +19,8 @@ _QUIETEST_PITCHED = -30  # dB; a quieter step is given no pitch
 
 
 class Prosody(NamedTuple):
+    """Each array has a value for each of `STEPS` equal parts of the clip."""
+
     peaks: NDArray[Any]  # from 0 to 1
     loudness: NDArray[Any]  # dB below the loudest step
     pitch: NDArray[Any]  # Hz, or NaN where there is no voice
@@ -29,10 +31,10 @@ def prosody(path: Path) -> Prosody:
     levels = np.frombuffer(b"".join(samples(path)), np.int16)
     if len(levels) < STEPS:
         raise BadMedia(path, "has no sound that can be decoded")
-    # The drawing lies along the player's time, and the picture may go on after the sound.
+    # A video may go on after its sound. Silence is added, so that the steps match the player's bar.
     start, end = clip_span(path)
     seconds_after_sound = end - start - len(levels) / SAMPLE_RATE
-    if UNNOTICED < seconds_after_sound <= MOST_SILENCE_ADDED:
+    if UNNOTICED_GAP < seconds_after_sound <= MOST_SILENCE_ADDED:
         levels = np.pad(levels, (0, round(seconds_after_sound * SAMPLE_RATE)))
     steps = np.array_split(levels, STEPS)
     peaks = np.array([np.abs(step.astype(float)).max() for step in steps])

@@ -13,7 +13,7 @@ with warnings.catch_warnings():
     from pydub import AudioSegment
 
 CUTOFF = 400  # Hz; a voice's pitch is mostly below this, and what tells words apart is above
-# pydub's own filter falls by 6 dB an octave, which leaves the words plain. This order gives 60 dB.
+# pydub's own filter falls by 6 dB an octave, which leaves words audible. This one falls by 60.
 _FILTER_ORDER = 10
 _RINGING_SECONDS = 0.1
 _FADE_MILLISECONDS = 20  # so that a cut does not click
@@ -21,25 +21,25 @@ _LOUDEST = 2**15 - 1
 
 
 def silenced(wav: bytes) -> bytes:
-    own = AudioSegment(wav)
-    return _as_wav(_with_samples(own, bytes(len(own.raw_data))))
+    sound = AudioSegment(wav)
+    return _as_wav(_with_samples(sound, bytes(len(sound.raw_data))))
 
 
 def muffled(wav: bytes) -> bytes:
     """The sound without its high frequencies, as loud as before, short of clipping."""
-    own = AudioSegment(wav)
-    levels = np.frombuffer(own.raw_data, "<i2")
+    sound = AudioSegment(wav)
+    levels = np.frombuffer(sound.raw_data, "<i2")
     # The padding stops the end of the sound ringing into its start. A power of two is quickest.
-    size = 1 << (len(levels) + int(_RINGING_SECONDS * own.frame_rate)).bit_length()
-    frequencies = np.fft.rfftfreq(size, 1 / own.frame_rate)
+    size = 1 << (len(levels) + int(_RINGING_SECONDS * sound.frame_rate)).bit_length()
+    frequencies = np.fft.rfftfreq(size, 1 / sound.frame_rate)
     butterworth = 1 / np.sqrt(1 + (frequencies / CUTOFF) ** (2 * _FILTER_ORDER))
     low = np.fft.irfft(np.fft.rfft(levels, size) * butterworth, size)[: len(levels)]
-    if not own.rms:
+    if not sound.rms:
         return wav
-    # At full scale first, so that rounding adds the least noise, and levelling never clips.
+    # Scaled to the maximum first, so rounding adds least noise, and the gain only ever lowers it.
     loudest = (low / np.abs(low).max() * _LOUDEST).round().astype("<i2")
-    filtered = _with_samples(own, loudest.tobytes())
-    return _as_wav(filtered.apply_gain(min(own.dBFS - filtered.dBFS, 0)))
+    filtered = _with_samples(sound, loudest.tobytes())
+    return _as_wav(filtered.apply_gain(min(sound.dBFS - filtered.dBFS, 0)))
 
 
 def dubbed(wav: bytes, other_wav: bytes) -> bytes:
@@ -47,11 +47,11 @@ def dubbed(wav: bytes, other_wav: bytes) -> bytes:
 
     The other sound keeps its own loudness, since loudness is part of how a feeling sounds.
     """
-    own, other = AudioSegment(wav), AudioSegment(other_wav)
-    if len(other) > len(own) > _FADE_MILLISECONDS:
-        other = other[: len(own)].fade_out(_FADE_MILLISECONDS)
-    padded = other + _with_samples(own, bytes(len(own.raw_data)))
-    return _as_wav(padded.get_sample_slice(0, int(own.frame_count())))
+    sound, other = AudioSegment(wav), AudioSegment(other_wav)
+    if len(other) > len(sound) > _FADE_MILLISECONDS:
+        other = other[: len(sound)].fade_out(_FADE_MILLISECONDS)
+    padded = other + _with_samples(sound, bytes(len(sound.raw_data)))
+    return _as_wav(padded.get_sample_slice(0, int(sound.frame_count())))
 
 
 def _with_samples(like: AudioSegment, samples: bytes) -> AudioSegment:
