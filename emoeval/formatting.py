@@ -37,7 +37,7 @@ def p_figure(p_value: float | None) -> str:
     return figure(p_value, 3 if p_value < 0.1 else 2)
 
 
-def chance(p_value: float) -> str:
+def p_in_words(p_value: float) -> str:
     """A p-value as a sentence gives it, such as "p = 0.031"."""
     words = "p" if p_value < 0.001 else "p ="
     return f"{words} {p_figure(p_value)}".replace(" ", "\N{NO-BREAK SPACE}")
@@ -59,7 +59,7 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
-def reading(parsed: Mapping[str, Any], labelled: bool = True) -> str:
+def reading_in_words(parsed: Mapping[str, Any], labelled: bool = True) -> str:
     """A parsed reply in words, such as "sad" or "Joy 7, Fear 2" ("7, 2" if not `labelled`)."""
 
     def in_words(label: str, value: Any) -> str:
@@ -94,11 +94,12 @@ def short_name(label: str) -> str:
 
 def difference_from_key(parsed: Mapping[str, Any], key: Mapping[str, Any]) -> str:
     """How a parsed reply differs from the answer key. Ratings within a point count as equal."""
-    return "; ".join(
-        f"{reading({name: value})}, where the key has {reading({name: key[name]}, labelled=False)}"
-        for name, value in parsed.items()
-        if (abs(value - key[name]) > 1 if isinstance(value, int | float) else value != key[name])
-    )
+    differences = []
+    for name, value in parsed.items():
+        if abs(value - key[name]) > 1 if isinstance(value, int | float) else value != key[name]:
+            right = reading_in_words({name: key[name]}, labelled=False)
+            differences.append(f"{reading_in_words({name: value})}, where the key has {right}")
+    return "; ".join(differences)
 
 
 class Cell(NamedTuple):

@@ -28,7 +28,7 @@ from emoeval.analysis.significance import (
     t_interval,
 )
 from emoeval.errors import EmoevalError
-from emoeval.formatting import chance, counted, signed
+from emoeval.formatting import counted, p_in_words, signed
 
 # A run wins an item if it leads by this many points: about what one rating off by 3 costs.
 CLEAR_LEAD = 10
@@ -64,7 +64,7 @@ class Difference:
             if self.significant:
                 leads = (self.difference > 0) != self.metric.lower_is_better
                 relation = "is ahead of" if leads else "is behind"
-            verdict = f"{first} {relation} {second} ({chance(self.p_value)})."
+            verdict = f"{first} {relation} {second} ({p_in_words(self.p_value)})."
         measure = "score" if self.metric is MEAN_SCORE else self.metric.title
         size = signed(self.difference, 2)
         if math.isnan(self.low):

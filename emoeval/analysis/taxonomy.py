@@ -21,7 +21,7 @@ from emoeval.analysis.findings.pattern import ErrorPattern
 from emoeval.analysis.mistakes import errors_of
 from emoeval.analysis.query import token
 from emoeval.analysis.significance import wilson_interval
-from emoeval.formatting import Cell, TextTable, counted, figure, listed, reading, shortened
+from emoeval.formatting import Cell, TextTable, counted, figure, listed, reading_in_words, shortened
 from emoeval.store.codebook import ErrorType
 from emoeval.store.notes import SETTLED, Note
 
@@ -205,8 +205,8 @@ class Taxonomy:
         parsed = next((row.parsed for row in rows if row.run == tag.run), None)
         text = results.pack.heading(item)
         if parsed and item.reference:
-            given = shortened(reading(parsed), LONGEST_READING)
-            right = shortened(reading(item.reference), LONGEST_READING)
+            given = shortened(reading_in_words(parsed), LONGEST_READING)
+            right = shortened(reading_in_words(item.reference), LONGEST_READING)
             text += f": it said “{given}”, not “{right}”"
         return shortened(text, LONGEST_EXAMPLE)
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from emoeval.kinds import Item, Pack
-from emoeval.kinds.item import Asking, Rubric
+from emoeval.kinds.item import PromptSettings, Rubric
 from emoeval.records import Answer, Judge, Run, Verdict
 from emoeval.scoring.ratings_reader import tolerant_ratings
 from emoeval.scoring.replies import is_cut, screen, text_to_read
@@ -100,7 +100,7 @@ def quoted(text: str) -> str:
 def judge_prompt(pack: Pack, item: Item, answer: Answer) -> str:
     """Exactly what a judge is told. The prompt never names the model whose answer is marked."""
     criteria, (low, high) = item.marking_rubric(pack)
-    asked = item.ask(pack, Asking(order=answer.order))
+    asked = item.ask(pack, PromptSettings(order=answer.order))
     first, *later = item.texts_to_mark(answer)
     exchange = [f"The respondent was asked: {quoted(asked)}", f"It replied: {quoted(first)}"]
     for follow_up, reply in zip(item.later_turns, later, strict=False):

@@ -11,7 +11,7 @@ from emoeval.asking.settings import Settings
 from emoeval.asking.subsets import Wanted
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
-from emoeval.kinds.item import Asking
+from emoeval.kinds.item import PromptSettings
 from emoeval.kinds.templates import fill, placeholders
 from emoeval.records import Channel
 from emoeval.store.pack_media import PackMedia
@@ -81,7 +81,7 @@ def _changes_to_make(pack: Pack, unchanged: RunPlan, wanted: Sequence[str]) -> l
 def _check_template(pack: Pack, template: str, channels: Sequence[Channel]) -> None:
     """Raise if the user's prompt has an unknown placeholder, or never shows the items' words."""
     try:
-        fill(template, pack.items[0].placeholders(pack, Asking()) | {"attached": ""})
+        fill(template, pack.items[0].placeholders(pack, PromptSettings()) | {"attached": ""})
     except EmoevalError as error:
         raise EmoevalError(f"{pack.name}: {error}") from error
     if "words" not in channels:

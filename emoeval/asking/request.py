@@ -14,7 +14,7 @@ from emoeval.asking.item_changes import SHUFFLED, change_named, given_clip
 from emoeval.asking.settings import Settings
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item, Pack
-from emoeval.kinds.item import Asking, ValidLines
+from emoeval.kinds.item import PromptSettings, ValidLines
 from emoeval.kinds.templates import fill
 from emoeval.media.contents import media_kind
 from emoeval.media.decoding import BadMedia
@@ -226,7 +226,7 @@ def as_given(item: Item, channels: Sequence[Channel], change: str) -> Item:
     return item.model_copy(update={"text": "", "turns": (), "prompt": ""})
 
 
-def _asking(item: Item, settings: Settings, sample: int) -> Asking:
+def _asking(item: Item, settings: Settings, sample: int) -> PromptSettings:
     """How the prompt is worded: with a revision, with reasoning, and in which order of options."""
     order: Order = ()
     if settings.shuffle:
@@ -237,7 +237,7 @@ def _asking(item: Item, settings: Settings, sample: int) -> Asking:
     elif settings.change == SHUFFLED:
         shuffler = Random(f"{SHUFFLED} {item.id} {sample}")
         order = tuple(_all_moved(len(options), shuffler) for options in item.options.values())
-    return Asking(settings.revise, settings.reasoning, order)
+    return PromptSettings(settings.revise, settings.reasoning, order)
 
 
 def _all_moved(size: int, shuffler: Random) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from emoeval.api.scores import score_item
 from emoeval.cli.options import AsJson, PackName, open_results, query_flags
 from emoeval.cli.output import hyphened, print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
-from emoeval.formatting import TextTable, figure, reading
+from emoeval.formatting import TextTable, figure, reading_in_words
 from emoeval.kinds import Item, Pack
 from emoeval.records import Reader
 from emoeval.sources.catalogue import pack_folder
@@ -67,10 +67,10 @@ def show(
     clip = (media.lost or str(media[shown.media.file])) if shown.media else ""
     reference = f"Reference: {shown.reference_in_words}\n" if shown.reference_in_words else ""
     say("\n\n".join(filter(None, (clip, shown.scene, shown.question, reference))))
-    rows = [
-        (run.label, run.origin, figure(found.score, 2), found.reason or reading(found.parsed or {}))
-        for run, _, found in answers
-    ]
+    rows = []
+    for run, _, found in answers:
+        read_as = found.reason or reading_in_words(found.parsed or {})
+        rows.append((run.label, run.origin, figure(found.score, 2), read_as))
     print_table(TextTable(("Model", "Origin", "Score", "Read as"), rows, text_columns=(0, 1, 3)))
 
 
@@ -97,4 +97,4 @@ def score(
     elif found.problem:
         say(f"Could not read the reply: {found.reason}.")
     else:
-        say(f"{hyphened(figure(found.score, 2))}  ({reading(found.parsed or {})})")
+        say(f"{hyphened(figure(found.score, 2))}  ({reading_in_words(found.parsed or {})})")

@@ -12,7 +12,7 @@ from emoeval.analysis.query import parse_token
 from emoeval.errors import EmoevalError
 from emoeval.exports.drawing import MUTED, RIGHT, WRONG, Sheet, styled
 from emoeval.exports.fonts import with_fonts
-from emoeval.formatting import reading, shortened, without_folders
+from emoeval.formatting import reading_in_words, shortened, without_folders
 from emoeval.kinds import Item
 from emoeval.media.decoding import BadMedia
 from emoeval.media.for_models import pictures
@@ -156,7 +156,7 @@ def draw_answer(panel: Sheet, name: str, card: Card, tags: Sequence[Note]) -> No
     if not card.pack.has_scores:
         answer = ""
     elif score.parsed:
-        answer = reading(score.parsed)
+        answer = reading_in_words(score.parsed)
     else:
         answer = (score.problem or "no answer").replace("_", " ")
     if score.score is not None:

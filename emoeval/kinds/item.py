@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import field_validator, model_validator
 
-from emoeval.formatting import reading as in_words
+from emoeval.formatting import reading_in_words
 from emoeval.kinds.templates import fill
 from emoeval.records import (
     Answer,
@@ -39,7 +39,7 @@ ValidLines = list[dict[str, tuple[str, ...]]]
 AskPartner = Callable[[str], Awaitable[Answer]]
 
 
-class Asking(NamedTuple):
+class PromptSettings(NamedTuple):
     """The settings that change an item's prompt."""
 
     revise: bool = False
@@ -116,7 +116,7 @@ class Item(Record):
         """The fields of this kind that go into the pack's fingerprint, as they affect a score."""
 
     @abstractmethod
-    def template(self, pack: PackHeader, asking: Asking) -> str:
+    def template(self, pack: PackHeader, asking: PromptSettings) -> str:
         """Our prompt, with a placeholder for whatever differs between items."""
 
     @abstractmethod
@@ -125,17 +125,17 @@ class Item(Record):
 
     # A kind overrides these where it differs.
 
-    def placeholders(self, pack: PackHeader, asking: Asking) -> dict[str, str]:
+    def placeholders(self, pack: PackHeader, asking: PromptSettings) -> dict[str, str]:
         """All that a prompt can show. The reference, the tags and the file names are not here."""
         return {"text": self.scene, "question": self.question}
 
-    def ask(self, pack: PackHeader, asking: Asking) -> str:
+    def ask(self, pack: PackHeader, asking: PromptSettings) -> str:
         """The prompt to send, where the user has given no template of their own."""
         if self._keeps_publishers_prompt(asking):
             return self.prompt
         return self.our_prompt(pack, asking)
 
-    def _keeps_publishers_prompt(self, asking: Asking) -> bool:
+    def _keeps_publishers_prompt(self, asking: PromptSettings) -> bool:
         """A publisher's prompt is fixed text, so it cannot shuffle options or ask for reasoning."""
         return bool(self.prompt) and not asking.order and not asking.reasoning
 
@@ -146,7 +146,7 @@ class Item(Record):
 
     @property
     def reference_in_words(self) -> str:
-        return in_words(self.reference) or self.expected
+        return reading_in_words(self.reference) or self.expected
 
     @property
     def rated_labels(self) -> Sequence[str]:
@@ -227,7 +227,7 @@ class Item(Record):
         """The reply to store for an empty cell in a table of predictions."""
         return ""
 
-    def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
+    def valid_lines(self, pack: PackHeader, asking: PromptSettings) -> ValidLines:
         """The valid replies to the prompt. With `--guided`, a local model must pick among them."""
         return []
 
@@ -330,7 +330,7 @@ class Item(Record):
             parts[name] = self.only(name), answer.model_copy(update=own)
         return parts
 
-    def our_prompt(self, pack: PackHeader, asking: Asking) -> str:
+    def our_prompt(self, pack: PackHeader, asking: PromptSettings) -> str:
         return fill(self.template(pack, asking), self.placeholders(pack, asking))
 
     @property

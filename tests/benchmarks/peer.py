@@ -23,8 +23,8 @@ from rich.console import Console
 from rich.table import Table
 
 import emoeval
-from emoeval.formatting import reading
-from emoeval.kinds.item import Asking
+from emoeval.formatting import reading_in_words
+from emoeval.kinds.item import PromptSettings
 from emoeval.sources.install import install
 from emoeval.store.pack_files import MEDIA, read_pack
 from emoeval.store.run_files import read_run
@@ -106,9 +106,9 @@ class Bench:
         for number, answer in enumerate(answers, 1):
             item = pack.item(answer.item)
             yield {
-                "prompt": f"Sample {number}. {item.ask(pack, Asking())}",
+                "prompt": f"Sample {number}. {item.ask(pack, PromptSettings())}",
                 "reply": answer.reply or "",
-                "target": reading(item.reference),
+                "target": reading_in_words(item.reference),
                 "video": item.media and str(folder / MEDIA / item.media.file),
             }
 
@@ -202,7 +202,7 @@ def rescoring(bench):
 
 def score(bench):
     item = read_pack(bench.workspace.pack_folders()[TEXT]).items[0]
-    reply, home = reading(item.reference).encode(), str(bench.workspace.home)
+    reply, home = reading_in_words(item.reference).encode(), str(bench.workspace.home)
     times = [
         (
             seconds(*COMMAND, "score", TEXT, item.id, stdin=reply, EMOEVAL_HOME=home),

@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from emoeval import resources
-from emoeval.kinds.item import Asking
+from emoeval.kinds.item import PromptSettings
 from emoeval.store.pack_files import read_pack
 from emoeval.store.workspace import Workspace
 from tests.mock_endpoint import Asked, MockEndpoint
@@ -48,7 +48,7 @@ def prepare(folder: Path, requests: int) -> None:
     )
     pack = starter.model_copy(update={"name": "bench", "items": items})
     Workspace(folder).install(pack, [], {})
-    samples = [{"input": item.ask(pack, Asking()), "target": "9"} for item in items]
+    samples = [{"input": item.ask(pack, PromptSettings()), "target": "9"} for item in items]
     (folder / "samples.json").write_text(json.dumps(samples))
     (folder / "task.py").write_text(INSPECT_TASK)
 

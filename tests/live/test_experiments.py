@@ -10,7 +10,7 @@ from emoeval.asking.recording import stored_run
 from emoeval.asking.settings import Settings
 from emoeval.asking.subsets import in_proportion
 from emoeval.errors import EmoevalError
-from emoeval.kinds.item import Asking
+from emoeval.kinds.item import PromptSettings
 from emoeval.kinds.templates import fill
 from emoeval.records import Run
 from emoeval.store.pack_files import read_pack
@@ -130,8 +130,10 @@ def test_our_template_gives_our_prompt():
     for folder in Workspace().pack_folders().values():
         pack = read_pack(folder)
         for item in (item for item in pack.items if not item.prompt):
-            filled = fill(item.template(pack, Asking()), item.placeholders(pack, Asking()))
-            assert filled == item.ask(pack, Asking())
+            filled = fill(
+                item.template(pack, PromptSettings()), item.placeholders(pack, PromptSettings())
+            )
+            assert filled == item.ask(pack, PromptSettings())
             assert "{" not in filled
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from emoeval.kinds import Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
-from emoeval.kinds.item import Asking
+from emoeval.kinds.item import PromptSettings
 from emoeval.records import Option
 
 LETTERS = list("ACDFHN")
@@ -43,5 +43,5 @@ def test_a_code_and_its_word_name_one_option(options, reply, expected):
 
 def test_options_that_are_letters_get_no_letters():
     pack = pack_of(LETTERS)
-    assert "\n\nA\nC\nD\nF\nH\nN\n\n" in pack.items[0].ask(pack, Asking())
-    assert pack.items[0].valid_lines(pack, Asking()) == [dict.fromkeys(LETTERS, ())]
+    assert "\n\nA\nC\nD\nF\nH\nN\n\n" in pack.items[0].ask(pack, PromptSettings())
+    assert pack.items[0].valid_lines(pack, PromptSettings()) == [dict.fromkeys(LETTERS, ())]

@@ -11,7 +11,7 @@ from emoeval.analysis.fitted_line import fitted_line, measures
 from emoeval.analysis.library import Library
 from emoeval.analysis.model_dates import newest_run
 from emoeval.analysis.query import Query
-from emoeval.kinds.item import Asking
+from emoeval.kinds.item import PromptSettings
 from emoeval.records import Answer
 from emoeval.skills import DIMENSIONS, LEVELS, skill_tags
 from emoeval.sources.catalogue import SOURCES
@@ -95,8 +95,8 @@ def test_german_replies_are_read_by_the_german_rules(library, reply, strict, tol
 def test_a_german_prompt_asks_for_a_revision_only_when_one_is_wanted(library):
     pack = library.pack("eq-bench-de")
     for item in pack.items:
-        assert item.ask(pack, Asking(revise=True)) == item.prompt
-        task = item.ask(pack, Asking()).rpartition(item.question)[2].lower()
+        assert item.ask(pack, PromptSettings(revise=True)) == item.prompt
+        task = item.ask(pack, PromptSettings()).rpartition(item.question)[2].lower()
         assert "kriti" not in task
         assert task.count("<") == 4
 

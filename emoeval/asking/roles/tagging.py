@@ -17,9 +17,9 @@ from emoeval.asking.request import Request, as_given
 from emoeval.asking.roles.judging import Judging
 from emoeval.asking.settings import Settings
 from emoeval.errors import EmoevalError
-from emoeval.formatting import listed, reading, shortened
+from emoeval.formatting import listed, reading_in_words, shortened
 from emoeval.kinds import Pack
-from emoeval.kinds.item import Asking
+from emoeval.kinds.item import PromptSettings
 from emoeval.records import Answer, Definition, Judge, Run, Verdict
 from emoeval.scoring.replies import is_cut, screen, spoken, text_to_read
 from emoeval.scoring.score import Score
@@ -235,7 +235,7 @@ class Tagging(Judging):
         # A run that names no channels is taken to have had all that its change leaves.
         channels = answer.channels or run.channels or change_named(run.change).keeps
         item = as_given(self.pack.by_id[answer.item], channels, run.change)
-        asked = item.ask(self.pack, Asking(order=answer.order))
+        asked = item.ask(self.pack, PromptSettings(order=answer.order))
         return f"The respondent was asked: {quoted(_without_middle(asked, longest or len(asked)))}"
 
     def _facts(self, run: Run, answer: Answer) -> Iterator[str]:
@@ -247,8 +247,8 @@ class Tagging(Judging):
             given = f"It was given the {listed(run.channels)}. " if run.channels else ""
             yield f"{given}You cannot {_PERCEIVE[item.media.kind]}, so claim nothing about that."
         if parsed := self.pack.score_in(run, answer, self.pack.protocol.reader)["first"].parsed:
-            yield f"Its answer was read as: {quoted(reading(parsed))}"
-        if reference := reading(item.reference) or item.expected:
+            yield f"Its answer was read as: {quoted(reading_in_words(parsed))}"
+        if reference := item.reference_in_words:
             yield f"The reference is: {quoted(reference)}"
 
 

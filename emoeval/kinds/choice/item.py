@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from emoeval.kinds.item import Asking, Forecast, Item, Reading, ValidLines
+from emoeval.kinds.item import Forecast, Item, PromptSettings, Reading, ValidLines
 from emoeval.records import (
     INTERNED,
     Answer,
@@ -96,7 +96,7 @@ class ChoiceItem(Item):
         pick, accepted = reading[name], self.parts[self.names.index(name)].reference
         return {pick}, {pick if pick in accepted else accepted[0]}
 
-    def template(self, pack: PackHeader, asking: Asking) -> str:
+    def template(self, pack: PackHeader, asking: PromptSettings) -> str:
         if asking.reasoning:
             task = "Weigh the evidence in a few sentences. Then end in exactly this form:\n\n{form}"
         elif len(self.parts) > 1:
@@ -107,7 +107,7 @@ class ChoiceItem(Item):
                 task = "Choose one option. Reply with that option, and nothing else."
         return "{text}\n\n{question}\n\n{options}\n\n" + task
 
-    def placeholders(self, pack: PackHeader, asking: Asking) -> dict[str, str]:
+    def placeholders(self, pack: PackHeader, asking: PromptSettings) -> dict[str, str]:
         shown = self.shown_options(asking.order)
         lists, labels, form = [], [], []
         for part in self.parts:
@@ -123,7 +123,7 @@ class ChoiceItem(Item):
         own = {"options": "\n\n".join(lists), "labels": "; ".join(labels), "form": "\n".join(form)}
         return super().placeholders(pack, asking) | own
 
-    def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
+    def valid_lines(self, pack: PackHeader, asking: PromptSettings) -> ValidLines:
         is_ours = not self._keeps_publishers_prompt(asking)
         lines: ValidLines = []
         for name, options in self.shown_options(asking.order).items():

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from emoeval.formatting import shortened
-from emoeval.kinds.item import Asking, AskPartner, BrokenTurn, FollowUp, Item
+from emoeval.kinds.item import AskPartner, BrokenTurn, FollowUp, Item, PromptSettings
 from emoeval.records import Answer, Exchange, Name, PackHeader, Reader, Turn
 from emoeval.scoring.replies import screen, spoken
 from emoeval.scoring.score import Passes, Score
@@ -115,10 +115,10 @@ class ConversationItem(Item):
     def digest_fields(self) -> tuple[Any, ...]:
         return self.person, self.story, self.need, self.recall
 
-    def placeholders(self, pack: PackHeader, asking: Asking) -> dict[str, str]:
+    def placeholders(self, pack: PackHeader, asking: PromptSettings) -> dict[str, str]:
         return {"text": self.turns[0].text, "question": self.question}
 
-    def template(self, pack: PackHeader, asking: Asking) -> str:
+    def template(self, pack: PackHeader, asking: PromptSettings) -> str:
         return "{text}"
 
     async def follow_up(

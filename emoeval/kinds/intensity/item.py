@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from emoeval.formatting import listed
-from emoeval.kinds.item import Asking, Item, Reading, ValidLines
+from emoeval.kinds.item import Item, PromptSettings, Reading, ValidLines
 from emoeval.records import Answer, Headings, Name, Option, PackHeader, Reader, Record
 from emoeval.scoring.distance import as_counted, penalty
 from emoeval.scoring.options.naming import option_named
@@ -77,7 +77,7 @@ class IntensityItem(Item):
             if not low <= value <= high:
                 raise ValueError(f"the reference for {label} is {value:g}, outside {low} to {high}")
 
-    def ask(self, pack: PackHeader, asking: Asking) -> str:
+    def ask(self, pack: PackHeader, asking: PromptSettings) -> str:
         """The publisher's prompt, unless a revision is wanted and that prompt asks for none."""
         if self.prompt and not asking.revise:
             text = self._prompt_without_revision(pack.headings)
@@ -105,7 +105,7 @@ class IntensityItem(Item):
         task = re.sub(rf"(?<=\.) [^.\n]*{stem}.*", "", task, flags=re.IGNORECASE)
         return story + question + task + form["ratings"] + self.prompt[form.end() :]
 
-    def template(self, pack: PackHeader, asking: Asking) -> str:
+    def template(self, pack: PackHeader, asking: PromptSettings) -> str:
         least, most = ("lowest", "highest") if pack.scale[0] < 0 else ("not at all", "extremely")
         task = f"Rate {{labels}} with a number from {{low}} ({least}) to {{high}} ({most})."
         if asking.revise:
@@ -113,7 +113,7 @@ class IntensityItem(Item):
         text = "{text}\n\n{question}\n\n" + task + " Reply in exactly this form:\n\n{form}"
         return text + _ASK_FOR_REASONS if asking.reasoning else text
 
-    def placeholders(self, pack: PackHeader, asking: Asking) -> dict[str, str]:
+    def placeholders(self, pack: PackHeader, asking: PromptSettings) -> dict[str, str]:
         form = "\n".join(f"{name}: <rating>" for name in self.names)
         if asking.revise:
             form = (
@@ -152,7 +152,7 @@ class IntensityItem(Item):
             lines.append(f"{name}: {whole}.{decimals.rstrip('0') or 0}")
         return "\n".join(lines), {}
 
-    def valid_lines(self, pack: PackHeader, asking: Asking) -> ValidLines:
+    def valid_lines(self, pack: PackHeader, asking: PromptSettings) -> ValidLines:
         return [{self.as_reply({name: point}): () for point in pack.points} for name in self.names]
 
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:

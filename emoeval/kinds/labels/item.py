@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from emoeval.kinds.item import Asking, Item, Reading
+from emoeval.kinds.item import Item, PromptSettings, Reading
 from emoeval.records import INTERNED, Answer, Option, PackHeader, Reader, lettered, refuse_repeats
 from emoeval.scoring.options.naming import by_option
 from emoeval.scoring.options.sets import read_exact_set, read_set
@@ -71,7 +71,7 @@ class LabelsItem(Item):
     def _reading(self, said: Collection[str]) -> dict[str, list[str]]:
         return {NAME: [label for label in self.labels if label in said]}
 
-    def template(self, pack: PackHeader, asking: Asking) -> str:
+    def template(self, pack: PackHeader, asking: PromptSettings) -> str:
         task = "Choose every option that applies, or none."
         if asking.reasoning:
             task += " Weigh the evidence in a few sentences. Then end in exactly this form:"
@@ -79,7 +79,7 @@ class LabelsItem(Item):
             task += " Reply in exactly this form:"
         return "{text}\n\n{question}\n\n{options}\n\n" + task + "\n\n{form}"
 
-    def placeholders(self, pack: PackHeader, asking: Asking) -> dict[str, str]:
+    def placeholders(self, pack: PackHeader, asking: PromptSettings) -> dict[str, str]:
         shown = self.shown_options(asking.order)[NAME]
         labels = [option.label for option in shown]
         return super().placeholders(pack, asking) | {

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from emoeval.kinds.item import Asking, Item, Rubric
+from emoeval.kinds.item import Item, PromptSettings, Rubric
 from emoeval.records import Answer, Criterion, Name, PackHeader, Reader
 from emoeval.scoring.replies import spoken
 from emoeval.scoring.score import Passes, Score
@@ -29,7 +29,7 @@ class OpenItem(Item):
     def later_turns(self) -> tuple[str, ...]:
         return self.follow_ups
 
-    def template(self, pack: PackHeader, asking: Asking) -> str:
+    def template(self, pack: PackHeader, asking: PromptSettings) -> str:
         return "{text}\n\n{question}"
 
     def marking_rubric(self, pack: PackHeader) -> Rubric:

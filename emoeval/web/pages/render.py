@@ -33,7 +33,7 @@ _environment = Environment(
 _environment.filters.update(
     {
         name: getattr(formatting, name)
-        for name in ("figure", "counted", "listed", "reading", "short_name", "signed")
+        for name in ("figure", "counted", "listed", "reading_in_words", "short_name", "signed")
     },
     along=_along,
     answer_digest=answer_digest,
