@@ -29,6 +29,7 @@ import psutil
 from tests.command import COMMAND, serving
 
 SHARE_ON_ALL_PACKS = 0.03
+WARM_UP_SECONDS = 4  # without a warm-up, the first crowd would be slower, and flatter the ratio
 MOST_SLOWDOWN, MOST_MB = 2, 500
 NEXT = re.compile(r'rel="next" href="(.*?)"')
 CLIP = re.compile(r'<video src="(.*?)[#"]')
@@ -116,7 +117,7 @@ def crowd(app, site, visitors, seconds, share):
     cpu_before = sum(process.cpu_times()[:2])
 
     def one_visit(number):
-        return visit(app, site, Random(f"{share} {number}"), start, clicks[number::visitors])
+        return visit(app, site, Random(f"{seconds} {share} {number}"), start, clicks[number::visitors])
 
     with ThreadPoolExecutor(visitors) as pool:
         visits = list(pool.map(one_visit, range(visitors)))
@@ -139,6 +140,8 @@ def meets_targets(checkout, home, given):
     site = Site(checkout, home)
     with serving(home, cwd=checkout, options=["--public"], output=DEVNULL, **variables) as app:
         open_every_pack(app, site)
+        print("  To warm up, then without views of all packs, and then with them:")
+        crowd(app, site, given.visitors, WARM_UP_SECONDS, 0)
         alone = crowd(app, site, given.visitors, given.seconds, 0)
         beside_views = crowd(app, site, given.visitors, given.seconds, SHARE_ON_ALL_PACKS)
         megabytes = psutil.Process(app.pid).memory_info().rss / 1e6

@@ -3,6 +3,7 @@ import gc
 import subprocess
 import sys
 import weakref
+from threading import Thread
 
 import pytest
 
@@ -10,6 +11,7 @@ from emoeval.analysis.library import Library
 from emoeval.store.notes import Note
 from emoeval.store.run_files import write_run
 from emoeval.web.pages.page import Page
+from emoeval.web.server import slow_work
 from emoeval.web.server.page_routes import PAGES
 from tests.command import client_of
 from tests.examples import choice_item, pack_of, run_of, stock
@@ -63,3 +65,39 @@ def test_the_first_item_waits_for_neither_charts_nor_statistics():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert not {b"altair", b"scipy.special"} & set(done.stdout.split())
+
+
+def test_a_view_of_all_packs_is_drawn_once_for_each_audience(home, monkeypatch):
+    def draw(library, view):
+        drawn.append(library.audience.is_owner)
+        return Page("a page", None, ())
+
+    drawn, workspace = [], stock(home, PACK)
+    client = client_of(Library(workspace), public=True)
+    monkeypatch.setitem(PAGES, "results", draw)
+    for headers in ({"cookie": "emoeval-owner=key"}, {}) * 2:
+        assert client.get("/emoeval/page/results", headers=headers).text == "a page"
+    assert drawn == [True, False]
+
+
+def _work_beside_a_page(seconds):
+    """Whether slow work ends within this time while a crowd's last page is still being drawn."""
+    for _ in range(slow_work.CROWD_PAGES):
+        with slow_work.pausing_slow_work():
+            pass
+    work = Thread(target=slow_work.at_low_priority, args=[lambda: None], daemon=True)
+    with slow_work.pausing_slow_work():
+        work.start()
+        work.join(seconds)
+        has_ended = not work.is_alive()
+    work.join(60)
+    assert not work.is_alive()
+    return has_ended
+
+
+def test_in_a_crowd_slow_work_waits_for_a_page_but_not_for_ever(monkeypatch):
+    monkeypatch.setattr(slow_work, "CROWD_SECONDS", 600)
+    monkeypatch.setattr(slow_work, "LONGEST_PAUSE", 600)
+    assert not _work_beside_a_page(0.1)
+    monkeypatch.setattr(slow_work, "LONGEST_PAUSE", 0.01)
+    assert _work_beside_a_page(60)
