@@ -59,16 +59,15 @@ class Card:
     readings: Sequence[SecondReading] = ()
     model_tags: Sequence[Note] = ()  # each with the name of its model as its annotator
 
-    def with_quotes_marked(self, text: str) -> list[Stretch]:
-        """Some of the reply's text, cut around the passages that models' tags quote."""
+    def with_quotes_marked(self, text: str | Sequence[Stretch]) -> list[Stretch]:
+        """Some of the reply's text, with the passages that models' error tags quote marked too."""
         quotes = sorted({tag.quote for tag in self.model_tags if tag.quote}, key=len, reverse=True)
-        pieces = re.split(f"({'|'.join(map(re.escape, quotes))})", text) if quotes else [text]
-        return [Stretch(piece, place % 2 == 1) for place, piece in enumerate(pieces)]
-
-    def also_with_quotes_marked(self, stretches: Sequence[Stretch]) -> list[Stretch]:
-        """The stretches, with quotations marked in those where no answer was read."""
-        parts = ([x] if x.is_marked else self.with_quotes_marked(x.text) for x in stretches)
-        return [stretch for part in parts for stretch in part]
+        pattern, stretches = f"({'|'.join(map(re.escape, quotes))})", []
+        for part, is_marked in [Stretch(text, False)] if isinstance(text, str) else text:
+            # `re.split` gives the quotes at the odd indexes.
+            pieces = re.split(pattern, part) if quotes and not is_marked else [part]
+            stretches += [Stretch(x, is_marked or n % 2 == 1) for n, x in enumerate(pieces)]
+        return stretches
 
     @property
     def answer(self) -> Answer:
@@ -133,11 +132,6 @@ class Card:
         """Whether the model speaks of options by their letters, as in "Option C"."""
         answers = [answer for answer, _ in self.samples[:1]]
         return any(_CITED_LETTER.search(f"{each.reasoning} {each.reply}") for each in answers)
-
-    @property
-    def splits_cleanly(self) -> bool:
-        """Whether `reasons` and the parsed answer cover the whole reply."""
-        return self.reasons is not None
 
     @property
     def is_unread(self) -> bool:

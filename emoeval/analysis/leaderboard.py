@@ -6,7 +6,7 @@ and `ranked_board` adds the tests between runs.
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,6 @@ from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.significance import (
     ALPHA,
     Pairs,
-    Scores,
     bootstrap_p,
     holm,
     least_p,
@@ -40,32 +39,17 @@ from emoeval.records import Channel, Run
 from emoeval.scoring.protocol import LEAST_READABLE_SHARE, LEAST_READABLE_SHARE_IF_NEW
 from emoeval.scoring.score import MISSING, UNANSWERED
 
-
-class Standing(NamedTuple):
-    """A run's row in the standings."""
-
-    run: str
-    model: str
-    variant: str
-    origin: str
-    score: float
-    answered: int  # how many items
-    readable: int  # how many items have no unreadable reply
-    scored_pass: str
-    ranked: bool
-    caveat: str  # why the run is not ranked
-    capped: int  # how many replies a cap on tokens cut short
-    unchecked: list[Channel]  # sent to the model, but not known to have arrived
-    served: list[str]  # the models that answered, if any is not the model that was asked
-    remark: str  # a doubt that does not cost the run its rank
+_COLUMNS = (
+    *("run", "model", "variant", "origin", "score", "answered", "readable", "pass", "ranked"),
+    *("caveat", "capped", "unchecked", "served", "remark"),
+)
 
 
 @cached_on_results
 def standings(results: Results) -> pd.DataFrame:
     """One row a run, best first. Baselines are listed among the rest, but get no rank."""
     rows = [_standing(results, run) for run in results.runs.values()]
-    board = pd.DataFrame(rows, columns=Standing._fields).rename(columns={"scored_pass": "pass"})
-    board = board.astype({"score": float, "ranked": bool})
+    board = pd.DataFrame(rows, columns=_COLUMNS).astype({"score": float, "ranked": bool})
     return _sorted_and_ranked(board, lower_is_better=False)
 
 
@@ -97,7 +81,7 @@ def leaderboard(results: Results) -> pd.DataFrame:
         board = _sorted_and_ranked(board, metric.lower_is_better)
     intervals = {run: _interval(results, run, place) for place, run in enumerate(results.runs)}
     bounds = [intervals[run] for run in board["run"]]
-    after_score = Standing._fields.index("score") + 1
+    after_score = _COLUMNS.index("score") + 1
     board.insert(after_score, "low", [low for low, _ in bounds])
     board.insert(after_score + 1, "high", [high for _, high in bounds])
     others: Any = getattr(kind.analysis, "other_metrics", lambda *_: {})
@@ -108,47 +92,38 @@ def leaderboard(results: Results) -> pd.DataFrame:
 
 def _interval(results: Results, run_id: str, place: int) -> tuple[float, float]:
     """The 95% interval of a run's score. `place` is the run's index in `results.runs`."""
-    if not results.is_resampled:
-        return mean_tests_of(results.pack).interval(_scores(results, run_id))
-    found = bootstrap(results)
     if not results.query.metric:
-        return mean_interval(results, results.item_scores[run_id], found.draws[place])
-    metric = metric_of(results)
+        resamples = bootstrap(results).draws[place] if results.cluster else None
+        return mean_interval(results, results.item_scores[run_id], resamples)
+    found, metric = bootstrap(results), metric_of(results)
     draws = found.draws[place].clip(100 * metric.least, 100 * metric.most)
     return percentile_interval(found.values[place], draws)
 
 
-def _scores(results: Results, run_id: str) -> Scores:
-    """The run's score on each item that has a score."""
-    table = results.item_scores
-    scores: Scores = table.to_numpy()[:, table.columns.get_loc(run_id)]
-    return scores[~np.isnan(scores)]
-
-
-def _standing(results: Results, run: Run) -> Standing:
-    table, scores = results.table_of(run.id), _scores(results, run.id)
+def _standing(results: Results, run: Run) -> dict[str, Any]:
+    table, scores = results.table_of(run.id), results.item_scores[run.id].dropna().to_numpy()
     answered = len(np.unique(table.item[~table.has(*UNANSWERED)]))
     unreadable = len(np.unique(table.item[~table.has(None, *MISSING)]))
     caveat = _why_not_comparable(results, run) or _why_incomplete(results, run)
     caveat = caveat or _why_unscored(results, run)
-    unchecked = results.unchecked(run.id)
-    cap = results.capped.get(run.id)
-    return Standing(
-        run=run.id,
-        model=run.model,
-        variant=run.shown_variant,
-        origin=run.origin,
-        score=scores.mean() if len(scores) else math.nan,
-        answered=answered,
-        readable=answered - unreadable,
-        scored_pass=results.scored_pass[run.id],
-        ranked=not caveat,
-        caveat=caveat,
-        capped=cap.cut if cap else 0,
-        unchecked=unchecked,
-        served=list(run.served),
-        remark=f"whether its {listed(unchecked)} arrived could not be checked" if unchecked else "",
-    )
+    unchecked, cap = results.scored[run.id].unchecked, results.capped.get(run.id)
+    remark = f"whether its {listed(unchecked)} arrived could not be checked" if unchecked else ""
+    return {
+        "run": run.id,
+        "model": run.model,
+        "variant": run.shown_variant,
+        "origin": run.origin,
+        "score": scores.mean() if len(scores) else math.nan,
+        "answered": answered,  # how many items
+        "readable": answered - unreadable,  # how many items have no unreadable reply
+        "pass": results.scored_pass[run.id],
+        "ranked": not caveat,
+        "caveat": caveat,  # why the run is not ranked
+        "capped": cap.cut if cap else 0,  # how many replies a cap on tokens cut short
+        "unchecked": unchecked,
+        "served": list(run.served),  # the models that answered, if any is not the model asked
+        "remark": remark,  # a doubt that does not cost the run its rank
+    }
 
 
 def is_incomplete(results: Results, run_id: str) -> bool:

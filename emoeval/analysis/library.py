@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
+from itertools import compress
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple, TypeVar, cast
@@ -19,7 +20,7 @@ from emoeval.analysis.metrics import checked_cluster, checked_metric, metrics_of
 from emoeval.analysis.query import PROTOCOL_SETTINGS, BadSetting, Query
 from emoeval.analysis.results import Results
 from emoeval.analysis.scored_runs import Numbering, ScoredRun, Scorer
-from emoeval.analysis.shared_items import run_to_share_with
+from emoeval.analysis.shared_items import common_items, run_to_share_with
 from emoeval.asking.marking import marks_of
 from emoeval.errors import EmoevalError, unknown
 from emoeval.kinds import Pack
@@ -82,13 +83,10 @@ class Library:
         self._files = _StampedCache()  # packs, scored runs and verdicts, shared by all audiences
         self._views = _StampedCache()  # this audience's results, notes and media
         self._scored_packs: set[str] = set()
+        self._runs_scored = Counter[str]()  # by pack, while it is being scored
 
     def for_one_request(self) -> "Library":
-        """This library, but it checks each pack's runs for changes only once.
-
-        A check stats every run's file, and a page may ask for results a hundred times. Do not use
-        this where the request writes a run or a verdict, and then reads it.
-        """
+        """A copy that stats each pack's run files only once, for a request that writes nothing."""
         library = copy(self)
         library.stamp = cache(self.workspace.stamp)
         return library
@@ -136,13 +134,12 @@ class Library:
         return self.audience.run_files(self.workspace, pack)
 
     def pack(self, name: str) -> Pack:
-        return self._open(name)[0]
+        return self._open(name)[0].pack
 
     def media(self, name: str) -> PackMedia:
-        pack, folder, stamp = self._open(name)
-        stamp = stamp, file_stamp(folder / LINKS)
-        load = partial(self.audience.media, self.workspace, folder, pack)
-        return self._views.get((name, "media"), stamp, load)
+        numbering, folder = self._open(name)
+        load = partial(self.audience.media, self.workspace, folder, numbering.pack)
+        return self._views.get((name, "media"), (numbering, file_stamp(folder / LINKS)), load)
 
     def is_open(self, name: str) -> bool:
         """Whether the pack is scored, and its media is inside the workspace. This never blocks."""
@@ -154,10 +151,7 @@ class Library:
 
     def progress(self, name: str) -> tuple[int, int]:
         """How many of a pack's runs have been scored, and how many it has."""
-        pack, folder, _ = self._open(name)
-        is_pack_copy, reader = self.audience.gets_a_copy_of(folder), pack.protocol.reader
-        keys = [self._run_key(is_pack_copy, path, reader) for path in self.run_files(name)]
-        return sum(key in self._files.entries for key in keys), len(keys)
+        return self._runs_scored[name], len(self.run_files(name))
 
     def results(self, query: Query | str) -> Results:
         """The runs and baselines on exactly the query's items. A pack's name is a query too."""
@@ -178,12 +172,13 @@ class Library:
 
         Filters such as `starred` look at `notes`, which are everyone's unless some are given.
         """
-        pack, folder, stamp = self._open(query.pack)
-        scoring, metric = _scoring_settings(pack, query), checked_metric(pack, query.metric)
+        numbering, folder = self._open(query.pack)
+        pack, metric = numbering.pack, checked_metric(numbering.pack, query.metric)
+        scoring = _scoring_settings(pack, query)
         if metric and metrics_of(pack)[metric].skips_unreadable:
             scoring = _scoring_settings(pack, replace(query, unreadable="drop"))
-        load = partial(self._whole_results, pack, folder, stamp, scoring)
-        whole = self._views.get(scoring, (stamp, self.stamp(pack.name)), load)
+        load = partial(self._whole_results, numbering, folder, scoring)
+        whole = self._views.get(scoring, (numbering, self.stamp(pack.name)), load)
         settled = Settled(replace(whole.query, filters=query.filters), whole, None)
         if query.filters:
             notes = self.notes(pack.name) if notes is None else notes
@@ -194,25 +189,23 @@ class Library:
         cluster = checked_cluster(whole, query.cluster)
         return settled._replace(query=replace(settled.query, metric=metric, cluster=cluster))
 
-    def _open(self, name: str) -> tuple[Pack, Path, Hashable]:
-        """The pack, its folder and its stamp."""
+    def _open(self, name: str) -> tuple[Numbering, Path]:
+        """The numbered pack and its folder. The first is a new object whenever the pack changes."""
         folder = self.workspace.pack_folder(name)
         if not folder or not self.audience.sees_pack(folder):
             if name in SOURCES and not self.audience.may_write:  # a visitor cannot install it
                 raise EmoevalError(f"{name} is not installed yet.")
             raise no_such_pack(name, self.pack_folders())
-        stamp = pack_stamp(folder)
+
+        def read() -> Numbering:
+            return Numbering(with_current_statistics(self.audience.read_pack(folder)))
+
         key = name, self.audience.gets_a_copy_of(folder)
+        return self._files.get(key, pack_stamp(folder), read), folder
 
-        def read() -> Pack:
-            return with_current_statistics(self.audience.read_pack(folder))
-
-        return self._files.get(key, stamp, read), folder, stamp
-
-    def _whole_results(self, pack: Pack, folder: Path, stamp: Hashable, query: Query) -> Results:
+    def _whole_results(self, numbering: Numbering, folder: Path, query: Query) -> Results:
         """Score every item, and choose the partner, the judge and the second reader."""
-        key = pack.name, self.audience.gets_a_copy_of(folder), "numbering"
-        numbering = self._files.get(key, stamp, partial(Numbering, pack))
+        pack = numbering.pack
         scored, damage = self._scored_runs(numbering, folder, query.protocol(pack).reader)
         with _as_bad_setting("partner"):
             partner = _choose_partner(pack, scored, query.partner)
@@ -236,13 +229,6 @@ class Library:
         self._scored_packs.add(pack.name)
         return Results(numbering, query, scored, damage, judges, readers, others, taggers)
 
-    def _is_copy(self, run_file: Path) -> bool:
-        """Whether this audience gets the run with the owner's private details taken out."""
-        return not self.audience.is_owner and is_owners_run(run_file)
-
-    def _run_key(self, is_pack_copy: bool, path: Path, reader: ReaderRule) -> Hashable:
-        return path, reader, is_pack_copy, self._is_copy(path)
-
     def _scored_runs(
         self, numbering: Numbering, folder: Path, reader: ReaderRule
     ) -> tuple[list[ScoredRun], list[str]]:
@@ -255,24 +241,24 @@ class Library:
         def score_baselines() -> list[ScoredRun]:
             return [scorer.score_baseline(run_id, cache_folder) for run_id in pack.kind.baselines]
 
-        def score(path: Path) -> ScoredRun:
-            if self._is_copy(path):
-                return scorer.score_in_memory(shared_run(path, pack)[0])
-            return scorer.score_file(path, cache_folder)
-
         key: Hashable = pack.name, is_pack_copy, "baselines"
         baselines = self._files.get(key, numbering, score_baselines)
         runs, damage = [], list[str]()
         taken = {each.run.id for each in baselines}
-        for path in self.run_files(pack.name):
+        for done, path in enumerate(self.run_files(pack.name)):
+            self._runs_scored[pack.name] = done
+            # A visitor gets a copy of the owner's run, with its private details taken out.
+            is_copy = not self.audience.is_owner and is_owners_run(path)
+            score = partial(scorer.score_file, path, cache_folder)
+            if is_copy:
+                score = partial(_score_shared_copy, scorer, path, pack)
             try:
-                stamp = numbering, file_stamp(path)
-                key = self._run_key(is_pack_copy, path, reader)
-                each = self._files.get(key, stamp, partial(score, path))
+                key = path, reader, is_pack_copy, is_copy
+                each = self._files.get(key, (numbering, file_stamp(path)), score)
                 if each.run.id in taken:
                     raise EmoevalError(f"{path}: another run has this name. Rename the file.")
             except EmoevalError as error:
-                if not self._is_copy(path):  # the file's name may name a private endpoint
+                if not is_copy:  # the file's name may name a private endpoint
                     damage.append(str(error))
                 continue
             taken.add(each.run.id)
@@ -281,10 +267,7 @@ class Library:
         return runs + baselines, damage
 
     def _judges(self, pack: str, folders: Sequence[Path], damage: list[str]) -> list[Judge]:
-        """The judges in these folders. Of two files with one name, the later folder's is used.
-
-        A message on anything that could not be read is appended to `damage`.
-        """
+        """A later folder's file replaces one of the same name. Faults are appended to `damage`."""
         judges = {}
         for path in (path for folder in folders for path in logs_in(folder)):
             is_owners = path.is_relative_to(self.workspace.own_verdicts(pack))
@@ -303,6 +286,10 @@ class Library:
             if judge.verdicts or not is_copy:
                 judges[path.name] = judge
         return [judges[name] for name in sorted(judges)]
+
+
+def _score_shared_copy(scorer: Scorer, path: Path, pack: Pack) -> ScoredRun:
+    return scorer.score_in_memory(shared_run(path, pack)[0])
 
 
 @contextmanager
@@ -348,11 +335,10 @@ def _on_shared_items(settled: Settled, shared: str) -> Settled:
         run = run_to_share_with(results, shared)
     if not run:
         return settled
-    query = replace(settled.query, shared=run)
-    own_filter = Query(shared=run).filters_for()
-    if run not in results.respondents or not (items := matching(Scope(results, ()), own_filter)):
+    if run not in results.respondents or not (kept := common_items(results, run)).any():
         raise BadSetting(f"{run} has no items of its own to rank on.", "shared")
-    return Settled(query, settled.whole, items)
+    items = set(compress(results.numbering.ids, kept))
+    return Settled(replace(settled.query, shared=run), settled.whole, items)
 
 
 def _ordered_judges(

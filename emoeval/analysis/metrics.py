@@ -145,15 +145,11 @@ def checked_cluster(results: Results, name: str) -> str:
     """The tag that a user named, ignoring case and underscores: "speaker id" for Speaker_ID."""
     if name.lower() in ("", NO_CLUSTER):
         return name.lower()
-    for tag in sorted(_tag_names(results)):
+    tags = sorted({tag for item in results.pack.items for tag in item.tags})
+    for tag in tags:
         if tag.lower().replace("_", " ") == name.lower().replace("_", " "):
             return tag
-    raise BadSetting(str(unknown(f"{results.pack.name} tag", name, _tag_names(results))), "cluster")
-
-
-@cached_on_results
-def _tag_names(results: Results) -> set[str]:
-    return {tag for item in results.pack.items for tag in item.tags}
+    raise BadSetting(str(unknown(f"{results.pack.name} tag", name, tags)), "cluster")
 
 
 @cached_on_results

@@ -25,7 +25,7 @@ from emoeval.asking.marking import marks_of, reading_of
 from emoeval.asking.served_names import as_served
 from emoeval.errors import EmoevalError, unknown
 from emoeval.formatting import listed, short_name
-from emoeval.records import Answer, Channel, Judge, Pass, Run, Verdict
+from emoeval.records import Answer, Judge, Pass, Run, Verdict
 from emoeval.scoring.protocol import choose_pass, counted_score, in_pass, pass_rule_for
 from emoeval.scoring.score import UNREAD, Passes, Problem, Score
 from emoeval.store.run_names import without_first
@@ -160,14 +160,10 @@ class Results:
     @property
     def about_partner(self) -> str:
         """The caveats to show with the scores of talks with a partner. Empty for other packs."""
-        sentences = []
-        if self.query.partner:
-            sentences.append(f"The partner is {self.query.partner}.")
+        sentences = [f"The partner is {self.query.partner}."] if self.query.partner else []
         sentences.append(self.pack.kind.caveat)
-        if self.other_partners:
-            sentences.append(
-                f"Runs that talked with {listed(self.other_partners)} are not comparable."
-            )
+        if others := self.other_partners:
+            sentences.append(f"Runs that talked with {listed(others)} are not comparable.")
         return " ".join(filter(None, sentences))
 
     def stands_for_a_model(self, run_id: str) -> bool:
@@ -175,9 +171,6 @@ class Results:
         if run_id in self.capped or run_id in self.changed:
             return False
         return len(self.runs[run_id].served) < 2
-
-    def unchecked(self, run_id: str) -> list[Channel]:
-        return self.scored[run_id].unchecked
 
     def _partners_of(self, name: str) -> set[str]:
         """The partners of every run that has this id or model's name."""
@@ -316,8 +309,6 @@ class Results:
         return pd.DataFrame(scores.T, items, runs, copy=False)
 
     def _choose_pass(self, run_id: str) -> Pass:
-        """Whether the run is scored on its first answers, or on its revised answers."""
-
         def totals(which: Pass) -> tuple[int, list[float]]:
             table = self.table_in_pass(run_id, which)
             return int(table.has(None).sum()), table.counted[~np.isnan(table.counted)].tolist()

@@ -1,5 +1,6 @@
 """Correct how stored runs and judges are labelled. A variant is the part of a label in brackets."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -30,7 +31,7 @@ def without_addresses(headers: Sequence[Header]) -> list[Header]:
     shown, endpoints = list(headers), {}
     for index, header in enumerate(headers):
         url = str(header.settings.get("base_url") or "")
-        host = url.partition("//")[2].partition("/")[0]
+        host = re.split("[/?#]", url.partition("//")[2])[0]
         # A copy that was shared with others has no `base_url`, and says PRIVATE for the host.
         private = {f"at {PRIVATE}", f"at {host}"}
         phrases = header.variant.split(", ")

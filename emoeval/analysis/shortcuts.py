@@ -1,7 +1,7 @@
 """Rules that beat a pack from one tag alone, such as "sarcastic if Chandler says it"."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from emoeval.analysis.query import token
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.significance import ALPHA
 from emoeval.formatting import counted, figure
-from emoeval.kinds import Item, Pack
+from emoeval.kinds import Pack
 
 LEAST_GAIN = 5  # points above always giving the most common reference
 
@@ -41,7 +41,7 @@ class Shortcut(NamedTuple):
 
 
 class _Rule(NamedTuple):
-    right: int
+    right: int  # on how many items
     value: str
     answer: str
     otherwise: str
@@ -49,12 +49,13 @@ class _Rule(NamedTuple):
 
 @cached_on_results
 def shortcuts(results: Results) -> list[Shortcut]:
-    """For each tag, its best rule on one value, if that is no luck. The best come first."""
+    """For each tag, the best rule on one of its values, if that is significant. Best first."""
     pack = results.pack
     if not all(len(item.giveaways) and len(item.names) == 1 for item in pack.items):
         return []
     references = np.array([item.reference_in_words for item in pack.items])
     overall = Counter(references.tolist())
+    # For each tag and each of its values, how often each reference occurs.
     by_tag: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for item, reference in zip(pack.items, references.tolist(), strict=True):
         for tag, value in item.tags.items():
@@ -69,10 +70,10 @@ def shortcuts(results: Results) -> list[Shortcut]:
         if not rule or rule.right < least_right or _restates_the_reference(pack, tag, values):
             continue
         inside = np.array([item.tags.get(tag) == rule.value for item in pack.items])
-        luck = p_commoner_inside(references == rule.answer, inside, np.arange(len(inside)))
-        if luck * rules_tried < ALPHA:
+        p_value = p_commoner_inside(references == rule.answer, inside, np.arange(len(inside)))
+        if p_value * rules_tried < ALPHA:
             guesses = [rule.answer if is_inside else rule.otherwise for is_inside in inside]
-            score = _mean_score(pack, pack.items, guesses)
+            score = fmean(each.score or 0 for each in map(pack.score_reply, pack.items, guesses))
             matches = int((ranked <= round(score, 9)).sum())
             found.append(Shortcut(tag, *rule[1:], score, matches, len(ranked)))
     return sorted(found, key=lambda shortcut: -shortcut.score)
@@ -83,7 +84,7 @@ def _rules(values: dict[str, Counter[str]], overall: Counter[str]) -> Iterator[_
     commonest = overall.most_common()
     for value, inside in values.items():
         [(answer, right)] = inside.most_common(1)
-        # Among these is a reference that no item with this value has, and none rarer can win.
+        # At least one of these has no item with this value, so no rarer reference can beat it.
         rivals = commonest[: len(inside) + 1]
         right_outside, otherwise = max((count - inside[name], name) for name, count in rivals)
         if answer != otherwise:
@@ -96,8 +97,3 @@ def _restates_the_reference(pack: Pack, tag: str, values: dict[str, Counter[str]
         return False
     labels = {label for item in pack.items for label in item.giveaways}
     return not labels.isdisjoint(values) or all(len(counts) == 1 for counts in values.values())
-
-
-def _mean_score(pack: Pack, items: Sequence[Item], replies: Sequence[str]) -> float:
-    pairs = zip(items, replies, strict=True)
-    return fmean(pack.score_reply(item, reply).score or 0 for item, reply in pairs)

@@ -19,8 +19,8 @@ Scores = NDArray[np.float64]
 def t_interval(values: Scores) -> tuple[float, float]:
     if len(values) < 2:
         return math.nan, math.nan
-    error = values.std(ddof=1) / math.sqrt(len(values))
-    half = scipy.special.stdtrit(len(values) - 1, UPPER_TAIL) * error
+    t = scipy.special.stdtrit(len(values) - 1, UPPER_TAIL)
+    half = t * values.std(ddof=1) / math.sqrt(len(values))
     return values.mean() - half, values.mean() + half
 
 
@@ -119,16 +119,18 @@ class StudentTests:
     interval_name = "Student’s"
     test_name = "the paired t-test"
     about_averaged_samples = ""
+    is_exact = False
 
     def interval(self, scores: Scores) -> tuple[float, float]:
         low, high = t_interval(scores)
         return low, min(high, 100)
 
     def pairs(self, item_scores: pd.DataFrame) -> Pairs:
-        return paired_tests(item_scores, choices=False)
+        return paired_tests(item_scores, choices=self.is_exact)
 
     def test_used_on(self, item_scores: pd.DataFrame) -> str:
-        return "paired t-test"
+        is_right_or_wrong = self.is_exact and np.isin(item_scores, (0, 100)).all()
+        return "McNemar's exact test" if is_right_or_wrong else "paired t-test"
 
 
 class ExactTests(StudentTests):
@@ -136,20 +138,13 @@ class ExactTests(StudentTests):
 
     interval_name = "Wilson’s"
     test_name = "McNemar’s exact test"
+    is_exact = True
     about_averaged_samples = (
         "For averaged samples, Student’s interval and the paired t-test stood in."
     )
 
     def interval(self, scores: Scores) -> tuple[float, float]:
         return wilson_interval(scores) if len(scores) else super().interval(scores)
-
-    def pairs(self, item_scores: pd.DataFrame) -> Pairs:
-        return paired_tests(item_scores, choices=True)
-
-    def test_used_on(self, item_scores: pd.DataFrame) -> str:
-        if np.isin(item_scores, (0, 100)).all():
-            return "McNemar's exact test"
-        return super().test_used_on(item_scores)
 
 
 def mean_tests_of(pack: Pack) -> StudentTests:

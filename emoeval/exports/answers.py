@@ -183,7 +183,10 @@ def result_frame(results: Results) -> pd.DataFrame:
         columns["votes"] += _take(votes, rows.item_index)
         columns["people_right"] += _take(shares, rows.item_index)
         probabilities.append(pd.DataFrame(_probability_columns(rows.answers), range(count)))
-    frame = pd.DataFrame(columns).astype({"item": str, "score": float, "counted": float})
+    dtype = None if columns["run"] else object  # pandas would take empty columns for floats
+    frame = pd.DataFrame(columns, dtype=dtype).astype(
+        {"item": str, "score": float, "counted": float}
+    )
     return frame.join(pd.concat(probabilities, ignore_index=True))
 
 

@@ -166,7 +166,7 @@ def draw_answer(panel: Sheet, name: str, card: Card, tags: Sequence[Note]) -> No
         colour = RIGHT
     panel.text((f"{name}: ", styled(bold=True)), (answer, styled(colour)), above=3)
     passages = list(dict.fromkeys(tag.quote for tag in tags if tag.quote))
-    if not passages and card.samples and not card.splits_cleanly:
+    if not passages and card.samples and card.reasons is None:
         passages = [_start_and_end(card.answer.reply or "")]
     elif not passages and card.reasons:
         passages = [_start_and_end(card.reasons)]

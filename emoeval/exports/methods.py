@@ -67,7 +67,7 @@ def _caveats(extract: Extract, runs: Sequence[str]) -> Iterator[str]:
         if run.served:
             asked = short_name(run.asked_as)
             yield f"The requests for {asked} were answered by {listed(run.served)}."
-        if unchecked := results.unchecked(run_id):
+        if unchecked := results.scored[run_id].unchecked:
             yield f"We could not check that the {listed(unchecked)} reached {name}."
 
 
