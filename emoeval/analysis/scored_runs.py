@@ -159,6 +159,9 @@ class StoredAnswers(Sequence[Answer]):
     def __iter__(self) -> Iterator[Answer]:
         return map(Answer.model_validate_json, self.lines())
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
     def __getitem__(self, rows: Any) -> Any:
         """Takes an index, a slice or a NumPy index array. Only an index reads the file."""
         if isinstance(rows, int):
