@@ -29,7 +29,7 @@ import psutil
 from tests.command import COMMAND, serving
 
 SHARE_ON_ALL_PACKS = 0.03
-WARM_UP_SECONDS = 4  # without a warm-up, the first crowd would be slower, and flatter the ratio
+WARM_UP_SECONDS = 4  # otherwise the first crowd would be slower, and flatter the ratio
 MOST_SLOWDOWN, MOST_MB = 2, 500
 NEXT = re.compile(r'rel="next" href="(.*?)"')
 CLIP = re.compile(r'<video src="(.*?)[#"]')
@@ -117,7 +117,9 @@ def crowd(app, site, visitors, seconds, share):
     cpu_before = sum(process.cpu_times()[:2])
 
     def one_visit(number):
-        return visit(app, site, Random(f"{seconds} {share} {number}"), start, clicks[number::visitors])
+        return visit(
+            app, site, Random(f"{seconds} {share} {number}"), start, clicks[number::visitors]
+        )
 
     with ThreadPoolExecutor(visitors) as pool:
         visits = list(pool.map(one_visit, range(visitors)))
