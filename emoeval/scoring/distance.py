@@ -1,6 +1,6 @@
 """How far ratings are from their references, in points out of 100.
 
-An item scores 100 less the sum of its ratings' penalties. The two EQ-Bench metrics, with every
+An item scores 100 minus the sum of its ratings' penalties. The two EQ-Bench metrics, with every
 constant here, are from Paech 2023 (arXiv:2312.06281) and github.com/EQ-bench/EQ-Bench.
 """
 

@@ -1,4 +1,7 @@
-"""From a run's replies to the scores that count."""
+"""Apply a `Protocol`: which reader and which pass are used, and what an unreadable reply counts.
+
+A reply may give ratings and then revise them. Those are its two *passes*, "first" and "revised".
+"""
 
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -6,9 +9,9 @@ from statistics import fmean
 from emoeval.records import Pass, PassRule, Protocol, Reader, ReaderRule, Run
 from emoeval.scoring.score import MISSING, Passes, Score
 
-# EQ-Bench's rules. A run that drops many unreadable replies is flattered, so it is not ranked.
+# EQ-Bench's rules. Dropping many unreadable replies flatters a run, so it is then not ranked.
 LEAST_READABLE_SHARE = 0.8333
-LEAST_REVISED_SHARE = 0.95
+LEAST_REVISED_SHARE = 0.95  # readable revisions, as a share of the readable first passes
 # Our stricter rule, for an unpublished run where the pack drops unreadable replies by default.
 LEAST_READABLE_SHARE_IF_NEW = 0.95
 # Raise this with any change to what the tolerant reader makes of a reply.
@@ -32,7 +35,7 @@ def pass_rule_for(run: Run, rule: PassRule) -> PassRule:
 
 
 def in_pass(passes: Passes, which: Pass) -> Score:
-    """A reply with no such pass has its first pass's problem, or else is unreadable."""
+    """The score of this pass. If the reply lacks it: the first pass's problem, or unreadable."""
     if which in passes:
         return passes[which]
     return passes["first"] if passes["first"].problem else _NO_REVISION
@@ -48,7 +51,7 @@ def counted_score(score: Score, protocol: Protocol) -> float | None:
 
 
 def choose_pass(rule: PassRule, totals: Callable[[Pass], tuple[int, Sequence[float]]]) -> Pass:
-    """The pass that counts for a run. `totals` gives a pass's readable count and scores."""
+    """The pass that counts for a run. `totals` gives how many were readable, and the scores."""
     if rule != "best":
         return rule
     (first_read, first), (revised_read, revised) = totals("first"), totals("revised")

@@ -1,7 +1,8 @@
 """Read the ratings in each pass of a reply, or say why they cannot be scored.
 
-The tolerant reader reads as a person would. The strict readers follow EQ-Bench's English and German
-rules, faults included. Every pattern here runs in linear time.
+A reply may give ratings and then revise them, which makes two *passes*. The tolerant reader reads
+as a person would. The strict readers copy EQ-Bench's English and German rules, faults included.
+Every pattern here runs in linear time.
 """
 
 import re
@@ -20,7 +21,7 @@ class FoundRating(NamedTuple):
 
 
 class _Firmness(NamedTuple):
-    """How much a rating looks like the answer. The earlier fields weigh more."""
+    """How much a rating looks like the final answer. The earlier fields count for more."""
 
     is_before_confidences: bool  # a block of confidences repeats the labels with other numbers
     has_colon: bool
@@ -30,6 +31,7 @@ class _Firmness(NamedTuple):
 
 _MARKUP = r"[ \t*_`\"'“”]*+"
 _NUMBER = r"(?:\d++(?:[.,]\d++)?+(?:e-\d{1,3}+)?+|\.\d++)"  # Python writes 0.00002 as 2e-05
+# What follows a label, such as ": 7", " (0-10): **7**" or " - 7/10".
 _TOLERANT_RATING = re.compile(
     rf"""
     {_MARKUP} (?: \( [^()\n]{{,40}}+ \) {_MARKUP} (?=[:：=]) )?+   # an aside, such as the scale
@@ -47,7 +49,7 @@ _TOLERANT_RATING = re.compile(
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-# Where only one thing is rated, it need not be named. A reply may have lost its first characters.
+# If an item has only one label, "Rating: 7" or "7" will do. So will JSON whose start was lost.
 _LONE_RATING = re.compile(
     rf"""
     (?: \b(?:rating|score|answer)["*]*+ [ ]?[:=] | \A (?:[a-z]{{,6}}+ "[ ]?:|:)?+ ) [\s*"]{{,9}}+
@@ -120,7 +122,7 @@ def tolerant_ratings(
 def read_passes(
     pack: PackHeader, reply: str, labels: tuple[str, ...], answer: Answer, reader: Reader
 ) -> Passes:
-    """Each pass comes back with its ratings or its problem, and as yet with no score."""
+    """Each pass with its ratings or its problem. The caller works out the scores."""
     is_german = reader == "strict" and pack.strict_rules == "German"
     spans = _german_passes(reply) if is_german else _find_passes(reply, pack.headings, reader)
     passes = {}
@@ -140,7 +142,7 @@ def read_passes(
 def _checked(
     labels: tuple[str, ...], answer: Answer, reader: Reader, found: dict[str, FoundRating]
 ) -> Score:
-    """The ratings of one pass, if they are just those asked for."""
+    """The ratings of one pass, or its problem if any label is missing or was not asked for."""
     spans = tuple(sorted([place.span for place in found.values()]))
     ratings = {
         label: rating
@@ -158,8 +160,8 @@ def _checked(
     return Score(parsed=ratings, spans=spans)
 
 
-def _has_only(reply: str, spans: tuple[Span, ...]) -> bool:
-    """Whether the reply has no word outside these places."""
+def _has_no_other_words(reply: str, spans: tuple[Span, ...]) -> bool:
+    """Whether the reply has no word outside these spans."""
     edges = [0, *(edge for span in spans for edge in span), len(reply)]
     return not any(_WORD.search(reply, *gap) for gap in zip(edges[::2], edges[1::2], strict=True))
 
@@ -176,7 +178,7 @@ def _off_scale(
     low, high = pack.scale if reader == "tolerant" else (0, _LARGEST_RATING)
     for label, rating in ratings.items():
         may_overshoot = found[label].has_decimals and abs(rating) <= _LARGEST_RATING
-        if not low <= rating <= high and not (may_overshoot and _has_only(reply, spans)):
+        if not low <= rating <= high and not (may_overshoot and _has_no_other_words(reply, spans)):
             reason = f"{label} is rated {rating:g}, outside {pack.scale[0]} to {pack.scale[1]}"
             return Score(problem="out_of_range", reason=reason, spans=spans)
     if pack.metric == "eq-bench-v1" and not any(ratings.values()):
@@ -199,6 +201,7 @@ def _heading(reader: Reader, *wordings: str) -> re.Pattern[str]:
 
 
 def _find_passes(reply: str, headings: Headings, reader: Reader) -> dict[Pass, Span]:
+    """The span of each pass, found by headings such as "Revised scores:"."""
     revised = _heading(reader, *headings.all_revised).search(reply)
     start, end = 0, revised.start() if revised else len(reply)
     if first := _heading(reader, headings.first).search(reply, start, end):
@@ -208,7 +211,7 @@ def _find_passes(reply: str, headings: Headings, reader: Reader) -> dict[Pass, S
         end = critique.start() if critique else end
     passes: dict[Pass, Span] = {"first": (start, end)}
     if revised:
-        # A model that loops starts on its first pass again, which is no part of its revision.
+        # A model may loop, and repeat its first pass after the revision. That is left out.
         again = _heading(reader, headings.first).search(reply, revised.end())
         end = again.start() if again and reader == "tolerant" else len(reply)
         passes["revised"] = (revised.end(), end)

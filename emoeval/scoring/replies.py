@@ -1,4 +1,4 @@
-"""What any kind of reply can suffer from: no text, unfinished reasoning, a cut, a refusal."""
+"""For every kind of item: separate a reply's reasoning from its answer, or say why it has none."""
 
 import re
 from collections.abc import Callable
@@ -8,10 +8,11 @@ from emoeval.scoring.options.decision import stops_while_thinking
 from emoeval.scoring.score import Score, Span
 
 _THOUGHT = r"(?:seed:)?(?:think|thinking|thought|reasoning|scratchpad)"
+# The tags that open and close reasoning, such as <think> and </think>.
 # Servers often flatten <|channel|>analysis … <|channel|>final to analysis…assistantfinal.
 _REASONING_MARKER = re.compile(
     rf"""
-    (?= [<\[◁a] | \A ) (?:   # a quick test of one character, which most places fail
+    (?= [<\[◁a] | \A ) (?:   # for speed, test the first character before anything else
     (?P<opens> [<\[◁] {_THOUGHT} [>\]▷] | <\|(?:begin_of|start)_{_THOUGHT}\|>
         | (?:<\|start\|>assistant)? <\|channel\|>analysis | \A\s*+ (?-i:analysis(?=[^\sa-z:,.])) )
     | [<\[◁] / {_THOUGHT} [>\]▷] | <\|end(?:_of)?_{_THOUGHT}\|>
@@ -40,7 +41,7 @@ _REFUSAL = re.compile(
     r"|\bno puedo (?:ayudar|responder|escuchar)|\bich kann [^.\n]{,40}\b(?:helfen|hören)",
     re.IGNORECASE,
 )
-# SenseVoice tags what it hears, and then transcribes it: <|en|><|ANGRY|><|Speech|>I feel happy.
+# The model SenseVoice tags its transcript with a feeling: <|en|><|ANGRY|><|Speech|>I feel happy.
 _FEELING_TAG = re.compile(
     r"<\|(HAPPY|SAD|ANGRY|NEUTRAL|FEARFUL|DISGUSTED|SURPRISED|OTHER|EMO_UNKNOWN)\|>"
 )
@@ -48,7 +49,7 @@ _RAISE_THE_CAP = "raise the cap on tokens and ask again"
 
 
 def reasoning_spans(reply: str) -> list[Span]:
-    """Where the reply reasons aloud. A block that is never closed runs to the end."""
+    """The spans of the reply's reasoning. A block that is never closed runs to the end."""
     spans: list[Span] = []
     opened = None
     for tag in _REASONING_MARKER.finditer(reply):
@@ -65,7 +66,7 @@ def reasoning_spans(reply: str) -> list[Span]:
 
 
 def text_to_read(answer: Answer, reader: Reader) -> str:
-    """The reply. For the tolerant reader, blanks replace its reasoning, so spans stay true."""
+    """The reply. For the tolerant reader its reasoning is blanked out, which keeps the offsets."""
     reply = answer.reply or ""
     if reader == "strict":
         return reply
@@ -76,21 +77,21 @@ def text_to_read(answer: Answer, reader: Reader) -> str:
     return "".join(pieces) + reply[at:]
 
 
-def answer_text(answer: Answer, reader: Reader, asked: Callable[[], str]) -> str:
+def answer_text(answer: Answer, reader: Reader, item_text: Callable[[], str]) -> str:
     """As `text_to_read`, but the tolerant reader stops where the model's own turn ends.
 
-    `asked` gives the item's text. It is called only for a reply that names a speaker.
+    `item_text` is called only for a reply that names a speaker.
     """
     text = text_to_read(answer, reader)
     if reader == "strict":
         return text
     if tags := list(_FEELING_TAG.finditer(text)):
         agree = all(tag[1] == tags[0][1] for tag in tags)
-        return tags[0][1].rjust(tags[0].end(1)) if agree else ""  # padded, so spans stay true
+        return tags[0][1].rjust(tags[0].end(1)) if agree else ""  # padded to keep offsets
     start = len(text) - len(text.lstrip())
     for end in _END_OF_TURN.finditer(text, start + 1):
-        # A speaker of the item's own dialogue is being quoted.
-        if not end["speaker"] or f"{end['speaker']}:" not in asked():
+        # If the item's own dialogue has this speaker, the reply is only quoting it.
+        if not end["speaker"] or f"{end['speaker']}:" not in item_text():
             return text[: end.start()]
     return text
 
@@ -129,7 +130,7 @@ def screen(answer: Answer, reader: Reader) -> Score | None:
 
 
 def unread(answer: Answer, reader: Reader, reason: str, spans: tuple[Span, ...] = ()) -> Score:
-    """The problem of a reply that has text but no answer. Only the tolerant reader asks why."""
+    """The problem of a reply with text but no answer: cut off, a refusal, or else `reason`."""
     if reader == "tolerant":
         text = text_to_read(answer, reader)
         # Without a finish reason, second thoughts that stop mid-sentence still show a cut.

@@ -15,7 +15,7 @@ from emoeval.scoring.options.wording import MARK, unify_markup
 # For each option in the order shown, its label and then its aliases.
 Names = tuple[tuple[str, ...], ...]
 Words = tuple[str, ...]
-# By first word, each spelling and the options that it fits, longest first.
+# Keyed by first word: each spelling of a name, longest first, with the options that it names.
 _Index = dict[str, list[tuple[Words, set[int]]]]
 
 # Chinese and Japanese set no space between words, so each of their characters counts as one.
@@ -25,8 +25,8 @@ _LETTERS = rf"(?:[^\W{_UNSPACED}]|[{_ACCENTS}])++"
 _WORD = re.compile(
     rf"(?<![\w-])[-+]?\d++(?:\.\d++)?+(?![a-z])|{_LETTERS}(?:'{_LETTERS})*+|[^\s!-~]|&"
 )
-_SENTENCE_WORDS = 5
-# Where more words than this may name an option, only the reply's two ends are weighed.
+_SENTENCE_WORDS = 5  # an option with this many words is taken for a sentence
+# If a reply has more possible mentions than this, those in its middle are skipped.
 MOST_MENTIONS = 1000
 _SMALL_WORDS = {"a", "an", "the", "to", "that", "his", "her", "their", "my", "your"}
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|e?s|e|'s)\Z")
@@ -34,10 +34,10 @@ _BETWEEN_LETTER_AND_NAME = re.compile(r"[ *.:,=\n-]{,12}")
 
 
 class Mention(NamedTuple):
-    option: int | None  # its place as shown; None where several are named in one breath
+    option: int | None  # its index as shown; None if several are named together: "B or C"
     start: int
     end: int
-    # "(C)" or a whole sentence always means its option. A word or a bare letter may not.
+    # True for "(C)", "C. sad" or a whole sentence. A word or a bare letter may mean something else.
     unmistakable: bool
     is_everyday_word: bool  # a feeling, "yes", "no" or "one", which any prose may hold
     is_letter: bool  # named by its letter, with or without its words
@@ -50,7 +50,7 @@ def _split_words(text: str) -> Words:
 
 @lru_cache(maxsize=2**14)
 def _stem(word: str) -> str:
-    """The word without its ending. A small word has no stem, as a reply may drop or change it."""
+    """The word without its ending. Empty for a word such as "the", which a reply may drop."""
     return "" if word in _SMALL_WORDS else _ENDING.sub("", word)
 
 
@@ -73,7 +73,7 @@ def _by_first_word(spellings: Mapping[Words, set[int]]) -> _Index:
 
 @lru_cache(maxsize=1024)
 def _spellings(names: Names) -> tuple[_Index, _Index]:
-    """The ways to name the options: word for word, and by the stems of their words."""
+    """Two indexes of the options' names: by their exact words, and by the words' stems."""
     given, forms, stemmed = defaultdict(set), defaultdict(set), defaultdict(set)
     for option, own in enumerate(names):
         for name in own:
@@ -125,13 +125,13 @@ def _is_label(text: str, start: int) -> bool:
 
 
 def _is_short_for_answer(text: str, start: int) -> bool:
-    """Whether a line opens on the "A:" that follows a "Q:", and not on the first of a list."""
+    """Whether an "A:" that opens a line stands for "Answer:", since no "B:" follows."""
     return text.startswith("A:", start) and text[start - 1 : start] in "\n" and "\nB:" not in text
 
 
 @lru_cache(maxsize=1024)
 def _identifiers(names: Names) -> set[str]:
-    """The letters by which the options call other things, as in "Point B is closer"."""
+    """The letters that occur inside the options, such as the B of "Point B is closer"."""
     labels = " ".join(own[0] for own in names if " " in own[0])
     found = {letter.lower() for letter in re.findall(r"\b[A-Z]\b", labels)}
     return found if found - {"a", "i"} else set()
@@ -148,7 +148,7 @@ def single_mentions(text: str, names: Names) -> Iterator[Mention]:
         openers |= {word for word in words if _stem(word) in stemmed}
     starts = [at for at, word in enumerate(words) if word in openers]
     del starts[MOST_MENTIONS // 2 : -MOST_MENTIONS // 2]
-    resume = 0
+    resume = 0  # the first word after the last mention
     for at in starts:
         if at < resume:
             continue
@@ -174,7 +174,7 @@ def single_mentions(text: str, names: Names) -> Iterator[Mention]:
             resume = at + length
             option = min(options) if len(options) == 1 else None
             end = tokens[resume - 1].end()
-            # An option's own question mark is no doubt of the reply's.
+            # If the option ends in a question mark, that is part of the mention, and not doubt.
             end += text.startswith("?", end) and "?" in unify_markup(names[min(options)][0])
             may_be_label = letter is not None and word not in _identifiers(names)
             is_label = may_be_label and _is_label(text, start)
@@ -195,7 +195,7 @@ def find_mentions(text: str, names: Names) -> list[Mention]:
     found: list[Mention] = []
     joined: set[int | None] = set()
     for mention in single_mentions(text, names):
-        # In "Between B and C, C fits", the second C starts afresh.
+        # In "Between B and C, C fits", the second C is a mention of its own.
         repeats = len(joined) > 1 and mention.option in joined
         if found and not repeats and _are_joined(text, found[-1], mention):
             joined.add(mention.option)
@@ -210,6 +210,7 @@ def find_mentions(text: str, names: Names) -> list[Mention]:
 
 
 def _are_joined(text: str, first: Mention, second: Mention) -> bool:
+    """Whether only a comma, a bracket or a word such as "or" lies between the two."""
     joint = wording.JOINS.fullmatch(text, first.end, second.start)
     if not joint or joint[0].strip(" *") != "," or first.option is None:
         return bool(joint)

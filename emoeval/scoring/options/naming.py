@@ -1,11 +1,11 @@
-"""The other names of an option: a feeling's forms, such as "sad" for "sadness", and short names."""
+"""Match a name to an option, such as "sad" to "sadness", or a classifier's "ang" to "anger"."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from emoeval.records import Option
 
-# One feeling a line: its nouns and adjectives, and for the commonest those of our packs' languages.
+# Each line has the words for one feeling. An indented line continues the line above.
 _FEELINGS = """
 anger angry angered 生气 愤怒 wut wütend ärger enojo enojado enojada ira
     غضب الغضب بالغضب غاضب गुस्सा क्रोध ቁጣ
@@ -77,9 +77,10 @@ worry worried
 """
 
 _LINES = _FEELINGS.replace("\n ", " ").splitlines()
+# For each of those words, all the words for the same feeling.
 FORMS = {form: line.split() for line in _LINES for form in line.split()}
 _SHORTEST_ABBREVIATION = 3  # as in IEMOCAP's "ang" and "hap"
-# The codes of speech corpora. They are no FORMS, since some are common words in other languages.
+# Speech corpora shorten these to codes. Codes stay out of FORMS, as some are ordinary words.
 _CODED = "angry disgust excited fear frustrated happy negative neutral other positive surprise"
 CODES = {word[:_SHORTEST_ABBREVIATION]: word for word in _CODED.split()}
 
@@ -102,6 +103,7 @@ def option_named(name: str, options: Sequence[Option]) -> str | None:
         label: [form for each in names for form in forms_of(each)] for label, names in given.items()
     }
     is_short = len(name) == _SHORTEST_ABBREVIATION
+    # The closest kind of match decides. If that fits several options, the name is ambiguous.
     for fitting in (
         [label for label, names in given.items() if name == names[0]],
         [label for label, names in given.items() if name in names],
@@ -122,7 +124,7 @@ def _begins(start: str, names: Sequence[str]) -> bool:
 
 
 def by_option(probabilities: Mapping[str, float], options: Sequence[Option]) -> dict[str, float]:
-    """The probabilities under the options' labels. A class that is no option keeps its name."""
+    """The probabilities keyed by option label. A class that fits no option keeps its name."""
     found: dict[str, float] = {}
     labels = {option.label for option in options}
     for name, probability in probabilities.items():

@@ -7,12 +7,12 @@ from itertools import pairwise
 from emoeval.scoring.options import wording
 from emoeval.scoring.options.decision import Chosen, breaks_off, stops_while_thinking
 from emoeval.scoring.options.mentions import Mention, Names, single_mentions
-from emoeval.scoring.options.stances import REACH, Place, is_withdrawn, stance_of
+from emoeval.scoring.options.stances import REACH, Candidate, is_withdrawn, stance_of
 from emoeval.scoring.options.wording import unify_markup
 
 
 def read_exact_set(reply: str, names: Names) -> list[Chosen] | None:
-    """The whole reply is options with commas between them, or "none"."""
+    """The strict reader: the whole reply must be options with commas between them, or "none"."""
     labels = {name.lower(): own[0] for own in names for name in own}
     chosen = []
     for piece in re.finditer(r"[^,|\s](?:[^,|\n]*[^,|\s])?", reply):
@@ -23,7 +23,10 @@ def read_exact_set(reply: str, names: Names) -> list[Chosen] | None:
 
 
 def read_set(reply: str, names: Names, is_cut: bool = False) -> list[Chosen] | None:
-    """The last announced answer, or else every option that is stated. None if it cannot be read."""
+    """The tolerant reader: the options after the last "Answer:", or else all that are stated.
+
+    An empty list means that the reply chose none, and None that the reply cannot be read.
+    """
     if not is_cut and (exact := read_exact_set(reply, names)) is not None:
         return exact
     text = unify_markup(reply)
@@ -33,7 +36,7 @@ def read_set(reply: str, names: Names, is_cut: bool = False) -> list[Chosen] | N
     mentions = [each for each in single_mentions(text, names) if each.start >= start]
     chosen = [each for each in _lists(text, mentions) if _is_chosen(text, each)]
     end = None
-    if start and chosen:  # what follows an announced answer only explains it
+    if start and chosen:  # the sentences that follow an "Answer:" only explain it
         end = wording.ENDS_LIST.search(text, chosen[0][-1].end)
         chosen = [each for each in chosen if not end or each[0].start <= end.start()]
     # A list that was cut off may lack some of its members.
@@ -51,7 +54,7 @@ def read_set(reply: str, names: Names, is_cut: bool = False) -> list[Chosen] | N
 
 
 def _lists(text: str, mentions: list[Mention]) -> Iterator[list[Mention]]:
-    """Group the options that are named in one breath, as in "anger, fear and sadness"."""
+    """Group the options that are listed together, as in "anger, fear and sadness"."""
     members: list[Mention] = []
     for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
         members.append(mention)
@@ -61,9 +64,10 @@ def _lists(text: str, mentions: list[Mention]) -> Iterator[list[Mention]]:
 
 
 def _is_chosen(text: str, members: list[Mention]) -> bool:
+    """Whether the reply says that these options, which are listed together, apply."""
     whole = members[0]._replace(end=members[-1].end)
-    place = Place(text, whole)
-    before, after = place.before, place.after
+    candidate = Candidate(text, whole)
+    before, after = candidate.before, candidate.after
     near = text[max(0, whole.start - 16) : whole.start]
     if wording.AFFIRMED.match(after) or wording.TICKED.search(near):
         return True
@@ -74,5 +78,5 @@ def _is_chosen(text: str, members: list[Mention]) -> bool:
     if wording.ABSENT_HEADING.search(text, max(0, whole.start - REACH), whole.start):
         return False
     is_entry = wording.BEFORE_ENTRY.search(before) and wording.AFTER_ENTRY.match(after)
-    is_in_passing = breaks_off(text) and not place.is_first
-    return bool(is_entry or (stance_of(place, question="") and not is_in_passing))
+    is_in_passing = breaks_off(text) and not candidate.is_first
+    return bool(is_entry or (stance_of(candidate, question="") and not is_in_passing))

@@ -1,4 +1,4 @@
-"""Say how firmly each mention of an option chooses it."""
+"""Give each mention of an option its stance: how firmly the reply chooses that option there."""
 
 import re
 from collections.abc import Sequence
@@ -8,11 +8,13 @@ from itertools import pairwise, zip_longest
 from emoeval.scoring.options import wording
 from emoeval.scoring.options.mentions import Mention
 
-# How far around a mention its wording is read. This keeps the reader's time linear.
+# How many characters are read on each side of a mention. This keeps the reader's time linear.
 REACH = 240
 
 
 class Stance(IntEnum):
+    """From the weakest to the firmest, each with examples."""
+
     PASSING = 0  # "the surprise party", "not sad", "her brother is angry"
     STATED = 1  # "She sounds sad.", "This fits (C)."
     FAVOURED = 2  # "If so, the answer is C.", or an entry of a list: "C. sad: this is the best."
@@ -22,10 +24,10 @@ class Stance(IntEnum):
     ANNOUNCED = 6  # "Answer: C", "So C is the best.", or "C" as the last sentence
 
 
-class Place:
+class Candidate:
     """A mention, and the words around it."""
 
-    stance = Stance.PASSING  # until `find_candidates` has weighed the place
+    stance = Stance.PASSING  # until `find_candidates` sets it
 
     def __init__(self, text: str, mention: Mention, following: Mention | None = None) -> None:
         self.mention = mention
@@ -35,8 +37,8 @@ class Place:
         self.words = text[mention.start : mention.end]
         self.after = text[mention.end : mention.end + REACH]
         self.line_before = self.before.rpartition("\n")[2]
-        self.is_first = not text[: mention.start - len(self.before)].strip()
-        self.is_last = not self.after.strip(" *.!\n")
+        self.is_first = not text[: mention.start - len(self.before)].strip()  # first sentence
+        self.is_last = not self.after.strip(" *.!\n")  # no word follows
         self.opens_sentence = bool(wording.STARTS_SENTENCE.match(self.line_before))
         self.opens_line = self.opens_sentence and near.removesuffix(self.line_before)[-1:] in "\n"
         rest_of_line = self.after.partition("\n")[0]
@@ -47,22 +49,21 @@ class Place:
 
     @property
     def is_label(self) -> bool:
-        """Whether a letter heads what follows, as in "(c) Ask her", unlike "Option C asks her"."""
+        """Whether the mention is a letter used as in "(c) Ask her", not "Option C asks her"."""
         is_named = wording.NAMES_OPTION.search(self.line_before)
         return self.mention.is_letter and self.mention.unmistakable and not is_named
 
     @property
-    def is_parting_word(self) -> bool:
+    def closes_on_a_thing(self) -> bool:
         """Whether a finished reply closes by naming a thing, as in "It is played on a lute."
 
-        The name of a thing needs no verb to state it, unlike a letter or an everyday word.
+        Such a name counts as stated with no verb before it. A letter or a feeling does not.
         """
         is_thing = not (self.mention.is_letter or self.mention.is_everyday_word)
+        if self.is_first and self.is_last:
+            return is_thing
         is_conclusion = self.is_first or self.is_last or wording.CONCLUDES.search(self.before)
-        is_curt = self.is_first and self.is_last
-        return bool(
-            is_thing and is_conclusion and (is_curt or wording.ENDS_REPLY.match(self.after))
-        )
+        return bool(is_thing and is_conclusion and wording.ENDS_REPLY.match(self.after))
 
     @property
     def is_hedged(self) -> bool:
@@ -79,17 +80,19 @@ def is_withdrawn(before: str) -> bool:
     return bool(wording.NEGATES.search(clause) or wording.SIDE_ANSWER.search(clause))
 
 
-def stance_of(place: Place, question: str) -> Stance:
+def stance_of(candidate: Candidate, question: str) -> Stance:
     """How firmly the words around a mention choose its option. The first rule that fits decides."""
-    mention, before, after = place.mention, place.before, place.after
+    mention, before, after = candidate.mention, candidate.before, candidate.after
     if wording.DENIED.match(after) or (wording.ASKS.match(after) and not mention.unmistakable):
         return Stance.PASSING
-    if ":" in before and wording.SURVEYS.search(before) and (place.opens_line or not place.is_last):
+    follows_lead_in = ":" in before and wording.SURVEYS.search(before)  # "Let's weigh each: A"
+    if follows_lead_in and (candidate.opens_line or not candidate.is_last):
         return Stance.PASSING
-    if place.opens_sentence and place.is_last:
+    if candidate.opens_sentence and candidate.is_last:
         return Stance.ANNOUNCED
-    is_whole = mention.unmistakable or wording.ENDS_PHRASE.match(after)
-    cue = wording.CHOOSES.search(before) if is_whole else None
+    # "Surprise" in "a surprise party" is not a complete phrase.
+    is_complete = mention.unmistakable or wording.ENDS_PHRASE.match(after)
+    cue = wording.CHOOSES.search(before) if is_complete else None
     if (cue and cue["negated"]) or is_withdrawn(before[: cue.start()] if cue else before):
         return Stance.PASSING
     if cue:
@@ -97,27 +100,27 @@ def stance_of(place: Place, question: str) -> Stance:
     if praise := wording.PRAISED.match(after):
         is_sole = wording.SINGLES_OUT.search(praise[0])
         return _as_chosen(before, Stance.PREFERRED if is_sole else Stance.FAVOURED)
-    by_position = Stance.OPENING if place.is_first else Stance.FAVOURED
-    if judgement := _judgement(place):
+    by_position = Stance.OPENING if candidate.is_first else Stance.FAVOURED
+    if judgement := _judgement(candidate):
         return Stance.PASSING if judgement["against"] else _as_chosen(before, by_position)
-    if place.opens_sentence and wording.ENDS_SENTENCE.match(after):
-        return Stance.PREFERRED if place.fills_line else by_position
-    is_heading = place.opens_sentence or before.rstrip(" *").endswith(":")
-    if place.is_first and is_heading and (place.is_label or wording.PAUSES.match(after)):
+    if candidate.opens_sentence and wording.ENDS_SENTENCE.match(after):
+        return Stance.PREFERRED if candidate.fills_line else by_position
+    is_heading = candidate.opens_sentence or before.rstrip(" *").endswith(":")
+    if candidate.is_first and is_heading and (candidate.is_label or wording.PAUSES.match(after)):
         return Stance.OPENING
-    if not (is_whole or place.is_parting_word) or not _is_stated(place, question):
+    if not (is_complete or candidate.closes_on_a_thing) or not _is_stated(candidate, question):
         return Stance.PASSING
-    if wording.CONCLUDES.search(before) or (mention.unmistakable and place.is_last):
+    if wording.CONCLUDES.search(before) or (mention.unmistakable and candidate.is_last):
         return Stance.CONCLUDED
     return Stance.PASSING if mention.option is None else Stance.STATED
 
 
-def _judgement(place: Place) -> re.Match[str] | None:
+def _judgement(candidate: Candidate) -> re.Match[str] | None:
     """A judgement later in the option's line, as in "(c) Ask her. This is not the best step"."""
-    judgement = wording.JUDGES.search(place.comment) if place.mention.unmistakable else None
+    judgement = wording.JUDGES.search(candidate.comment) if candidate.mention.unmistakable else None
     if not judgement:
         return None
-    *earlier, clause = wording.CHANGES_SUBJECT.split(place.comment[: judgement.start()])
+    *earlier, clause = wording.CHANGES_SUBJECT.split(candidate.comment[: judgement.start()])
     return judgement if not earlier or wording.POINTS_BACK.search(clause) else None
 
 
@@ -129,23 +132,23 @@ def _as_chosen(before: str, otherwise: Stance) -> Stance:
     return Stance.ANNOUNCED if is_final else otherwise
 
 
-def _is_stated(place: Place, question: str) -> bool:
-    """Whether the reply says, of the person in question, that the option holds."""
-    before, after = place.before, place.after
-    if wording.ASKS.match(after) or (wording.SUPPOSES.search(before) and not place.is_last):
+def _is_stated(candidate: Candidate, question: str) -> bool:
+    """Whether the reply says that the option is true of the person whom `question` is about."""
+    mention, before, after = candidate.mention, candidate.before, candidate.after
+    if wording.ASKS.match(after) or (wording.SUPPOSES.search(before) and not candidate.is_last):
         return False
-    if place.is_label and place.mention.end - place.mention.start == 1 and not place.opens_sentence:
+    if candidate.is_label and len(candidate.words) == 1 and not candidate.opens_sentence:
         # In "the area (A) is 3", the letter is a symbol.
         return bool(wording.LEADS_TO_LABEL.search(before) or wording.ENDS_CLAIM.match(after))
-    if place.mention.unmistakable:
+    if mention.unmistakable:
         # An option that heads its sentence is only being discussed, unless it is found to fit.
-        is_subject = wording.STARTS_SENTENCE.match(before) and not place.is_label
-        if place.is_first and not place.mention.is_letter and wording.SAYS_IS.search(place.words):
+        is_subject = wording.STARTS_SENTENCE.match(before) and not candidate.is_label
+        if candidate.is_first and not mention.is_letter and wording.SAYS_IS.search(candidate.words):
             return True  # the option is a claim, and the reply opens by making it
         return not is_subject or bool(wording.FITS.match(after))
-    if place.mention.is_letter and not wording.ENDS_CLAIM.match(after):
+    if mention.is_letter and not wording.ENDS_CLAIM.match(after):
         return False
-    if not (place.is_parting_word or wording.STATES.search(before)):
+    if not (candidate.closes_on_a_thing or wording.STATES.search(before)):
         return False
     if wording.CONTRASTS.match(after):
         return False
@@ -154,20 +157,20 @@ def _is_stated(place: Place, question: str) -> bool:
         return False
     # A guess in the middle of a reply is only a step towards its answer.
     goes_on = wording.SENTENCE_BREAK.search(after.rstrip(" *.!\n"))
-    return place.is_first or not (goes_on and place.is_hedged)
+    return candidate.is_first or not (goes_on and candidate.is_hedged)
 
 
-def _list_entries(text: str, places: Sequence[Place]) -> set[Place]:
-    """Options that head entries in their own order: a walk through them, and no choice."""
+def _list_entries(text: str, candidates: Sequence[Candidate]) -> set[Candidate]:
+    """The mentions that only head the entries of a list, as in "A. sad: … B. calm: …"."""
 
-    def heads_entry(place: Place) -> bool:
-        mention = place.mention
-        runs_on = place.before.rstrip(" *").endswith(",") and place.after.startswith(".")
-        is_heading = place.opens_line or (mention.is_letter and (place.opens_sentence or runs_on))
-        return is_heading and mention.option is not None
+    def heads_entry(candidate: Candidate) -> bool:
+        mention = candidate.mention
+        runs_on = candidate.before.rstrip(" *").endswith(",") and candidate.after.startswith(".")
+        is_list_letter = mention.is_letter and (candidate.opens_sentence or runs_on)
+        return (candidate.opens_line or is_list_letter) and mention.option is not None
 
     listed = set()
-    for first, second in pairwise(filter(heads_entry, places)):
+    for first, second in pairwise(filter(heads_entry, candidates)):
         step = (second.option or 0) - (first.option or 0)
         if step <= 0 or wording.CHOOSES.search(second.before):
             continue
@@ -180,16 +183,16 @@ def _list_entries(text: str, places: Sequence[Place]) -> set[Place]:
     return listed
 
 
-def find_candidates(text: str, mentions: Sequence[Mention], question: str) -> list[Place]:
+def find_candidates(text: str, mentions: Sequence[Mention], question: str) -> list[Candidate]:
     """Every mention with its stance. An entry of a list counts only if the reply praises it."""
-    places = [Place(text, *pair) for pair in zip_longest(mentions, mentions[1:])]
-    listed = _list_entries(text, places)
-    for place in places:
-        place.stance = stance_of(place, question)
-        if place.stance and place in listed:
-            if _judgement(place) or wording.PRAISED.match(place.after):
-                place.stance = Stance.FAVOURED
+    candidates = [Candidate(text, *pair) for pair in zip_longest(mentions, mentions[1:])]
+    listed = _list_entries(text, candidates)
+    for candidate in candidates:
+        candidate.stance = stance_of(candidate, question)
+        if candidate.stance and candidate in listed:
+            if _judgement(candidate) or wording.PRAISED.match(candidate.after):
+                candidate.stance = Stance.FAVOURED
             else:
-                fits = wording.FITS.match(place.comment)
-                place.stance = Stance.STATED if fits else Stance.PASSING
-    return places
+                fits = wording.FITS.match(candidate.comment)
+                candidate.stance = Stance.STATED if fits else Stance.PASSING
+    return candidates

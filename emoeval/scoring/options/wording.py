@@ -1,7 +1,8 @@
-"""The words around an option that say whether it is chosen, in the languages of our packs.
+"""Regular expressions for the words around an option, which tell whether a reply chooses it.
 
-`unify_markup` makes every bracket, quotation mark and tag a *, so that one pattern reads them all.
-The patterns read its text. A pattern for the words before an option ends in \\Z.
+They cover the languages of the public packs. All of them read text that `unify_markup` has
+normalised, in which each bracket, quotation mark and tag has become `*`. A pattern that ends in
+\\Z is searched in the text before a mention. Most others are matched on the text after it.
 """
 
 import re
@@ -25,7 +26,7 @@ _ASIDE = re.compile(r"(?<= [A-Z]), which [^,.\n]{1,120}+,(?= is )")
 
 
 def unify_markup(text: str) -> str:
-    """The text with ASCII punctuation, and with `MARK` for each character of markup."""
+    """The text at the same length, with ASCII punctuation and `MARK` in place of markup."""
     closed = {name for slash, name, _ in _TAG.findall(text) if slash}
 
     def untagged(tag: re.Match[str]) -> str:
@@ -51,6 +52,7 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE)
 
 
+# Lists of words, from which the patterns below are built.
 _OPTION = _any(
     "options? choices? letter answer caption sentence opción buchstabe विकल्प الخيار", "选项 選項"
 )
@@ -105,47 +107,52 @@ _BAD = _any(
     r"incorrect\w? wrong unlikely(?!~that) inappropriate ruled~out eliminated excluded falsch",
     "错误 排除",
 )
-_HAN = r"[\u4e00-\u9fff]"
-_GAP = rf"(?:[\s*:=,>-]|{_FILLER}|{_OPTION})*+\Z"
+_HAN = r"[\u4e00-\u9fff]"  # a Chinese character
+_GAP = rf"(?:[\s*:=,>-]|{_FILLER}|{_OPTION})*+\Z"  # what may lie between a verb and its option
 
-# A full stop, unless in a number or after a list's; or a line's end, unless the line leads on.
+# A full stop, but not that of "2.5" or of a list's "1."; or a line's end, but not after a colon.
 SENTENCE_BREAK = _pattern(
     r"[.!?](?<!\n\d\.)(?!(?<=\d\.)\d)|\n(?<=[^\s:*]\n)|[ *](?<=[^\s:*].)[ *]*+\n"
 )
 CLAUSE_BREAK = _pattern(rf"[,;](?! such as)|{_BUT}|{_any('so therefore thus', '所以 因此')}")
-# Between two mentions that are said in one breath.
+# The text between two mentions that belong together, as in "B or C".
 JOINS = _pattern(rf"(?:[ *,/|&]|{_AND_OR}|{_OPTION}){{1,24}}")
 
 # What shows that a lone character is an option's letter, and what shows that it is not.
-NAMES_OPTION = _pattern(rf"(?!answer){_OPTION}[ *]*+\Z")
+NAMES_OPTION = _pattern(rf"(?!answer){_OPTION}[ *]*+\Z")  # "option C"
 ENDS_ON_LETTER = _pattern(r"\b(?:(?:option|choice|letter)s? +\w|answer is (?-i:A))\Z")
-AFTER_LETTER = _pattern(" ++" + _any("because since as is would seems fits and or"))
+AFTER_LETTER = _pattern(" ++" + _any("because since as is would seems fits and or"))  # "A because"
+# "speaker B", "e.g" or "4 J"
 LETTERED_THING = _pattern(
     _any("speaker person character friend student team group plan type grade vitamin")
     + r" \Z|(?:\b[a-z]\.|N/|\d ?|[°^]|\b[a-z]\*)\Z"
 )
 IN_FORMULA = _pattern(r"\.[a-z]\.|-[a-z]|\*[a-z\d][*,]|[ *]*+[=+^×](?! ?[a-z]{3})")
 
-# What leads up to an option, from the firmest to the loosest.
+# The words before an option that choose or state it, from the firmest to the weakest.
 _HEADING = rf"(?:{_ANSWER}|{_FEELING})(?:[ *]label)?(?:[ *]*+[:=]|\*)|(?<![^\n])A:(?! *\n)"
-# "Choice B is joy" only says what B is.
+# "My choice is" chooses an option, but "Choice B is joy" only says what B is.
 _THE_OPTION = r"\b(?:choice|the option)\b(?![ *]++[a-z]\b)|选择"
 _NOT_TO = rf"{_NOT}(?: (?:seem|appear|to|\w+ly))* ?(?:应该|可能|会)?"
-ANNOUNCES = _pattern(rf"{_ANSWER}|{_HEADING}|故")
+ANNOUNCES = _pattern(rf"{_ANSWER}|{_HEADING}|故")  # "Answer:", "The verdict"
+# "I pick", "The best option is". The group `negated` catches "The answer can't be".
 CHOOSES = _pattern(
     rf"(?:{_HEADING}|{_PICKS}|best (?:\w+ )?(?:as|by|with)|\b(?:option|feel|be):"
     rf"|(?:{_ANSWER}|{_BEST}|{_THE_OPTION})[^.;!?\n]*?(?P<negated>{_NOT_TO})?(?:{_IS}|:)){_GAP}"
 )
 CONCLUDES = _pattern(_THEREFORE)
-CORRECTS = _pattern(r"(?:\bnot|不是)[ *]*+\Z")
+CORRECTS = _pattern(r"(?:\bnot|不是)[ *]*+\Z")  # the "not" of "not joy, sadness"
+# "She is", "He sounds", "a feeling of"
 STATES = _pattern(
     rf"(?:{_IS}|{_APPEARS}|{_SEEMS}|{_THEREFORE}|but|maybe|[:→]|\A|(?:\bnot|不是)[ *]*+\w++\**+,)"
     rf"(?:[ *]++(?:\w+ ){{1,2}}(?:or|and) )?{_GAP}"
     # In Arabic, Devanagari and Ethiopic, a verb may follow its object or be left out.
     r"|[\u0600-\u06ff\u0900-\u097f\u1200-\u137f][ *,]*+\Z"
 )
+# "This fits" or "That leaves", before a letter such as "(C)"
 LEADS_TO_LABEL = _pattern(rf"{STATES.pattern}|(?:{_BECAUSE}|{_FITS}|leaves|{_HAN}){_GAP}")
 SAYS_OUTRIGHT = _pattern(rf"(?!step)[^:]*(?:would (?:\w+ )*be|{_APPEARS}|say|should|应该){_GAP}")
+# Nothing but a bullet, a number or "Option" comes before the mention.
 STARTS_SENTENCE = _pattern(rf"(?:[\s*•+-]|\d\d?[.*]|{_OPTION})*+(?:an? )?\Z")
 
 # What turns an option down, only supposes it, or says it of somebody else.
@@ -168,7 +175,7 @@ HEDGES = _pattern(
     + f"|{_any('possibly perhaps maybe potentially', '(?<![最很有])可能 也许 或许')}"
     + r".{,40}\Z"
 )
-# What makes "answer" or "emotion" something other than the answer.
+# A word that makes the heading after it a side remark, as in "secondary emotion:".
 SIDE_ANSWER = _pattern(
     _any(
         "secondary second next alternative other another possible surface apparent word"
@@ -177,7 +184,7 @@ SIDE_ANSWER = _pattern(
     )
     + r"[ *-]?\Z"
 )
-# What leads in to a walk through the options, as in "Let's weigh each:".
+# The lead-in to a list of all the options, as in "Let's weigh each:".
 SURVEYS = _pattern(
     _any(
         r"let's let~(?:us|me) each options choices possibilities possible~\w+s",
@@ -192,13 +199,14 @@ _RELATIVE = _any(
 )
 _WHOSE = r"(?:\b(?:his|her|their|my|your|other|\w+'s) (?:\w+ )?|[他她我的]|the (?=listener))"
 _REPORTED = r"(?:thinks|knows|believes|fears|because) (?:that )?(?:s?he|they)|sa(?:ys|id),? \*I"
+# "Her brother is", "She thinks that he feels"
 SOMEBODY_ELSE = _pattern(
     rf"(?:{_WHOSE}(?P<who>{_RELATIVE})|{_REPORTED}|\belse|别人|对方)"
     rf"(?: \w++){{,2}}? ?(?:{_IS}|{_APPEARS}|am|were|felt|很){_GAP}"
 )
 
 # What follows an option.
-ASKS = _pattern(r"[^.!?,\n]*+\?")
+ASKS = _pattern(r"[^.!?,\n]*+\?")  # the clause ends in a question mark
 _AUXILIARY = _any(
     "is are does do would may might can could should be seems? ist es also clearly",
     "可能 可以 显然 似乎 [也并都是项]",
@@ -207,10 +215,12 @@ _DENIAL = _any(
     r"(?<=[a-z]~)(?:not|less|too|nicht) (?-i:is|are|does|do|would)n't cannot or~not नहीं",
     "不(?:是|正确|对|合适|太|符合|一定)",
 )
+# "is not", "is wrong", ": no", or a number such as ": 20%"
 DENIED = _pattern(
     r"[ *,]*+(?:[:=?-][ *]*+(?:(?:no|false)[ *]*+(?:[.,;!\n]|\Z)|\d++(?:\.\d++)?+ ?(?:%|[,*\n]|\Z))"
     rf"|[:-]?[ *]*+(?:{_AUXILIARY} ?)*+(?:{_DENIAL}|{_BAD}))"
 )
+# "is the best", "seems the most likely"
 PRAISED = _pattern(
     rf"(?:[.!]\*)?[ *,]*+(?:(?:{_IS}|"
     + _any(
@@ -232,6 +242,7 @@ CHANGES_SUBJECT = _pattern(rf"{_BECAUSE}|[.;](?!\*)|{_THE_REST}")
 POINTS_BACK = _pattern(_any("this that it which", "这"))
 # Several options may each be "correct", but only one is "the" answer or the best.
 SINGLES_OUT = _pattern(r"\b(?:the|my|best|most)\b|最|答案")
+# "fits the scene", or a sentence that is followed by "The other options…"
 FITS = _pattern(
     rf"(?:[.!]\*)?(?:(?!{_NOT})[^.;])*?{_FITS}(?![^.]*{_BUT})"
     rf"|(?:(?!{_NOT})[^.])*+\.\s*+(?:the )?{_THE_REST}"
@@ -241,10 +252,11 @@ CONTRASTS = _pattern(
     rf"[^.;]{{,40}}?[.;]? ?{_BUT}[^.]{{,24}}?(?:\b(?:s?he|they) |[他她])(?:\w+ )??"
     rf"(?:{_APPEARS}|is really|is actually)(?! not)"
 )
+# The mention is at, or near, the end of the reply, of a claim, or of a sentence.
 ENDS_REPLY = _pattern(r"(?:[^.!?\n]*+[.!]|\*)[\s*]*+\Z")
 ENDS_CLAIM = _pattern(rf"[ *]*+(?:[.:!\n]|\Z|,? ?(?:{_BECAUSE}|given|which))")
 ENDS_SENTENCE = _pattern(rf"[ *]*+(?:{_IS}[ *]*+)?(?:[.!\n]|\Z)")
-PAUSES = _pattern(r"[ *]*+[.,:;!\n-]|\*\*| \*")
+PAUSES = _pattern(r"[ *]*+[.,:;!\n-]|\*\*| \*")  # punctuation follows at once
 # A name that runs on into another word is about something else, as in "a surprise party".
 ENDS_PHRASE = _pattern(
     r"[ *]*+(?:[^a-z ]|\Z|"
@@ -256,9 +268,9 @@ ENDS_PHRASE = _pattern(
     + ")"
 )
 
-# What may follow a verdict.
+# What shows whether a reply is finished, and whether it stands by its answer.
 FINISHED = _pattern(r"(?:(?<!\n\d)[.!?]|(?<![:*])\*)[ *]*+\Z")
-TURNS = _pattern(rf"[ *]*+[.,][\s*]*+{_BUT}")
+GOES_ON_WITH_BUT = _pattern(rf"[ *]*+[.,][\s*]*+{_BUT}")
 RECONSIDERS = _pattern(
     r"(?:\A|[.!?\n]|\bbut )[ *]*+"
     + _any(
@@ -275,7 +287,7 @@ TAKES_BACK = _pattern(
 )
 NEXT_QUESTION = _pattern(r"\n[ *]*+(?:Q|Question|问题)(?: ?\d++)?[ *]*+:")
 
-# Where a reply may list several options.
+# For items where a reply may list several options.
 OPENS_ANSWER = _pattern(
     rf"(?:^|[.*] ?)[ *]*+(?:final )?(?:{_ANSWER}|{_FEELING}|labels|answers|feelings)"
     r"(?: present| shown)?[ *]*+[:=]|\n[ *]*+(?:final )?(?:answers?|labels|emotions)[ *]*+[:=]"
@@ -287,23 +299,25 @@ NONE_APPLIES = _pattern(
 _ALSO = _any("also plus as~well~as some with to~a~lesser~(?:extent|degree)")
 LISTS = _pattern(rf"(?:[ *,;/|&+]|{_AND_OR}|{_ALSO}){{1,24}}")
 EITHER = _pattern(_any("or maybe perhaps possibly oder o", "或 还是"))
-# An entry in a list, beside others that may be no option; or one that opens a line.
+# The text before an entry of a list: a bullet, earlier entries, or "a mix of".
 BEFORE_ENTRY = _pattern(
     r"(?:\A|[:\n])(?:[\s*•+-]|\d\d?[.*])*+(?:\w++(?: \w++)?[ *]*+,[ *]*+)*+(?:and )?\Z"
     rf"|(?:{_IS}|{_APPEARS}|{_SEEMS}) (?:both|\w++ and)[ *]++\Z"
     rf"|{_any('mix mixture blend combination')} of \Z"
 )
 AFTER_ENTRY = _pattern(r"[ *]*+(?:[,.;:!\n-]|and\b|\Z)| ?\*")
+# "joy: yes", "joy ✓" or "joy: 0.8"
 AFFIRMED = _pattern(
     r"[ *]*+(?:[✅✓✔]|[:=|][ *]*+(?:yes|true|present|1(?:\.0)?|0\.[5-9]\d*+)[ *]*+"
     r"(?:[.,;|\n-](?!\d)|\Z))"
 )
 ABSENT = _pattern(r"[ *]*+(?:[❌✗✘]|(?:[:=|-]|is|are)[ *]*+(?:absent|no\b|not\b|none\b|missing))")
-# What ticks an entry from before it: a box, which is `*x*` or `* *` by now, or a phrase.
+# A tick or a box before an entry. `unify_markup` has turned `[x]` into `*x*`.
 TICKED = _pattern(r"(?:\*x\*|[✅✓✔☑]|not only|but also)[ *]*+\Z")
 UNTICKED = _pattern(r"(?:(?:\A|[-\n]) ?\* \* |[❌✗✘☐] ?)\**+\Z")
 # A sentence's end, or a new line that is no entry of a list.
 ENDS_LIST = _pattern(r"(?<!\n\d)[.!?] |\n(?![ *]*+(?:[•+-]|\d\d?[.*])|[ *]*+\w++[ *]*+(?:\n|\Z))")
+# A heading such as "Not present:", and any list under it
 ABSENT_HEADING = _pattern(
     r"(?:absent|missing|rejected|excluded|ruled out|\b(?:not|no)\b[\w ]{,24}+)[ *]*+:"
     r"(?:[^:\n]*+|(?:\n[ *]*+(?:[•+-][^\n]*+)?)++)\Z"
