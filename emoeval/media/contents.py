@@ -2,20 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from emoeval.media.decoding import (
     BadMedia,
+    OpenClip,
     cached_by_file,
-    container_name,
-    decoded_frames,
     file_start,
     is_picture,
-    is_timed_by_decoding,
     opened,
     opened_picture,
     seconds,
-    tracks,
 )
 
 MediaKind = Literal["video", "audio", "image"]
@@ -47,11 +44,10 @@ def contents(path: Path) -> MediaContents:
     # A recorder may open a track and write nothing to it, so only tracks with a packet count.
     filled: set[str] = set()
     with opened(path) as clip:
-        declared = tracks(clip)
-        for packet in clip.demux(declared) if declared else ():
+        for packet in clip.container.demux(clip.tracks) if clip.tracks else ():
             if packet.size:
                 filled.add(packet.stream.type)
-            if len(filled) == len(declared):
+            if len(filled) == len(clip.tracks):
                 break
     if not filled:
         raise BadMedia(path, "is empty, with no picture or sound")
@@ -70,22 +66,20 @@ def clip_span(path: Path) -> TimeSpan:
     """
     start, end = float("inf"), float("-inf")
     with opened(path) as clip:
-        by_decoding = is_timed_by_decoding(clip)
-        for packet in clip.demux(tracks(clip)):
-            stamp = packet.dts if by_decoding else packet.pts
+        for packet in clip.container.demux(clip.tracks):
+            stamp = clip.stamp(packet)
             if stamp is not None and not packet.is_discard:
                 start = min(start, seconds(stamp, packet))
                 end = max(end, seconds(stamp + (packet.duration or 0), packet))
     return TimeSpan(start, end) if start <= end else TimeSpan(0, 0)
 
 
-def stated_seconds(path: Path, clip: Any) -> float:
+def stated_seconds(clip: OpenClip) -> float:
     """The length that the file states, or 0 where FFmpeg would only guess the length."""
-    container = container_name(clip)
-    if container in ("mov", "matroska", "flac"):
-        return float(clip.duration or 0) / 10**6
-    if container == "mp3" and (stated := _MP3_FRAME_COUNT.search(path.read_bytes())):
-        rate: int = clip.streams.audio[0].sample_rate or 1
+    if clip.format in ("mov", "matroska", "flac"):
+        return clip.duration
+    if clip.format == "mp3" and (stated := _MP3_FRAME_COUNT.search(clip.path.read_bytes())):
+        rate: int = clip.audio.sample_rate or 1
         samples_a_frame = 1152 if rate >= 32_000 else 576
         return int.from_bytes(stated[1]) * samples_a_frame / rate
     return 0
@@ -102,10 +96,10 @@ def check_whole(path: Path) -> None:
             picture.load()
         return
     with opened(path) as clip:
-        if _lacks_bytes(path) or _ends_early(path, clip):
+        if _lacks_bytes(path) or _ends_early(clip):
             raise BadMedia(path, "is cut short")
     with opened(path) as clip:
-        next(decoded_frames(path, clip.demux(tracks(clip))), None)  # raises if none is good
+        next(clip.frames(*clip.tracks), None)  # raises if none is good
 
 
 def _lacks_bytes(path: Path) -> bool:
@@ -115,12 +109,12 @@ def _lacks_bytes(path: Path) -> bool:
     return start.startswith(b"RIFF") and path.stat().st_size < stated < _UNKNOWN_RIFF_SIZE
 
 
-def _ends_early(path: Path, clip: Any) -> bool:
+def _ends_early(clip: OpenClip) -> bool:
     """Whether the clip's packets end well before the length that it states."""
-    if not (stated := stated_seconds(path, clip)):
+    if not (stated := stated_seconds(clip)):
         return False
     end = 0.0
-    for packet in clip.demux():
+    for packet in clip.container.demux():
         if packet.is_corrupt:  # the file ends inside the packet
             return True
         if packet.pts is not None:

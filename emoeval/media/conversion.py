@@ -17,16 +17,7 @@ from av.bitstream import BitStreamFilterContext
 from av.container import OutputContainer
 
 from emoeval.media.contents import UNNOTICED_GAP, clip_span
-from emoeval.media.decoding import (
-    BadMedia,
-    codec_name,
-    container_name,
-    decoded_frames,
-    is_timed_by_decoding,
-    opened,
-    seconds,
-    track_of,
-)
+from emoeval.media.decoding import BadMedia, OpenClip, codec_name, opened, seconds
 from emoeval.media.frames import as_shown, is_stored_as_shown
 from emoeval.media.mixing import mono, pieces
 
@@ -57,14 +48,14 @@ _COPIED_PICTURES = {
     ("webm", "vp9"): "null",
 }
 
-# Adds a copy of the source's track to the output, and returns the packets to write there.
-_AddTrack = Callable[[Path, Any, OutputContainer], Iterator[Any]]
+# Adds one of the clip's tracks to the output, and returns the packets to write there.
+_AddTrack = Callable[[OpenClip, OutputContainer], Iterator[Any]]
 
 
 def write_bare_clip(source: Path, target: Path) -> None:
     """A copy with no metadata: in the clip's own kind of container, or else in an MP4."""
     with opened(source) as clip:
-        container = "webm" if source.suffix.lower() == ".webm" else container_name(clip)
+        container = "webm" if source.suffix.lower() == ".webm" else clip.format
     if container in _SOUND_CODECS:
         with suppress(BadMedia):  # the picture cannot be copied
             _rewrite(source, target, container, _add_copied_picture, _add_sound)
@@ -80,7 +71,7 @@ def write_for_browsers(source: Path, target: Path) -> None:
 def write_with_sound(source: Path, target: Path, wav: bytes) -> None:
     """The clip's picture in an MP4, with this 16-bit mono sound. Empty bytes give no sound."""
 
-    def add_wav(source: Path, track: Any, output: OutputContainer) -> Iterator[Any]:
+    def add_wav(clip: OpenClip, output: OutputContainer) -> Iterator[Any]:
         with wave.open(BytesIO(wav)) as file:
             samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
             encoder = output.add_stream("aac", file.getframerate(), layout="mono")
@@ -115,33 +106,31 @@ def _rewrite(
         av.open(str(target), "w", container, container_options=options) as output,
     ):
         packets_by_track = []
-        if picture := track_of(clip, "video"):
-            packets_by_track.append(add_picture(source, picture, output))
-        if add_sound and (sound := track_of(clip, "audio")):
-            packets_by_track.append(add_sound(source, sound, output))
+        if clip.video:
+            packets_by_track.append(add_picture(clip, output))
+        if add_sound and clip.audio:
+            packets_by_track.append(add_sound(clip, output))
         for packet in heapq.merge(*packets_by_track, key=lambda each: seconds(each.dts or 0, each)):
             output.mux(packet)
 
 
 def _first_frame(path: Path) -> Any:
     with opened(path) as clip:
-        for frame in decoded_frames(path, clip.demux(track_of(clip, "video"))):
+        for frame in clip.frames(clip.video):
             return frame
         raise ValueError("no frame can be decoded")
 
 
-def _add_sound(
-    source: Path, track: Any, output: OutputContainer, keep_stereo: bool = True
-) -> Iterator[Any]:
+def _add_sound(clip: OpenClip, output: OutputContainer, keep_stereo: bool = True) -> Iterator[Any]:
     """Any sound but stereo is mixed into one channel."""
-    if not track.codec_context:
+    if not clip.audio.codec_context:
         raise ValueError("FFmpeg does not know the codec of the sound")
     container = output.format.name
-    rate = track.sample_rate if container in ("wav", "flac") else _SAMPLE_RATE
-    if keep_stereo and track.layout.nb_channels == 2:
-        layout, sound = "stereo", (piece.channels for piece in pieces(source, rate, "stereo"))
+    rate = clip.audio.sample_rate if container in ("wav", "flac") else _SAMPLE_RATE
+    if keep_stereo and clip.audio.layout.nb_channels == 2:
+        layout, sound = "stereo", (piece.channels for piece in pieces(clip.path, rate, "stereo"))
     else:
-        layout, sound = "mono", (levels[None] for levels in mono(source, rate))
+        layout, sound = "mono", (levels[None] for levels in mono(clip.path, rate))
     encoder = output.add_stream(_SOUND_CODECS[container], rate, layout=layout)
     return _encoded_sound(sound, encoder)
 
@@ -158,53 +147,52 @@ def _encoded_sound(sound: Iterator[Any], encoder: Any) -> Iterator[Any]:
     yield from encoder.encode()
 
 
-def _add_copied_picture(source: Path, track: Any, output: OutputContainer) -> Iterator[Any]:
+def _add_copied_picture(clip: OpenClip, output: OutputContainer) -> Iterator[Any]:
     """Copying is far quicker than encoding. Raises BadMedia if the track must be encoded."""
+    track, first = clip.video, _first_frame(clip.path)
     description = _COPIED_PICTURES.get((output.format.name, codec_name(track)))
-    first = _first_frame(source)
     is_plain = first.format.name == _PIXELS and is_stored_as_shown(first, track)
-    if not (description and is_plain and container_name(track.container) in ("matroska", "mov")):
-        raise BadMedia(source, "has a picture that must be encoded again")
+    if not (description and is_plain and clip.format in ("matroska", "mov")):
+        raise BadMedia(clip.path, "has a picture that must be encoded again")
     copy = output.add_stream_from_template(track, opaque=True)
     if output.format.name == "webm":  # VP8 and VP9 need no header, and a header could hold anything
         copy.codec_context.extradata = None
-    return _copied_packets(source, track, BitStreamFilterContext(description, track, copy), copy)
+    return _copied_packets(clip, BitStreamFilterContext(description, track, copy), copy)
 
 
-def _copied_packets(source: Path, track: Any, unit_filter: Any, copy: Any) -> Iterator[Any]:
-    start = round(clip_span(source).start / seconds(1, track))
-    for packet in track.container.demux(track):
+def _copied_packets(clip: OpenClip, unit_filter: Any, copy: Any) -> Iterator[Any]:
+    start = round(clip_span(clip.path).start / seconds(1, clip.video))
+    for packet in clip.container.demux(clip.video):
         # An editor may trim a clip by only marking the frames that are cut.
         if packet.is_discard or list(packet.iter_sidedata()):
-            raise BadMedia(source, "holds more than its player shows")
+            raise BadMedia(clip.path, "holds more than its player shows")
         for bare in unit_filter.filter(packet if packet.size else None):
             bare.pts = None if bare.pts is None else bare.pts - start
             bare.dts = None if bare.dts is None else bare.dts - start
-            bare.time_base, bare.stream = track.time_base, copy
+            bare.time_base, bare.stream = clip.video.time_base, copy
             yield bare
 
 
 def _add_encoded_picture(
-    source: Path, track: Any, output: OutputContainer, options: dict[str, str] = _H264_OPTIONS
+    clip: OpenClip, output: OutputContainer, options: dict[str, str] = _H264_OPTIONS
 ) -> Iterator[Any]:
     # Only a decoded frame tells whether the clip was filmed sideways.
-    first = _upright(_first_frame(source), track)
-    encoder = output.add_stream("h264", track.guessed_rate or _FRAME_RATE, options)
+    first = _upright(_first_frame(clip.path), clip.video)
+    encoder = output.add_stream("h264", clip.video.guessed_rate or _FRAME_RATE, options)
     codec = encoder.codec_context
     # H.264 takes no odd size.
     codec.width, codec.height = first.width + first.width % 2, first.height + first.height % 2
     codec.pix_fmt, codec.time_base = _PIXELS, _TICK
     if first.format.name.startswith("yuv"):
         codec.colorspace, codec.color_range = first.colorspace, first.color_range
-    return _encoded_picture(source, track, encoder)
+    return _encoded_picture(clip, encoder)
 
 
-def _encoded_picture(source: Path, track: Any, encoder: Any) -> Iterator[Any]:
+def _encoded_picture(clip: OpenClip, encoder: Any) -> Iterator[Any]:
     seconds_shown = 0.0
-    frames = decoded_frames(source, track.container.demux(track))
-    for ticks, frame in _with_ticks(frames, track.container, clip_span(source).start):
-        seconds_shown = seconds(frame.duration or 0, track)
-        picture = _upright(frame, track)
+    for ticks, frame in _frames_with_ticks(clip):
+        seconds_shown = seconds(frame.duration or 0, clip.video)
+        picture = _upright(frame, clip.video)
         picture.pts, picture.time_base = ticks, _TICK
         picture.pict_type = av.video.frame.PictureType.NONE
         yield from encoder.encode(picture)
@@ -215,14 +203,14 @@ def _encoded_picture(source: Path, track: Any, encoder: Any) -> Iterator[Any]:
     yield from encoder.encode()
 
 
-def _with_ticks(frames: Iterator[Any], clip: Any, start: float) -> Iterator[tuple[int, Any]]:
+def _frames_with_ticks(clip: OpenClip) -> Iterator[tuple[int, Any]]:
     """Each frame with its time in ticks from the clip's start. The times always increase."""
-    by_decoding = is_timed_by_decoding(clip)
+    start = clip_span(clip.path).start
     ticks, step = 0, _TICKS_A_SECOND // _FRAME_RATE
-    for number, frame in enumerate(frames):
-        stamp = frame.dts if by_decoding else frame.pts
+    for number, frame in enumerate(clip.frames(clip.video)):
+        stamp = clip.stamp(frame)
         time = start if stamp is None else seconds(stamp, frame)
-        if number == 0 and (by_decoding or time - start <= UNNOTICED_GAP):
+        if number == 0 and (clip.is_timed_by_decoding or time - start <= UNNOTICED_GAP):
             start = time
         stated = round((time - start) * _TICKS_A_SECOND)
         if number > 0 and stated > ticks:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from emoeval.errors import EmoevalError
 from emoeval.media.contents import media_kind
-from emoeval.media.decoding import cached_by_file, codec_name, container_name, opened, tracks
+from emoeval.media.decoding import cached_by_file, codec_name, opened
 from emoeval.store.disk import file_lock, file_stamp, replacing, writing
 
 # Raise this when a copy is made differently, so that older copies are not served.
@@ -62,12 +62,11 @@ def _browsers_play(path: Path) -> bool:
     if (guess_type(path)[0] or "").startswith("image/"):
         return True
     with opened(path) as clip:
-        container = container_name(clip)
         # `without_metadata` turns an AVI into an MP4 named .avi, which would be served as an AVI.
-        if container == "mov" and path.suffix.lower() not in _MOV_SUFFIXES:
+        if clip.format == "mov" and path.suffix.lower() not in _MOV_SUFFIXES:
             return False
-        for track in tracks(clip):
-            if codec_name(track) not in _PLAYABLE_CODECS.get(container, ()):
+        for track in clip.tracks:
+            if codec_name(track) not in _PLAYABLE_CODECS.get(clip.format, ()):
                 return False
             if track.type == "video" and track.codec_context.pix_fmt not in _PLAYABLE_PIXELS:
                 return False

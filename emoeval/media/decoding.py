@@ -4,7 +4,7 @@ A *track* is a clip's video or audio stream. PyAV and Pillow are slow to import,
 imported on first use.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -36,8 +36,43 @@ class BadMedia(EmoevalError):
         self.fault, self.remedy = fault, remedy
 
 
+class OpenClip:
+    """A clip's container, with the tracks that a player would choose. A track may be None."""
+
+    def __init__(self, path: Path, container: "InputContainer") -> None:
+        self.path, self.container = path, container
+        self.video, self.audio = _track(container, "video"), _track(container, "audio")
+        self.tracks = [track for track in (self.video, self.audio) if track]
+        self.format = container.format.name.partition(",")[0]  # MP4 is "mov", WebM "matroska"
+        self.duration = (container.duration or 0) / 10**6  # seconds; FFmpeg may only guess it
+        # An AVI has only the times to decode frames (dts). FFmpeg's guess at the pts is wrong.
+        self.is_timed_by_decoding = self.format == "avi"
+
+    def stamp(self, timed: Any) -> int | None:
+        """The time stamp of a packet or a frame."""
+        stamp: int | None = timed.dts if self.is_timed_by_decoding else timed.pts
+        return stamp
+
+    def frames(self, *tracks: Any) -> Iterator[Any]:
+        """Skip bad frames, as a player does. If there were too many, raise BadMedia at the end."""
+        from av import FFmpegError
+
+        lost = kept = 0
+        for packet in self.container.demux(*tracks):
+            try:
+                frames = packet.decode()
+            except FFmpegError:
+                lost += 1
+                continue
+            for frame in frames:
+                kept += 1
+                frame.time_base = packet.stream.time_base  # the last frames have no time base
+                yield frame
+        check_loss(self.path, lost, kept)
+
+
 @contextmanager
-def opened(path: Path) -> Iterator["InputContainer"]:
+def opened(path: Path) -> Iterator[OpenClip]:
     """The clip, opened for reading. FFmpeg's errors inside the block are raised as BadMedia."""
     import av
 
@@ -49,25 +84,7 @@ def opened(path: Path) -> Iterator["InputContainer"]:
     lenient: dict[str, Any] = {"metadata_errors": "ignore"} if is_strict else {}
     name = str(path.absolute())
     with _as_bad_media(path), av.open(name, "r", container_options=options, **lenient) as clip:
-        yield clip
-
-
-def decoded_frames(path: Path, packets: Iterable[Any]) -> Iterator[Any]:
-    """Skip bad frames, as a player does. If there were too many, raise BadMedia at the end."""
-    from av import FFmpegError
-
-    lost = kept = 0
-    for packet in packets:
-        try:
-            frames = packet.decode()
-        except FFmpegError:
-            lost += 1
-            continue
-        for frame in frames:
-            kept += 1
-            frame.time_base = packet.stream.time_base  # the last frames have no time base
-            yield frame
-    check_loss(path, lost, kept)
+        yield OpenClip(path, clip)
 
 
 def check_loss(path: Path, lost: int, kept: int) -> None:
@@ -95,37 +112,22 @@ def is_picture(path: Path) -> bool:
     return True
 
 
-def tracks(clip: "InputContainer") -> list[Any]:
-    """The video track and the audio track that a player would choose, if the clip has them."""
-    return [track for kind in ("video", "audio") if (track := track_of(clip, kind))]
-
-
-def container_name(clip: "InputContainer") -> str:
-    """The first of FFmpeg's names for the format: "mov" for an MP4, and "matroska" for a WebM."""
-    return clip.format.name.partition(",")[0]
-
-
 def codec_name(track: Any) -> str:
     """Empty for a codec that FFmpeg does not know."""
     return str(track.codec_context.codec.canonical_name) if track.codec_context else ""
 
 
-def track_of(clip: "InputContainer", kind: str) -> Any:
+def _track(container: "InputContainer", kind: str) -> Any:
     """The default "video" or "audio" track, or else the first, or None. Cover art is left out."""
     from av.stream import Disposition
 
     found = [
         track
-        for track in clip.streams
+        for track in container.streams
         if track.type == kind and not track.disposition & Disposition.attached_pic
     ]
     marked = [track for track in found if track.disposition & Disposition.default]
     return next(iter(marked or found), None)
-
-
-def is_timed_by_decoding(clip: "InputContainer") -> bool:
-    """Whether to use a packet's `dts`. An AVI has no `pts`, and FFmpeg's guess at it is wrong."""
-    return clip.format.name == "avi"
 
 
 def seconds(stamp: int, timed: Any) -> float:

@@ -65,7 +65,7 @@ def whole_video(path: Path, sound: bool) -> bytes:
     from emoeval.media.conversion import write_for_models
 
     with opened(path) as clip:
-        _check_duration(path, (clip.duration or 0) / 10**6)
+        _check_duration(path, clip.duration)
     with TemporaryDirectory() as folder:
         copy = Path(folder, "clip.mp4")
         write_for_models(path, copy, with_sound=sound)

@@ -12,14 +12,7 @@ from PIL import ImageOps
 from PIL.Image import Image
 
 from emoeval.media.contents import TimeSpan
-from emoeval.media.decoding import (
-    BadMedia,
-    decoded_frames,
-    is_timed_by_decoding,
-    opened,
-    seconds,
-    track_of,
-)
+from emoeval.media.decoding import BadMedia, opened, seconds
 
 _MOST_DECODED = 1500  # frames; in a longer clip it is quicker to seek
 _ROUNDING = 0.002  # seconds; WebM and FLV state times in whole milliseconds
@@ -29,10 +22,10 @@ _MOST_STRETCH = 10  # a pixel that is said to be wider or taller than this is a 
 def frames_across(path: Path, count: int, span: TimeSpan | None = None) -> Iterator[Image]:
     """The frame in the middle of each of `count` equal parts of the video, or of `span`."""
     with opened(path) as clip:
-        track, by_decoding = track_of(clip, "video"), is_timed_by_decoding(clip)
+        track = clip.video
         timings = [
-            (packet.dts if by_decoding else packet.pts, packet.duration or 0)
-            for packet in clip.demux(track)
+            (clip.stamp(packet), packet.duration or 0)
+            for packet in clip.container.demux(track)
             if packet.size and not packet.is_discard
         ]
         stamps = sorted({stamp for stamp, _ in timings if stamp is not None})
@@ -47,7 +40,7 @@ def frames_across(path: Path, count: int, span: TimeSpan | None = None) -> Itera
         else:
             wanted = _frame_numbers(range(len(timings)), TimeSpan(0, len(timings)), count)
     # Frames are found by their stamps where those can be trusted, and otherwise by counting.
-    by_stamp = is_timed and not by_decoding
+    by_stamp = is_timed and not clip.is_timed_by_decoding
     if by_stamp:
         wanted = [stamps[index] for index in wanted]
         if len(stamps) > _MOST_DECODED:
@@ -55,10 +48,9 @@ def frames_across(path: Path, count: int, span: TimeSpan | None = None) -> Itera
                 yield from _frames_by_seeking(path, wanted)
                 return
     with opened(path) as clip:
-        track = track_of(clip, "video")
-        frames = decoded_frames(path, clip.demux(track))
+        frames = clip.frames(clip.video)
         placed = ((frame.pts, frame) for frame in frames) if by_stamp else enumerate(frames)
-        yield from (as_shown(frame, track) for frame in _frames_at(placed, wanted))
+        yield from (as_shown(frame, clip.video) for frame in _frames_at(placed, wanted))
 
 
 def _frame_numbers(times: Sequence[float], span: TimeSpan, count: int) -> list[int]:
@@ -87,14 +79,14 @@ def _frames_by_seeking(path: Path, stamps: Iterable[int]) -> list[Image]:
     """The frames with these stamps. Raises BadMedia if a seek lands late, or a frame is lost."""
     found = []
     with opened(path) as clip:
-        track = track_of(clip, "video")
         for stamp in stamps:
-            clip.seek(stamp, stream=track)
-            frames = decoded_frames(path, clip.demux(track))
-            frame = next((each for each in frames if (each.pts or 0) >= stamp), None)
+            clip.container.seek(stamp, stream=clip.video)
+            frame = next(
+                (each for each in clip.frames(clip.video) if (each.pts or 0) >= stamp), None
+            )
             if frame is None or frame.pts != stamp:
                 raise BadMedia(path, "has a frame that seeking cannot reach")
-            found.append(as_shown(frame, track))
+            found.append(as_shown(frame, clip.video))
     return found
 
 

@@ -71,13 +71,11 @@ class GivenClip:
 
     def samples(self, rate: int) -> bytes:
         """The sound as 16-bit samples."""
-        if not self.alteration:
-            with suppress(BadMedia):  # `wav` refuses a long sound, which a function may still have
-                if rate == SAMPLE_RATE:
-                    return self.wav()[_WAV_HEADER_BYTES:]
-            return b"".join(samples(self.path, rate))
         if rate == SAMPLE_RATE:
-            return self.wav()[_WAV_HEADER_BYTES:]
+            with suppress(BadMedia):  # `wav` refuses a long sound, which a function may still have
+                return self.wav()[_WAV_HEADER_BYTES:]
+        if not self.alteration:
+            return b"".join(samples(self.path, rate))
         with TemporaryDirectory() as folder:
             (altered := Path(folder, "sound.wav")).write_bytes(self.wav())
             return b"".join(samples(altered, rate))

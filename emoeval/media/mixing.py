@@ -10,7 +10,7 @@ from av import AudioResampler
 from numpy.typing import NDArray
 
 from emoeval.media.contents import MOST_SILENCE_ADDED, UNNOTICED_GAP, clip_span, stated_seconds
-from emoeval.media.decoding import check_loss, decoded_frames, opened, seconds, track_of
+from emoeval.media.decoding import check_loss, opened, seconds
 
 Levels = NDArray[np.float32]  # from -1 to 1
 
@@ -33,22 +33,22 @@ def pieces(path: Path, rate: int, layout: str | None = None) -> Iterator[Piece]:
     The file may change its rate or its channels midway. A `layout` of None follows the file.
     """
     with opened(path) as clip:
-        if not (track := track_of(clip, "audio")):
+        if not clip.audio:
             return
-        frames = _with_pauses_filled(decoded_frames(path, clip.demux(track)), clip_span(path).start)
+        frames = _with_pauses_filled(clip.frames(clip.audio), clip_span(path).start)
         for _, alike in groupby(frames, _sample_format):
             resampler = AudioResampler("flt", layout, rate, rate // _PIECES_A_SECOND)
             for frame in chain(alike, [None]):  # None drains the resampler
                 yield from map(_piece, resampler.resample(frame))
-        if clip.format.name in ("flac", "mp3"):
+        if clip.format in ("flac", "mp3"):
             _check_unbroken(path)
 
 
 def _check_unbroken(path: Path) -> None:
     """FFmpeg drops bad frames of FLAC and MP3 silently. The file's stated length reveals them."""
     with opened(path) as clip:
-        stated = stated_seconds(path, clip)
-        lengths = [seconds(packet.duration, packet) for packet in clip.demux() if packet.duration]
+        stated, packets = stated_seconds(clip), clip.container.demux()
+        lengths = [seconds(packet.duration, packet) for packet in packets if packet.duration]
     if lengths:
         start, end = clip_span(path)
         missing = max(stated, end - start) - sum(lengths)

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from threading import Event
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -15,7 +15,7 @@ from emoeval import resources
 from emoeval.errors import EmoevalError, unknown
 from emoeval.proxies import prepare_proxies, through_proxy
 from emoeval.sources.catalogue import SOURCES
-from emoeval.sources.source import Downloads, Pin
+from emoeval.sources.source import Downloads, SourceFile
 from emoeval.store.disk import file_lock, is_full, writing
 from emoeval.store.workspace import Workspace
 
@@ -41,26 +41,28 @@ class LockedOut(DownloadFailed):
     """The server refuses every request from this address for now."""
 
 
-def read_pins(pack: str) -> list[Pin]:
+def read_pins(pack: str, folder: Path = Path()) -> list[SourceFile]:
+    """The files that a pack needs, each with a path in `folder` to download it to."""
     lines = (resources.PINS / f"{pack}.tsv").read_text(encoding="utf-8").splitlines()
     rows = (line.split("\t") for line in lines)
-    return [Pin(digest, int(size), path) for digest, size, path in rows]
+    return [
+        SourceFile(digest, int(size), PurePosixPath(name), folder / digest)
+        for digest, size, name in rows
+    ]
 
 
-def download(pins: list[Pin], folder: Path, advance: Callable[[int], None]) -> dict[Pin, Path]:
-    """Fetch the files into `folder`. A file that an earlier try left there is not fetched again."""
+def _download(pins: list[SourceFile], advance: Callable[[int], None]) -> None:
+    """A file that an earlier try left whole is not fetched again."""
     import httpx  # slow to import, and most commands download nothing
 
     prepare_proxies()
     origin = os.environ.get("EMOEVAL_MIRROR") or GITHUB
-    folder.mkdir(parents=True, exist_ok=True)
-    files = {pin: folder / pin.sha256 for pin in pins}
     cancelled = Event()
     with httpx.Client(timeout=TIMEOUT_SECONDS, follow_redirects=True) as client:
 
-        def fetch(pin: Pin) -> int:
-            if not (files[pin].exists() and _matches(files[pin].read_bytes(), pin)):
-                files[pin].write_bytes(_fetch_checked(client, origin, pin, cancelled))
+        def fetch(pin: SourceFile) -> int:
+            if not (pin.path.exists() and _matches(pin.path.read_bytes(), pin)):
+                pin.path.write_bytes(_fetch_checked(client, origin, pin, cancelled))
             return pin.size
 
         pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)
@@ -70,19 +72,18 @@ def download(pins: list[Pin], folder: Path, advance: Callable[[int], None]) -> d
         finally:
             cancelled.set()
             pool.shutdown(cancel_futures=True)
-    return files
 
 
-def _matches(content: bytes, pin: Pin) -> bool:
+def _matches(content: bytes, pin: SourceFile) -> bool:
     return sha256(content).hexdigest() == pin.sha256
 
 
-def _fetch_checked(client: "httpx.Client", origin: str, pin: Pin, cancelled: Event) -> bytes:
+def _fetch_checked(client: "httpx.Client", origin: str, pin: SourceFile, cancelled: Event) -> bytes:
     if origin.startswith(("http://", "https://")):
-        place = f"{origin.rstrip('/')}/{quote(pin.path)}"
+        place = f"{origin.rstrip('/')}/{quote(str(pin.name))}"
         content = _get(client, place, cancelled)
     else:
-        place = str(Path(origin, pin.path).expanduser())
+        place = str(Path(origin, pin.name).expanduser())
         try:
             content = Path(place).read_bytes()
         except OSError as error:
@@ -149,13 +150,15 @@ def download_size(name: str) -> int:
 
 def install(workspace: Workspace, name: str, advance: Callable[[int], None]) -> None:
     """Download and install a public pack. `advance` is called with each file's size."""
-    source = SOURCES[name]
     folder = workspace.cache / "downloads" / name
+    source, pins = SOURCES[name], read_pins(name, folder)
     with writing(workspace.home):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with file_lock(folder.with_name(f"{name}.lock")):
             try:
-                contents = source.build(Downloads(download(read_pins(name), folder, advance)))
+                folder.mkdir(exist_ok=True)
+                _download(pins, advance)
+                contents = source.build(Downloads(pins))
                 built = {"items": tuple(contents.items), "other_scores": contents.other_scores}
                 pack = source.with_statistics(source.pack.model_copy(update=built))
                 workspace.install(pack, contents.runs, contents.media, contents.taggers)

@@ -17,26 +17,17 @@ from typing import Any, NamedTuple
 from emoeval.kinds import Item, Pack
 from emoeval.records import Answer, Channel, Judge, Run, slug
 
-WITH_REASONING = "with reasoning"  # a run's variant
-
 
 def opaque_id(key: str) -> str:
     """A stable id for an item whose own key would give its answer away."""
     return sha256(key.encode()).hexdigest()[:8]
 
 
-class Pin(NamedTuple):
-    """A file to download, and the checksum that it must have."""
-
+class SourceFile(NamedTuple):
     sha256: str
     size: int
-    path: str  # <owner>/<repo>/<commit>/<path>
-
-
-class SourceFile(NamedTuple):
-    name: PurePosixPath  # the path in its publisher's repository
-    path: Path  # where the download is
-    sha256: str
+    name: PurePosixPath  # <owner>/<repo>/<commit>/<path>
+    path: Path  # where the file is downloaded to
 
     @property
     def opaque_id(self) -> str:
@@ -58,15 +49,11 @@ class SourceFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Downloads:
-    downloaded: Mapping[Pin, Path]
+    files: Sequence[SourceFile]
 
     def matching(self, pattern: str) -> list[SourceFile]:
-        """The files whose paths end in this glob pattern, in the order of the pins."""
-        return [
-            SourceFile(PurePosixPath(pin.path), path, pin.sha256)
-            for pin, path in self.downloaded.items()
-            if fnmatchcase(pin.path, f"*/{pattern}")
-        ]
+        """The files whose names end in this glob pattern, in the order of the pins."""
+        return [file for file in self.files if fnmatchcase(str(file.name), f"*/{pattern}")]
 
     def one(self, pattern: str) -> SourceFile:
         [file] = self.matching(pattern)

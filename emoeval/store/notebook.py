@@ -31,8 +31,8 @@ from emoeval.store.notes_database import (
     move_notes,
     notes_transaction,
     offered_json,
-    read_codebook,
     select_rows,
+    stored_codebook,
 )
 from emoeval.store.subjects import Subjects, subjects_in
 from emoeval.store.trash import Receipt
@@ -53,22 +53,22 @@ class Notebook:
     def subjects(self, pack: str) -> Subjects:
         return subjects_in(self.home, pack)
 
-    def read(self, pack: str, item: str = "") -> list[Note]:
-        """The notes on the pack, or on one item, whose item and answer are still as they were."""
-        return [note for note in self.read_all(pack, item=item) if not note.about]
+    def read(self, pack: str) -> list[Note]:
+        """The pack's notes whose item and answer are still as they were."""
+        return [note for note in self.read_all(pack) if not note.about]
 
     def waiting(self, pack: str) -> list[Note]:
         """The notes whose item or answer has changed or gone. They show again if it is restored."""
         return [note for note in self.read_all(pack) if note.about]
 
-    def read_all(self, pack: str, subjects: Subjects | None = None, item: str = "") -> list[Note]:
+    def read_all(self, pack: str, subjects: Subjects | None = None) -> list[Note]:
         """The notes of both `read` and `waiting`. Rows that have one identity are merged."""
         if not self.exists:
             return []
         with notes_transaction(self.home) as database:
-            if not (rows := _notes_by_row(database, pack, item)):
-                return []
-            codebook = read_codebook(database)
+            codebook, rows = stored_codebook(database), _notes_by_row(database, pack)
+        if not rows:
+            return []
         subjects = subjects or self.subjects(pack)
         notes: dict[tuple[str, ...], Note] = {}
         spellings = {SETTLED: SETTLED, UNNAMED: UNNAMED}  # an annotator's first spelling is used
@@ -87,7 +87,7 @@ class Notebook:
         if not self.exists:
             return {}
         with notes_transaction(self.home) as database:
-            codebook, notes = read_codebook(database), _notes_by_row(database, pack)
+            codebook, notes = stored_codebook(database), _notes_by_row(database, pack)
             query = "SELECT rowid, offered FROM notes WHERE pack = ?"
             offered = dict(database.execute(query, [pack]))
         found: TypesOffered = {}
@@ -111,7 +111,7 @@ class Notebook:
         if subjects.is_current(note.about, note.item, note.run):
             note = note._replace(about="")
         with notes_transaction(self.home, writing=True) as database:
-            codebook = read_codebook(database)
+            codebook = stored_codebook(database)
             versions, contradicted = _related_rows(database, subjects, codebook, pack, note)
             stored = reduce(merged_note, versions.values()).text if versions else ""
             if replaces is not None and not note.about and stored not in (*replaces, note.text):
@@ -123,7 +123,7 @@ class Notebook:
             _save_note(database, codebook, pack, stored_note(subjects, note), versions)
             if note.kind == "error" and not codebook.find(note.text):
                 # The new type is stored now, so that its shortcut key never changes.
-                _overwrite_codebook(database, read_codebook(database))
+                _overwrite_codebook(database, stored_codebook(database))
 
     def commit_change(self, token: str, receipt: Receipt | None, additions: Additions) -> None:
         """In one transaction, move and add the notes of a `Change`, and store its token."""
@@ -151,7 +151,7 @@ class Notebook:
         if not self.exists:
             return Codebook()
         with notes_transaction(self.home) as database:
-            return read_codebook(database)
+            return stored_codebook(database)
 
     def edit_codebook(self, edit: Callable[[Codebook], Codebook]) -> None:
         with notes_transaction(self.home, writing=True) as database:
@@ -164,7 +164,7 @@ class Notebook:
         "Literal (Naive)", in every version of the codebook too, so edits can still be undone.
         """
         with notes_transaction(self.home, writing=True) as database:
-            codebook = read_codebook(database)
+            codebook = stored_codebook(database)
             if not codebook.is_former_name(name):
                 return
             stand_in = f"{name} ({codebook.name_of(name)})"
@@ -284,7 +284,7 @@ def _overwrite_codebook(database: sqlite3.Connection, codebook: Codebook) -> Non
 
 def _edit_codebook(database: sqlite3.Connection, edit: Callable[[Codebook], Codebook]) -> Codebook:
     """Store the edited codebook as a new version, so that the edit can be undone."""
-    old = read_codebook(database)
+    old = stored_codebook(database)
     new = edit(old)
     if new.types != old.types:
         _overwrite_codebook(database, old)

@@ -89,7 +89,7 @@ def select_rows(home: Path, query: str, *values: str) -> list[Any]:
         return database.execute(query, values).fetchall()
 
 
-def read_codebook(database: sqlite3.Connection) -> Codebook:
+def stored_codebook(database: sqlite3.Connection) -> Codebook:
     """The latest version of the codebook, with any further type that a tag names."""
     saved = database.execute("SELECT json FROM codebooks ORDER BY rowid DESC").fetchone()
     codebook = Codebook.model_validate_json(saved[0]) if saved else Codebook()
@@ -154,7 +154,7 @@ def _mend_older_notes(home: Path, database: sqlite3.Connection) -> None:
 
     Format 2 moved a pack's files first and its notes later, so a kill could part the two.
     """
-    database.execute("UPDATE notes SET offered = ?", [offered_json(read_codebook(database))])
+    database.execute("UPDATE notes SET offered = ?", [offered_json(stored_codebook(database))])
     for receipt in receipts(home):
         for pack, run in _removed_by(receipt):
             is_there = run in find_runs_by_id(home, pack) if run else find_pack(home, pack)

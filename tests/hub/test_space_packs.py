@@ -39,8 +39,8 @@ def test_a_space_tries_two_packs_unless_told_otherwise(start, tmp_path):
 
 def test_no_refusal_or_failure_stops_the_next_pack(start, mirror, tmp_path):
     for pin in read_pins("taarof"):
-        (tmp_path / pin.path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(mirror / pin.path, tmp_path / pin.path)
+        (tmp_path / pin.name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(mirror / pin.name, tmp_path / pin.name)
     names = "ravdess, eq-bnch,eq-bench taarof"
     packs, log = start(SPACE_ID="ada/demo", EMOEVAL_MIRROR=tmp_path, EMOEVAL_PACKS=names)
     assert packs == ["taarof"]

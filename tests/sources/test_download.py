@@ -90,7 +90,9 @@ def test_a_lasting_rate_limit_stops_every_pack_and_says_when_to_try_again(
     assert done.returncode == 1
     assert done.stderr.count(f"Try again in {minutes} minutes") == 1
     assert "emoeval get mustard java-sed oasis" in done.stderr
-    assert {path.lstrip("/") for path in server.asked} <= {x.path for x in read_pins("mustard")}
+    assert {path.lstrip("/") for path in server.asked} <= {
+        str(x.name) for x in read_pins("mustard")
+    }
 
 
 @pytest.mark.parametrize("origin", ["http://127.0.0.1:{port}", "{folder}/nowhere"])

@@ -9,15 +9,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Option, Run
 from emoeval.skills import skill_tags
-from emoeval.sources.source import (
-    WITH_REASONING,
-    Contents,
-    Downloads,
-    Source,
-    SourceFile,
-    opaque_id,
-    published_run,
-)
+from emoeval.sources.source import Contents, Downloads, Source, SourceFile, opaque_id, published_run
 
 STORIES_IN_A_CONDITION = 10
 MODELS = {
@@ -103,7 +95,7 @@ def _runs(files: Downloads) -> Iterator[Run]:
         if thoughts:
             note += " Letters in its reasoning follow an order that was not saved."
         answers = _answers(picks[f"{key}_0shot_cot"], thoughts)
-        yield published_run(model, note, answers, WITH_REASONING)
+        yield published_run(model, note, answers, "with reasoning")
 
         if sampled := files.matching(f"{key}_0shot_*_20_parsed_answers.json"):
             answers = (

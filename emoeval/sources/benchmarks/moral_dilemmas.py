@@ -11,7 +11,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.intensity.item import IntensityItem, Rating
 from emoeval.records import Answer
 from emoeval.skills import skill_tags
-from emoeval.sources.source import WITH_REASONING, Contents, Downloads, Source, published_run
+from emoeval.sources.source import Contents, Downloads, Source, published_run
 
 MODELS = {"claude-2": "Claude 2", "gpt-4-0613": "gpt-4-0613"}
 # Our label and the source's word for each statement. Its reply files number them 1 and 2.
@@ -92,7 +92,7 @@ def _build(files: Downloads) -> Contents:
     conditions = sorted({condition for _, condition in rows})
     runs = [
         published_run(
-            model, NOTE, _answers(files, key, conditions), WITH_REASONING, temperature=1.0
+            model, NOTE, _answers(files, key, conditions), "with reasoning", temperature=1.0
         )
         for key, model in MODELS.items()
     ]

@@ -8,7 +8,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Channel, Media, Option, Run, Turn
 from emoeval.skills import skill_tags
-from emoeval.sources.source import WITH_REASONING, Contents, Downloads, Source, published_run
+from emoeval.sources.source import Contents, Downloads, Source, published_run
 
 OPTIONS = (
     Option(label="sarcastic"),
@@ -23,7 +23,7 @@ SHOWS = {
 # For each file of answers: the model, and the run's variant.
 RUNS = {
     "claude/io/output_io_mustard.csv": ("Claude 3.5 Sonnet", ""),
-    "claude/cot/output_cot_mustard.csv": ("Claude 3.5 Sonnet", WITH_REASONING),
+    "claude/cot/output_cot_mustard.csv": ("Claude 3.5 Sonnet", "with reasoning"),
     "llama/output_io_mustard.csv": ("Llama-3-8B-Instruct", "last line only"),
     "qwen/output_cot_mustard.csv": ("Qwen2-7B-Instruct", "last line only, with reasoning"),
 }

@@ -8,13 +8,13 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.conversation.item import ConversationItem
 from emoeval.records import Answer, Exchange, Turn
 from emoeval.skills import skill_tags
-from emoeval.sources.source import WITH_REASONING, Contents, Downloads, Source, published_run
+from emoeval.sources.source import Contents, Downloads, Source, published_run
 
 PARTNER = "SAGE-DeepSeek-V3"
 NOTE = "Published in Tencent/digitalhuman. DeepSeek-V3 played the person, under SAGE’s prompts."
 
 MODELS = {
-    "claude3.7-think": ("Claude 3.7 Sonnet", WITH_REASONING),
+    "claude3.7-think": ("Claude 3.7 Sonnet", "with reasoning"),
     "claude3.7": ("Claude 3.7 Sonnet", ""),
     "deepseek-v3-0324": ("DeepSeek-V3-0324", ""),
     "deepseek-v3-1227": ("DeepSeek-V3", ""),

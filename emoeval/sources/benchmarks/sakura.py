@@ -10,15 +10,7 @@ from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.records import Answer, Channel, Media, Survey, change_phrase
 from emoeval.skills import skill_tags
-from emoeval.sources.source import (
-    WITH_REASONING,
-    Contents,
-    Downloads,
-    Source,
-    SourceFile,
-    opaque_id,
-    published_run,
-)
+from emoeval.sources.source import Contents, Downloads, Source, SourceFile, opaque_id, published_run
 
 MASKED_RUN = "qwen2.5/emotion/mask_p100_emotion_REAS.jsonl"
 
@@ -27,9 +19,9 @@ HOPS = {"single": ("name the feeling", "voice"), "multi": ("reason from it", "so
 FLAMINGO, QWEN = "Audio Flamingo 3", "Qwen2.5-Omni"
 RUNS = {
     "af3/emotion/baseline_emotion_NO_REAS.jsonl": (FLAMINGO, ""),
-    "af3/emotion/baseline_emotion_REAS.jsonl": (FLAMINGO, WITH_REASONING),
+    "af3/emotion/baseline_emotion_REAS.jsonl": (FLAMINGO, "with reasoning"),
     "qwen2.5/emotion/baseline_emotion_No_REAS.jsonl": (QWEN, ""),
-    "qwen2.5/emotion/baseline_emotion_REAS.jsonl": (QWEN, WITH_REASONING),
+    "qwen2.5/emotion/baseline_emotion_REAS.jsonl": (QWEN, "with reasoning"),
 }
 NOTE = (
     "Published in lovenya/Measuring-Faithfulness-of-CoT-Reasoning-LALMs, which states no licence."
@@ -127,7 +119,7 @@ def _build(files: Downloads) -> Contents:
     for name, (model, variant) in RUNS.items():
         note = NOTE + NO_AUDIO if model == QWEN and not variant else NOTE
         runs.append(published_run(model, note, answers_in(name), variant, channel="voice"))
-    variant = f"{WITH_REASONING}, {change_phrase('masked')}"
+    variant = f"with reasoning, {change_phrase('masked')}"
     masked = published_run(QWEN, NOTE + MASKED, answers_in(MASKED_RUN), variant, channel="voice")
     runs.append(masked.model_copy(update={"change": "masked"}))
     ordered = sorted(items.values(), key=lambda item: (item.family, item.id.endswith("multi")))
