@@ -99,7 +99,8 @@ def check_visitors_limits(asked: Sequence[Settings], upload: Path | None) -> Non
     if upload and media_kind(upload) != "image":
         with opened(upload) as clip:
             # A browser's recording does not state its length.
-            if any(each.pts and each.pts * each.time_base > LONGEST_CLIP for each in clip.demux()):
+            packets = clip.container.demux()
+            if any(each.pts and each.pts * each.time_base > LONGEST_CLIP for each in packets):
                 raise EmoevalError(f"A clip may be {LONGEST_CLIP} seconds long here. Trim it.")
 
 
