@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -52,7 +52,8 @@ class Entry(NamedTuple):
 
     place: str  # in the file, such as "line 3"
     item_id: str  # the file's own id for the item
-    fields: dict[str, Any]  # of an `Answer`; they are validated once the item is known
+    reply: str | None
+    fields: Mapping[str, Any] = {}  # the rest of an `Answer`, validated once the item is known
     prompt: str = ""  # what the model was sent
     logged_item: Item | None = None  # where a log has the question, its options and its target
     find_item: Callable[[Pack], Item] | None = None  # where the format has its own way to match
@@ -106,29 +107,25 @@ class FoundPack(NamedTuple):
     remarks: Sequence[str | Advice] = ()
 
 
-class Skip(NamedTuple):
-    """A part of a file that is left out of the import."""
-
-    place: str  # empty for the whole file
-    reason: str | Advice
-
-
-EMPTY_FILE = Skip("", "it is empty")
+EMPTY_FILE = "it is empty"
 
 
 @dataclass
 class Found:
     """All that one file holds."""
 
+    file: File
     runs: list[FoundRun] = field(default_factory=list)
     packs: list[FoundPack] = field(default_factory=list)
     tables: list[FileTable] = field(default_factory=list)  # until they are read as runs or packs
     notes: list[tuple[str, Note]] = field(default_factory=list)  # each with its pack's name
     types: list[ErrorType] = field(default_factory=list)
     studies: list[Study] = field(default_factory=list)
-    skipped: list[Skip] = field(default_factory=list)
+    skipped: dict[str | Advice, list[str]] = field(default_factory=dict)  # places, by reason
     remarks: list[str] = field(default_factory=list)  # on how its answers were matched
     format: str = ""  # its name in `read.FORMATS`
 
-
-Contents = Sequence[tuple[File, Found]]  # each file of an import, with what it holds
+    def skip(self, reason: str | Advice, place: str = "") -> Self:
+        """Leave this place out of the import, or with no place the whole file."""
+        self.skipped.setdefault(reason, []).extend([place] if place else [])
+        return self

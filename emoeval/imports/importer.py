@@ -16,10 +16,10 @@ from emoeval.imports.files import gather
 from emoeval.imports.found import ImportContext
 from emoeval.imports.layout import AS_NAMED, TableLayout
 from emoeval.imports.match import match_contents
-from emoeval.imports.match.packs import PackDraft
+from emoeval.imports.match.packs import AvailablePacks, PackDraft
 from emoeval.imports.own_packs import readable_pack, write_task
-from emoeval.imports.plan import plan_import
-from emoeval.imports.read import name_models, read_contents
+from emoeval.imports.plan import plan_packs, plan_runs_and_notes
+from emoeval.imports.read import read_contents
 from emoeval.imports.report import Report
 from emoeval.store.changes import Change, change
 from emoeval.store.pack_files import MEDIA, write_pack
@@ -46,17 +46,18 @@ def import_files(
         installed = readable_pack(workspace.pack_folders().get(pack or ""))
         context = ImportContext(files, workspace, layout, pack, installed, model, bool(approve))
         contents = read_contents(context)
-        name_models(contents, model)
-        matched = match_contents(contents, context)
+        packs, report = AvailablePacks(context), Report()
+        runs = match_contents(contents, packs, context, report)
         try:
-            report, drafts = plan_import(staged, matched, context)
+            drafts = plan_packs(staged, packs, context, report)
+            plan_runs_and_notes(staged, contents, runs, packs, layout.annotator, report)
             if approve and not approve(report):
                 staged.abandon()
                 return report
             for draft in drafts:
                 _write_draft(staged, draft)
         except ValueError as error:  # what JSON cannot hold, such as a folder's name in no encoding
-            names = listed([file.name for file, _ in contents])
+            names = listed([found.file.name for found in contents])
             raise EmoevalError(f"{names}: it cannot be stored ({cause(error)}).") from error
     report.done = True
     report.receipt = staged.receipt

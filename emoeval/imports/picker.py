@@ -16,12 +16,7 @@ from emoeval.imports.layout import AS_NAMED, TableLayout
 from emoeval.imports.media import is_media
 from emoeval.imports.tables import read_tables
 from emoeval.imports.tables.columns import CODEBOOK, NOTES, FileTable
-from emoeval.imports.tables.sources import (
-    answer_sources,
-    item_sources,
-    named_as_answers,
-    named_as_items,
-)
+from emoeval.imports.tables.sources import answer_sources, item_sources
 from emoeval.imports.text import tidied
 
 ROWS_SHOWN = 3
@@ -79,14 +74,14 @@ def picker_for(paths: Iterable[Path], layout: TableLayout) -> Picker | None:
 
 def _rank(table: FileTable) -> tuple[bool, bool, int]:
     """Tables of items rank above answers, and then wider tables above narrower tables."""
-    is_answers = has_answers(named_as_answers(table, AS_NAMED))
-    is_items = has_items(named_as_items(table, AS_NAMED), AS_NAMED)
+    is_answers = has_answers(table.renamed(answer_sources(table, AS_NAMED)))
+    is_items = has_items(table.renamed(item_sources(table, AS_NAMED)), AS_NAMED)
     return not is_answers, is_items, len(table.columns)
 
 
 def _picker(name: str, tables: dict[str, FileTable], name_lists: dict[str, list[str]]) -> Picker:
     table = tables[name]
-    is_answers = has_answers(named_as_answers(table, AS_NAMED))
+    is_answers = has_answers(table.renamed(answer_sources(table, AS_NAMED)))
     sources = (answer_sources if is_answers else item_sources)(table, AS_NAMED)
     guesses = {heading: ours for ours, heading in sources.items()}
     columns = []

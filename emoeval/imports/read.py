@@ -19,7 +19,7 @@ from emoeval.imports.formats.table import (
     read_any_table,
     read_class_folders,
 )
-from emoeval.imports.found import EMPTY_FILE, Contents, Found, FoundRun, ImportContext, Skip
+from emoeval.imports.found import EMPTY_FILE, Found, FoundRun, ImportContext
 from emoeval.imports.media import is_media
 from emoeval.imports.picker import label_names_in
 from emoeval.imports.text import tidied
@@ -37,7 +37,7 @@ FORMATS: dict[str, Callable[[File, ImportContext], Found | None]] = {
 }
 
 
-def read_contents(context: ImportContext) -> Contents:
+def read_contents(context: ImportContext) -> Sequence[Found]:
     """Each file that is not media, with what it holds. Failing that, folders of clips by class."""
     files = [file for file in context.files if not is_media(file.path)]
     if context.layout.table and not any(map(context.is_picked, files)):
@@ -50,9 +50,9 @@ def read_contents(context: ImportContext) -> Contents:
         except EmoevalError:
             if context.is_picked(file):
                 raise
-            found = Found(skipped=[Skip("", "it cannot be read")])
+            found = Found(file).skip("it cannot be read")
         file.clear_cache()
-        contents.append((file, found))
+        contents.append(found)
         _share_logged_items(found, logged_items)
         _check_total("questions", len(logged_items), limits.ITEMS)
         totals += _size_of(found)
@@ -60,12 +60,13 @@ def read_contents(context: ImportContext) -> Contents:
         _check_total("cells", totals["cells"], limits.CELLS)
         _check_total("characters", totals["characters"], limits.CHARACTERS)
     interpret_tables(contents, context)
-    _check_total("runs", sum(len(found.runs) for _, found in contents), limits.RUNS)
-    has_known_format = any(found.format for _, found in contents)
+    _check_total("runs", sum(len(found.runs) for found in contents), limits.RUNS)
+    has_known_format = any(found.format for found in contents)
     # Columns that the user named belong to a table, so folders cannot stand in for an empty one.
     names_a_table = bool(context.layout.columns.keys() & {"media", "reference"})
     if not (has_known_format or names_a_table) and (class_folders := read_class_folders(context)):
         contents.append(class_folders)
+    _name_models(contents, context.model)
     return contents
 
 
@@ -87,7 +88,7 @@ def _size_of(found: Found) -> Counter[str]:
             size["cells"] += table.row_count
             size["characters"] += sum(map(len, filter(None, column.cells)))
     for entry in (entry for run in found.runs for entry in run.entries):
-        texts = (entry.prompt, entry.fields["reply"], entry.fields.get("reasoning"))
+        texts = (entry.prompt, entry.reply, entry.fields.get("reasoning"))
         size["rows"] += 1
         size["characters"] += sum(map(len, filter(None, texts)))
     return size
@@ -104,44 +105,45 @@ def _check_total(what: str, count: int, limit: int) -> None:
 def _read_file(file: File, context: ImportContext) -> Found:
     """What the file holds, as read by the first format that recognises it."""
     if context.layout.names and label_names_in(file) == list(context.layout.names):
-        return Found()  # the user has given this file as the names of the labels
-    passed_over = Found(skipped=[Skip("", "it is neither a table, a log nor media")])
+        return Found(file)  # the user has given this file as the names of the labels
+    passed_over = Found(file).skip("it is neither a table, a log nor media")
     if not file.chosen and file.path.suffix.lower() not in DATA_SUFFIXES:
         return passed_over
     with file.at():
         if file.is_text and not file.opening.strip():
-            return Found(skipped=[EMPTY_FILE])
+            return Found(file).skip(EMPTY_FILE)
         for name, read_format in FORMATS.items():
             if found := read_format(file, context):
                 return replace(found, format=name)
     if context.is_optional(file):
         return passed_over
     problem = f"it is in none of the known formats ({', '.join(FORMATS)}); "
-    return Found(skipped=[Skip("", framed(problem, COLUMNS_NEEDED))])
+    return Found(file).skip(framed(problem, COLUMNS_NEEDED))
 
 
-def name_models(contents: Contents, model: str) -> None:
+def _name_models(contents: Sequence[Found], model: str) -> None:
     """Give each run its model. `model` names the unnamed runs, or renames the only model."""
-    runs = [(file, found, run) for file, found in contents for run in found.runs]
-    for _, _, run in runs:
+    runs = [(found, run) for found in contents for run in found.runs]
+    for _, run in runs:
         run.model = tidied(run.model)
-    file_by_model = {run.model: file for file, _, run in runs if run.model}
-    all_are_named = all(run.model or run.only_failures for _, _, run in runs)
+    file_by_model = {run.model: found.file for found, run in runs if run.model}
+    all_are_named = all(run.model or run.only_failures for _, run in runs)
     if model and all_are_named and len(file_by_model) > 1:
         reason = f"names one model, but the answers are those of {listed(list(file_by_model))}"
         _, last_file = file_by_model.popitem()
         raise last_file.fault(Advice(command=f"--model {reason}", page=f"“Answered by” {reason}"))
-    for file, found, run in runs:
+    for found, run in runs:
         if model and (all_are_named or not run.model):
             run.model, run.id = model, ""
         elif not run.model and run.only_failures:
             # A failed request names no model, so it takes the model of the answers beside it.
-            same_format = [each for _, other, each in runs if other.format == found.format]
+            same_format = [each for other, each in runs if other.format == found.format]
             run.model = _only_model(found.runs, run.pack) or _only_model(same_format, run.pack)
         run.model = run.model or tidied(run.fallback_model)
         if not run.model:
             problem = "it does not say which model answered; name it"
-            raise file.fault(advised(problem, command="with --model", page="under “Answered by”"))
+            advice = advised(problem, command="with --model", page="under “Answered by”")
+            raise found.file.fault(advice)
 
 
 def _only_model(runs: Sequence[FoundRun], pack: str) -> str:

@@ -10,7 +10,7 @@ from emoeval.errors import cause
 from emoeval.imports import limits
 from emoeval.imports.formats.notes_table import names_in_cell
 from emoeval.imports.formats.predictions import Predictions
-from emoeval.imports.found import Entry, Found, FoundRun, Skip
+from emoeval.imports.found import Entry, Found, FoundRun
 from emoeval.imports.tables.columns import ABSENT, EXPORTED, FileRow
 from emoeval.records import Channel, slug
 from emoeval.store.notes import UNNAMED, Note
@@ -27,6 +27,7 @@ _FIELD_COLUMNS = (
     *("sample", "finish reason", "error", "warning", "seconds", "input tokens", "output tokens"),
     *("served model", "cut at", "reasoning", "unchecked", "asked", *_JSON_COLUMNS),
 )
+_NO_FIELDS: dict[str, Any] = {}  # shared, since an empty dict for each row adds up
 # Rows that agree in these columns are one run.
 _RUN_COLUMNS = ("pack", "model", "run", "variant", "channels", "partner")
 
@@ -40,7 +41,7 @@ def read_answers(predictions: Predictions, fallback_model: str, found: Found) ->
     runs: dict[tuple[str, ...], FoundRun] = {}
     for row in table.consume_rows():
         if reason := _reason_to_skip(row, names_models, predictions):
-            found.skipped.append(Skip(row.origin.place, reason))
+            found.skip(reason, row.origin.place)
             if row.get("origin") == "baseline":
                 found.notes += [(row.get("pack"), tag) for tag in _error_tags(row)]
             continue
@@ -97,11 +98,11 @@ def _row_entry(row: FileRow, predictions: Predictions, field_columns: list[str])
             fields.setdefault("error", "no reason was given")
         if problem == "unreadable" or "error" in fields or "replies" in fields:
             reply = None
-    fields["reply"] = reply
     return Entry(
         row.origin.place,
         row.get("item") or row.get("source id"),
-        fields,
+        reply,
+        fields or _NO_FIELDS,
         source_id=row.get("source id"),
         item_text=f"{row.get('text')} {row.get('dialogue')}".strip() or row.get("question"),
         tags=_error_tags(row),

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from hashlib import sha256
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -18,22 +18,15 @@ from emoeval.errors import cause
 from emoeval.formatting import listed
 from emoeval.imports.emobench_m import EMOTION_AND_INTENT, LAUGHTER, SCENARIOS, Scenario
 from emoeval.imports.files import File, Records, numbered
-from emoeval.imports.found import (
-    Entry,
-    ForeignRecord,
-    Found,
-    FoundPack,
-    FoundRun,
-    ImportContext,
-    Skip,
-)
+from emoeval.imports.formats.item_cells import MOST_OPTIONS
+from emoeval.imports.found import Entry, ForeignRecord, Found, FoundPack, FoundRun, ImportContext
 from emoeval.imports.media import KINDS, damage_remarks
 from emoeval.imports.tables.spreadsheets import delimited_table
 from emoeval.imports.text import folded, tidied, words
 from emoeval.kinds import Item, Pack
 from emoeval.kinds.choice.item import ChoiceItem, Part
 from emoeval.kinds.open.item import OpenItem
-from emoeval.records import Criterion, Media, Option, Protocol, Turn, leaves_folder
+from emoeval.records import Criterion, Media, Protocol, Turn, leaves_folder
 from emoeval.skills import skill_tags
 from emoeval.store.pack_media import Links
 
@@ -41,8 +34,9 @@ from emoeval.store.pack_media import Links
 _LEAST_CLIP_BYTES = 1000
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _DESCRIPTION = "The references of an EmoBench-M result file, which has neither clips nor prompts."
+_QUESTION = "Which label fits the clip?"  # in such a pack
 _CLIP_KEYS = ("video", "modal_path")  # in a result file
-_RECORDS_TRIED = 100  # for one of those keys
+_RECORDS_TRIED = 100  # to find out which keys a result file has
 _NAME_DIGITS, _FOLDER_DIGITS = 8, 4
 # The one part of most items, and the two parts of MC-EIU's.
 ANSWER, PAIR = ("answer",), ("emotion", "intent")
@@ -56,7 +50,6 @@ _LIST_BREAK = re.compile(r",(?: (?:and|or) )?| or ")
 _SAYS = re.compile(r"The\sperson\sin\s(?:the\s)?video\ssays:", re.IGNORECASE)
 _TASK = re.compile(r"\b(?:Determine|Analy[sz]e)\b")
 _TRANSCRIPT = "Given video clip:"
-_MOST_LABELS = 26  # one for each letter
 _LAUGHTER_RUBRIC = (
     Criterion(
         name="Logic",
@@ -97,9 +90,9 @@ def read_emobench_m_items(file: File, context: ImportContext) -> Found | None:
     named = [s for s in SCENARIOS if words(file.path.stem).startswith(words(s.file))]
     if not named:
         files = ", ".join(scenario.file for scenario in SCENARIOS)
-        return Found(skipped=[Skip("", f"it is named after no scenario of EmoBench-M ({files})")])
-    scenario, found = named[0], Found()
-    if not (rows := _listed_clips(file, scenario, found)):
+        return Found(file).skip(f"it is named after no scenario of EmoBench-M ({files})")
+    scenario, found = named[0], Found(file)
+    if not (rows := _listed_clips(found, scenario)):
         return found
     references = [sorted(set(each)) for each in zip(*(r.reference for r in rows), strict=True)]
     items = []
@@ -114,7 +107,7 @@ def read_emobench_m_items(file: File, context: ImportContext) -> Found | None:
         licence=f"Apache-2.0; the clips keep the terms of {scenario.title}",
         labelled_by=f"The makers of {scenario.title}",
     )
-    links, remarks = _clip_links(file, scenario, rows, found)
+    links, remarks = _clip_links(found, scenario, rows)
     clips = {name: file.path.parent.parent / path for name, path in links.files.items()}
     linked = links if clips and not file.unpacked else None
     found.packs.append(FoundPack(pack, clips, linked, remarks))
@@ -126,10 +119,10 @@ def _part_names(scenario: Scenario) -> tuple[str, ...]:
     return {LAUGHTER: (), EMOTION_AND_INTENT: PAIR}.get(scenario, ANSWER)
 
 
-def _listed_clips(file: File, scenario: Scenario, found: Found) -> list[_ListedClip]:
+def _listed_clips(found: Found, scenario: Scenario) -> list[_ListedClip]:
     rows: dict[str, _ListedClip] = {}
     parts = _part_names(scenario)
-    for place, value in file.records():
+    for place, value in found.file.records():
         try:
             record = _Record.model_validate(value)
             prompt, reference = (tidied(str(message.value)) for message in record.conversations)
@@ -141,7 +134,7 @@ def _listed_clips(file: File, scenario: Scenario, found: Found) -> list[_ListedC
             if rows.setdefault(_clip_id(str(row.video)), row) is not row:
                 raise ValueError("an earlier record has the same clip")
         except ValueError as error:
-            found.skipped.append(Skip(place, cause(error)))
+            found.skip(cause(error), place)
     return list(rows.values())
 
 
@@ -154,12 +147,9 @@ def _scenario_item(scenario: Scenario, row: _ListedClip, references: list[list[s
     """`references` holds, for each part, every label that is a reference in the file."""
     spoken, context = _spoken_words(row.prompt)
     # The file's references join the prompt's labels, so that no item is lost to a mismatch.
-    parts = tuple(
-        _choice_part(part, _listed_labels(row.prompt, part) + labels, reference)
-        for part, labels, reference in zip(
-            _part_names(scenario), references, row.reference, strict=False
-        )
-    )
+    names = _part_names(scenario)
+    options = [_listed_labels(row.prompt, name) + references[n] for n, name in enumerate(names)]
+    parts = tuple(map(_choice_part, names, options, row.reference))
     language = "Chinese" if _CHINESE.search(row.prompt) else scenario.language
     make_item: Callable[..., Item] = partial(ChoiceItem, parts=parts)
     if not parts:
@@ -177,15 +167,15 @@ def _scenario_item(scenario: Scenario, row: _ListedClip, references: list[list[s
 
 
 def _clip_links(
-    file: File, scenario: Scenario, rows: list[_ListedClip], found: Found
+    found: Found, scenario: Scenario, rows: list[_ListedClip]
 ) -> tuple[Links, list[str]]:
     """Where the clips are in the download, and remarks on any that are damaged.
 
     An item whose clip is missing is kept: results still match it, and its words can be asked.
     """
-    root = file.path.parent.parent.resolve()
+    root, stem = found.file.path.parent.parent.resolve(), found.file.path.stem
     usual = Path("dataset", scenario.folder or scenario.file)
-    folders = (usual, Path("dataset", file.path.stem), Path("dataset_500", file.path.stem))
+    folders = (usual, Path("dataset", stem), Path("dataset_500", stem))
     folder = next((each for each in folders if (root / each).is_dir()), usual)
     named = {_clip_media(row).file: (folder / row.video.as_posix()).as_posix() for row in rows}
     everything, files, tiny = Links(folder=root, files=named), {}, {}
@@ -203,27 +193,16 @@ def _clip_links(
                 tiny[row.video.as_posix()] = path
             continue
         reason = f"its clip {fault}, so the item is kept without one"
-        found.skipped.append(Skip(f"{row.place} ({row.video.as_posix()})", reason))
+        found.skip(reason, f"{row.place} ({row.video.as_posix()})")
     return Links(folder=root, files=files), damage_remarks(tiny)
 
 
-class _ResultKeys(NamedTuple):
-    """The keys under which one kind of result file has its references and predictions."""
-
-    parts: tuple[str, ...]  # empty where the reference is a text
-    references: tuple[str, ...]
-    predictions: tuple[str, ...]
-
-
-_RESULT_KINDS = (
-    _ResultKeys(ANSWER, ("expected_value",), ("predicted_value",)),
-    _ResultKeys(
-        PAIR,
-        ("expected_emotion", "expected_intent"),
-        ("predicted_emotion", "predicted_intent"),
-    ),
-    _ResultKeys((), ("reference",), ("prediction",)),
-)
+# For each kind of result file, by its parts: the keys of its references and of its predictions.
+_RESULT_KEYS = {
+    ANSWER: (["expected_value"], ["predicted_value"]),
+    PAIR: (["expected_emotion", "expected_intent"], ["predicted_emotion", "predicted_intent"]),
+    (): (["reference"], ["prediction"]),
+}
 
 
 class _ResultRow(NamedTuple):
@@ -233,32 +212,27 @@ class _ResultRow(NamedTuple):
 
 
 def read_emobench_m_results(file: File, context: ImportContext) -> Found | None:
-    if _keys_in(islice(_result_records(file), _RECORDS_TRIED)).isdisjoint(_CLIP_KEYS):
+    first_records = (record for _, record in islice(_result_records(file), _RECORDS_TRIED))
+    keys = {key for record in first_records if isinstance(record, dict) for key in record}
+    parts = next((x for x, needed in _RESULT_KEYS.items() if keys >= {*chain(*needed)}), None)
+    if parts is None or keys.isdisjoint(_CLIP_KEYS):
         return None
-    keys = _keys_in(_result_records(file))
-    keys_used = next(
-        (each for each in _RESULT_KINDS if {*each.references, *each.predictions} <= keys), None
-    )
-    if not keys_used:
-        return None
-    found, rows = Found(), []
     run = FoundRun(fallback_model=file.stem, task=file.stem)
+    found, rows = Found(file, [run]), []
     for place, record in _result_records(file):
         try:
-            row = _result_row(record, keys_used)
+            row = _result_row(record, parts)
         except ValueError as error:
-            found.skipped.append(Skip(place, str(error)))
-        else:
-            rows.append(row)
-            reply = row.predictions[0]
-            if keys_used.parts == PAIR:
-                pairs = zip(PAIR, row.predictions, strict=True)
-                reply = "\n".join(f"{part}: {label}" for part, label in pairs if label.strip())
-            find_item = partial(_item_answered, row)
-            run.entries.append(Entry(place, row.clip, {"reply": reply}, find_item=find_item))
+            found.skip(str(error), place)
+            continue
+        rows.append(row)
+        reply = row.predictions[0]
+        if parts == PAIR:
+            pairs = zip(PAIR, row.predictions, strict=True)
+            reply = "\n".join(f"{part}: {label}" for part, label in pairs if label.strip())
+        run.entries.append(Entry(place, row.clip, reply, find_item=partial(_item_answered, row)))
     instruction = _field_text(file.first, "instruction")
-    run.build_pack = partial(_pack_of_references, rows, keys_used, instruction)
-    found.runs.append(run)
+    run.build_pack = partial(_pack_of_references, rows, parts, instruction)
     return found
 
 
@@ -278,10 +252,6 @@ def _result_records(file: File) -> Records:
                 yield row.origin.place, dict(zip(keys, cells, strict=True))
 
 
-def _keys_in(records: Records) -> set[str]:
-    return {key for _, record in records if isinstance(record, dict) for key in record}
-
-
 def _field_text(record: dict[str, Any], key: str) -> str:
     """A field as text. A script may write the label "true" as JSON's true, and nothing as NaN."""
     value = record.get(key)
@@ -289,20 +259,21 @@ def _field_text(record: dict[str, Any], key: str) -> str:
     return "" if value is None or is_nan else str(value)
 
 
-def _result_row(record: Any, keys_used: _ResultKeys) -> _ResultRow:
+def _result_row(record: Any, parts: tuple[str, ...]) -> _ResultRow:
     if not isinstance(record, dict):
         raise ValueError("it is not a JSON object")
     clip = next(filter(None, (tidied(_field_text(record, key)) for key in _CLIP_KEYS)), "")
     if not clip:
         raise ValueError(f"it has no {' or '.join(_CLIP_KEYS)}")
-    for key in keys_used.references:
+    reference_keys, prediction_keys = _RESULT_KEYS[parts]
+    for key in reference_keys:
         if not _field_text(record, key).strip():
             raise ValueError(f"it has no {key}")
-    references = (tidied(_field_text(record, key)) for key in keys_used.references)
+    references = (tidied(_field_text(record, key)) for key in reference_keys)
     return _ResultRow(
         clip,
-        tuple(map(_as_label, references) if keys_used.parts else references),
-        tuple(_field_text(record, key) for key in keys_used.predictions),
+        tuple(map(_as_label, references) if parts else references),
+        tuple(_field_text(record, key) for key in prediction_keys),
     )
 
 
@@ -319,14 +290,14 @@ def _item_answered(row: _ResultRow, pack: Pack) -> Item:
 
 
 def _pack_of_references(
-    rows: list[_ResultRow], keys_used: _ResultKeys, instruction: str, name: str, old: Pack | None
+    rows: list[_ResultRow], parts: tuple[str, ...], instruction: str, name: str, old: Pack | None
 ) -> Pack | None:
     """A pack of the rows' references and `old`'s. None if `old` is a pack of something else."""
     references = {_clip_id(row.clip): row.references for row in reversed(rows)}
     if old:
         # The download's items have clips and words. Items made of references have neither.
         shows_something = any(item.media or item.scene for item in old.items)
-        alike = tuple(old.items[0].options) == keys_used.parts
+        alike = tuple(old.items[0].options) == parts
         if shows_something or not alike:
             return None
         shared = [item for item in old.items if item.id in references]
@@ -334,16 +305,15 @@ def _pack_of_references(
             return None
         references |= {item.id: _item_references(item) for item in old.items}
     labels = []
-    for n, part in enumerate(keys_used.parts):
+    for n, part in enumerate(parts):
         offered = old.items[0].option_labels[n] if old else _listed_labels(instruction, part)
         right = sorted({each[n] for each in references.values()})
-        labels.append(
-            _labels_offered([*offered, *right], (_as_label(row.predictions[n]) for row in rows))
-        )
+        predicted = (_as_label(row.predictions[n]) for row in rows)
+        labels.append(_labels_offered([*offered, *right], predicted))
     items: list[Item] = []
     for item_id, each in references.items():
-        if parts := tuple(map(_choice_part, keys_used.parts, labels, each)):
-            items.append(ChoiceItem(id=item_id, question="Which label fits the clip?", parts=parts))
+        if choices := tuple(map(_choice_part, parts, labels, each)):
+            items.append(ChoiceItem(id=item_id, question=_QUESTION, parts=choices))
         else:
             items.append(_laughter_item(id=item_id, question=LAUGHTER.question, expected=each[0]))
     return _scored_pack(items, name=name, title=name, description=_DESCRIPTION)
@@ -353,7 +323,7 @@ def _labels_offered(labels: list[str], predictions: Iterable[str]) -> list[str]:
     """The labels, and then each other predicted label, so that it is wrong and not unreadable."""
     labels = list(dict.fromkeys(labels))
     others = Counter(each for each in predictions if each not in labels and _LABEL.fullmatch(each))
-    labels += [label for label, _ in others.most_common(max(0, _MOST_LABELS - len(labels)))]
+    labels += [label for label, _ in others.most_common(max(0, MOST_OPTIONS - len(labels)))]
     return labels if len(labels) > 1 else [*labels, "something else"]
 
 
@@ -422,10 +392,10 @@ def _spoken_words(prompt: str) -> tuple[str, str]:
 
 
 def _choice_part(name: str, labels: Sequence[str], reference: str) -> Part:
-    options = tuple(Option(label=label) for label in dict.fromkeys(labels))
-    if not 1 < len(options) <= _MOST_LABELS:
-        raise ValueError(f"a choice needs 2 to {_MOST_LABELS} labels, and there are {len(options)}")
-    return Part(name=name, options=options, reference=(reference,))
+    options = dict.fromkeys(labels)
+    if not 1 < len(options) <= MOST_OPTIONS:
+        raise ValueError(f"a choice needs 2 to {MOST_OPTIONS} labels, and there are {len(options)}")
+    return Part.of(options, reference, name=name)
 
 
 def _scored_pack(items: Sequence[Item], **header: Any) -> Pack:

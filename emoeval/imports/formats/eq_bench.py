@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ConfigDict
 
 from emoeval.imports.files import File
-from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext, Skip
+from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext
 from emoeval.sources.benchmarks.eq_bench import (
     EQ_BENCH,
     EQ_BENCH_DE,
@@ -57,12 +57,12 @@ def read_eq_bench(file: File, context: ImportContext) -> Found | None:
         runs = {str(runs.get("index_string", "")): published}
     elif not any(isinstance(run, dict) and "run_metadata" in run for run in runs.values()):
         return None
-    found = Found()
+    found = Found(file)
     placed: list[tuple[str, FoundRun]] = []
     for key, record in runs.items():
         place = f"run {key.rstrip('-')}" if key else ""
         if not isinstance(record, dict) or "run_metadata" not in record:
-            found.skipped.append(Skip(place, "it has no run_metadata"))
+            found.skip("it has no run_metadata", place)
             continue
         with file.at(place):
             metadata = _Metadata.model_validate(record["run_metadata"])
@@ -70,14 +70,14 @@ def read_eq_bench(file: File, context: ImportContext) -> Found | None:
             in_key = _VERSION.search(key)
             version = in_key[1] if in_key else metadata.eqbench_version
             if not version:
-                found.skipped.append(Skip(place, "it is a run of another benchmark than EQ-Bench"))
+                found.skip("it is a run of another benchmark than EQ-Bench", place)
             elif not (source := _SOURCES.get((version, metadata.language))):
                 reason = f"it is EQ-Bench {version} ({metadata.language}), which has no pack"
-                found.skipped.append(Skip(place, reason))
+                found.skip(reason, place)
             elif (run := _found_run(_LoggedRun.model_validate(record), source)).entries:
                 placed.append((place, run))
             else:
-                found.skipped.append(Skip(place, "it has no replies"))
+                found.skip("it has no replies", place)
     packs_answered = {run.pack for _, run in placed}
     names = (context.pack, *(source.pack.name for source in _SOURCES.values()))
     wanted = next((name for name in names if name in packs_answered), None)
@@ -85,14 +85,14 @@ def read_eq_bench(file: File, context: ImportContext) -> Found | None:
         if run.pack == wanted:
             found.runs.append(run)
         else:
-            found.skipped.append(Skip(place, f"it answers {run.pack}; name that pack to import it"))
+            found.skip(f"it answers {run.pack}; name that pack to import it", place)
     return found
 
 
 def _found_run(run: _LoggedRun, source: Source) -> FoundRun:
     item_ids = [str(number + 1) for number in range(source.items)]
     entries = [
-        Entry(f"item {answer.item}", answer.item, {"reply": answer.reply, "sample": sample})
+        Entry(f"item {answer.item}", answer.item, answer.reply, {"sample": sample})
         for sample, (_, iteration) in enumerate(sorted(run.iterations.items()))
         # An iteration is written out, empty, before it starts.
         if (replies := iteration.raw_inference)

@@ -7,7 +7,7 @@ from pydantic import AliasPath, Field
 
 from emoeval.imports import limits
 from emoeval.imports.files import INSPECT_HEADERS, File, open_zip, parse_json
-from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext, Skip
+from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext
 from emoeval.imports.options import choice_item, named_option
 from emoeval.kinds import Item
 
@@ -112,7 +112,7 @@ def read_inspect_log(file: File, context: ImportContext) -> Found | None:
     for place, record in records:
         with file.at(place):
             run.entries.append(_sample_entry(_Sample.model_validate(record)))
-    return Found([run]) if run.entries else Found(skipped=[Skip("", "the log holds no samples")])
+    return Found(file, [run]) if run.entries else Found(file).skip("the log holds no samples")
 
 
 def _unzipped(file: File) -> Iterator[tuple[str, Any]]:
@@ -130,12 +130,12 @@ def _unzipped(file: File) -> Iterator[tuple[str, Any]]:
 
 def _sample_entry(sample: _Sample) -> Entry:
     sent, output = _prompt_and_output(sample)
-    fields: dict[str, Any] = {"reply": None}
+    reply, fields = None, dict[str, Any]()
     if output.choices:
         message, stop = output.choices[0].message, output.choices[0].stop_reason
         thoughts = ((p.summary or "") if p.redacted else p.reasoning for p in message.parts)
+        reply = sample.text([message])
         fields = {
-            "reply": sample.text([message]),
             "reasoning": sample.joined(thoughts),
             "finish_reason": _FINISH_REASONS.get(stop, stop),
             "seconds": output.time,
@@ -144,14 +144,13 @@ def _sample_entry(sample: _Sample) -> Entry:
             "output_tokens": output.output_tokens,
         }
     # Where a reply arrived, the error was the scorer's.
-    if not fields["reply"] and (sample.error is not None or output.error or not output.choices):
-        error = sample.error or output.error or "the model was never asked"
-        fields = {"reply": None, "error": error}
+    if not reply and (sample.error is not None or output.error or not output.choices):
+        reply, fields = None, {"error": sample.error or output.error or "the model was never asked"}
     fields["sample"] = sample.epoch - 1
     asked = sample.input if isinstance(sample.input, list) else [_Message(content=sample.input)]
     prompt = sample.text([message for message in sent if message.role == "user"] or asked)
     place = f"sample {sample.id}" + (f" epoch {sample.epoch}" if sample.epoch > 1 else "")
-    return Entry(place, sample.id, fields, prompt, _sample_item(sample, asked[-1:]))
+    return Entry(place, sample.id, reply, fields, prompt, _sample_item(sample, asked[-1:]))
 
 
 def _prompt_and_output(sample: _Sample) -> tuple[list[_Message], _Output]:

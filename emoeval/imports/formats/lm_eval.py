@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from emoeval.imports.drops import is_dropped_alone
 from emoeval.imports.files import File
-from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext, Skip
+from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext
 from emoeval.imports.options import choice_item, lettered_lists, named_option
 from emoeval.imports.text import words
 from emoeval.kinds import Item
@@ -62,9 +62,9 @@ class _Likelihoods(ForeignRecord):
 def read_lm_eval(file: File, context: ImportContext) -> Found | None:
     if _is_results(file.first):
         if any(other.path.suffix.lower() == ".jsonl" for other in context.files):
-            return Found()
+            return Found(file)
         reason = "it holds only totals; import the samples_*.jsonl that --log_samples writes"
-        return Found(skipped=[Skip("", reason)])
+        return Found(file).skip(reason)
     if not {"doc_id", "resps"} <= file.first.keys():
         return None
     name = _NAME.fullmatch(file.stem)
@@ -76,7 +76,7 @@ def read_lm_eval(file: File, context: ImportContext) -> Found | None:
         fallback_model=folder.replace("__", "/"),
         task=task,
     )
-    found, seen = Found([run]), set()
+    found, seen = Found(file, [run]), set()
     for place, record in file.records():
         with file.at(place):
             sample = _Document.model_validate(record)
@@ -87,7 +87,7 @@ def read_lm_eval(file: File, context: ImportContext) -> Found | None:
             if entries := _document_entries(place, sample, run):
                 run.entries += entries
             else:
-                found.skipped.append(Skip(place, "it has neither a reply nor options to compare"))
+                found.skip("it has neither a reply nor options to compare", place)
     return found
 
 
@@ -126,7 +126,7 @@ def _document_entries(place: str, sample: _Document, run: FoundRun) -> list[Entr
     item_id = str(sample.doc.get("id", "")) or f"doc-{sample.doc_id}"
     item = _document_item(item_id, sample, prompt, compared)
     return [
-        Entry(place, item_id, {"reply": reply or "", "sample": number}, prompt, item)
+        Entry(place, item_id, reply or "", {"sample": number}, prompt, item)
         for number, reply in enumerate(replies)
     ]
 

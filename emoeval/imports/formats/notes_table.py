@@ -55,7 +55,7 @@ def names_in_cell(cell: str) -> list[str]:
     return list(filter(None, map(tidied, cell.splitlines())))
 
 
-def read_codebook(table: FileTable, found: Found) -> None:
+def read_error_types(table: FileTable, found: Found) -> None:
     for row in table.rows:
         with table.file.at(row.origin.place):
             if row.get("studies"):

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from emoeval.asking.completion import Completion
 from emoeval.asking.faults import Failed, server_message
 from emoeval.imports.files import File
-from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext, Skip
+from emoeval.imports.found import Entry, ForeignRecord, Found, FoundRun, ImportContext
 from emoeval.records import Channel, Name
 from emoeval.sources.benchmarks.eq_bench import EQ_BENCH
 from emoeval.store.batch_ids import BatchId, cut_at, decode
@@ -50,24 +50,27 @@ def read_openai_batch(file: File, context: ImportContext) -> Found | None:
     if "custom_id" not in file.first:
         return None
     if "body" in file.first:
-        return Found(skipped=[Skip("", "it holds a Batch's requests, not its output")])
+        return Found(file).skip("it holds a Batch's requests, not its output")
     runs: dict[tuple[str, str, str, str, tuple[Channel, ...]], FoundRun] = {}
     for place, record in file.records():
         with file.at(place):
             line = _BatchLine.model_validate(record)
             asked = _batch_id(line.custom_id, context)
-            run = runs.setdefault(
-                (line.model, asked.pack, asked.settings, asked.change, asked.channels),
-                FoundRun(
+            key = (line.model, asked.pack, asked.settings, asked.change, asked.channels)
+            if key not in runs:
+                runs[key] = FoundRun(
                     model=line.model,
                     pack=asked.pack,
                     channels=asked.channels,
                     change=asked.change,
                     settings={"hash": asked.settings} if asked.settings else {},
-                ),
-            )
-            run.entries += [Entry(place, asked.item, each) for each in _line_answers(asked, line)]
-    return Found(list(runs.values()))
+                )
+            request = {"order": asked.order, "channels": asked.given, "asked": asked.digest}
+            for sample, fields in enumerate(_line_answers(line), asked.sample):
+                reply = fields.pop("reply", None)
+                fields |= request | {"sample": sample}
+                runs[key].entries.append(Entry(place, asked.item, reply, fields))
+    return Found(file, list(runs.values()))
 
 
 def _batch_id(custom_id: str, context: ImportContext) -> BatchId:
@@ -80,26 +83,25 @@ def _batch_id(custom_id: str, context: ImportContext) -> BatchId:
     return BatchId.model_construct(pack="", item=custom_id)
 
 
-def _line_answers(asked: BatchId, line: _BatchLine) -> list[dict[str, Any]]:
+def _line_answers(line: _BatchLine) -> list[dict[str, Any]]:
     """The fields of an answer for each choice in the line's response."""
     # Embeddings, and the Responses API, have `data` or `output` in place of choices.
     if line.body.get("data") is not None or line.body.get("output") is not None:
         raise ValueError("the response has no choices; only chat completions can be imported")
-    request: dict[str, Any] = {"order": asked.order, "channels": asked.given, "asked": asked.digest}
     if line.failure:
-        return [request | {"reply": None, "sample": asked.sample, "error": line.failure}]
+        return [{"error": line.failure}]
     answers, choices = [], TypeAdapter(list[Any]).validate_python(line.body["choices"])
-    for sample, choice in enumerate(choices, asked.sample):
+    for choice in choices:
         completion = Completion()
         try:
             completion.add_whole(line.body | {"choices": [choice]})
         except Failed as error:
-            answers.append(request | {"reply": None, "sample": sample, "error": str(error)})
+            answers.append({"error": str(error)})
             continue
         if len(choices) > 1:
             completion.output_tokens = None  # the count is for all the choices together
-        fields = vars(completion) | {"sample": sample, "served_model": line.model}
+        fields = vars(completion) | {"served_model": line.model}
         if completion.finish_reason == "length":
             fields["cut_at"] = cut_at(line.custom_id, completion.output_tokens)
-        answers.append(request | fields)
+        answers.append(fields)
     return answers

@@ -6,7 +6,6 @@ from ast import literal_eval
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from emoeval.formatting import listed
 from emoeval.imports.layout import TableLayout
@@ -30,12 +29,6 @@ _LONGEST_OUTPUT = 10_000  # no classifier's output is longer, so a longer reply 
 _ROUNDING = 0.01  # as a share of the scale, how far a copied reference may be from the pack's
 
 
-class Prediction(NamedTuple):
-    reply: str | None
-    numbers: dict[str, float]  # probabilities or ratings, by label
-    likeliest: str = ""  # the top class, where a classifier has left out its least likely classes
-
-
 def _probability_columns(table: FileTable) -> dict[str, str]:
     """The option of each column such as p_sad. A lone one, such as p_correct, does not count."""
     options = {}
@@ -47,18 +40,13 @@ def _probability_columns(table: FileTable) -> dict[str, str]:
     return options if len(options) > 1 else {}
 
 
-def has_ids(table: FileTable) -> bool:
-    return "item" in table.columns or "source id" in table.columns
-
-
 def has_answers(table: FileTable) -> bool:
     """Whether the table names items and gives answers to them, whatever their pack."""
     names = table.columns.keys()
     # Beside a reference, p_ columns are more likely the tags of items.
     has_probabilities = bool(_probability_columns(table)) and "reference" not in names
-    return has_ids(table) and (
-        "reply" in names or has_probabilities or {"label", "scores"} <= names
-    )
+    has_predictions = "reply" in names or has_probabilities or {"label", "scores"} <= names
+    return table.has_ids and has_predictions
 
 
 class Predictions:
@@ -80,7 +68,7 @@ class Predictions:
         self.ambiguity = ""  # why the table cannot be read, though it seems to have predictions
         # For each column of probabilities or ratings, the label as its heading gives it.
         self.number_columns = _probability_columns(table)
-        if has_ids(table) and not has_answers(table) and not self.number_columns:
+        if table.has_ids and not has_answers(table) and not self.number_columns:
             if pack:
                 self._take_columns_named_as_labels(pack, layout)
             if table.file.chosen and not self.number_columns and (pack or layout.holds):
@@ -88,7 +76,7 @@ class Predictions:
 
     @property
     def are_there(self) -> bool:
-        return has_answers(self.table) or (has_ids(self.table) and bool(self.number_columns))
+        return has_answers(self.table) or (self.table.has_ids and bool(self.number_columns))
 
     def _take_columns_named_as_labels(self, pack: Pack, layout: TableLayout) -> None:
         """Take the columns that are named as the pack's ratings or options for the predictions."""
@@ -167,26 +155,26 @@ class Predictions:
             self.remarks.append(f"its column {heading} is taken for the replies")
             self.table = self.table.renamed({"reply": others[0]})
 
-    def of(self, row: FileRow) -> Prediction:
-        """The row's prediction. Raises ValueError if a number in it is not valid."""
+    def of(self, row: FileRow) -> tuple[str | None, dict[str, float], str]:
+        """The row's `reply`, `numbers` and `likeliest`, as an `Entry` has them."""
         reply = row.raw("reply")
         # Where several labels may apply, the other cells say nothing of an empty cell's label.
         may_be_blank = reply is not ABSENT or not self._reply_for_nothing
         cells = {label: row.raw(name) or "" for name, label in self.number_columns.items()}
         numbers = self._numbers(cells, may_be_blank)
         if self._is_exported:
-            return Prediction(reply, numbers)
+            return reply, numbers, ""
         if (reply or "scores" in row.columns) and (scores := _classifier_scores(row)):
             numbers = self._numbers({label: str(score) for label, score in scores.items()})
-            return Prediction("", numbers, max(numbers, key=numbers.__getitem__))
+            return "", numbers, max(numbers, key=numbers.__getitem__)
         if reply and len(self._rated) == 1:
             refuse_accounting_negative(row.get("reply"))
             wrapped = _WRAPPED_NUMBER.fullmatch(reply)
             if not math.isnan(rating := decimal_number(wrapped[1] if wrapped else reply)):
-                return Prediction("", dict.fromkeys(self._rated.values(), rating))
+                return "", dict.fromkeys(self._rated.values(), rating), ""
         if reply is not ABSENT and not (numbers or row.get("error") or row.get("finish reason")):
             reply = self._in_words(reply)
-        return Prediction(reply, numbers)
+        return reply, numbers, ""
 
     def _in_words(self, reply: str | None) -> str | None:
         """A reply with its class numbers named and its labels renamed. Prose stays as it is."""

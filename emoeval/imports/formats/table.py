@@ -11,14 +11,9 @@ from emoeval.formatting import listed
 from emoeval.imports.files import File
 from emoeval.imports.formats.answers_table import read_answers
 from emoeval.imports.formats.items_table import has_items, pack_from_table, shows_something
-from emoeval.imports.formats.notes_table import read_codebook, read_notes
-from emoeval.imports.formats.predictions import (
-    PROBABILITY_PREFIX,
-    Predictions,
-    has_answers,
-    has_ids,
-)
-from emoeval.imports.found import Contents, Found, ImportContext, Skip
+from emoeval.imports.formats.notes_table import read_error_types, read_notes
+from emoeval.imports.formats.predictions import PROBABILITY_PREFIX, Predictions, has_answers
+from emoeval.imports.found import Found, ImportContext
 from emoeval.imports.layout import TableLayout
 from emoeval.imports.match.items import Matcher
 from emoeval.imports.media import is_media
@@ -31,8 +26,6 @@ from emoeval.imports.tables.sources import (
     answer_sources,
     item_sources,
     lacking_columns,
-    named_as_answers,
-    named_as_items,
 )
 from emoeval.imports.text import decimal_number
 from emoeval.kinds import Pack
@@ -62,7 +55,7 @@ class _GivenTable:
     skip_reason: str | Advice = ""
 
     def skip(self, reason: str | Advice) -> None:
-        self.found.skipped.append(Skip(self.table.place, reason))
+        self.found.skip(reason, self.table.place)
         self.skip_reason = reason
 
 
@@ -71,10 +64,10 @@ def read_any_table(file: File, context: ImportContext) -> Found | None:
     if file.is_json and not file.first and context.is_optional(file):
         return None  # a folder's JSON file of something else, such as a list of settings
     tables = read_tables(file, context.layout.has_header or not context.is_picked(file))
-    return Found(tables=tables) if any(table.columns for table in tables) else None
+    return Found(file, tables=tables) if any(table.columns for table in tables) else None
 
 
-def interpret_tables(contents: Contents, context: ImportContext) -> None:
+def interpret_tables(contents: Sequence[Found], context: ImportContext) -> None:
     """Read each table as notes, items or answers. Answers come last, as they need their pack."""
     tables = _take_tables(contents)
     filled = [given for given in tables if given.table.origins]
@@ -88,26 +81,28 @@ def interpret_tables(contents: Contents, context: ImportContext) -> None:
     _read_item_tables(item_tables, context)
     for given in filled:
         if given not in item_tables:
-            made = [each.pack for _, found in contents for each in found.packs]
+            made = [each.pack for found in contents for each in found.packs]
             made = [pack for pack in made if context.pack in (None, pack.name)]
             with given.table.file.at(given.table.place):
                 _read_answer_table(given, context, made[0] if len(made) == 1 else context.installed)
-    has_pack = any(_shows_its_pack(found) for _, found in contents)
+    has_pack = any(_shows_its_pack(found) for found in contents)
     if not (has_pack or context.installed or context.pack in SOURCES):
         _refuse_for_want_of_items(tables, contents, context)
 
 
-def _take_tables(contents: Contents) -> list[_GivenTable]:
+def _take_tables(contents: Sequence[Found]) -> list[_GivenTable]:
     """Take out the tables that may hold items or answers. Notes and codebooks are read at once."""
     tables = []
-    for file, found in contents:
+    for found in contents:
         has_several_sheets = sum(bool(table.columns) for table in found.tables) > 1
         for table in found.tables:
-            given = _GivenTable(table, found, table.sheet if has_several_sheets else file.stem)
+            given = _GivenTable(
+                table, found, table.sheet if has_several_sheets else found.file.stem
+            )
             if NOTES.issubset(table.columns):
                 read_notes(table, found)
             elif CODEBOOK.issubset(table.columns):
-                read_codebook(table, found)
+                read_error_types(table, found)
             elif not table.columns:
                 given.skip("no header")
             else:
@@ -135,7 +130,7 @@ def _shows_its_pack(found: Found) -> bool:
 
 
 def _refuse_for_want_of_items(
-    tables: Sequence[_GivenTable], contents: Contents, context: ImportContext
+    tables: Sequence[_GivenTable], contents: Sequence[Found], context: ImportContext
 ) -> None:
     """Where the import has no pack, raise with the fault of the table that should have made one."""
     skipped = [given for given in tables if given.skip_reason]
@@ -144,7 +139,7 @@ def _refuse_for_want_of_items(
         names = listed([given.table.file.name for given in skipped])
         problem = f"No table is plainly the items, among {names}; "
         raise EmoevalError(framed(problem, _PICK_A_TABLE, "."))
-    if skipped and any(found.runs for _, found in contents):
+    if skipped and any(found.runs for found in contents):
         given = (required or skipped)[0]
         reason = framed("the answers need a table of items, but ", given.skip_reason)
         raise given.table.file.fault(reason, given.table.place)
@@ -189,8 +184,8 @@ def _read_item_tables(tables: dict[_GivenTable, FileTable], context: ImportConte
 
 def _as_answers(table: FileTable, layout: TableLayout, pack: Pack | None = None) -> FileTable:
     """The table under our names for a table of answers, with a column of ids if one can be had."""
-    table = named_as_answers(table, layout)
-    if has_ids(table):
+    table = table.renamed(answer_sources(table, layout))
+    if table.has_ids:
         return table
     if pack and len(names := _columns_of_ids(table, pack)) == 1:
         return table.renamed({"item": names[0]})
@@ -214,7 +209,7 @@ def _as_items(table: FileTable, layout: TableLayout) -> FileTable | None:
     """The table under our names for a table of items, or None if it cannot be one."""
     if layout.holds == "answers" or lacking_columns(table, layout).keys() - {*ANSWER_FIELDS}:
         return None
-    table = named_as_items(table, layout)
+    table = table.renamed(item_sources(table, layout))
     if table.file.stem == "metadata" and "media" in table.columns and not has_items(table, layout):
         folders = [Path(cell).parent.name for cell in table.texts("media")]
         table = table.with_column("reference", cells=folders) if all(folders) else table
@@ -311,7 +306,7 @@ def _dataset_name(file: File) -> str:
     return Path(file.name.partition("/")[0]).stem
 
 
-def read_class_folders(context: ImportContext) -> tuple[File, Found] | None:
+def read_class_folders(context: ImportContext) -> Found | None:
     """The pack of media that has no table but a folder for each class, as in an `audiofolder`."""
     clips = [file for file in context.files if is_media(file.path) and not file.chosen]
     classes = {file.path.parent.name for file in clips}
@@ -324,4 +319,4 @@ def read_class_folders(context: ImportContext) -> tuple[File, Found] | None:
         rows.append((inside, [MediaCell(inside, clip.path), clip.path.parent.name, split]))
     folder = File(clips[0].path.parent, clips[0].name.partition("/")[0])
     table = table_of(folder, ["media", "reference", "split"], rows)
-    return folder, Found(packs=[pack_from_table(table, _dataset_name(clips[0]), context)])
+    return Found(folder, packs=[pack_from_table(table, _dataset_name(clips[0]), context)])

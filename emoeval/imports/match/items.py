@@ -156,7 +156,7 @@ class Matcher:
             return item
         if entry.logged_item:
             return item if _same_options(item, entry.logged_item) else None
-        text = words(f"{entry.prompt} {entry.fields['reply']}")
+        text = words(f"{entry.prompt} {entry.reply}")
         return item if item.media or all(x in text for x in _words_of(item).labels) else None
 
     @cached_property

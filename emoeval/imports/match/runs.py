@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from pydantic import ValidationError
 
@@ -11,9 +11,8 @@ from emoeval.asking.faults import server_message
 from emoeval.errors import EmoevalError, advised, cause
 from emoeval.formatting import listed
 from emoeval.imports import limits
-from emoeval.imports.files import File
-from emoeval.imports.found import Entry, Found, FoundRun, Skip
-from emoeval.imports.match.items import Matcher
+from emoeval.imports.found import Entry, Found, FoundRun
+from emoeval.imports.match.packs import AvailablePacks
 from emoeval.imports.options import lettered_lists, shown_order
 from emoeval.imports.own_packs import file_name
 from emoeval.imports.tables.labels import class_numbers
@@ -29,13 +28,13 @@ _HARDLY_ANY = 0.1  # as a share of a run's replies
 # What a classifier writes: one word, such as LABEL_0, or only numbers, such as 0.7 or "15, 17".
 _BARE_LABEL = re.compile(r"[\w/-]{1,20}|[\d\s.,;|\[\]-]+")
 
-AnswerKey = tuple[str, int]  # an item's id and a sample's number
+SampleKey = tuple[str, int]  # an item's id and a sample's number
 
 
 class AnswerLine(NamedTuple):
     """An answer as the line that its run's file will hold, in a quarter of an `Answer`'s memory."""
 
-    key: AnswerKey
+    key: SampleKey
     line: bytes
     failed: bool
     discarded: bool  # whether the other tool did not keep the reply
@@ -60,25 +59,30 @@ class MatchedRun(NamedTuple):
     ambiguity: EmoevalError | None  # raised unless the workspace has all these answers already
 
 
-def match_run(
-    file: File, found: Found, run: FoundRun, matcher: Matcher, is_pack_named: bool
-) -> MatchedRun | None:
+def match_run(found: Found, run: FoundRun, packs: AvailablePacks) -> MatchedRun | None:
     """The run with the answers that found their items, or None if no answer did."""
-    pack = matcher.pack
+    matcher = packs.matcher(run.pack)
+    file, pack = found.file, matcher.pack
     is_bare_table = not (run.id or run.has_prompts)  # neither our export nor a model's log
-    ambiguity = _row_id_error(file, pack) if matcher.has_ambiguous_row_ids(run.entries) else None
+    ambiguity = None
+    if matcher.has_ambiguous_row_ids(run.entries):
+        ambiguity = file.fault(
+            f"the rows of {pack.name} have moved or changed, and each item has kept its id, so "
+            "row-1, row-2… could be places or ids; add each row's words as a column named text, "
+            f"or list all the ids as emoeval.items({pack.name!r}) does"
+        )
     placed, tags, by_id_only, undecided = [], [], 0, 0
     run.entries.reverse()
     while run.entries:
         entry = run.entries.pop()  # so that each entry is freed as its line is made
         try:
-            item = matcher.item_meant(entry, is_pack_named)
+            item = matcher.item_meant(entry, is_pack_named=bool(packs.named))
             answer = _answer_to(item, pack.digests[item.id], entry)
         except ValidationError as error:
             raise file.fault(cause(error), entry.place) from error
         except ValueError as error:
             named = "" if entry.prompt else f" ({entry.item_id[-_LONGEST_QUOTE:]})"
-            found.skipped.append(Skip(entry.place + named, str(error)))
+            found.skip(str(error), entry.place + named)
             continue
         placed.append((entry.place, AnswerLine.of(answer, bool(entry.item_digest))))
         tags += [tag._replace(item=item.id) for tag in entry.tags]
@@ -104,17 +108,9 @@ def match_run(
     return MatchedRun(pack.name, found.format, header, answers, tags, ambiguity)
 
 
-def _row_id_error(file: File, pack: Pack) -> EmoevalError:
-    return file.fault(
-        f"the rows of {pack.name} have moved or changed, and each item has kept its id, so "
-        "row-1, row-2… could be places or ids; add each row's words as a column named text, "
-        f"or list all the ids as emoeval.items({pack.name!r}) does"
-    )
-
-
 def _answer_to(item: Item, digest: str, entry: Entry) -> Answer:
     """The entry as an answer to the item with this digest. Raises ValueError if it is none."""
-    fields: dict[str, Any] = entry.fields | {"item": item.id, "asked": digest}
+    fields = {**entry.fields, "item": item.id, "asked": digest, "reply": entry.reply}
     if (entry.logged_item or entry.prompt) and not fields.get("order"):
         logged = entry.logged_item.option_labels[:1] if entry.logged_item else []
         fields["order"] = shown_order(item, [*logged, *lettered_lists(entry.prompt)])
@@ -123,9 +119,9 @@ def _answer_to(item: Item, digest: str, entry: Entry) -> Answer:
     if entry.numbers:
         try:
             reply, fields["probabilities"] = item.reply_for(entry.numbers)
-            fields["reply"] = fields["reply"] or reply or entry.likeliest
+            fields["reply"] = entry.reply or reply or entry.likeliest
         except ValueError:
-            if not fields["reply"]:  # beside a reply, p_ columns may be about something else
+            if not entry.reply:  # beside a reply, p_ columns may be about something else
                 raise
     answer = Answer.model_validate(fields)
     length = len(answer.reply or "") + len(answer.reasoning)
@@ -176,7 +172,7 @@ def _without_repeats(placed: list[tuple[str, AnswerLine]], found: Found) -> list
     answers, seen = [], set()
     for place, answer in placed:
         if answer.failed and (answer.key in replies or answer.key in seen):
-            found.skipped.append(Skip(place, "the request failed, but was made again"))
+            found.skip("the request failed, but was made again", place)
         elif answer.key not in seen:
             seen.add(answer.key)
             answers.append(answer)
@@ -186,7 +182,7 @@ def _without_repeats(placed: list[tuple[str, AnswerLine]], found: Found) -> list
             further = Answer.model_validate(dict(answer.parsed()) | {"sample": last_sample[item]})
             answers.append(AnswerLine.of(further, answer.had_digest))
         else:
-            found.skipped.append(Skip(place, "it repeats an earlier answer"))
+            found.skip("it repeats an earlier answer", place)
     if is_resampled:
         found.remarks.append("some items have several replies, which are kept as samples")
     return answers

@@ -4,15 +4,15 @@ Runs are drafted here, in the change's staging folder, because notes are tied to
 The notes are given to the change too. Nothing in the workspace changes until the change ends.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 
 from emoeval.errors import EmoevalError
 from emoeval.formatting import listed
-from emoeval.imports.found import ImportContext
-from emoeval.imports.match import Matched
-from emoeval.imports.match.packs import PackDraft
+from emoeval.imports.found import Found, ImportContext
+from emoeval.imports.match.packs import AvailablePacks, PackDraft
+from emoeval.imports.match.runs import MatchedRun
 from emoeval.imports.plan.notes import plan_notes, remark_on_notes_kept_apart
 from emoeval.imports.plan.runs import RunMerger, with_failures_joined
 from emoeval.imports.report import ImportedPack, NewEdition, Report, Status
@@ -22,67 +22,63 @@ from emoeval.store.editions import tie_answers
 from emoeval.store.notes import Additions
 from emoeval.store.pack_files import MEDIA, pack_bytes
 from emoeval.store.pack_media import read_links
-from emoeval.store.subjects import Subjects
 from emoeval.store.workspace import Workspace
 
 
-def plan_import(
-    change: Change, matched: Matched, context: ImportContext
-) -> tuple[Report, list[PackDraft]]:
-    """The report, and the packs that have to be written."""
-    workspace = context.workspace
-    report = Report(skipped=matched.skipped)
-    changed = _plan_packs(matched.packs.drafts.values(), context, report)
-    report.remarks += matched.remarks
-    for draft in changed:
-        tie_answers(change, draft.found.pack, inferred=not draft.replaces)
-
-    names = [*matched.packs.drafts, *(run.pack for run in matched.runs), *dict(matched.notes)]
-    packs = {name: matched.packs.matcher(name).pack for name in names}
-    mergers = {name: RunMerger(change, pack, report) for name, pack in packs.items()}
-    notes = list(matched.notes)
-    stored_ids = {}  # by pack and the file's own id for a run
-    for run in with_failures_joined(matched.runs):
-        stored_ids[run.pack, run.header.id] = mergers[run.pack].add(run)
-        notes += [(run.pack, tag._replace(run=run.header.id)) for tag in run.tags]
-    for merger in mergers.values():
-        merger.draft_files()
-
-    # A tag follows its run, if the run is stored under another id than the file gave it.
-    notes = [(pack, n._replace(run=stored_ids.get((pack, n.run), n.run))) for pack, n in notes]
-    subjects = {name: Subjects(pack, mergers[name].files) for name, pack in packs.items()}
-    for name in (draft.found.pack.name for draft in changed if draft.old):
-        remark_on_notes_kept_apart(workspace, name, subjects[name], report)
-    noted = {name: subjects[name] for name, _ in notes}
-    found = Additions(notes, matched.types, noted, matched.studies)
-    change.additions = plan_notes(workspace, matched.packs, found, context.layout.annotator, report)
-    return report, changed
-
-
-def _plan_packs(
-    drafts: Iterable[PackDraft], context: ImportContext, report: Report
+def plan_packs(
+    change: Change, packs: AvailablePacks, context: ImportContext, report: Report
 ) -> list[PackDraft]:
-    """Report on each draft, and return the drafts that have to be written."""
-    changed, workspace = [], context.workspace
-    for draft in drafts:
+    """Report on each drafted pack, and return the drafts that have to be written."""
+    changed, remarks, workspace = [], [], context.workspace
+    for name, draft in packs.drafts.items():
         pack = draft.found.pack
         if _is_stored_already(workspace, draft):
-            report.packs.append(ImportedPack(pack.name, len(pack.items), "unchanged"))
+            report.packs.append(ImportedPack(name, len(pack.items), "unchanged"))
             continue
         changed.append(draft)
         status: Status = "updated" if draft.old else "added"
-        report.packs.append(ImportedPack(pack.name, len(pack.items), status))
+        report.packs.append(ImportedPack(name, len(pack.items), status))
+        tie_answers(change, pack, inferred=not draft.replaces)
         if draft.replaces:
-            edition = _new_edition(draft.old, pack, runs=len(workspace.run_files(pack.name)))
+            edition = _new_edition(draft.old, pack, runs=len(workspace.run_files(name)))
             report.replacements.append(edition)
             if not context.is_previewed:  # a preview lists the edition's changes itself
-                report.remarks += edition.remarks()
-        elif not draft.is_installed and (left := list(workspace.runs_by_id(pack.name))):
-            report.remarks.append(
-                f"An earlier {pack.name} left these runs: {listed(left)}. "
+                remarks += edition.remarks()
+        elif not draft.is_installed and (left := list(workspace.runs_by_id(name))):
+            remarks.append(
+                f"An earlier {name} left these runs: {listed(left)}. "
                 "Remove any that answered other questions."
             )
+    report.remarks = [*remarks, *report.remarks]
     return changed
+
+
+def plan_runs_and_notes(
+    change: Change,
+    contents: Sequence[Found],
+    runs: list[MatchedRun],
+    packs: AvailablePacks,
+    annotator: str,
+    report: Report,
+) -> None:
+    workspace = Workspace(change.home)
+    notes = [note for found in contents for note in found.notes]
+    names = dict.fromkeys([*packs.drafts, *(run.pack for run in runs), *dict(notes)])
+    mergers = {name: RunMerger(change, packs.matcher(name).pack, report) for name in names}
+    stored_ids = {}  # by pack and the file's own id for a run
+    for run in with_failures_joined(runs):
+        stored_ids[run.pack, run.header.id] = mergers[run.pack].add(run)
+        notes += [(run.pack, tag._replace(run=run.header.id)) for tag in run.tags]
+    subjects = {name: merger.draft_files() for name, merger in mergers.items()}
+
+    # A tag follows its run, if the run is stored under another id than the file gave it.
+    notes = [(pack, n._replace(run=stored_ids.get((pack, n.run), n.run))) for pack, n in notes]
+    for name in (each.name for each in report.packs if each.status == "updated"):
+        remark_on_notes_kept_apart(workspace, name, subjects[name], report)
+    types = [each for found in contents for each in found.types]
+    studies = [each for found in contents for each in found.studies]
+    imported = Additions(notes, types, {name: subjects[name] for name, _ in notes}, studies)
+    change.additions = plan_notes(workspace, packs, imported, annotator, report)
 
 
 def _is_stored_already(workspace: Workspace, draft: PackDraft) -> bool:
@@ -100,9 +96,8 @@ def _is_stored_already(workspace: Workspace, draft: PackDraft) -> bool:
 
 def _is_same_pack(old: Pack, new: Pack) -> bool:
     """Whether two packs are equal. They are compared item by item, to save memory."""
-    if old.model_dump(exclude={"items"}) != new.model_dump(exclude={"items"}):
-        return False
-    if len(old.items) != len(new.items):
+    headers = [pack.model_dump(exclude={"items"}) for pack in (old, new)]
+    if headers[0] != headers[1] or len(old.items) != len(new.items):
         return False
     return all(a.model_dump() == b.model_dump() for a, b in zip(old.items, new.items, strict=True))
 

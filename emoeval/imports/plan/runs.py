@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from emoeval.errors import EmoevalError
-from emoeval.imports.match.runs import AnswerKey, AnswerLine, MatchedRun
+from emoeval.imports.match.runs import AnswerLine, MatchedRun, SampleKey
 from emoeval.imports.report import ImportedRun, Report
 from emoeval.kinds import Pack
 from emoeval.records import RENAMED_FROM, Answer, Run
@@ -16,6 +16,7 @@ from emoeval.store.changes import Change
 from emoeval.store.editions import amend_run
 from emoeval.store.lines import file_content
 from emoeval.store.run_files import LinePlace, every_answer, parse_run
+from emoeval.store.subjects import Subjects
 from emoeval.store.workspace import Workspace
 
 
@@ -47,8 +48,8 @@ class _TargetRun:
     header: Run
     path: Path
     may_grow: bool  # only a run that the user imported may gain answers
-    lines: dict[AnswerKey, bytes] = field(default_factory=dict)  # of the answers that count
-    outdated: dict[AnswerKey, Answer] = field(default_factory=dict)  # their items have changed
+    lines: dict[SampleKey, bytes] = field(default_factory=dict)  # of the answers that count
+    outdated: dict[SampleKey, Answer] = field(default_factory=dict)  # their items have changed
     added: list[bytes] = field(default_factory=list)  # the lines that its file gains
     counts: ImportedRun | None = None  # its entry in the report
 
@@ -175,16 +176,13 @@ class RunMerger:
         self._count(target, new, present=len(run.answers) - len(new))
         return target.header.id
 
-    def draft_files(self) -> None:
-        """Write each run that has gained answers into the change's staging folder."""
+    def draft_files(self) -> Subjects:
+        """Stage each run that has gained answers. Returns what notes can then be about."""
         for target in self._targets.values():
             if target.added:
                 amend_run(self._change, target.path, target.header, added=target.added)
-
-    @property
-    def files(self) -> dict[str, Path]:
-        """Each run's file by its id, as this change has it so far."""
-        return {run_id: self._change.latest(path) for run_id, path in self._files.items()}
+        files = {run_id: self._change.latest(path) for run_id, path in self._files.items()}
+        return Subjects(self._pack, files)
 
     def _open(self, run_id: str) -> _TargetRun | None:
         """The run with this id. None if the run cannot be read."""
@@ -197,7 +195,7 @@ class RunMerger:
         source = self._change.latest(path)
         content = file_content(source)
 
-        def keyed_line(_: Run, answer: Answer, place: LinePlace) -> tuple[AnswerKey, bytes]:
+        def keyed_line(_: Run, answer: Answer, place: LinePlace) -> tuple[SampleKey, bytes]:
             start, length, _checksum = place
             return (answer.item, answer.sample), content[start : start + length] + b"\n"
 

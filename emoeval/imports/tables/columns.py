@@ -57,12 +57,12 @@ class MediaCell(str):
 
 
 ABSENT = _AbsentCell()  # where a row ends early, or a JSON object lacks the key
-Cell = str | None  # None is JSON's null
+FileCell = str | None  # None is JSON's null
 
 
-class Column(NamedTuple):
+class FileColumn(NamedTuple):
     heading: str
-    cells: list[Cell]
+    cells: list[FileCell]
     classes: Sequence[str] = ()  # its possible values, if the file declares them
     is_list: bool = False  # whether each cell is a list, with a member on each line
 
@@ -76,11 +76,11 @@ class RowOrigin(NamedTuple):
 class FileRow(NamedTuple):
     """A view of one row of a table."""
 
-    columns: Mapping[str, Column]
+    columns: Mapping[str, FileColumn]
     position: int
     origin: RowOrigin
 
-    def raw(self, name: str) -> Cell:
+    def raw(self, name: str) -> FileCell:
         """The cell exactly as the file has it."""
         return self.columns[name].cells[self.position] if name in self.columns else ABSENT
 
@@ -99,7 +99,7 @@ class FileTable:
 
     file: File
     sheet: str = ""  # empty unless the file is a workbook with several sheets
-    columns: dict[str, Column] = field(default_factory=dict)  # empty if no header was found
+    columns: dict[str, FileColumn] = field(default_factory=dict)  # empty if no header was found
     origins: Sequence[RowOrigin] = ()  # one for each row
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by a label in lower case
 
@@ -122,16 +122,16 @@ class FileTable:
             for column in self.columns.values():
                 column.cells[row.position] = None
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str) -> FileColumn:
         """The column with this name, or else a column with no cells."""
-        return self.columns.get(name) or Column(name, [])
+        return self.columns.get(name) or FileColumn(name, [])
 
     def texts(self, name: str) -> list[str]:
         """The text of each cell in a column."""
         return [tidied(cell or "") for cell in self.column(name).cells]
 
     def with_column(self, name: str, **fields: Any) -> Self:
-        """The table with these fields of a `Column` set. The column is added if it is new."""
+        """The table with these fields of a `FileColumn` set. The column is added if it is new."""
         return replace(self, columns=self.columns | {name: self.column(name)._replace(**fields)})
 
     def without_columns(self, *names: str | None) -> Self:
@@ -171,6 +171,10 @@ class FileTable:
         return sorted(names, key=lambda name: (len(name), name))
 
     @property
+    def has_ids(self) -> bool:
+        return "item" in self.columns or "source id" in self.columns
+
+    @property
     def has_template_columns(self) -> bool:
         """Whether the columns are those of `emoeval template`, so that nothing needs guessing."""
         asks = self.columns_of_list("option") or self.columns_of_list("label")
@@ -193,7 +197,7 @@ class FileTable:
                 columns[name] = self.columns[old_name]
             else:
                 self.check_source(name, sources[name])
-                columns[name] = Column(name, self._filled_pattern(sources[name]))
+                columns[name] = FileColumn(name, self._filled_pattern(sources[name]))
         # Beside a reference that the user named, a column called label is not what to rate.
         displaced = {*sources, "label"} if "reference" in sources else set(sources)
         for name, column in self.without_columns(*old_names.values()).columns.items():
@@ -206,7 +210,7 @@ class FileTable:
         for heading in _PLACEHOLDER.findall(source) or ([] if is_constant else [source]):
             self.needed_column(heading)
 
-    def _filled_pattern(self, pattern: str) -> list[Cell]:
+    def _filled_pattern(self, pattern: str) -> list[FileCell]:
         """A pattern such as "dia{Dialogue_ID}.mp4", filled in from each row."""
         names = {heading: self.needed_column(heading) for heading in _PLACEHOLDER.findall(pattern)}
 
@@ -217,7 +221,10 @@ class FileTable:
 
 
 def table_of(
-    file: File, header: Sequence[str], rows: Iterable[tuple[str, Sequence[Cell]]], sheet: str = ""
+    file: File,
+    header: Sequence[str],
+    rows: Iterable[tuple[str, Sequence[FileCell]]],
+    sheet: str = "",
 ) -> FileTable:
     """The table of these rows, each given with its place. A column with no heading is dropped."""
     origins, records = [], []
@@ -232,7 +239,7 @@ def table_of(
             with file.at(origins[cells.index(longest)].place):
                 limits.check_bytes(f"its {name}", len(longest), limits.CELL_BYTES)
         if name:
-            columns[name] = Column(tidied(heading or ""), cells)
+            columns[name] = FileColumn(tidied(heading or ""), cells)
     return FileTable(file, sheet, columns, origins)
 
 

@@ -102,14 +102,6 @@ def item_sources(table: FileTable, layout: TableLayout) -> dict[str, str]:
     return sources
 
 
-def named_as_answers(table: FileTable, layout: TableLayout) -> FileTable:
-    return table.renamed(answer_sources(table, layout))
-
-
-def named_as_items(table: FileTable, layout: TableLayout) -> FileTable:
-    return table.renamed(item_sources(table, layout))
-
-
 def _unused_columns(table: FileTable, sources: Iterable[str]) -> list[str]:
     used = {table.column_named(source) for source in sources}
     return [name for name in table.columns if name not in used]

@@ -14,7 +14,7 @@ from emoeval.imports.files import File, Records, numbered
 from emoeval.imports.media import KINDS, is_media
 from emoeval.imports.tables.columns import (
     ABSENT,
-    Cell,
+    FileCell,
     FileTable,
     MediaCell,
     column_names,
@@ -60,7 +60,7 @@ def _with_lists(table: FileTable, list_columns: set[str]) -> FileTable:
     return table
 
 
-def _as_cell(value: Any) -> Cell:
+def _as_cell(value: Any) -> FileCell:
     """A JSON value as a cell's text. A simple list has a member on each line."""
     if value is None or isinstance(value, str):
         return value
@@ -112,7 +112,7 @@ def typed_table(
     if len(set(names)) < len(names):
         raise file.fault("two of its columns have one name; rename one")
 
-    def cell(number: int, index: int, value: Any) -> Cell:
+    def cell(number: int, index: int, value: Any) -> FileCell:
         value = _as_json_value(value)
         media_name, content = _embedded_media(value)
         if content:
@@ -123,7 +123,7 @@ def typed_table(
             value = _class_names(value, classes[header[index]])
         return media_name or _as_cell(value)
 
-    def rows() -> Iterator[tuple[str, list[Cell]]]:
+    def rows() -> Iterator[tuple[str, list[FileCell]]]:
         for number, values in enumerate(records, start=1):
             with file.at(place := f"row {number}"):
                 cells = [cell(number, index, value) for index, value in enumerate(values)]
