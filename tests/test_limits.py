@@ -21,7 +21,7 @@ from emoeval.store.workspace import Workspace
 from emoeval.web.pages.explore import opening_page
 from emoeval.web.pages.selection import select
 from emoeval.web.pages.view import View
-from emoeval.web.server.file_routes import MOST_WAITING, HeavyWork
+from emoeval.web.server.file_routes import MOST_WAITING, ExportQueue
 from tests.command import COMMAND
 from tests.live.material import write_clip
 
@@ -31,7 +31,7 @@ NOTE_HEADER = "pack,item,kind,run,text"
 
 
 def test_past_a_short_queue_an_export_is_told_to_wait():
-    heavy, statuses, go_on = HeavyWork(), [], threading.Event()
+    heavy, statuses, go_on = ExportQueue(), [], threading.Event()
 
     async def ask():
         statuses.append((await heavy.do(lambda: go_on.wait() and Response())).status_code)

@@ -1,5 +1,6 @@
 """Turn what the owner chooses to share into an `Audience`, and say what visitors then see."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +14,13 @@ from emoeval.kinds import Pack
 from emoeval.records import Run, slug
 from emoeval.store.run_files import read_run_header
 from emoeval.store.run_names import refuse_ambiguous
+
+# The whole text must match, so that a condition such as "for research only" is not open.
+_OPEN_LICENCE = re.compile(
+    r"(MIT|CC0|CC BY( SA)?|Apache|BSD( [23] Clause)?|[AL]?GPL|MPL|ODbL|ODC By|public domain)"
+    r"( v?\d(\.\d)?)?( licen[cs]e)?",
+    re.IGNORECASE,
+)
 
 
 def audience_of(library: Library, names: Iterable[str]) -> Audience:
@@ -65,7 +73,6 @@ def about_shared(owners: Library, pack: str, run_id: str) -> str:
 
 
 def tag_columns(pack: Pack) -> list[str]:
-    """The names of the items' tags, which the owner should check before sharing the pack."""
     return list(dict.fromkeys(tag for item in pack.items for tag in item.tags))
 
 
@@ -73,6 +80,15 @@ def own_prompts(run: Run) -> dict[str, str]:
     """The prompt and the system message that others can read in this run's settings."""
     settings = public_header(run).settings
     return {name: settings[name] for name in ("prompt", "system") if settings.get(name)}
+
+
+def licence_objection(pack: Pack) -> str:
+    """A sentence on why the pack may not be free to redistribute. Empty for an open licence."""
+    if _OPEN_LICENCE.fullmatch(pack.licence.replace("-", " ").strip()):
+        return ""
+    if not pack.licence:
+        return f"{pack.name} states no licence"
+    return f"{pack.name} is under “{pack.licence}”, which is not known to be an open licence"
 
 
 def what_visitors_see(owners: Library, visitors: Library) -> list[str]:

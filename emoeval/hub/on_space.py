@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 from threading import Thread
 
+from emoeval.analysis.sharing import licence_objection
 from emoeval.errors import EmoevalError
-from emoeval.hub.licences import licence_objection
 from emoeval.sources.catalogue import SOURCES
 from emoeval.sources.install import DownloadFailed, LockedOut, install, public_packs
 from emoeval.store.workspace import Workspace
@@ -26,9 +26,8 @@ def use_lasting_disk() -> None:
         os.environ.setdefault("EMOEVAL_HOME", str(LASTING_DISK / "emoeval"))
 
 
-def outlives_restart(workspace: Workspace) -> bool:
-    """Whether a Space's workspace is on its persistent storage."""
-    return workspace.home.is_relative_to(LASTING_DISK)
+def is_wiped_at_restart(workspace: Workspace) -> bool:
+    return "SPACE_ID" in os.environ and not workspace.home.is_relative_to(LASTING_DISK)
 
 
 def download_space_packs(workspace: Workspace) -> None:

@@ -43,8 +43,6 @@ _SIGN_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write."
 
 
 class RepoListing(NamedTuple):
-    """What a repository holds at one commit."""
-
     commit: str
     private: bool
     sizes: dict[str, int]  # each file's bytes, by its path
@@ -74,14 +72,11 @@ class Repo:
 
     def listing(self, revision: str | None = None) -> RepoListing:
         with self._translating_errors():
-            return self._listing(revision)
-
-    def _listing(self, revision: str | None) -> RepoListing:
-        info = self._api.repo_info(self.name, repo_type=self.kind, revision=revision)
-        tree = self._api.list_repo_tree(
-            self.name, repo_type=self.kind, revision=info.sha, recursive=True
-        )
-        sizes = {file.path: file.size for file in tree if isinstance(file, RepoFile)}
+            info = self._api.repo_info(self.name, repo_type=self.kind, revision=revision)
+            tree = self._api.list_repo_tree(
+                self.name, repo_type=self.kind, revision=info.sha, recursive=True
+            )
+            sizes = {file.path: file.size for file in tree if isinstance(file, RepoFile)}
         stated = (getattr(info, "card_data", None) or {}).get("license")
         licence = ", ".join([stated] if isinstance(stated, str) else stated or ())
         runtime = info.runtime if isinstance(info, SpaceInfo) else None
@@ -92,12 +87,9 @@ class Repo:
         """The listing, or None if there is no such repository and the user could create it."""
         could_create = self.owner.lower() in self._accounts
         with self._translating_errors():
-            try:
-                return self._listing(None)
-            except RepositoryNotFoundError as error:
-                if could_create and not isinstance(error, GatedRepoError):
-                    return None
-                raise
+            if could_create and not self._api.repo_exists(self.name, repo_type=self.kind):
+                return None
+        return self.listing()
 
     @property
     def is_own(self) -> bool:

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from emoeval.analysis.audience import Audience, shared_judge, shared_run
 from emoeval.analysis.library import Library
-from emoeval.analysis.sharing import own_prompts, tag_columns
+from emoeval.analysis.sharing import licence_objection, own_prompts, tag_columns
 from emoeval.errors import EmoevalError
 from emoeval.formatting import counted, listed
-from emoeval.hub.licences import licence_objection
 from emoeval.hub.repos import Repo, RepoFiles, RepoListing
 from emoeval.kinds import Pack
 from emoeval.store.lines import log_bytes, logs_in

@@ -4,8 +4,8 @@ import pytest
 from huggingface_hub import constants
 
 from emoeval.analysis.privacy import public_header
+from emoeval.analysis.sharing import licence_objection
 from emoeval.asking.settings import Settings
-from emoeval.hub.licences import licence_objection
 from emoeval.records import Answer
 from emoeval.store.lines import write_log
 from emoeval.store.notes import Note

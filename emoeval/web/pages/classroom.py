@@ -3,24 +3,23 @@
 `store/rooms.py` defines the terms room, place, reveal and rival.
 """
 
-import os
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple, get_args
 
+from emoeval.analysis.browse import SORTS
 from emoeval.analysis.library import Library
 from emoeval.analysis.rounds import tally
 from emoeval.classroom.class_run import ExportName, export_run
 from emoeval.classroom.lessons import lessons
 from emoeval.classroom.polls import ranked_rivals, sides_of_class, sides_of_rival
 from emoeval.classroom.room_view import RoomView
-from emoeval.hub.on_space import outlives_restart
+from emoeval.hub.on_space import is_wiped_at_restart
 from emoeval.kinds import Item
 from emoeval.sources.catalogue import installed_packs
 from emoeval.store import rooms
 from emoeval.store.rooms import Rival, RivalAnswer, Room, Vote
 from emoeval.web.charts.badges import badges
-from emoeval.web.pages.controls import SORT_LABELS
 from emoeval.web.pages.page import Page, drawn_page
 from emoeval.web.pages.render import ROOT, render
 from emoeval.web.pages.selection import select
@@ -83,7 +82,6 @@ def _result_values(view: RoomView) -> dict[str, Any]:
 
 
 def _room_values(view: RoomView, room: Room) -> dict[str, Any]:
-    """The template values that every page of a room needs."""
     lesson = lessons().get(room.lesson)
     return {"room": room, "pack": view.snapshot.pack, "sees_pack": view.sees_pack, "lesson": lesson}
 
@@ -135,12 +133,10 @@ def _is_signed_out(view: RoomView) -> bool:
 def why_not_kept(view: RoomView) -> str:
     """Why this teacher cannot keep the class's run in the workspace. Empty if they can."""
     if _is_signed_out(view):
-        remedy = "open the owner’s link that emoeval printed when it last started"
-        if "SPACE_ID" in os.environ:
-            remedy = "sign in again"
         return (
             "You are no longer signed in as the owner, as happens after a restart. To see your "
-            f"own runs and to keep the class’s, {remedy}, and come back here."
+            "own runs and to keep the class’s, open the owner’s link that emoeval printed when it "
+            "last started, and come back here."
         )
     if view.library.audience.may_write:
         return ""
@@ -167,7 +163,7 @@ def screen_page(
         why_not_kept=why_not_kept(view),
         now=room,
         unreachable=unreachable,
-        may_be_wiped="SPACE_ID" in os.environ and not outlives_restart(view.library.workspace),
+        may_be_wiped=is_wiped_at_restart(view.library.workspace),
         **_stage_values(view, room if earlier is None else room.at_reveal(earlier)),
     )
 
@@ -185,13 +181,12 @@ def saved_copy(view: RoomView, first_reveal: int) -> dict[str, Any]:
             values = _stage_values(view, room.at_reveal(place)) | {"media_url": ""}
             reveals[place] = render(template, **values)
     so_far = f"{len(room.revealed)} of {len(room.items)} revealed"
-    export_names = get_args(ExportName) if view.polls else ()
     return {
         "step": room.step,
         "progress": "finished" if room.phase == "finished" else so_far,
         "reveals": reveals,
         "result": render(template, **_room_values(view, room), **_result_values(view)),
-        "exports": {name: export_run(view, name) for name in export_names},
+        "exports": {name: export_run(view, name) for name in get_args(ExportName) if view.polls},
     }
 
 
@@ -214,7 +209,7 @@ def classroom_page(library: Library, view: View) -> Page:
         view=selection.view,
         pack=selection.pack,
         packs={pack.name: pack.shown_name for pack in installed_packs(library)},
-        sorts=SORT_LABELS,
+        sorts={key: sort.label for key, sort in SORTS.items()},
         listed=selection.items[:MOST_ITEMS_LISTED],
         most=rooms.MOST_ITEMS,
     )

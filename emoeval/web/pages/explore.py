@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from emoeval.analysis import audit
-from emoeval.analysis.browse import mean_scores
+from emoeval.analysis.browse import SORTS, mean_scores, ranking
 from emoeval.analysis.cards import Card, lone_card, run_card
+from emoeval.analysis.extract import MOST_RUNS
 from emoeval.analysis.library import Library
 from emoeval.analysis.results import Results, Row, cached_on_results
 from emoeval.errors import EmoevalError, cause, for_page
@@ -183,6 +184,20 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> Page:
         attempt=attempt,
         to_guess="" if hidden or not pack.kind.can_be_played else _link_to_guess(selection, item),
         **item_parts(selection, item, plotted),
+    )
+
+
+def explore_controls(selection: Selection) -> str:
+    """The controls above the page, which choose its models, its filters and its order."""
+    other_runs = (run for run in ranking(selection.results) if run not in selection.badges)
+    offered = selection.offered_filters()
+    return render(
+        "controls.html",
+        selection=selection,
+        other_runs={run: selection.name(run) for run in other_runs},
+        is_full=len(selection.badges) >= MOST_RUNS,
+        filters={text: words for text, words in offered.items() if text not in selection.filters},
+        sorts={key: sort.label for key, sort in SORTS.items()},
     )
 
 

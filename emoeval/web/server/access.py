@@ -48,7 +48,6 @@ class Libraries:
         return self._visitors
 
     def show_visitors(self, audience: Audience) -> None:
-        """From now on, visitors see what is shared with this audience."""
         named = {name.partition("/")[0] for name in audience.shared}
         folders = self.owners.pack_folders()
         own = [pack for pack in named & folders.keys() if is_owners_pack(folders[pack])]
@@ -99,14 +98,9 @@ def libraries_of(request: Request) -> Libraries:
     return libraries
 
 
-def is_secure(request: Any) -> bool:
-    """Whether the request came by HTTPS, or crossed no network."""
-    return bool(request.state.is_secure)
-
-
 def visitors_key(request: Any, typed: str | None) -> str:
     """The API key that a visitor typed. Raises if the key crossed a network unencrypted."""
-    if typed and not is_secure(request):
+    if typed and not request.state.is_secure:
         raise EmoevalError("This app is not served by HTTPS, so it takes no key.")
     return typed or ""
 

@@ -33,8 +33,6 @@ _downloads: dict[str, float] = {}  # for each pack being downloaded, the fractio
 
 
 class ImportRequest(BaseModel):
-    """The import form. Most fields match the options of `emoeval import`."""
-
     dropped: list[str]  # the names of uploaded files, or `hf:` addresses
     pack: str = ""
     model: str = ""

@@ -37,7 +37,7 @@ from emoeval.web.server.access import html_router, library_of, without_paths
 from emoeval.web.server.page_routes import PAGES
 from emoeval.web.server.slow_work import at_low_priority
 
-CHUNK = 2**20  # most clips fit in one chunk, and each chunk costs a change of threads
+CHUNK = 2**20  # bytes; most clips fit in one chunk, and each chunk costs a switch of threads
 # Checking that a clip plays in a browser loads PyAV. These packs' clips need no check.
 KNOWN_TO_PLAY = {*SOURCES, "starter-clips", "starter-voices"}
 MOST_WAITING = 4
@@ -48,7 +48,7 @@ WARNINGS_SENT, LONGEST_WARNING = 3, 300
 
 
 class _RevalidatedFiles(StaticFiles):
-    """A browser that kept some scripts over an upgrade would mix old with new, and show nothing."""
+    """Static files that a browser must revalidate, so that it never mixes two versions."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
@@ -69,7 +69,7 @@ def clip_response(library: Library, pack: str, file: str) -> FileResponse:
 
 
 def changed_clip_response(library: Library, pack: str, item: str, change: str) -> FileResponse:
-    """An item's clip as a model is given it under a change."""
+    """An item's clip after a probe's change, such as `muffled`, as a model is given it."""
     try:
         opened = library.pack(pack)
         clip = given_clip(opened, opened.item(item), library.media(pack), change)
@@ -98,8 +98,8 @@ def _preview_response(library: Library, pack: str, file: str, name: str) -> Resp
     )
 
 
-class HeavyWork:
-    """A file takes seconds and much memory to make, so one is made at a time while a few wait."""
+class ExportQueue:
+    """Makes one export at a time, since each takes seconds and much memory. A few may wait."""
 
     def __init__(self) -> None:
         self._worker = CapacityLimiter(1)
@@ -132,7 +132,7 @@ def _export(library: Library, view: View, name: str) -> Response:
 def _chart_as_pdf(
     library: Library, view: View, page_name: str, number: int, heading: str
 ) -> Response:
-    """The chart is drawn again here, so that nothing sent by a browser is run."""
+    """A page's chart as a PDF. It is made again here, since a browser's copy is untrusted."""
     page = PAGES[page_name](library, view)
     charts = [(figure.title, figure.chart) for figure in page.figures if figure.chart]
     if not 0 <= number < len(charts):
@@ -160,10 +160,10 @@ def _link_card(library: Library, view: View) -> Response:
 
 
 def file_routes() -> list[BaseRoute]:
-    router, exports, cards = html_router(), HeavyWork(), HeavyWork()
+    router, exports, cards = html_router(), ExportQueue(), ExportQueue()
     # A worker for each kind of preview, so that a list of thumbnails cannot hold up a waveform.
     decoders = {name: CapacityLimiter(1) for name in PREVIEWS}
-    altering = CapacityLimiter(1)
+    converter = CapacityLimiter(1)
 
     @router.get("/media/{pack}/{file:path}")
     def clip(pack: str, file: str, request: Request) -> FileResponse:
@@ -172,7 +172,7 @@ def file_routes() -> list[BaseRoute]:
     @router.get("/changed/{pack}")
     async def changed_clip(pack: str, request: Request, item: str, change: str = "") -> Response:
         library = library_of(request)
-        return await run_sync(changed_clip_response, library, pack, item, change, limiter=altering)
+        return await run_sync(changed_clip_response, library, pack, item, change, limiter=converter)
 
     @router.get("/preview/{name}/{pack}/{file:path}")
     async def clip_preview(name: str, pack: str, file: str, request: Request) -> Response:

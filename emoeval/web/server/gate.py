@@ -131,6 +131,7 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request = Request(scope, receive)
+        # A secure request came by HTTPS, or crossed no network.
         request.state.is_secure = self._is_https(request) or _is_from_this_machine(request)
         try:
             if self._owner_key and scope["path"] == OWNER_PATH:

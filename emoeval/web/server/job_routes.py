@@ -28,7 +28,6 @@ from emoeval.web.pages.render import render
 from emoeval.web.server.access import (
     html_response,
     html_router,
-    is_secure,
     library_of,
     owners_library,
     refuse_visitors,
@@ -36,7 +35,7 @@ from emoeval.web.server.access import (
 )
 from emoeval.web.server.form import Form, shown_own_url
 from emoeval.web.server.gate import LARGEST_UPLOAD
-from emoeval.web.server.jobs import JobList, ServerJob
+from emoeval.web.server.jobs import JobList
 from emoeval.web.server.tasks import TASKS, USUAL_TRIAL, checked_order, probing
 
 
@@ -66,7 +65,7 @@ def _form_page(request: Request, allowance: Allowance) -> str:
             "models": MOST_MODELS,
         },
         allowance=allowance,
-        is_secure=is_secure(request),
+        is_secure=request.state.is_secure,
         upload=LARGEST_UPLOAD,
     )
 
@@ -134,7 +133,7 @@ def job_routes(allowance: Allowance) -> list[BaseRoute]:
     @router.post("/jobs")
     def start_job(form: Form, request: Request, afresh: bool = False) -> Response:
         """Responds with the job's number."""
-        return JSONResponse(jobs.start(ServerJob.of(owners_library(request), form, afresh)))
+        return JSONResponse(jobs.start(owners_library(request), form, afresh))
 
     @router.post("/jobs/{number}/{action}")
     def change_job(

@@ -4,7 +4,6 @@ import traceback
 from dataclasses import dataclass, replace
 from itertools import count
 from threading import Lock, Thread
-from typing import Self
 
 from emoeval.analysis.library import Library
 from emoeval.asking.job import Job
@@ -27,15 +26,6 @@ class ServerJob:
     outcome: Outcome | None = None
     fault: str = ""  # why the job stopped, if the user did not stop it
     has_ended: bool = False
-
-    @classmethod
-    def of(cls, library: Library, form: Form, afresh: bool = False) -> Self:
-        """The job that a form asks for. Raises if the form is invalid."""
-        make_role = task_named(form.task).role
-        if not make_role:
-            raise EmoevalError("The answers to one item are not saved, so that is no job.")
-        order = checked_order(library, form, afresh)
-        return cls(Job(make_role(order), order.options, form.typed_key), order)
 
     @property
     def state(self) -> str:
@@ -73,8 +63,13 @@ class JobList:
         self._numbers = count(1)
         self._lock = Lock()
 
-    def start(self, new: ServerJob) -> int:
-        """Start the job and return its number. Raises if the same work is under way."""
+    def start(self, library: Library, form: Form, afresh: bool) -> int:
+        """Start the form's job and return its number. Raises if the same work is under way."""
+        make_role = task_named(form.task).role
+        if not make_role:
+            raise EmoevalError("The answers to one item are not saved, so that is no job.")
+        order = checked_order(library, form, afresh)
+        new = ServerJob(Job(make_role(order), order.options, form.typed_key), order)
         with self._lock:
             for number, old in list(self._jobs.items()):
                 if old.is_same_work_as(new):
@@ -97,7 +92,7 @@ class JobList:
         # If a job that began afresh got no answer, the old answers are still there to be dropped.
         has_answers = bool(ended.progress and (ended.progress.done or ended.progress.cut))
         afresh = not ended.order.options.resume and not has_answers
-        return self.start(ServerJob.of(ended.order.library, ended.order.form, afresh))
+        return self.start(ended.order.library, ended.order.form, afresh)
 
     def cancel(self, number: int) -> None:
         if listed := self._jobs.get(number):

@@ -1,4 +1,4 @@
-"""Replace Gradio's Open Graph tags, so that a shared link previews the view that it opens."""
+"""Middleware that replaces Gradio's Open Graph tags, so a shared link previews its own view."""
 
 import os
 import re
@@ -17,8 +17,6 @@ _GRADIOS_TAGS = re.compile(rb'<meta\s+(?:property="og:|name="twitter:)[^>]*>')
 
 
 class LinkPreviews:
-    """ASGI middleware that edits the app's main page, and passes all other requests on."""
-
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

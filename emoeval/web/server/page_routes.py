@@ -6,7 +6,7 @@ The event loop answers only from the cache of pages. Drawing and scoring happen 
 import asyncio
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Awaitable, Callable, Hashable, Iterable
 from functools import partial
 
 from anyio import CapacityLimiter
@@ -23,10 +23,10 @@ from emoeval.store.disk import file_stamp
 from emoeval.web.pages.analyse import analyse_page
 from emoeval.web.pages.benchmarks import benchmarks_page
 from emoeval.web.pages.classroom import classroom_page
-from emoeval.web.pages.controls import explore_controls
 from emoeval.web.pages.explore import (
     Attempt,
     attempt_page,
+    explore_controls,
     findings_page,
     item_page,
     list_page,
@@ -69,6 +69,7 @@ MOST_CACHED = 1000  # compressed, an item's page takes about 5 kB
 PAGE_WORKERS = 2
 # How long a page waits for scores before it shows their progress instead.
 PATIENCE_SECONDS = 1.5
+CONTROLS_HEADER = "emoeval-controls"  # asks for Explore's controls, which a step does not need
 
 
 class PageCache:
@@ -83,10 +84,13 @@ class PageCache:
         self._pages.move_to_end(key)
         return zlib.decompress(self._pages[key]).decode()
 
-    def put(self, key: Hashable, html: str) -> None:
-        self._pages[key] = zlib.compress(html.encode(), level=1)
-        if len(self._pages) > MOST_CACHED:
-            self._pages.popitem(last=False)
+    async def get_or_draw(self, key: Hashable, draw: Callable[[], Awaitable[str]]) -> str:
+        if (html := self.get(key)) is None:
+            html = await draw()
+            self._pages[key] = zlib.compress(html.encode(), level=1)
+            if len(self._pages) > MOST_CACHED:
+                self._pages.popitem(last=False)
+        return html
 
 
 class BackgroundScoring:
@@ -111,13 +115,8 @@ def _cache_key(library: Library, request: Request, packs: Iterable[str]) -> Hash
     workspace = library.workspace
     stamps = [file_stamp(workspace.notebook.path), file_stamp(workspace.home / "packs")]
     stamps += map(library.stamp, packs)
-    page = request.url.path, request.url.query, _wants_controls(request)
+    page = request.url.path, request.url.query, CONTROLS_HEADER in request.headers
     return library.audience, page, hash(tuple(stamps))
-
-
-def _wants_controls(request: Request) -> bool:
-    """Whether to send Explore's controls. The browser omits the header on a step between items."""
-    return "emoeval-controls" in request.headers
 
 
 def _patience(request: Request) -> float | None:
@@ -128,7 +127,7 @@ def _patience(request: Request) -> float | None:
 def _draw(library: Library, request: Request, name: str, attempt: Attempt | None = None) -> str:
     view = View.parse(request.url.query)
     page = SCORING_PAGES[name](library, view, attempt) if attempt else PAGES[name](library, view)
-    if name == "explore" and page.selection and _wants_controls(request):
+    if name == "explore" and page.selection and CONTROLS_HEADER in request.headers:
         return page.html + explore_controls(page.selection)
     return page.html
 
@@ -146,14 +145,11 @@ def page_routes() -> list[BaseRoute]:
             if not await scoring.ends_within(patience, (library, pack), score):
                 return await run_sync(opening_page, library, view, limiter=workers)
         library = library.for_one_request()
+        draw = partial(run_sync, _draw, library, request, name, limiter=workers)
         with pausing_slow_work():
             if name not in CACHED_PAGES or not library.is_open(pack):
-                return await run_sync(_draw, library, request, name, limiter=workers)
-            key = _cache_key(library, request, [pack, EXPERTS_PACK])
-            if (html := cache.get(key)) is None:
-                html = await run_sync(_draw, library, request, name, limiter=workers)
-                cache.put(key, html)
-            return html
+                return await draw()
+            return await cache.get_or_draw(_cache_key(library, request, [pack, EXPERTS_PACK]), draw)
 
     async def page_of_every_pack(request: Request, name: str) -> str:
         """Such a page takes as long as dozens of items, so it is drawn at low priority."""
@@ -170,13 +166,9 @@ def page_routes() -> list[BaseRoute]:
             if not await scoring.ends_within(_patience(request), (library.audience, load), loading):
                 done = sum(map(library.has_scored, packs))
                 return render("opening_all.html", done=done, total=len(packs))
-        async with slow_worker:
-            # Another visitor's request may have drawn this page during the wait.
-            if html := cache.get(key):
-                return html
-            drawn = await run_sync(at_low_priority, _draw, library, request, name)
-            cache.put(key, drawn)
-            return drawn
+        draw = partial(run_sync, at_low_priority, _draw, library, request, name)
+        async with slow_worker:  # another request may draw this same page during the wait
+            return await cache.get_or_draw(key, draw)
 
     @router.get("/page/{name}")
     async def page(name: str, request: Request) -> Response:

@@ -95,7 +95,6 @@ def room_routes(workspace: Workspace, host: str) -> list[BaseRoute]:
     router = APIRouter(include_in_schema=False, route_class=_RoomRoute)
     _add_students_routes(router, rooms)
     _add_teachers_routes(router, rooms, host)
-    _add_result_routes(router, rooms)
     return router.routes
 
 
@@ -171,6 +170,13 @@ def _teachers_view(rooms: Rooms, code: str, request: Request) -> RoomView:
     return view_of(library_of(request), rooms, _teachers_room(rooms, code, request))
 
 
+def _check_has_run(view: RoomView) -> None:
+    if view.room.phase != "finished":
+        raise EmoevalError("The class has a run once the room has finished.")
+    if not view.polls:
+        raise EmoevalError("Nobody voted, so the class has no run.")
+
+
 def _add_teachers_routes(router: APIRouter, rooms: Rooms, host: str) -> None:
     def addresses_for(request: Request, browsed: HttpUrl) -> list[str]:
         return urls_for_phones(str(browsed), host, request.client.host if request.client else "")
@@ -228,15 +234,6 @@ def _add_teachers_routes(router: APIRouter, rooms: Rooms, host: str) -> None:
     def delete(code: str, request: Request) -> None:
         rooms.delete(_teachers_room(rooms, code, request).code)
 
-
-def _check_has_run(view: RoomView) -> None:
-    if view.room.phase != "finished":
-        raise EmoevalError("The class has a run once the room has finished.")
-    if not view.polls:
-        raise EmoevalError("Nobody voted, so the class has no run.")
-
-
-def _add_result_routes(router: APIRouter, rooms: Rooms) -> None:
     @router.get(ROOMS + "/{code}/result")
     def copy_for_browser(code: str, request: Request, start: int = 0) -> dict[str, Any]:
         return saved_copy(_teachers_view(rooms, code, request), start)

@@ -17,7 +17,7 @@ from emoeval.asking import zero_gpu
 from emoeval.asking.allowance import NO_ALLOWANCE, Allowance
 from emoeval.asking.services import LOOPBACK
 from emoeval.errors import EmoevalError
-from emoeval.hub.on_space import download_space_packs, outlives_restart, use_lasting_disk
+from emoeval.hub.on_space import download_space_packs, is_wiped_at_restart, use_lasting_disk
 from emoeval.store.workspace import Workspace
 from emoeval.web.charts.style import load_altair
 from emoeval.web.charts.vega import vega_bundle
@@ -28,9 +28,8 @@ from emoeval.web.server.gate import OWNER_PATH
 from emoeval.web.server.join_address import urls_for_phones
 from emoeval.web.server.routes import server_options
 from emoeval.web.ui.ask import drawer
-from emoeval.web.ui.endpoints import named_endpoints
-from emoeval.web.ui.scripts import html, scripted
-from emoeval.web.ui.theme import theme
+from emoeval.web.ui.components import html, scripted, theme
+from emoeval.web.ui.endpoints import add_named_endpoints
 
 OWNERS_LARGEST_UPLOAD = "4gb"
 LOGO = resources.STATIC / "logo.svg"
@@ -66,7 +65,7 @@ def build(allowance: Allowance = NO_ALLOWANCE) -> gr.Blocks:
         with gr.Tabs(overflow_behavior="wrap", elem_id="tabs", elem_classes=asking):
             _lay_out_tabs()
         drawer(allowance)
-        named_endpoints()
+        add_named_endpoints()
     app.queue(api_open=False)
     return app
 
@@ -86,8 +85,7 @@ def _announce(url: str, host: str, owner_key: str) -> str:
     return url
 
 
-def _prepare_charts(workspace: Workspace) -> None:
-    """Load the chart libraries ahead of the first chart."""
+def _load_chart_libraries(workspace: Workspace) -> None:
     load_altair()
     try:
         vega_bundle(workspace.cache)
@@ -112,7 +110,7 @@ def launch(
     owner_key = token_urlsafe(24) if public else ""
     use_lasting_disk()
     workspace = Workspace()
-    is_wiped = on_space and not outlives_restart(workspace)
+    is_wiped = is_wiped_at_restart(workspace)
     library = Library(workspace, replace(OWNER, may_write=not is_wiped))
     shared = share or os.environ.get("EMOEVAL_SHARE", "").replace(",", " ").split()
     libraries = Libraries(library, audience_of(library, shared) if public else None)
@@ -156,7 +154,7 @@ def launch(
         webbrowser.open(url)
     download_space_packs(library.workspace)
     # Loading the chart libraries takes a core for seconds, so it waits until a page has been drawn.
-    preparing = Timer(5, _prepare_charts, [workspace])
+    preparing = Timer(5, _load_chart_libraries, [workspace])
     preparing.daemon = True
     preparing.start()
     app.block_thread()

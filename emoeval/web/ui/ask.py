@@ -37,7 +37,7 @@ from emoeval.web.pages.view import View
 from emoeval.web.server.access import library_of, visitors_key, without_paths
 from emoeval.web.server.form import Form
 from emoeval.web.server.tasks import ANSWERING
-from emoeval.web.ui.scripts import receiver, script, scripted
+from emoeval.web.ui.components import receiver, script, scripted
 
 MOST_ASKING_AT_ONCE = 30  # of Gradio's 40 workers, so slow models cannot block other handlers
 REDRAW_SECONDS = 0.1
@@ -236,32 +236,19 @@ def _card(subject: Subject, request: Request, answer: Answer) -> Card:
     return lone_card(subject.pack, subject.item, answer, "best", run, badge="live")
 
 
-def _answers_html(
-    inquiry: Inquiry, cards: Sequence[tuple[Card, bool]], asking: str, previews: Mapping[str, str]
-) -> str:
-    """The answers as cards, or as a row of the grid. Each card comes with whether it is complete.
-
-    `asking` is an id for this press of Ask, by which the browser replaces its earlier cards.
-    """
+def _answers_html(inquiry: Inquiry, cards: Sequence[tuple[Card, bool]], **values: Any) -> str:
+    """The answers as cards, or as a row of the grid. Each card comes with whether it is done."""
     if inquiry.columns:
         return render(
             "asked_changes.html",
-            subject=inquiry.subject,
-            asking=asking,
             columns=inquiry.columns,
             cells=grid_cells({card.run.change: card for card, done in cards if done}),
             waiting=[card.run.change for card, done in cards if not done],
             run=cards[0][0].run,
+            **values,
         )
-    return render(
-        "asked.html",
-        subject=inquiry.subject,
-        edited=inquiry.edited,
-        asking=asking,
-        cards=cards,
-        clip_url=f"gradio_api/file={quote(str(inquiry.upload))}",
-        previews=previews,
-    )
+    clip_url = f"gradio_api/file={quote(str(inquiry.upload))}"
+    return render("asked.html", edited=inquiry.edited, cards=cards, clip_url=clip_url, **values)
 
 
 async def _streamed_answers(
@@ -284,12 +271,13 @@ async def _streamed_answers(
     previews = {}
     if clip and media and not subject.pack.items:  # a pack's item is on the page already
         previews = await asyncio.to_thread(embedded_previews, clip, media.kind)
-    asking = token_hex(4)
+    asking = token_hex(4)  # the browser replaces the cards that it already has with this id
     tasks = [asyncio.create_task(receive_answer(index)) for index in range(len(requests))]
 
     def draw(so_far: list[Answer], done: list[bool]) -> str:
         cards = [_card(*each) for each in zip(subjects, requests, so_far, strict=True)]
-        return _answers_html(inquiry, list(zip(cards, done, strict=True)), asking, previews)
+        with_done = list(zip(cards, done, strict=True))
+        return _answers_html(inquiry, with_done, subject=subject, asking=asking, previews=previews)
 
     try:
         while True:

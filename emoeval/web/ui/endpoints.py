@@ -48,7 +48,6 @@ def leaderboard(
     return dict(json.loads(to_json(summary, inf_nan_mode="null")))
 
 
-def named_endpoints() -> None:
-    """Add the endpoints to the Gradio app that is being built."""
+def add_named_endpoints() -> None:
     for endpoint in (score, leaderboard):
         gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=4)  # type: ignore[attr-defined]

@@ -1,10 +1,44 @@
-"""Gradio components that hold plain HTML, and call the JavaScript modules of `assets/static`."""
+"""Gradio's theme, and components that hold plain HTML and call our JavaScript modules."""
 
 from typing import Any
 
 import gradio as gr
 
 from emoeval.web.pages.render import ROOT
+
+_COLOURS = {
+    "body_background_fill": "var(--paper)",
+    "background_fill_primary": "var(--surface)",
+    "background_fill_secondary": "var(--wash)",
+    "block_background_fill": "transparent",
+    "body_text_color": "var(--ink)",
+    "body_text_color_subdued": "var(--muted)",
+    "border_color_primary": "var(--rule)",
+    "border_color_accent": "var(--accent)",
+    "color_accent_soft": "var(--accent-wash)",
+    "button_secondary_background_fill": "var(--wash)",
+    "button_secondary_background_fill_hover": "var(--rule)",
+    "button_secondary_text_color": "var(--ink)",
+    "loader_color": "var(--accent)",
+}
+
+
+def theme() -> gr.themes.Base:
+    # The stylesheet redefines its variables in the dark theme, so both themes name the same ones.
+    dark = {f"{name}_dark": value for name, value in _COLOURS.items()}
+    return gr.themes.Base(
+        primary_hue="teal",
+        neutral_hue="stone",
+        font=["system-ui", "sans-serif"],
+        font_mono=["ui-monospace", "monospace"],
+    ).set(
+        **_COLOURS,
+        **dark,
+        color_accent="var(--accent)",
+        block_border_width="0px",
+        block_padding="0px",
+        layout_gap="12px",
+    )
 
 
 def _imported(module: str) -> str:
