@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
+import pandas as pd
+
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
 from emoeval.analysis.metrics import checked_cluster, leading, metric_of, metrics_of
 from emoeval.analysis.query import BadSetting, Query
 from emoeval.analysis.results import Results, cached_on_results
+from emoeval.analysis.slices import tag_table
 from emoeval.asking.services import LOCAL
 from emoeval.errors import EmoevalError, unknown
 from emoeval.formatting import short_name
@@ -79,9 +82,15 @@ def representative_runs(results: Results) -> dict[str, Run]:
 
 
 @cached_on_results
-def _levels_and_dimensions(results: Results) -> set[str]:
-    tags = (item.tags for item in results.pack.items)
-    return {each[name] for each in tags for name in ("level", "dimension") if name in each}
+def scores_by_area(results: Results) -> dict[tuple[str, str], pd.DataFrame]:
+    """The rows of `item_scores` in each level and dimension, such as ("level", "recognition")."""
+    tags = tag_table(results)
+    return {
+        (tag, str(name)): scores
+        for tag in ("level", "dimension")
+        if tag in tags
+        for name, scores in results.item_scores.groupby(tags[tag])
+    }
 
 
 class AllPacks:
@@ -140,11 +149,11 @@ class AllPacks:
     @property
     def models(self) -> list[str]:
         """Every model: first those tested in most levels and dimensions, then on most packs."""
-        areas: dict[str, list[set[str]]] = {}
+        areas: dict[str, list[set[tuple[str, str]]]] = {}
         for results in self.results.values():
             for model, run in representative_runs(results).items():
                 is_own_work = wrote_the_items(run, results.pack)
-                tested = set() if is_own_work else _levels_and_dimensions(results)
+                tested = set() if is_own_work else set(scores_by_area(results))
                 areas.setdefault(model, []).append(tested)
         return sorted(areas, key=lambda m: (-len(set().union(*areas[m])), -len(areas[m]), m))
 
@@ -155,11 +164,3 @@ class AllPacks:
             if name not in models:
                 raise unknown("model", name, models)
         return list(dict.fromkeys(names)) or models[:DEFAULT_MODELS]
-
-    def runs_of(self, model: str) -> list[tuple[Results, Run]]:
-        """Each pack that the model answered, with the run that represents the model there."""
-        return [
-            (results, run)
-            for results in self.results.values()
-            if (run := representative_runs(results).get(model))
-        ]

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from emoeval.analysis.coding import first_samples
 from emoeval.analysis.library import Library
 from emoeval.analysis.mistakes import errors_of
-from emoeval.analysis.model_tags import first_samples
 from emoeval.analysis.query import Query
 from emoeval.asking.options import ExplainOptions
 from emoeval.asking.roles.tagging import Tagging

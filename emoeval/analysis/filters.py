@@ -10,12 +10,13 @@ from dataclasses import replace
 from itertools import compress, starmap
 from typing import NamedTuple
 
+import pandas as pd
+
 from emoeval.analysis import audit, mistakes
-from emoeval.analysis.coding import codes, standing_tags
+from emoeval.analysis.coding import codes, model_tags, standing_tags
 from emoeval.analysis.compare import compare, right_and_wrong
 from emoeval.analysis.findings import findings_between, findings_of
 from emoeval.analysis.mistakes import errors_of
-from emoeval.analysis.model_tags import model_tags
 from emoeval.analysis.probes import effect_of, items_with, sides_taken
 from emoeval.analysis.query import THEN, BadSetting, parse_token, token
 from emoeval.analysis.results import Results
@@ -50,17 +51,21 @@ def _normalised(tag: str, value: str) -> list[list[str]]:
     return [text.replace("_", " ").casefold().split() for text in (tag, value)]
 
 
-def _with_problem(scope: Scope, run: str, problem: str) -> Iterable[str]:
-    return mistakes.items_where(mistakes.problems(scope.results, run), problem=problem)
+def rows_matching(
+    table_of: Callable[[Results, str], pd.DataFrame], *columns: str
+) -> Callable[..., list[str]]:
+    """A filter's `select`, whose arguments are a run and a value for each column of its table."""
+
+    def select(scope: Scope, run: str, *values: str) -> list[str]:
+        wanted = dict(zip(columns, values, strict=True))
+        return mistakes.items_where(table_of(scope.results, run), **wanted)
+
+    return select
 
 
 def _unread(scope: Scope, run: str) -> Iterable[str]:
     table = mistakes.problems(scope.results, run)
     return list(table["item"][~table["problem"].isin(MISSING)])
-
-
-def _with_revision_effect(scope: Scope, run: str, effect: str) -> Iterable[str]:
-    return mistakes.items_where(mistakes.revisions(scope.results, run), effect=effect)
 
 
 def _with_outcome(outcome: str) -> Callable[[Scope, str, str], Iterable[str]]:
@@ -158,9 +163,9 @@ _ALTERNATIVES = ("tag", "item", "error", "problem")
 FILTERS = {
     "tag": Filter("{0}: {1}", _with_tag),
     "item": Filter("item {0}", lambda _, item: [item]),
-    "problem": Filter("{0}’s reply: {1}", _with_problem),
+    "problem": Filter("{0}’s reply: {1}", rows_matching(mistakes.problems, "problem")),
     "unread": Filter("{0}’s reply could not be read", _unread),
-    "revision": Filter("revising {1} {0}’s score", _with_revision_effect),
+    "revision": Filter("revising {1} {0}’s score", rows_matching(mistakes.revisions, "effect")),
     "beats": Filter("{0} beats {1}", _with_outcome("first wins")),
     "both-fail": Filter("{0} and {1} both fail", _with_outcome("both fail")),
     "level": Filter("{0} and {1} are level", _with_outcome("level")),

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import chain, combinations_with_replacement
+from itertools import chain, combinations_with_replacement, product
 from math import comb
 from statistics import fmean
 from typing import NamedTuple
@@ -126,15 +126,6 @@ def interpretability(library: Library, results: Results, run_id: str) -> Measure
     return Measured(note=f"Its answers state no reasoning. Run: {command} --reasoning")
 
 
-def four_metrics(library: Library, results: Results, run_id: str) -> dict[str, Measured]:
-    return {
-        "accuracy": _accuracy(results, run_id),
-        "consistency": consistency(results, run_id),
-        "human alignment": human_alignment(results, run_id),
-        "interpretability": interpretability(library, results, run_id),
-    }
-
-
 class MetricRow(NamedTuple):
     results: Results
     run: Run
@@ -143,10 +134,15 @@ class MetricRow(NamedTuple):
 
 def metric_rows(packs: AllPacks, models: Sequence[str]) -> list[MetricRow]:
     """The four metrics of every run of these models, on every pack."""
-    return [
-        MetricRow(results, results.runs[run], four_metrics(packs.library, results, run))
-        for model in models
-        for results in packs.results.values()
-        for run in results.respondents
-        if results.runs[run].stands_for == model
-    ]
+    rows = []
+    for model, results in product(models, packs.results.values()):
+        for run in results.respondents:
+            if results.runs[run].stands_for == model:
+                metrics = {
+                    "accuracy": _accuracy(results, run),
+                    "consistency": consistency(results, run),
+                    "human alignment": human_alignment(results, run),
+                    "interpretability": interpretability(packs.library, results, run),
+                }
+                rows.append(MetricRow(results, results.runs[run], metrics))
+    return rows

@@ -5,7 +5,6 @@ A judge's model is measured by its run on `EXPERTS_PACK`, whose items three expe
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
@@ -42,8 +41,7 @@ class Agreement(NamedTuple):
     experts: float | None = None  # the experts' mean kappa with each other
 
 
-@dataclass(frozen=True)
-class ExpertAgreement:
+class ExpertAgreement(NamedTuple):
     """A judge against the experts. For an unmeasured judge, the command that would measure it."""
 
     run: str = ""
@@ -55,17 +53,14 @@ class ExpertAgreement:
         return _mean([scale.kappa for scale in self.scales])
 
     @property
-    def experts(self) -> float | None:
-        return _mean([scale.experts for scale in self.scales])
-
-    @property
     def summary(self) -> str:
         if not self.scales:
             return "It has not been measured against experts."
+        among_experts = _mean([scale.experts for scale in self.scales])
         chats = counted(min(scale.pairs for scale in self.scales), "support chat")
         return (
             f"On {chats}, its mean kappa with experts is {figure(self.kappa, 2)}; "
-            f"theirs with each other is {figure(self.experts, 2)}. "
+            f"theirs with each other is {figure(among_experts, 2)}. "
             "It is held to their median, which is the easier test."
         )
 
@@ -118,14 +113,11 @@ def _is_measured_by(judge: Judge, run: Run) -> bool:
     "google/gemma-4" is the same model as "gemma-4", but not the same as "someone/gemma-4".
     """
     names = judge.stands_for, run.stands_for
+    # A paper's "Gemini 2.5 Pro" is an endpoint's "google/gemini-2.5-pro".
+    models = {short_name(name).casefold().replace(" ", "-") for name in names}
     owners = {name.partition("/")[0].casefold() for name in names if short_name(name) != name}
-    has_the_effort = judge.settings.get("reasoning_effort") == run.settings.get("reasoning_effort")
-    return _comparable(names[0]) == _comparable(names[1]) and len(owners) < 2 and has_the_effort
-
-
-def _comparable(model: str) -> str:
-    """A paper's "Gemini 2.5 Pro" is an endpoint's "google/gemini-2.5-pro"."""
-    return short_name(model).casefold().replace(" ", "-")
+    efforts = judge.settings.get("reasoning_effort"), run.settings.get("reasoning_effort")
+    return len(models) == 1 and len(owners) < 2 and efforts[0] == efforts[1]
 
 
 def judged_by(library: Library, judge: Judge, remedy: bool = True) -> str:

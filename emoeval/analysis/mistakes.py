@@ -18,6 +18,7 @@ from emoeval.scoring.score import MISSING, UNANSWERED
 
 FOLLOWS = ("face or voice", "words", "neither")
 GRADED_THRESHOLD = 70  # an answer that can get partial credit is an error under this score
+FEW_OPTIONS = 16  # as many as a confusion matrix can name
 FEWEST_OFFERS = 20  # an option that this many items offer was not written for one item
 
 
@@ -61,16 +62,18 @@ def conflicts(results: Results) -> pd.DataFrame:
 def shared_options(results: Results) -> dict[str, list[frozenset[str]]]:
     """For each part of the items, the sets of option labels that items share, the commonest first.
 
-    An option is shared if `FEWEST_OFFERS` items offer it, or over a tenth of the items do. Options
-    that are offered together are in one set, so a pack may have a set of emotions, and yes and no.
+    If a part has only `FEW_OPTIONS` in all, every option is shared. Otherwise an option is shared
+    if `FEWEST_OFFERS` items offer it, or over a tenth of the items. Options that are offered
+    together are in one set, so a pack may have one set of emotions and another of yes and no.
     """
     lists = defaultdict(list)
     for item in results.pack.items:
         for part, labels in zip(item.options, item.option_labels, strict=True):
             lists[part].append(labels)
-    least, shared = min(FEWEST_OFFERS, len(results.pack.items) // 10 + 1), {}
+    shared = {}
     for part, own in lists.items():
         offers = Counter(label for labels in own for label in labels)
+        least = 1 if len(offers) <= FEW_OPTIONS else min(FEWEST_OFFERS, len(own) // 10 + 1)
         set_of = {label: frozenset([label]) for label, n in offers.most_common() if n >= least}
         for labels in own:
             if len(sets := {set_of[label] for label in labels if label in set_of}) > 1:

@@ -1,4 +1,4 @@
-"""The taxonomy that a model's tags make, and how far a person's blind check bears it out."""
+"""The taxonomy that a model's tags make, and how far a person's blind check agrees with them."""
 
 import math
 from collections.abc import Sequence
@@ -7,9 +7,16 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
-from emoeval.analysis.coding import AnswerKey, BothTagged, TwoAnnotators, codes, standing_tags
+from emoeval.analysis.coding import (
+    BothTagged,
+    ModelTags,
+    RunAndItem,
+    TwoAnnotators,
+    codes,
+    model_tags,
+    standing_tags,
+)
 from emoeval.analysis.extract import Extract
-from emoeval.analysis.model_tags import ModelTags, model_tags
 from emoeval.analysis.query import token
 from emoeval.analysis.taxonomy import Taxonomy
 from emoeval.asking.roles.tagging import BEHAVIOUR
@@ -84,7 +91,7 @@ class ModelTaxonomy(Taxonomy):
         return Taxonomy(self.extract, self.runs)
 
     @cached_property
-    def both_tagged(self) -> dict[AnswerKey, BothTagged]:
+    def both_tagged(self) -> dict[RunAndItem, BothTagged]:
         """The model's types and a person's, on the answers that the person tagged in the queue.
 
         The queue hides the model's tags, so these are blind. A tag checks nothing if it was given

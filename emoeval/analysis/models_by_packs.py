@@ -28,10 +28,6 @@ class PackRow(NamedTuple):
     left_out: list[str]  # the runs that were asked for, but are capped, changed or mixed
 
     @property
-    def metric(self) -> str:
-        return metric_title(self.results)
-
-    @property
     def remarks(self) -> list[str]:
         """Sentences on the partner, on which run a model's name means, and on any doubt."""
         results, pack = self.results, self.results.pack.shown_name
@@ -106,7 +102,7 @@ class ModelsByPacks(NamedTuple):
             headings.insert(1, "Measure" if on_page else "Metric")
             text_columns.append(1)
             for line, row in zip(lines, self.rows, strict=True):
-                line.insert(1, row.metric)
+                line.insert(1, metric_title(row.results))
         return TextTable(
             headings,
             lines,

@@ -48,19 +48,7 @@ GROUPS = {
 # A summary depends on most of the package, so a change to any module outdates every summary.
 _CODE = ascii([np.__version__, *map(file_stamp, sorted(resources.PACKAGE.rglob("*.py")))]).encode()
 
-
-class ModelScore(BaseModel, defer_build=True):
-    """A row of `ranked_board`, with the names that a page needs."""
-
-    run: str
-    name: str  # of the run, as pages show it
-    stands_for: str  # the model whose profile the name opens
-    score: float
-    low: float
-    high: float
-    ranked: bool
-    caveat: str  # why the run is not ranked
-    date: str  # when the model came out
+BoardRow = dict[Any, Any]  # a row of `ranked_board`
 
 
 class PackSummary(BaseModel, defer_build=True):
@@ -77,8 +65,8 @@ class PackSummary(BaseModel, defer_build=True):
     profiled: list[str]  # the models whose profile includes this pack
     about_partner: str
     metric: str
-    models: list[ModelScore]  # best first
-    leader: ModelScore | None  # the best ranked model
+    models: list[BoardRow]  # best first, each with its `name` and the model that it `stands_for`
+    leader: BoardRow | None  # the best ranked model
     verdict: str  # whether the leader's lead is certain, in a few words
     is_clear: bool
     caution: str  # what a reader should know of the leader
@@ -152,16 +140,17 @@ def _summary(library: Library, opened: Results) -> PackSummary:
     # The pack's own page opens with this query, so the two agree.
     query = replace(leading(opened.query, opened.pack), shared=usual_shared_run(opened))
     results = library.results(query)
-    rows: list[Any] = ranked_board(results).dropna(subset="score").to_dict("records")
+    rows: list[BoardRow] = ranked_board(results).dropna(subset="score").to_dict("records")
     baselines = {row["run"]: row["score"] for row in rows if row["origin"] == "baseline"}
     humans = [row["score"] for row in rows if row["origin"] == "human" and row["ranked"]]
     names, respondents = run_names(results), set(results.respondents)
     models = [
-        ModelScore(**row, name=names[row["run"]], stands_for=results.runs[row["run"]].stands_for)
+        {key: row[key] for key in ("run", "score", "low", "high", "ranked", "caveat", "date")}
+        | {"name": names[row["run"]], "stands_for": results.runs[row["run"]].stands_for}
         for row in rows
         if row["run"] in respondents and row["origin"] != "human"
     ]
-    leader = next((model for model in models if model.ranked), None)
+    leader = next((row for row in models if row["ranked"]), None)
     contenders = [row for row in rows if row["ranked"] and row["origin"] != "human"]
     verdict, is_clear = _verdict(results, contenders)
     return PackSummary(
@@ -180,14 +169,14 @@ def _summary(library: Library, opened: Results) -> PackSummary:
         leader=leader,
         verdict=verdict,
         is_clear=is_clear,
-        caution=caution_on(results, results.runs[leader.run]) if leader else "",
+        caution=caution_on(results, results.runs[leader["run"]]) if leader else "",
         chance=baselines.get("baseline-random"),
         blind=next(iter(baselines.values()), None),
         people=fmean(humans) if humans else voters_score(results),
     )
 
 
-def _verdict(results: Results, contenders: list[Any]) -> tuple[str, bool]:
+def _verdict(results: Results, contenders: list[BoardRow]) -> tuple[str, bool]:
     """How certain the best model's lead is, in words, and whether the lead is clear.
 
     `contenders` are the board's rows for the ranked models and the baselines, best first.

@@ -1,10 +1,16 @@
 """How people answered an item: in a survey if it has one, or else in its annotators' votes."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from emoeval.analysis.results import Results
+from emoeval.analysis.significance import t_interval
 from emoeval.kinds import Item, Pack
 from emoeval.records import MODEL_VOTERS, Channel, Survey
 
@@ -35,3 +41,14 @@ def share_right(pack: Pack, item: Item, channels: Sequence[Channel]) -> float:
     if not votes or pack.voters == MODEL_VOTERS:
         return math.nan
     return sum(vote in item.giveaways for vote in votes) / len(votes)
+
+
+def surveyed(results: Results) -> pd.DataFrame:
+    """People's share of right votes on a clip, averaged for each set of channels they had."""
+    shares = defaultdict(list)
+    for surveys in {item.family: item.surveys for item in results.pack.items}.values():
+        for survey in filter(lambda each: any(each.votes.values()), surveys):
+            right = survey.votes.get(survey.right, 0)
+            shares[survey.channels].append(100 * right / sum(survey.votes.values()))
+    rows = [(key, fmean(own), *t_interval(np.array(own)), len(own)) for key, own in shares.items()]
+    return pd.DataFrame(rows, columns=["channels", "score", "low", "high", "clips"])

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -46,12 +46,12 @@ def probes(results: Results) -> dict[str, list[Effect]]:
 @cached_on_results
 def effect_of(results: Results, run: str) -> Effect:
     change, unchanged = results.changed[run]
-    gap, items = None, 0
+    gap = None
     with suppress(EmoevalError):  # they share no scored item, or a cap cut their replies
         gap = compare(results, run, unchanged)
-        items = len(gap.pairs)
     differs = [(row.item, row.parsed != old.parsed) for row, old in _paired_rows(results, run)]
-    return Effect(change, run, unchanged, items, gap, _percent_by_item(differs))
+    moved = _percent_by_item(pd.DataFrame(differs, columns=["item", "moved"]))["moved"]
+    return Effect(change, run, unchanged, len(gap.pairs) if gap else 0, gap, moved)
 
 
 def _paired_rows(results: Results, run: str) -> list[tuple[Row, Row]]:
@@ -65,9 +65,8 @@ def _paired_rows(results: Results, run: str) -> list[tuple[Row, Row]]:
     ]
 
 
-def _percent_by_item(shares: Sequence[tuple[str, float]]) -> pd.Series:
-    table = pd.DataFrame(shares, columns=["item", "share"]).astype({"share": float})
-    return 100 * table.groupby("item", sort=False)["share"].mean()
+def _percent_by_item(answers: pd.DataFrame) -> pd.DataFrame:
+    return 100 * answers.set_index("item").astype(float).groupby("item", sort=False).mean()
 
 
 def items_with(percentages: pd.Series) -> list[str]:
@@ -94,17 +93,17 @@ def sides_taken(results: Results, run: str) -> pd.DataFrame:
     answers_by_options: dict[Any, Counter[frozenset[str]]] = defaultdict(Counter)
     for row, _ in pairs:
         answers_by_options[_offered(pack.by_id[row.item])][_labels_in(row.parsed)] += 1
-    columns: dict[str, list[tuple[str, float]]] = defaultdict(list)
+    answers = []
     for row, old in pairs:
-        item, other = pack.by_id[row.item], voices[row.item]
+        item, other, given = pack.by_id[row.item], voices[row.item], _labels_in(row.parsed)
         pool = answers_by_options[_offered(item)]
+        answer = {"item": item.id, "voice before": _is_reference(_labels_in(old.parsed), other)}
         for side, source in (("voice", other), ("own", item)):
             lucky = sum(count for labels, count in pool.items() if _is_reference(labels, source))
-            columns[side].append((item.id, _is_reference(_labels_in(row.parsed), source)))
-            columns[f"{side} by luck"].append((item.id, lucky / pool.total()))
-        columns["voice before"].append((item.id, _is_reference(_labels_in(old.parsed), other)))
-    names = ("voice", "voice before", "voice by luck", "own", "own by luck")
-    return pd.DataFrame({name: _percent_by_item(columns[name]) for name in names})
+            answer |= {side: _is_reference(given, source), f"{side} by luck": lucky / pool.total()}
+        answers.append(answer)
+    columns = ["item", "voice", "voice before", "voice by luck", "own", "own by luck"]
+    return _percent_by_item(pd.DataFrame(answers, columns=columns))
 
 
 def _offered(item: Item) -> tuple[frozenset[str], ...]:

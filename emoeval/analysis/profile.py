@@ -10,19 +10,18 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from emoeval.analysis.all_packs import (
     AllPacks,
     is_starter,
     representative_runs,
     run_command,
+    scores_by_area,
     wrote_the_items,
 )
 from emoeval.analysis.leaderboard import is_incomplete, standings
 from emoeval.analysis.metrics import mean_interval
 from emoeval.analysis.results import Results, cached_on_results
-from emoeval.analysis.slices import FEW_ITEMS, tag_table
+from emoeval.analysis.slices import FEW_ITEMS
 from emoeval.asking.channels import channels_of
 from emoeval.formatting import figure, listed, short_name
 from emoeval.records import Run
@@ -52,22 +51,10 @@ class PackScore(NamedTuple):
 
 
 @cached_on_results
-def _scores_by_area(results: Results) -> dict[tuple[str, str], pd.DataFrame]:
-    """The rows of `item_scores` in each area that the pack has, by the area's tag and name."""
-    tags = tag_table(results)
-    return {
-        (tag, str(name)): scores
-        for tag in AREAS
-        if tag in tags
-        for name, scores in results.item_scores.groupby(tags[tag])
-    }
-
-
-@cached_on_results
 def _above_chance(results: Results, run: str, area: tuple[str, str] | None) -> AboveChance | None:
     """A run's score in an area, or on the whole pack. None if it has no scored item there."""
-    scores = (_scores_by_area(results)[area] if area else results.item_scores)[run].dropna()
-    if scores.empty:
+    table = scores_by_area(results).get(area) if area else results.item_scores
+    if table is None or (scores := table[run].dropna()).empty:
         return None
     chance = 0.0  # for a kind with no random baseline
     if "baseline-random" in results.runs:
@@ -147,19 +134,20 @@ class Profile:
 
     @cached_property
     def runs(self) -> list[tuple[Results, Run]]:
-        return self.packs.runs_of(self.model)
+        """Each pack that the model answered, with the run that represents the model there."""
+        runs = ((x, representative_runs(x).get(self.model)) for x in self.packs.results.values())
+        return [(results, run) for results, run in runs if run]
 
     def _scores(self, area: tuple[str, str] | None) -> list[PackScore]:
         scores = []
         for results, run in self.runs:
-            has_area = not area or area in _scores_by_area(results)
-            if has_area and (measured := _above_chance(results, run.id, area)):
+            if measured := _above_chance(results, run.id, area):
                 scores.append(PackScore(results, run, measured))
         return _leaving_out_weak(scores)
 
     @cached_property
     def areas(self) -> list[Area]:
-        tables = {pack: _scores_by_area(results) for pack, results in self.packs.results.items()}
+        tables = {pack: scores_by_area(results) for pack, results in self.packs.results.items()}
         areas = []
         for key in ((tag, name) for tag, names in AREAS.items() for name in names):
             items = {pack: len(by_area[key]) for pack, by_area in tables.items() if key in by_area}
@@ -269,9 +257,9 @@ def _coverage(packs: AllPacks, area: tuple[str, str], models: Sequence[str]) -> 
     """An area's counts of items and runs. `shared` are the items that all the models answered."""
     items, shared, runs = {}, {}, 0
     for pack, results in packs.results.items():
-        if area not in _scores_by_area(results):
+        if area not in scores_by_area(results):
             continue
-        is_scored, by_model = _scores_by_area(results)[area].notna(), representative_runs(results)
+        is_scored, by_model = scores_by_area(results)[area].notna(), representative_runs(results)
         items[pack] = len(is_scored)
         runs += int(is_scored[results.respondents].any().sum())
         if all(model in by_model for model in models):

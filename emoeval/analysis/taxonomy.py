@@ -5,7 +5,6 @@ so the part that they have tagged is a random sample.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from emoeval.analysis.coding import AnswerKey, TwoAnnotators, agreement, codes, standing_tags
+from emoeval.analysis.coding import RunAndItem, TwoAnnotators, agreement, codes, standing_tags
 from emoeval.analysis.extract import Extract
 from emoeval.analysis.findings import findings_of
 from emoeval.analysis.findings.pattern import ErrorPattern
@@ -87,7 +86,7 @@ class Taxonomy:
         return [name or self.extract.owner for name in names]
 
     @property
-    def unsettled(self) -> list[AnswerKey]:
+    def unsettled(self) -> list[RunAndItem]:
         """The answers on which the two annotators differ, and have not yet agreed on tags."""
         settled = codes(note for note in self.notes if note.annotator == SETTLED)
         return [key for key in self.pair.disputed if key not in settled] if self.pair else []
@@ -140,14 +139,6 @@ class Taxonomy:
             samples[run] = [item for item in (tagged if start is None else start) if item in tagged]
         return samples
 
-    @cached_property
-    def _offered(self) -> dict[AnswerKey, set[str]]:
-        """The types that any annotator of each answer could choose from."""
-        offered: dict[AnswerKey, set[str]] = defaultdict(set)
-        for note in self.notes:
-            offered[note.run, note.item] |= self.types_offered(note)
-        return offered
-
     def _share(self, name: str, run: str, tags: Sequence[Note]) -> Share:
         """`tags` are the tags of the type that is called `name`.
 
@@ -159,7 +150,8 @@ class Taxonomy:
         sample, in_sample = self.samples[run], set(self.samples[run])
         has_type = dict.fromkeys(tag.item for tag in tags if tag.run == run)
         items = [item for item in has_type if item in in_sample]
-        end = list(takewhile(lambda item: name in self._offered[run, item], reversed(sample)))
+        offered = {n.item for n in self.notes if n.run == run and name in self.types_offered(n)}
+        end = list(takewhile(lambda item: item in offered, reversed(sample)))
         if len(end) < len(sample):
             end = end[:-1]
         if not end:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Any
 
+from emoeval.analysis.all_packs import metric_title
 from emoeval.analysis.extract import Extract
 from emoeval.analysis.model_taxonomy import exported_taxonomy
 from emoeval.analysis.models_by_packs import ModelsByPacks
@@ -57,7 +58,7 @@ def pack_rows(found: ModelsByPacks) -> Iterator[dict[str, Any]]:
     for row in found.rows:
         summary = row.summary()
         runs, signature = " ".join(row.runs.values()), row.results.signature
-        described = {"runs": runs, "signature": signature, "metric": row.metric}
+        described = {"runs": runs, "signature": signature, "metric": metric_title(row.results)}
         yield summary.pop("scores") | summary | described
 
 

@@ -5,7 +5,7 @@ from scipy import stats
 
 from emoeval.analysis import mistakes
 from emoeval.analysis.all_packs import AllPacks, wrote_the_items
-from emoeval.analysis.four_metrics import consistency, four_metrics, human_alignment
+from emoeval.analysis.four_metrics import consistency, human_alignment, metric_rows
 from emoeval.analysis.library import Library
 from emoeval.analysis.profile import Profile, profiles_summary
 from emoeval.kinds import Pack
@@ -188,8 +188,8 @@ def test_alignment_stands_a_run_in_for_each_person_and_never_for_a_model(
     assert (found.value, found.people) == expected
 
 
-def test_a_metric_without_data_is_missing_and_says_what_it_takes(packs, home):
-    found = four_metrics(Library(Workspace(home)), packs.results["toy"], "part")
+def test_a_metric_without_data_is_missing_and_says_what_it_takes(packs):
+    [(_, _, found)] = metric_rows(packs, ["part"])
     assert [each.value for each in found.values()] == [100, None, None, None]
     assert "--samples 3 --shuffle" in found["consistency"].note
     assert "--reasoning" in found["interpretability"].note

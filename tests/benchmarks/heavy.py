@@ -23,6 +23,7 @@ from tests.command import COMMAND, serving
 EXPORTS, MOST_SLOWDOWN, EXPORTS_MB = 50, 10, 600
 FEW, MANY, MOST_GROWTH, PAGE_BYTES = 5_000, 50_000, 12, 1_000_000
 MINUTES, RATE, CLIP_MB = 60, 16_000, 500
+OVERVIEW_MS, OVERVIEW_MB = 2000, 500
 PROFILE_MS, QUICK_SECONDS = 1000, 5
 
 
@@ -110,11 +111,16 @@ def clip(home):
 def profile(home):
     environment = os.environ | {"EMOEVAL_HOME": str(home)}
     subprocess.run([*COMMAND, "get", "all"], env=environment, check=True, capture_output=True)
+    with serving(home) as app:
+        status, milliseconds, _ = get(app.url, "page/results?tab=results")
+        megabytes = psutil.Process(app.pid).memory_info().rss / 1e6
+    print(f"The first overview of every pack: {milliseconds:.0f} ms, and then {megabytes:.0f} MB")
+    has_quick_overview = status == 200 and milliseconds < OVERVIEW_MS and megabytes < OVERVIEW_MB
     for when in ("first", "after a restart"):
         with serving(home) as app:
             status, milliseconds, _ = get(app.url, "page/profile?tab=profile")
         print(f"Profile with every pack, {when}: {milliseconds:.0f} ms")
-    return status == 200 and milliseconds < PROFILE_MS
+    return has_quick_overview and status == 200 and milliseconds < PROFILE_MS
 
 
 def matroska(home):

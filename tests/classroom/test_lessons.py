@@ -7,8 +7,8 @@ from statistics import fmean
 
 import pytest
 
-from emoeval.analysis.claims import surveyed
 from emoeval.analysis.library import Library
+from emoeval.analysis.people import surveyed
 from emoeval.analysis.probes import sides_taken
 from emoeval.asking.item_changes import other_voices
 from emoeval.classroom.lessons import lessons

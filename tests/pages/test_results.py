@@ -91,7 +91,7 @@ def test_the_overview_and_the_benchmark_agree_on_whether_a_lead_is_certain(
 ):
     library = Library(stock(home, dialogues(), scoring("best", 38), scoring("next", second)))
     [line] = overview(library).groups["Dialogue"]  # the starter packs have made way
-    assert (line.leader.run, line.leader.score, line.chance) == ("best", 95, 25)
+    assert (line.leader["run"], line.leader["score"], line.chance) == ("best", 95, 25)
     assert line.verdict == verdict
     assert verdict in page(library, "tab=results")
     assert sentence in page(library, "tab=leaderboard&pack=toy")
@@ -183,7 +183,7 @@ def test_a_restarted_app_draws_the_overview_without_opening_a_pack_that_is_uncha
     assert not any(map(restarted.has_scored, restarted.pack_folders()))
 
     write_run(workspace.own_runs("toy"), scoring("better", 40))
-    assert overview(restarted).groups["Dialogue"][0].leader.run == "better"
+    assert overview(restarted).groups["Dialogue"][0].leader["run"] == "better"
     assert list(filter(restarted.has_scored, restarted.pack_folders())) == ["toy"]
 
 

@@ -9,8 +9,8 @@ from statistics import correlation, fmean, mode, multimode
 import numpy as np
 import pytest
 
-from emoeval.analysis.claims import surveyed
 from emoeval.analysis.leaderboard import standings
+from emoeval.analysis.people import surveyed
 from emoeval.analysis.query import Query
 from emoeval.analysis.slices import breakdown
 from emoeval.sources.benchmarks import affective_cog, culemo, lend_an_ear

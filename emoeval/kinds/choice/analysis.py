@@ -1,6 +1,6 @@
 """Which options a run picks, and whether it is right as often as its probabilities say."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from string import ascii_uppercase
@@ -12,9 +12,9 @@ import pandas as pd
 from emoeval.analysis import classes
 from emoeval.analysis.browse import chance_of_differing
 from emoeval.analysis.classes import class_items
-from emoeval.analysis.filters import Filter, Scope
+from emoeval.analysis.filters import Filter, Scope, rows_matching
 from emoeval.analysis.metrics import Column, Metric, Numbers, Terms
-from emoeval.analysis.mistakes import items_where, shared_options
+from emoeval.analysis.mistakes import FEW_OPTIONS, shared_options
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.scored_runs import Table, distinct
 from emoeval.analysis.significance import ExactTests
@@ -25,7 +25,6 @@ from emoeval.scoring.score import UNANSWERED
 
 BINS = 10  # of confidence, for calibration
 BIN_POINTS = 100 // BINS
-MOST_CLASSES = 16
 NO_ANSWER = "(unreadable)"
 
 disagreement = chance_of_differing
@@ -192,28 +191,19 @@ def against_votes(pack: Pack, item: ChoiceItem, reading: Reading) -> Iterator[Se
             yield [100 if pick == others else 0 for pick in (reading[name], vote)]
 
 
-@cached_on_results
-def _named_options(results: Results) -> dict[str, set[str]]:
-    """For each part, the options that a confusion matrix names. The other options go by letter.
-
-    Those are all of a few options, or else as many sets of `shared_options` as fit.
-    """
-    named: dict[str, set[str]] = defaultdict(set)
-    for part in (part for item in _items(results) for part in item.parts):
-        named[part.name].update(part.labels)
-    for name, labels in named.items():
-        if len(labels) > MOST_CLASSES:
-            labels.clear()
-            for shared in shared_options(results)[name]:
-                if len(labels) + len(shared) <= MOST_CLASSES:
-                    labels.update(shared)
+def _named_options(sets: Sequence[frozenset[str]]) -> set[str]:
+    """The options that a confusion matrix names: as many sets of `shared_options` as fit."""
+    named: set[str] = set()
+    for labels in sets:
+        if len(named) + len(labels) <= FEW_OPTIONS:
+            named |= labels
     return named
 
 
 @cached_on_results
 def picks(results: Results, run_id: str) -> pd.DataFrame:
-    """The data of a confusion matrix: a row for each part of each answer."""
-    named = _named_options(results)
+    """The data of a confusion matrix. Options that it does not name go by their letters."""
+    named = {part: _named_options(sets) for part, sets in shared_options(results).items()}
     given = []
     for row in results.rows_of(run_id):
         if row.problem in UNANSWERED:
@@ -230,17 +220,16 @@ def picks(results: Results, run_id: str) -> pd.DataFrame:
     return pd.DataFrame(given, columns=["item", "part", "lettered", "reference", "picked"])
 
 
-def _picked(scope: Scope, run: str, part: str, reference: str, picked: str) -> list[str]:
-    return items_where(picks(scope.results, run), part=part, reference=reference, picked=picked)
-
-
 def _of_class(scope: Scope, run: str, outcome: str, name: str) -> list[str]:
     terms, ids = _all_terms(scope.results, run), scope.results.numbering.ids
     return [ids[item] for item in class_items(terms, name, outcome)]
 
 
 FILTERS = {
-    "picked": Filter("{0} picked {3} where the reference is {2}", _picked),
+    "picked": Filter(
+        "{0} picked {3} where the reference is {2}",
+        rows_matching(picks, "part", "reference", "picked"),
+    ),
     "class": Filter("{0} {1} {2}", _of_class),
     "confidence": Filter("{0} was sure from {1}% to {2}%", _in_bin),
 }

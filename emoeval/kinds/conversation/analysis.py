@@ -4,9 +4,8 @@ from statistics import fmean
 
 import pandas as pd
 
-from emoeval.analysis.filters import Filter
+from emoeval.analysis.filters import Filter, rows_matching
 from emoeval.analysis.metrics import Column
-from emoeval.analysis.mistakes import items_where
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.kinds.conversation.item import COMFORTED, FED_UP
 
@@ -35,9 +34,4 @@ def other_metrics(results: Results, run_id: str) -> dict[str, float]:
 
 
 COLUMNS = {"comforted": Column("Share comforted"), "fed_up": Column("Share fed up")}
-FILTERS = {
-    "ending": Filter(
-        "with {0}, they leave {1}",
-        lambda scope, run, ending: items_where(endings(scope.results, run), ending=ending),
-    )
-}
+FILTERS = {"ending": Filter("with {0}, they leave {1}", rows_matching(endings, "ending"))}

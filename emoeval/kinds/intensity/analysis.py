@@ -1,13 +1,13 @@
 """How a run's ratings depart from the references."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from emoeval.analysis.filters import Filter
+from emoeval.analysis.filters import Filter, rows_matching
 from emoeval.analysis.findings.pattern import (
     FEWEST_ITEMS,
     Bars,
@@ -24,7 +24,6 @@ from emoeval.analysis.metrics import (
     mean_terms,
     weighted_mean,
 )
-from emoeval.analysis.mistakes import items_where
 from emoeval.analysis.results import Results, Row, cached_on_results
 from emoeval.analysis.significance import ALPHA
 from emoeval.formatting import counted, figure, listed, signed
@@ -120,44 +119,35 @@ def printed_metrics(results: Results) -> tuple[str, ...]:
     return ("mean_gap", "pearson", "acc_2", "acc_7") if _is_sentiment(results) else ()
 
 
-# The next three rules are those of `metricsTop.py` in the MMSA toolkit (github.com/thuiar/MMSA).
-# Each returns which ratings are right, and which ratings are counted at all.
+def _sentiment_terms(metric: str, results: Results, run_id: str) -> Terms | None:
+    """The terms of an accuracy, for one rating from -3 to 3. An unreadable reply is a miss.
 
-
-def _same_sign(rating: Numbers, reference: Numbers) -> tuple[Numbers, Numbers]:
-    return (rating > 0) == (reference > 0), reference != 0
-
-
-def _same_sign_with_zero(rating: Numbers, reference: Numbers) -> tuple[Numbers, Numbers]:
-    return (rating >= 0) == (reference >= 0), np.ones(len(rating), bool)
-
-
-def _same_point(rating: Numbers, reference: Numbers) -> tuple[Numbers, Numbers]:
-    return rating.clip(*SENTIMENT_SCALE).round() == reference.round(), np.ones(len(rating), bool)
-
-
-def _sentiment_terms(
-    rule: Callable[[Numbers, Numbers], tuple[Numbers, Numbers]], results: Results, run_id: str
-) -> Terms | None:
-    """The terms of an accuracy, for one rating from -3 to 3. An unreadable reply is a miss."""
+    The rules are those of `metricsTop.py` in the MMSA toolkit (github.com/thuiar/MMSA).
+    """
     if not _is_sentiment(results):
         return None
     table = results.table_of(run_id)
     table = table.only(~np.isnan(table.counted))
-    right, is_counted = rule(table.reading[:, 0], _references(results)[table.item, 0])
+    if metric == "acc_2":  # which leaves out the neutral items
+        table = table.only(_references(results)[table.item, 0] != 0)
+    rating, reference = table.reading[:, 0], _references(results)[table.item, 0]
+    is_right = {
+        "acc_2": (rating > 0) == (reference > 0),
+        "acc_2_with_zero": (rating >= 0) == (reference >= 0),
+        "acc_7": rating.clip(*SENTIMENT_SCALE).round() == reference.round(),
+    }[metric]
     weights = 1 / np.bincount(table.item)[table.item]  # the samples of an item count as one
-    hits = right & table.has(None)
-    return mean_terms(table.item[is_counted], hits[is_counted], weights[is_counted])
+    return mean_terms(table.item, is_right & table.has(None), weights)
 
 
 METRICS = {
     "pearson": Metric("Pearson’s r", _moments, _pearson, least=-1, skips_unreadable=True),
     "ccc": Metric("CCC", _moments, _ccc, least=-1, skips_unreadable=True),
-    "acc_2": Metric("Acc-2", partial(_sentiment_terms, _same_sign), weighted_mean),
+    "acc_2": Metric("Acc-2", partial(_sentiment_terms, "acc_2"), weighted_mean),
     "acc_2_with_zero": Metric(
-        "Acc-2 with zero", partial(_sentiment_terms, _same_sign_with_zero), weighted_mean
+        "Acc-2 with zero", partial(_sentiment_terms, "acc_2_with_zero"), weighted_mean
     ),
-    "acc_7": Metric("Acc-7", partial(_sentiment_terms, _same_point), weighted_mean),
+    "acc_7": Metric("Acc-7", partial(_sentiment_terms, "acc_7"), weighted_mean),
 }
 COLUMNS = {
     "mean_gap": Column("Mean gap", factor=1),
@@ -311,14 +301,8 @@ FILTERS = {
         "asks about {0}",
         lambda scope, label: (item.id for item in scope.results.pack.items if label in item.names),
     ),
-    "rating": Filter(
-        "{0} rated {1}",
-        lambda scope, run, label: items_where(ratings(scope.results, run), label=label),
-    ),
+    "rating": Filter("{0} rated {1}", rows_matching(ratings, "label")),
     "rated": Filter(
-        "{0} rating {2} where the reference is {1}",
-        lambda scope, run, reference, rating: items_where(
-            ratings(scope.results, run), reference=reference, rating=rating
-        ),
+        "{0} said {2} where the reference is {1}", rows_matching(ratings, "reference", "rating")
     ),
 }

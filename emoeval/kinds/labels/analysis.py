@@ -7,9 +7,8 @@ import pandas as pd
 
 from emoeval.analysis import classes
 from emoeval.analysis.browse import chance_of_differing
-from emoeval.analysis.filters import Filter
+from emoeval.analysis.filters import Filter, rows_matching
 from emoeval.analysis.metrics import Column, Metric, Numbers, Terms
-from emoeval.analysis.mistakes import items_where
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.kinds.labels.item import NAME, LabelsItem
 
@@ -18,16 +17,16 @@ disagreement = chance_of_differing
 
 @cached_on_results
 def outcomes(results: Results, run_id: str) -> pd.DataFrame:
-    """A row for each label that is present or was said. An unreadable reply says none."""
+    """A row for each label that is present or was given. An unreadable reply gives none."""
     found = []
     for row in results.rows_of(run_id):
         if row.counted is not None:
-            said = row.parsed[NAME] if row.parsed else []
+            given = row.parsed[NAME] if row.parsed else []
             present = cast(LabelsItem, results.pack.by_id[row.item]).present
             found += [
-                (row.item, label, "found" if label in said else "missed") for label in present
+                (row.item, label, "found" if label in given else "missed") for label in present
             ]
-            found += [(row.item, label, "added") for label in said if label not in present]
+            found += [(row.item, label, "added") for label in given if label not in present]
     return pd.DataFrame(found, columns=["item", "label", "outcome"])
 
 
@@ -50,7 +49,7 @@ def _offered_labels(results: Results) -> list[str]:
 def _macro_f1(hits: Numbers, support: Numbers, picks: Numbers) -> Numbers:
     """The mean over every label that is offered, so that all runs have the same divisor.
 
-    A label that is neither present nor said counts as 0, as in scikit-learn.
+    A label that is neither present nor given counts as 0, as in scikit-learn.
     """
     return np.asarray(np.nan_to_num(2 * hits / (support + picks)).mean(axis=-1))
 
@@ -60,11 +59,4 @@ METRICS = {
     "macro_f1": Metric("Macro-F1", class_terms, _macro_f1),
 }
 COLUMNS = {name: Column(metric.title) for name, metric in METRICS.items()}
-FILTERS = {
-    "label": Filter(
-        "{0} {1} {2}",
-        lambda scope, run, outcome, label: items_where(
-            outcomes(scope.results, run), outcome=outcome, label=label
-        ),
-    )
-}
+FILTERS = {"label": Filter("{0} {1} {2}", rows_matching(outcomes, "outcome", "label"))}

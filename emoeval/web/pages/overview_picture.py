@@ -64,16 +64,16 @@ def _draw_line(sheet: Sheet, top: float, summary: PackSummary) -> None:
     stroke(0, summary.chance or 0, CHANCE, 8)
     stroke(0, 100, CHANCE, 0.5)
     for row in summary.models:
-        if row.ranked:
-            dot(row.score, MUTED, 2, opacity=0.6)
+        if row["ranked"]:
+            dot(row["score"], MUTED, 2, opacity=0.6)
     if summary.people is not None:
         stroke(summary.people - 0.4, summary.people + 0.4, PEOPLE, 13)
     if leader:
-        if leader.low <= leader.high:  # false if the interval is missing, and so NaN
-            stroke(leader.low, leader.high, RIGHT, 1.5)
-        dot(leader.score, RIGHT, 4)
-        name = shortened(leader.name, 34)
+        if leader["low"] <= leader["high"]:  # false if the interval is missing, and so NaN
+            stroke(leader["low"], leader["high"], RIGHT, 1.5)
+        dot(leader["score"], RIGHT, 4)
+        name = shortened(leader["name"], 34)
         remark = ". ".join(filter(None, (summary.verdict, summary.caution)))
-        _write(sheet, VERDICTS_LEFT, top, f"{name}: {figure(leader.score, 0)}", remark)
+        _write(sheet, VERDICTS_LEFT, top, f"{name}: {figure(leader['score'], 0)}", remark)
     else:
         _write(sheet, VERDICTS_LEFT, top, "", summary.verdict)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from emoeval.analysis import claims, mistakes
+from emoeval.analysis import mistakes
+from emoeval.analysis.people import surveyed
 from emoeval.analysis.probe_verdict import probe_verdict
 from emoeval.analysis.probes import Effect, items_with, probes
 from emoeval.analysis.query import token
@@ -82,7 +83,7 @@ def _effect_row(selection: Selection, effect: Effect) -> dict[str, object]:
 
 def _people_by_channel(selection: Selection) -> Figure:
     results = selection.results
-    table = claims.surveyed(results)
+    table = surveyed(results)
     several = table["channels"].map(len) > 1
     link = selection.explore_link("surveyed", show=SHOW_CHANGES)
     asked = counted(sum(bool(item.surveys) for item in results.pack.items), "item")
