@@ -97,7 +97,7 @@ def test_h264_in_matroska_is_only_repackaged(tmp_path):
         ("a.csv", "text,reference\n" + "a,b\nc,d\n" * 251, "OPTIONS", "1,000 options"),
         ("a.csv", f"text,reference,{COLUMNS}\na,b\nc,d\n", "TAG_COLUMNS", "1,000 tag columns"),
         ("a.csv", "text,reference,x,y\n" + "a,b,1,2\nc,d,3,4\n" * 251, "TAGS", "1,000 tags"),
-        ("a.csv", "text,reference\n" + "a,0.5\nb,9\n" * 51, "OPTIONS", "1,000 points"),
+        ("a.csv", "text,reference\n" + "a,0.5\nb,9\n" * 51, "OPTIONS", "1,000 random guesses"),
         ("a.csv", "text,reference\n" + "a,0.5\n" * 1001, "LABELS", "1,000 ratings"),
         ("a.csv", "item,reply\n" + "1,sad\n" * 251, "CHARACTERS", "1,000 characters"),
         ("a.csv", f"item,reply,model\n{MODELS}", "RUNS", "1,000 runs"),

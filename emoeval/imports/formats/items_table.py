@@ -78,10 +78,10 @@ def pack_from_table(table: FileTable, title: str, context: ImportContext) -> Fou
         if as_before != reader:
             reader, items = as_before, read_items(as_before)
     pack = new_pack(context.pack, title, items, **reader.header | dict(context.layout.header))
-    if items[0].rated_labels:
+    if random := pack.kind.baselines.get("baseline-random"):
+        guesses = len(items) * sum(map(len, random.guess(pack, items[:1])))
         with table.file.at():
-            points = len(items) * len(pack.points)
-            limits.check_count("points of its scale over all items", points, limits.OPTIONS)
+            limits.check_count("random guesses over all items", guesses, limits.OPTIONS)
     remarks += [*reader.remarks, *damage_remarks(finder.by_cell)]
     if list(pack.by_id) != list(fields_by_id) and any(map(is_row_id, fields_by_id)):
         remarks.append("Each row has kept the id that it had, so an id no longer gives its place.")
