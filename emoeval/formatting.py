@@ -128,7 +128,3 @@ class TextTable(NamedTuple):
             [each if isinstance(each, Cell) else Cell(str(each)) for each in row]
             for row in self.rows
         ]
-
-    @property
-    def texts(self) -> list[list[str]]:
-        return [[cell.text for cell in row] for row in self.cells]

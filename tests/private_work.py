@@ -53,7 +53,7 @@ def stock_private_work(home):
 
     mine = run_of(STARTER_RUN, [Answer(item=i.id, reply=f"{CONTENT} reply") for i in STARTER.items])
     write_run(workspace.own_runs(STARTER.name), mine)
-    marks = "\n".join(f"{criterion.name}: 3" for criterion in STARTER.items[0].criteria)
+    marks = "\n".join(f"{criterion.name}: 3" for criterion in STARTER.items[0].rubric)
     verdicts = [(mine, [f"{CONTENT} verdict\n{marks}"])]
     judge = judge_of(JUDGE, STARTER, verdicts, settings={"base_url": url})
     write_log(workspace.own_verdicts(STARTER.name), judge, judge.verdicts)

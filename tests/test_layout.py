@@ -170,7 +170,6 @@ def test_that_check_finds_a_flag_that_one_kind_has_or_lacks():
         ("isinstance(x, ChoiceItem)", True),
         ("a if pack.kind.problems_to_reread else b", True),
         ("a and not item.rated_labels", True),
-        ("a if item.criteria else b", True),
         ("pack.kind.takes(name)", False),
         ("pack.kind.takes('shuffle')", False),
         ("a if pack.kind.reads_replies else b", False),

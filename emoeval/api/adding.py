@@ -7,13 +7,15 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from emoeval.errors import EmoevalError
+from emoeval.imports.layout import TableLayout
 from emoeval.sources.catalogue import Listing, list_packs
+from emoeval.sources.install import LockedOut
 from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from emoeval.imports.layout import TableLayout
+    from emoeval.imports.report import Report
 
 TableOrPath: TypeAlias = "pd.DataFrame | str | PathLike[str]"
 Columns: TypeAlias = Mapping[str, str | Sequence[str]]
@@ -38,8 +40,6 @@ def add_pack(
     `relabel` renames or merges labels, and drops the items of a label that is renamed to "".
     `names` names the labels 0, 1, 2…. With `header=False`, a file's columns are 1, 2….
     """
-    from emoeval.imports.layout import TableLayout
-
     layout = TableLayout.of(columns, rate, scale, kind).with_labels(relabel, names)
     return _import_table(table, name, None, layout._replace(holds="items", has_header=header))
 
@@ -55,18 +55,14 @@ def add_run(
     header: bool = True,
 ) -> dict[str, Any]:
     """Import answers: `item` (or a source id), and `reply` or a column for each label."""
-    from emoeval.imports.layout import TableLayout
-
     layout = TableLayout.of(columns).with_labels(relabel, names)
     return _import_table(table, pack, model, layout._replace(holds="answers", has_header=header))
 
 
 def _import_table(
-    table: TableOrPath, pack: str, model: str | None, layout: "TableLayout"
+    table: TableOrPath, pack: str, model: str | None, layout: TableLayout
 ) -> dict[str, Any]:
     import pandas as pd
-
-    from emoeval.api.importing import import_sources
 
     if not isinstance(table, str | PathLike | pd.DataFrame):
         raise EmoevalError(
@@ -78,6 +74,17 @@ def _import_table(
     return report.summary()
 
 
+def import_sources(
+    sources: Sequence[TableOrPath], pack: str | None, model: str | None, layout: TableLayout
+) -> "Report":
+    """Import any files that `emoeval import` takes. A source may also be "hf:OWNER/NAME"."""
+    from emoeval.hub.dataset_files import fetched
+    from emoeval.imports.importer import import_files
+
+    local_sources, layout = fetched(Workspace(), sources, layout)
+    return import_files(Workspace(), local_sources, pack, model, layout=layout)
+
+
 def get_packs(
     names: Sequence[str], progress: Callable[[str], AbstractContextManager[Callable[[int], None]]]
 ) -> tuple[list[Listing], dict[str, EmoevalError]]:
@@ -87,7 +94,6 @@ def get_packs(
     """
     from emoeval.analysis.library import Library
     from emoeval.analysis.overview import install_and_score
-    from emoeval.sources.install import LockedOut
 
     workspace = Workspace()
     errors: dict[str, EmoevalError] = {}

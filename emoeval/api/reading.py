@@ -31,27 +31,29 @@ _FIT_HEIGHT = "this.style.height = this.contentDocument.documentElement.scrollHe
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def query_keywords(*left_out: str, only: Iterable[str] = OPTIONS) -> Callable[[Function], Function]:
-    """Replace a function's `**options` with a keyword for each option of a `Query`.
+def with_keywords(function: Function, keywords: Sequence[Parameter]) -> Function:
+    """Declare `keywords` in place of the function's `**options`. Any other raises a TypeError."""
+    *own, _ = signature(function).parameters.values()
+    declared = signature(function).replace(parameters=[*own, *keywords])
 
-    `help` and notebooks then list the keywords, and any other keyword raises a TypeError.
-    """
+    @wraps(function)
+    def checked(*arguments: Any, **given: Any) -> Any:
+        declared.bind(*arguments, **given)
+        return function(*arguments, **given)
+
+    checked.__signature__ = declared  # type: ignore[attr-defined]
+    return cast(Function, checked)
+
+
+def query_keywords(*left_out: str, only: Iterable[str] = OPTIONS) -> Callable[[Function], Function]:
+    """Give a function a keyword, and a line of its docstring, for each option of a `Query`."""
     names = [name for name in only if name not in left_out]
     keywords = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in names]
 
     def decorate(function: Function) -> Function:
-        *own, _ = signature(function).parameters.values()
-        full_signature = signature(function).replace(parameters=[*own, *keywords])
-
-        @wraps(function)
-        def checked(*arguments: Any, **given: Any) -> Any:
-            full_signature.bind(*arguments, **given)
-            return function(*arguments, **given)
-
-        checked.__signature__ = full_signature  # type: ignore[attr-defined]
         described = "\n".join(f"    {name}: {OPTIONS[name]['help']}" for name in names)
-        checked.__doc__ = f"{(function.__doc__ or '').rstrip()}\n\n{described}"
-        return cast(Function, checked)
+        function.__doc__ = f"{(function.__doc__ or '').rstrip()}\n\n{described}"
+        return with_keywords(function, keywords)
 
     return decorate
 
@@ -64,8 +66,9 @@ def library_at(workspace: Workspace) -> "Library":
     return Library(workspace)
 
 
-def typed_query(pack: str, runs: Sequence[str] = (), **options: Any) -> Query:
+def typed_query(pack: str, runs: Sequence[str] = (), items_of: str = "", **options: Any) -> Query:
     """On a pack of talks, the query's partner defaults to the one that `runs` talked with."""
+    options["shared"] = items_of or options.get("shared")
     query, library = Query.of(pack, **options), library_at(Workspace())
     if query.shared:
         runs = [*runs, query.shared]

@@ -12,7 +12,7 @@ from emoeval.analysis.emobench_m import installed_scenarios, level_averages
 from emoeval.analysis.extract import Extract
 from emoeval.analysis.findings import findings_between
 from emoeval.analysis.four_metrics import metric_rows
-from emoeval.analysis.model_taxonomy import ModelTaxonomy, exported_taxonomy, model_taxonomies
+from emoeval.analysis.model_taxonomy import exported_taxonomy, model_taxonomies
 from emoeval.analysis.profile import profiles_summary
 from emoeval.analysis.query import Query
 from emoeval.analysis.results import Results
@@ -30,31 +30,25 @@ def comparison_with_findings(results: Results, first: str, second: str) -> dict[
     return summary | {"findings": [each.summary for each in findings]}
 
 
-class ScoredAnswer(NamedTuple):
-    run: Run
-    answer: Answer
-    score: Score
-
-    def summary(self) -> dict[str, Any]:
-        run, answer, score = self
-        return (
-            {"run": run.id, "model": run.model, "origin": run.origin, "sample": answer.sample}
-            | {"reply": answer.reply or "", "replies": answer.replies, "parsed": score.parsed}
-            | {"score": score.score, "problem": score.problem, "variant": run.shown_variant}
-            | {"earlier": answer.earlier, "verdict": score.verdict and score.verdict.reply}
-            | ({"talk": answer.talk} if answer.talk else {})
-        )
-
-
-def answers_best_first(results: Results, item_id: str) -> list[ScoredAnswer]:
+def answers_best_first(results: Results, item_id: str) -> list[tuple[Run, Answer, Score]]:
     """Every run's answers to one item. Of a baseline's many samples, only the first is given."""
     answers = [
-        ScoredAnswer(run, answer, in_pass(passes, results.scored_pass[run.id]))
+        (run, answer, in_pass(passes, results.scored_pass[run.id]))
         for run in results.runs.values()
         for answer, passes in results.answers(run.id, item_id)
         if answer.sample == 0 or run.origin != "baseline"
     ]
-    return sorted(answers, key=lambda each: (each.score.score is None, -(each.score.score or 0)))
+    return sorted(answers, key=lambda row: (row[2].score is None, -(row[2].score or 0)))
+
+
+def answer_summary(run: Run, answer: Answer, score: Score) -> dict[str, Any]:
+    return (
+        {"run": run.id, "model": run.model, "origin": run.origin, "sample": answer.sample}
+        | {"reply": answer.reply or "", "replies": answer.replies, "parsed": score.parsed}
+        | {"score": score.score, "problem": score.problem, "variant": run.shown_variant}
+        | {"earlier": answer.earlier, "verdict": score.verdict and score.verdict.reply}
+        | ({"talk": answer.talk} if answer.talk else {})
+    )
 
 
 def audit_summary(results: Results) -> dict[str, Any]:
@@ -71,28 +65,22 @@ def audit_summary(results: Results) -> dict[str, Any]:
     }
 
 
-class ErrorReport(NamedTuple):
-    taxonomy: Taxonomy  # of people's tags, or of the one model's that was asked for
-    by_models: list[ModelTaxonomy]  # one for each model that has tagged the same runs
-
-    def summary(self) -> dict[str, Any]:
-        extract, runs = self.taxonomy.extract, self.taxonomy.runs
-        findings = [
-            each.summary | {"run": run} for run in runs for each in self.taxonomy.findings(run)
-        ]
-        summary = {"findings": findings} | self.taxonomy.summary()
-        summary["by_models"] = [each.summary() for each in self.by_models]
-        if extract.picks.sample:
-            summary["queue"] = extract.errors(runs[0])[: int(extract.picks.sample)]
-        return summary
-
-
-def error_report(extract: Extract) -> ErrorReport:
+def error_taxonomies(extract: Extract) -> list[Taxonomy]:
+    """The taxonomy of people's tags, and then each model's. With `tagged_by`, only that model's."""
     picks, taxonomy = extract.picks, exported_taxonomy(extract)
     if picks.annotator and not extract.notes:
         raise EmoevalError(f"{picks.annotator} has no notes on {extract.pack.name}.")
-    by_models = [] if picks.tagged_by else model_taxonomies(extract, taxonomy.runs)
-    return ErrorReport(taxonomy, by_models)
+    return [taxonomy] if picks.tagged_by else [taxonomy, *model_taxonomies(extract, taxonomy.runs)]
+
+
+def errors_summary(taxonomy: Taxonomy, by_models: list[Taxonomy]) -> dict[str, Any]:
+    extract, runs = taxonomy.extract, taxonomy.runs
+    findings = [each.summary | {"run": run} for run in runs for each in taxonomy.findings(run)]
+    summary = {"findings": findings} | taxonomy.summary()
+    summary["by_models"] = [each.summary() for each in by_models]
+    if extract.picks.sample:
+        summary["queue"] = extract.errors(runs[0])[: int(extract.picks.sample)]
+    return summary
 
 
 class ProfileReport(NamedTuple):

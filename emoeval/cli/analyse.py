@@ -61,7 +61,7 @@ def leaderboard(
     if as_json:
         print_json(leaderboard_summary(results, board))
         return
-    remarks = _print_breakdown(results, board) if by else _print_ranking(results, board)
+    remarks = _print_tables(results, board)
     if classes:
         for run, own in board.set_index("run")["classes"][results.respondents].items():
             say()
@@ -76,48 +76,40 @@ def leaderboard(
     tell_agreement(results, results.respondents)
 
 
-def _print_ranking(results: "Results", board: "pd.DataFrame") -> list[str]:
-    """Print the leaderboard, and return the remarks to print under it."""
+def _print_tables(results: "Results", board: "pd.DataFrame") -> list[str]:
+    """Print the leaderboard and any breakdown by tag. Returns the remarks to print under them."""
     from emoeval.analysis.leaderboard import how_tested, note_on, too_few_to_rank
     from emoeval.analysis.leaderboard_columns import about_columns, metric_columns
+    from emoeval.analysis.slices import FEW_ITEMS
     from emoeval.exports.board import leaderboard_table
 
-    columns = metric_columns(results, board)
-    is_narrow = sys.stdout.isatty() and shutil.get_terminal_size().columns < ROOMY_TERMINAL
-    inside, apart = (columns[:1], columns[1:]) if is_narrow else (columns, [])
-    before = {"Model": [results.runs[run].label for run in board["run"]], "Date": [*board["date"]]}
-    after = {"Note": [note_on(row, unranked="") for row in board.to_dict("records")]}
-    print_table(leaderboard_table(results, board, inside, before, after))
-    if apart:
-        rows = [
-            [results.runs[run].label, *(figure(column.values.get(run), 2) for column in apart)]
-            for run in board["run"]
-        ]
+    columns, rows = metric_columns(results, board), board.to_dict("records")
+    names = [results.runs[run].label for run in board["run"]]
+    remarks = [too_few_to_rank(results), how_tested(results), *about_columns(columns, board)]
+    second_table: list[tuple[str, list[str]]] = []  # each column's heading and cells
+    if sys.stdout.isatty() and shutil.get_terminal_size().columns < ROOMY_TERMINAL:
+        for column in columns[1:]:
+            cells = [figure(column.values.get(run), 2) for run in board["run"]]
+            second_table.append((column.heading, cells))
+        del columns[1:]
+    for value in sorted({value for row in rows for value in row.get("by", ())}):
+        second_table.append((value, [_slice_score(row["by"].get(value)) for row in rows]))
+    if any(cell["few"] for row in rows for cell in row.get("by", {}).values()):
+        remarks.append(f"A score in brackets rests on fewer than {FEW_ITEMS} items.")
+
+    before = {"Model": names, "Date": list(board["date"])}
+    after = {"Note": [note_on(row, unranked="") for row in rows]}
+    print_table(leaderboard_table(results, board, columns, before, after))
+    if second_table:
+        headings, figures = zip(*second_table, strict=True)
         say()
-        print_table(TextTable(["Model", *(column.heading for column in apart)], rows))
-    return [too_few_to_rank(results), how_tested(results), " ".join(about_columns(columns, board))]
+        print_table(TextTable(["Model", *headings], list(zip(names, *figures, strict=True))))
+    return remarks
 
 
-def _print_breakdown(results: "Results", board: "pd.DataFrame") -> list[str]:
-    """Print each run's score for each value of a tag, and return the remarks to print under it."""
-    from emoeval.analysis.leaderboard import note_on
-    from emoeval.analysis.metrics import metric_of
-    from emoeval.analysis.slices import FEW_ITEMS
-
-    def shown(cell: Mapping[str, Any] | None) -> str:
-        score = figure(cell["score"] if cell else None, 0)
-        return f"({score})" if cell and cell["few"] else score
-
-    values = sorted(set().union(*board["by"]))
-    headings = ["Rank", "Model", "Date", metric_of(results).title, *values, "Note"]
-    rows = []
-    for row in board.to_dict("records"):
-        run = [row["rank"] or "", results.runs[row["run"]].label, row["date"]]
-        scores = [figure(row["score"], 2), *(shown(row["by"].get(value)) for value in values)]
-        rows.append([*run, *scores, note_on(row, unranked="")])
-    print_table(TextTable(headings, rows, text_columns=(1, 2, len(headings) - 1)))
-    has_few = any(cell["few"] for cells in board["by"] for cell in cells.values())
-    return [f"A score in brackets rests on fewer than {FEW_ITEMS} items."] if has_few else []
+def _slice_score(cell: Mapping[str, Any] | None) -> str:
+    score = figure(cell["score"] if cell else None, 0)
+    return f"({score})" if cell and cell["few"] else score
 
 
 def _class_table(label: str, classes: Mapping[str, Mapping[str, float]]) -> TextTable:

@@ -20,7 +20,7 @@ Annotator = Annotated[str, Option(metavar="NAME", help="Only this annotator’s 
 TaggedBy = Annotated[str, Option(metavar="MODEL", help="This model’s tags, in place of people’s.")]
 Below = Annotated[str, Option(metavar="SCORE", help="An error scores under this.")]
 TableFile = Annotated[Path | None, Option(help="Write the table as .csv, .md or .tex.")]
-# The exports that a file's ending can mean, unless one of the `ContentFlags` is given.
+# The exports that a file's ending can mean, without --notes, --codebook or --methods.
 _BY_ENDING = ("scores", "leaderboard", "report", "examples", "references")
 
 
@@ -43,15 +43,6 @@ class PickFlags:
     below: Below = ""
 
 
-@dataclass(frozen=True)
-class ContentFlags:
-    """The flags of `export` that ask for something other than what the file's ending means."""
-
-    notes: Annotated[bool, Option("--notes", help="Your notes, as .csv or .jsonl.")] = False
-    codebook: Annotated[bool, Option("--codebook", help="The error types, as .csv.")] = False
-    methods: Annotated[bool, Option("--methods", help="A paragraph, as .tex or .md.")] = False
-
-
 @query_flags()
 @grouped_flags
 def export(
@@ -64,7 +55,9 @@ def export(
         ),
     ],
     chosen: PickFlags,
-    instead: ContentFlags,
+    notes: Annotated[bool, Option("--notes", help="Your notes, as .csv or .jsonl.")] = False,
+    codebook: Annotated[bool, Option("--codebook", help="The error types, as .csv.")] = False,
+    methods: Annotated[bool, Option("--methods", help="A paragraph, as .tex or .md.")] = False,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
@@ -72,7 +65,8 @@ def export(
     from emoeval.analysis.extract import Picks
     from emoeval.exports.files import EXPORTS, exported
 
-    if len(stems := [stem for stem, given in vars(instead).items() if given]) > 1:
+    asked = {"notes": notes, "codebook": codebook, "methods": methods}
+    if len(stems := [stem for stem in asked if asked[stem]]) > 1:
         raise EmoevalError(f"A file holds one thing: --{' or --'.join(stems)}.")
     name = _export_name(out, EXPORTS, stems or _BY_ENDING)
     query = typed_query(pack, chosen.run or (), **options)
@@ -86,10 +80,10 @@ def export(
         also=tuple(chosen.also or ()),
         columns=chosen.columns,
     )
-    file = exported(library_at(Workspace()), query, picks, name)
-    _write(out, *file)
+    content, warnings = exported(library_at(Workspace()), query, picks, name)
+    _write(out, content, warnings)
     if as_json:
-        print_json({"out": str(out), "bytes": len(file.content)})
+        print_json({"out": str(out), "bytes": len(content)})
 
 
 @query_flags("shared", "metric")
@@ -112,7 +106,7 @@ def errors(
     """Say why a run fails, count the types of its errors, and how far annotators agree."""
     from emoeval.analysis.extract import Picks
     from emoeval.analysis.findings import why_no_findings
-    from emoeval.api.reports import error_report
+    from emoeval.api.reports import error_taxonomies, errors_summary
     from emoeval.exports.files import EXPORTS, exported
 
     picks = Picks(
@@ -124,19 +118,18 @@ def errors(
         tagged_by=tagged_by,
     )
     extract = typed_extract(pack, picks, **options)
-    report = error_report(extract)
+    taxonomy, *by_models = error_taxonomies(extract)
     if out:
         name = _export_name(out, EXPORTS, ["errors"])
         _write(out, *exported(extract.library, extract.query, picks, name))
     if as_json:
-        print_json(report.summary())
+        print_json(errors_summary(taxonomy, by_models))
         return
-    taxonomy = report.taxonomy
     for run in taxonomy.runs if extract.pack.has_scores else ():
         lines = [f"{n}. {each.claim}." for n, each in enumerate(taxonomy.findings(run), 1)]
         lines = lines or [why_no_findings(extract.results)]
         say(f"{extract.name(run)}:", *map(hyphened, lines), "")
-    tables = [each.table() for each in (taxonomy, *report.by_models) if each.rows]
+    tables = [each.table() for each in (taxonomy, *by_models) if each.rows]
     for each in tables:
         print_table(each)
         say("", *each.remarks, "")

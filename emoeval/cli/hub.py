@@ -10,6 +10,7 @@ from emoeval.cli.options import AsJson
 from emoeval.cli.output import print_json, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.formatting import counted
+from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from emoeval.hub.upload import Upload
@@ -34,9 +35,9 @@ def publish(
     as_json: AsJson = False,
 ) -> None:
     """Create or update a Hugging Face Space, with exactly the packs and runs that you name."""
-    from emoeval.api.hub import plan_space
+    from emoeval.api.hub import plan_upload
 
-    _confirm_and_send(plan_space(name, packs or [], runs or [], private), yes, as_json)
+    _confirm_and_send(plan_upload("space", name, packs or [], runs or [], private), yes, as_json)
 
 
 def push(
@@ -48,9 +49,9 @@ def push(
     as_json: AsJson = False,
 ) -> None:
     """Add packs and runs to a Hub dataset. On somebody else's, open a pull request."""
-    from emoeval.api.hub import plan_push
+    from emoeval.api.hub import plan_upload
 
-    _confirm_and_send(plan_push(name, packs or [], runs or [], private), yes, as_json)
+    _confirm_and_send(plan_upload("dataset", name, packs or [], runs or [], private), yes, as_json)
 
 
 def pull(
@@ -63,9 +64,11 @@ def pull(
     as_json: AsJson = False,
 ) -> None:
     """Check and install the packs and runs of a Hub dataset."""
-    from emoeval.api.hub import pull_dataset
+    from emoeval.hub.dataset import Pull
+    from emoeval.hub.repos import Repo
 
-    pulled = pull_dataset(name, packs or [], revision, replace)
+    pulled = Pull(Workspace(), Repo(name, "dataset"), replace)
+    pulled.take(packs or [], revision)
     tell(*pulled.warnings)
     if as_json:
         contents = [arrival._asdict() for arrival in pulled.arrivals]

@@ -55,13 +55,14 @@ def show(
     if item is None:
         _list_items(results.pack, as_json)
         return
-    from emoeval.api.reports import answers_best_first
+    from emoeval.api.reports import answer_summary, answers_best_first
 
     shown = results.pack.item(item)
     answers = answers_best_first(results, item)
     if as_json:
         asked = {"text": shown.scene, "question": shown.question, "reference": shown.reference}
-        print_json(_outline(shown) | asked | {"answers": [each.summary() for each in answers]})
+        summaries = [answer_summary(*each) for each in answers]
+        print_json(_outline(shown) | asked | {"answers": summaries})
         return
     media = PackMedia(pack_folder(Workspace(), pack), results.pack)
     clip = (media.lost or str(media[shown.media.file])) if shown.media else ""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from emoeval.analysis.query import KEYS, OPTIONS
-from emoeval.api.reading import library_at, typed_query
+from emoeval.api.reading import library_at, typed_query, with_keywords
 from emoeval.cli.output import hyphened, tell
 from emoeval.store.workspace import Workspace
 
@@ -51,19 +51,7 @@ def grouped_flags(command: Command) -> Command:
 def query_flags(*left_out: str, only: Iterable[str] = OPTIONS) -> Callable[[Command], Command]:
     """Give a command a flag for each option of a `Query`. The values arrive in its `**options`."""
     flags = [flag for name in only if name not in left_out for flag in _flags_for(name)]
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def with_flags(**given: Any) -> None:
-            if run := given.pop("items_of", None):
-                given["shared"] = run
-            command(**given)
-
-        *own, _ = signature(command).parameters.values()
-        with_flags.__signature__ = Signature([*own, *flags])  # type: ignore[attr-defined]
-        return with_flags
-
-    return decorate
+    return lambda command: with_keywords(command, flags)
 
 
 def _flags_for(name: str) -> list[Parameter]:

@@ -55,7 +55,8 @@ def print_table(table: TextTable) -> None:
         drawn.add_column(
             Text(_printable(heading)), justify=justify, no_wrap=is_figure, overflow="fold"
         )
-    for row in table.texts:
-        cells = [text if n in table.text_columns else hyphened(text) for n, text in enumerate(row)]
+    for row in table.cells:
+        texts = enumerate(cell.text for cell in row)
+        cells = [text if place in table.text_columns else hyphened(text) for place, text in texts]
         drawn.add_row(*(Text(_printable(text)) for text in cells))
     Console(width=None if sys.stdout.isatty() else 200).print(drawn)

@@ -6,24 +6,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from emoeval.api.adding import get_packs
+from emoeval.api.adding import get_packs, import_sources
 from emoeval.cli.options import AsJson, PackName, RunName, grouped_flags
 from emoeval.cli.output import print_json, print_table, say, tell
 from emoeval.errors import EmoevalError
 from emoeval.formatting import TextTable
+from emoeval.imports.layout import TableLayout
 from emoeval.sources.catalogue import SOURCES, Listing, is_outdated, list_packs
 from emoeval.sources.install import download_size, public_packs
 from emoeval.store import edits
 from emoeval.store.run_names import refuse_ambiguous
 from emoeval.store.trash import DAYS_KEPT, Receipt, restorable
 from emoeval.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from emoeval.imports.layout import TableLayout
 
 
 def _listing_json(listing: Listing) -> dict[str, object]:
@@ -121,9 +119,7 @@ class TableFlags:
         str, Option(metavar="NAME", help="Whose notes they are, if the file does not say.")
     ] = ""
 
-    def layout(self) -> "TableLayout":
-        from emoeval.imports.layout import TableLayout
-
+    def layout(self) -> TableLayout:
         columns = defaultdict(list)
         usage = "--column takes FIELD=SOURCE, as in text=Utterance"
         for field, source in _pairs(self.column, usage):
@@ -153,8 +149,6 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Import answers, notes or your own items. The format is recognised from the content."""
-    from emoeval.api.importing import import_sources
-
     report = import_sources(files, pack, model, tables.layout())
     if as_json:
         replaced = _receipt_json(report.receipt) if report.receipt else None

@@ -82,10 +82,11 @@ class Sheet:
         )
         self.height = max(self.height, top + other.height)
 
-    def as_svg(self) -> str:
-        size = f'width="{self.width}" height="{self.height + 2:.0f}"'
+    def as_svg(self, unit: str = "") -> str:
+        """Pass "pt" for a file, since most programs take a length with no unit for pixels."""
+        width, height = self.width, round(self.height + 2)
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONT}" '
-            f'viewBox="0 0 {self.width} {self.height + 2:.0f}" xml:space="preserve">'
-            f'<rect {size} fill="white"/>{"".join(self.parts)}</svg>'
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}{unit}" height="{height}{unit}"'
+            f' font-family="{FONT}" viewBox="0 0 {width} {height}" xml:space="preserve">'
+            f'<rect width="{width}" height="{height}" fill="white"/>{"".join(self.parts)}</svg>'
         )

@@ -1,6 +1,5 @@
 """A figure of chosen items with each model's answer, for one or two columns of a paper."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_lowercase
@@ -27,7 +26,7 @@ LAST_TURNS, LONGEST_TEXT, LONGEST_REASONS = 4, 420, 220
 PNG_SCALE = 300 / 72  # 300 dots an inch
 
 
-def examples_svg(extract: Extract) -> str:
+def examples_svg(extract: Extract, unit: str = "") -> str:
     items, pack = _figure_items(extract), extract.pack
     if (columns := extract.picks.columns or ("2" if len(items) > 1 else "1")) not in WIDTHS:
         raise EmoevalError("A figure is 1 or 2 columns wide.")
@@ -53,12 +52,7 @@ def examples_svg(extract: Extract) -> str:
     if any(item.media and item.media.kind == "audio" for item in items):
         remarks.append("Dots are pitch, the line is loudness, and any upright line a quoted moment")
     page.text((". ".join(filter(None, (*remarks, *credit))) + ".", styled(MUTED)), size=6, above=5)
-    return page.as_svg()
-
-
-def in_points(svg: str) -> str:
-    """State the SVG's size in points, since most programs take a bare length for pixels."""
-    return re.sub(r'(width|height)="([\d.]+)"', r'\1="\2pt"', svg, count=2)
+    return page.as_svg(unit)
 
 
 def as_pdf(svg: str) -> bytes:

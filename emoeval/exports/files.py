@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
-from typing import NamedTuple
 
 from emoeval.analysis.extract import Extract, Picks, nearest_extract
 from emoeval.analysis.library import Library
@@ -19,7 +18,7 @@ from emoeval.errors import EmoevalError
 from emoeval.exports import report, tables
 from emoeval.exports.answers import ScoreExport
 from emoeval.exports.board import packs_table, paper_leaderboard
-from emoeval.exports.examples import as_pdf, as_png, examples_svg, in_points
+from emoeval.exports.examples import as_pdf, as_png, examples_svg
 from emoeval.exports.latex import ABOUT_LETTERS, as_latex
 from emoeval.exports.methods import methods
 from emoeval.exports.references import as_bibtex
@@ -44,7 +43,7 @@ EXPORTS: dict[str, Callable[[Extract], str | bytes]] = {
     "report.html": report.as_html,
     "notes.csv": lambda extract: as_csv(tables.NOTE_COLUMNS, tables.note_rows(extract)),
     "notes.jsonl": lambda extract: as_json_lines(tables.note_rows(extract)),
-    "examples.svg": lambda extract: in_points(examples_svg(extract)),
+    "examples.svg": lambda extract: examples_svg(extract, unit="pt"),
     "examples.pdf": lambda extract: as_pdf(examples_svg(extract)),
     "examples.png": lambda extract: as_png(examples_svg(extract)),
     "references.bib": lambda extract: as_bibtex(extract.pack),
@@ -80,12 +79,8 @@ def exact_extract(library: Library, query: Query, picks: Picks, stem: str = "") 
     return extract
 
 
-class Exported(NamedTuple):
-    content: bytes
-    warnings: list[str]  # caveats that the file itself may not show
-
-
-def exported(library: Library, query: Query, picks: Picks, name: str) -> Exported:
+def exported(library: Library, query: Query, picks: Picks, name: str) -> tuple[bytes, list[str]]:
+    """The file's content, and warnings of what the file itself may not show."""
     stem = PurePath(name).stem
     if stem == "scores" and not query.metric:  # each answer's score is by the pack's own rule
         query = replace(query, metric=library.pack(query.pack).metric)
@@ -99,7 +94,7 @@ def exported(library: Library, query: Query, picks: Picks, name: str) -> Exporte
         warnings.append("No item matches, so the file holds none.")
     if stem == "leaderboard" and (picks.search or picks.item_ids):
         warnings.append("Only filters narrow a leaderboard, so no search or --item was applied.")
-    return Exported(as_bytes(content), warnings)
+    return as_bytes(content), warnings
 
 
 def as_bytes(content: str | bytes) -> bytes:

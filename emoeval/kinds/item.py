@@ -159,11 +159,6 @@ class Item(Record):
         return {}
 
     @property
-    def criteria(self) -> tuple[Criterion, ...]:
-        """The item's own criteria for a judge. Editing them makes earlier verdicts outdated."""
-        return ()
-
-    @property
     def later_turns(self) -> tuple[str, ...]:
         """What is said after each reply of a role-play."""
         return ()

@@ -12,7 +12,7 @@ from typing import Any, Self
 from pydantic import SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from emoeval.errors import EmoevalError, advised, unknown
-from emoeval.kinds.item import Item
+from emoeval.kinds.item import REASONING_RUBRIC, Item
 from emoeval.kinds.kind import Kind
 from emoeval.records import Answer, PackHeader, Protocol, Reader, ReaderRule, Run, refuse_repeats
 from emoeval.scoring.protocol import reader_for
@@ -94,14 +94,11 @@ class Pack(PackHeader):
 
     def verdict_digest(self, item: Item, answer: Answer) -> str:
         """A hash of what is marked. A verdict counts until the item, reply or rubric changes."""
-        criteria = [(criterion.name, criterion.question) for criterion in item.criteria]
-        marked: list[object] = [
-            answer.earlier,
-            answer.reply,
-            answer.reasoning,
-            criteria,
-            self.scale,
-        ]
+        rubric = item.marking_rubric(self)
+        # Stored digests leave out our own rubric, which is the same for every item.
+        own_criteria = () if rubric is REASONING_RUBRIC else rubric.criteria
+        criteria = [(criterion.name, criterion.question) for criterion in own_criteria]
+        marked: list[Any] = [answer.earlier, answer.reply, answer.reasoning, criteria, self.scale]
         if answer.replies:
             marked.append(answer.replies)
         return sha256(json.dumps([*marked, item.digest, item.expected]).encode()).hexdigest()[:12]

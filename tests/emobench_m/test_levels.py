@@ -39,9 +39,9 @@ def test_a_level_that_lacks_a_scenario_is_missing_and_says_why(answered, import_
     [figure] = overview_page(answered, View()).figures
     table = levels_table(answered)
     assert figure.table == table
-    assert table.texts[0] == ["ada", "90.0", "85.0", "–", "–"]
+    assert [cell.text for cell in table.cells[0]] == ["ada", "90.0", "85.0", "–", "–"]
     assert table.cells[0][2].link == "?tab=leaderboard&pack=emobench-m-meld"
-    assert table.texts[2][0] == "Humans (published)"
+    assert table.cells[2][0].text == "Humans (published)"
     _, ada, bob = table.remarks
     assert ada == "ada lacks SMILE (no judge has marked it)."
     assert bob.endswith("7 more (no run); MELD (incomplete: 1 of 4 answers are missing).")

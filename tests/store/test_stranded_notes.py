@@ -47,7 +47,7 @@ def test_the_notes_of_a_killed_restore_are_kept_apart_and_exported(workspace, ho
     assert "The earlier answer of test-run to item 2, by Ben: Literal" in page
     assert (
         "Literal"
-        in exported(Library(workspace), Query("choices"), Picks(), "notes.csv").content.decode()
+        in exported(Library(workspace), Query("choices"), Picks(), "notes.csv")[0].decode()
     )
 
 

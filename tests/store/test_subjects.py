@@ -173,7 +173,7 @@ class TestKeptWorkspaces:
 
 def exported_notes(workspace):
     path = workspace.home / "notes.csv"
-    path.write_bytes(exported(Library(workspace), Query("toy"), Picks(), "notes.csv").content)
+    path.write_bytes(exported(Library(workspace), Query("toy"), Picks(), "notes.csv")[0])
     return path
 
 

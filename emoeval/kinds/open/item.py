@@ -22,10 +22,6 @@ class OpenItem(Item):
         return [], [], *((each.name, each.question, self.expected) for each in self.rubric)
 
     @property
-    def criteria(self) -> tuple[Criterion, ...]:
-        return self.rubric
-
-    @property
     def later_turns(self) -> tuple[str, ...]:
         return self.follow_ups
 
