@@ -31,7 +31,7 @@ PACK = "starter-talks"
 STOCK_PHRASE = "I’m so sorry to hear that. That sounds really hard, and your feelings are valid."
 NOTE = (
     f"Recorded blind in {RECORDED}, turn by turn, from emoeval’s own requests. Each turn had a "
-    "fresh context, which the eight talks shared. Claude also wrote the people and played them."
+    "new chat, which held all eight talks. Claude also wrote the people and played them."
 )
 
 

@@ -231,7 +231,7 @@ class Taxonomy:
         }
 
     def table(self, opening: Callable[..., str] = lambda *filters, **keys: "") -> TextTable:
-        """A page passes its `Selection.opening`, so that each count links to its items."""
+        """A page passes its `Selection.explore_link`, so that each count links to its items."""
         names = [self.extract.name(run) for run in self.runs]
         counts = names if len(names) > 1 else ["Count", "Share, %"]
         headings = ["Type", "Definition", *counts]

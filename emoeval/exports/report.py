@@ -16,10 +16,10 @@ from emoeval.media.previews import data_url, embedded_previews
 from emoeval.web.charts.badges import SHAPES, badge_colour, badge_shape
 from emoeval.web.charts.vega import as_svg
 from emoeval.web.pages.explore import item_parts
-from emoeval.web.pages.figures.figure import Figure
 from emoeval.web.pages.figures.notes import error_figures
-from emoeval.web.pages.figures.standings import board_for_display, scores
 from emoeval.web.pages.figures.two_runs import compared
+from emoeval.web.pages.leaderboard import board_for_display, scores
+from emoeval.web.pages.page import Figure
 from emoeval.web.pages.render import render
 from emoeval.web.pages.selection import Selection
 from emoeval.web.pages.view import View

@@ -20,8 +20,7 @@ from emoeval.store.pack_files import HEADER
 from emoeval.store.workspace import Workspace
 from emoeval.web.charts.vega import as_svg
 from emoeval.web.pages.explore import item_page
-from emoeval.web.pages.figures.standings import board_for_display, scores
-from emoeval.web.pages.leaderboard import leaderboard_page
+from emoeval.web.pages.leaderboard import board_for_display, leaderboard_page, scores
 from emoeval.web.pages.selection import select
 from emoeval.web.pages.view import View
 from tests import command

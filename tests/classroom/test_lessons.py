@@ -6,6 +6,7 @@ from itertools import combinations
 from statistics import fmean
 
 import pytest
+from markupsafe import escape
 
 from emoeval.analysis.library import Library
 from emoeval.analysis.people import surveyed
@@ -16,7 +17,6 @@ from emoeval.formatting import figure, short_name
 from emoeval.scoring.distance import penalty
 from emoeval.sources.install import install
 from emoeval.store.workspace import Workspace
-from emoeval.web.pages.render import escaped
 from tests.classroom.room import Room
 from tests.command import client_of
 
@@ -50,7 +50,7 @@ def test_a_lesson_runs_to_its_end_and_makes_each_point_at_its_reveal(library, na
         assert step.point in room.screen()
         for run in map(library.results(lesson.pack).run, lesson.runs):
             assert library.results(lesson.pack).answers(run.id, step.item)
-            assert escaped(short_name(run.model)) in room.screen()
+            assert escape(short_name(run.model)) in room.screen()
     room.advance()
     assert lesson.closing.point in room.screen()
 

@@ -14,8 +14,8 @@ from emoeval.kinds.choice import analysis
 from emoeval.kinds.choice.item import ChoiceItem
 from emoeval.web.charts.chart_types import Axis, heat_map, scatter
 from emoeval.web.charts.style import ACCENT
-from emoeval.web.pages.figures.figure import Figure, Finding, item_counts
-from emoeval.web.pages.figures.one_run import class_table
+from emoeval.web.pages.figures.one_run import class_table, item_counts
+from emoeval.web.pages.page import Figure, Finding
 from emoeval.web.pages.selection import Selection
 from emoeval.web.pages.spreads import OptionLine, option_lines
 

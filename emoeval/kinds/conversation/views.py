@@ -15,7 +15,8 @@ from emoeval.kinds.conversation.item import FIRST_MOOD, mood_after
 from emoeval.records import Exchange
 from emoeval.store.notes import Note
 from emoeval.web.charts.chart_types import count_bars
-from emoeval.web.pages.figures.figure import Figure, item_counts
+from emoeval.web.pages.figures.one_run import item_counts
+from emoeval.web.pages.page import Figure
 from emoeval.web.pages.selection import Selection
 
 

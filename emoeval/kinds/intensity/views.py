@@ -9,7 +9,8 @@ from emoeval.formatting import counted, listed, signed
 from emoeval.kinds.intensity import analysis
 from emoeval.web.charts.chart_types import Axis, heat_map, intervals, scatter
 from emoeval.web.charts.style import ACCENT, MUTED
-from emoeval.web.pages.figures.figure import Figure, Finding, item_counts
+from emoeval.web.pages.figures.one_run import item_counts
+from emoeval.web.pages.page import Figure, Finding
 from emoeval.web.pages.selection import Selection
 from emoeval.web.pages.spreads import scales
 

@@ -13,16 +13,16 @@ from emoeval.analysis.browse import SORTS, mean_scores, ranking
 from emoeval.analysis.cards import Card, lone_card, run_card
 from emoeval.analysis.extract import MOST_RUNS
 from emoeval.analysis.library import Library
-from emoeval.analysis.results import Results, Row, cached_on_results
+from emoeval.analysis.results import Row
 from emoeval.errors import EmoevalError, cause, for_page
 from emoeval.kinds import Item
-from emoeval.records import Answer, Media, Order, PassRule
+from emoeval.records import Answer, Order, PassRule
 from emoeval.scoring.score import UNANSWERED
 from emoeval.web.pages.change_grid import SHOW_CHANGES, grid_columns, people_by_change, stored_rows
 from emoeval.web.pages.clips import frames_sent, media_parts, preview_url
 from emoeval.web.pages.page import Page, drawn_page
 from emoeval.web.pages.render import ROOT, render
-from emoeval.web.pages.selection import STARTER_PACK, Selection, first_pack, select
+from emoeval.web.pages.selection import STARTER_PACK, Selection, first_pack, items_by_clip, select
 from emoeval.web.pages.view import View
 
 LIST_LENGTH, GALLERY_LENGTH = 100, 60
@@ -132,14 +132,6 @@ def _link_to_guess(selection: Selection, seen: Item) -> str:
     return ""
 
 
-@cached_on_results
-def _questions_by_clip(results: Results) -> dict[Media | None, list[Item]]:
-    questions: dict[Media | None, list[Item]] = {}
-    for item in results.pack.items:
-        questions.setdefault(item.media, []).append(item)
-    return questions | {None: []}
-
-
 def _change_grid(selection: Selection, item: Item) -> dict[str, Any] | None:
     """The parts of the item's grid of changes, if the address opens the grid."""
     view, results = selection.view, selection.results
@@ -177,7 +169,7 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> Page:
         items=items,
         place=place,
         list_url=f"{ROOT}/page/items{list_link}",
-        questions=_questions_by_clip(selection.results)[item.media],
+        questions=items_by_clip(selection.results).get(item.media, []),
         offers_more=selection.may_write and first_pack(library) == STARTER_PACK,
         hidden=hidden,
         grid=_change_grid(selection, item),
@@ -190,13 +182,12 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> Page:
 def explore_controls(selection: Selection) -> str:
     """The controls above the page, which choose its models, its filters and its order."""
     other_runs = (run for run in ranking(selection.results) if run not in selection.badges)
-    offered = selection.offered_filters()
     return render(
         "controls.html",
         selection=selection,
         other_runs={run: selection.name(run) for run in other_runs},
         is_full=len(selection.badges) >= MOST_RUNS,
-        filters={text: words for text, words in offered.items() if text not in selection.filters},
+        filters=selection.offered_filters(),
         sorts={key: sort.label for key, sort in SORTS.items()},
     )
 
@@ -270,8 +261,6 @@ def list_page(library: Library, view: View) -> Page:
         badges=list(selection.badges.values()),
         rows=zip(listed, scores, mean_scores(selection.results)[ids], strict=True),
         said=_first_answers(selection, listed) if selection.has_clips else {},
-        first_model=selection.name(selection.runs[0].id) if selection.runs else "",
-        has_clips=selection.has_clips,
         preview_url=preview_url,
         earlier=items[start - 1] if start else None,
         later=next(iter(items[start + LIST_LENGTH :]), None),

@@ -1,11 +1,34 @@
-"""A page's HTML, with the selection and the figures that it was drawn from."""
+"""A drawn page, and its figures. A figure is one titled block: a chart, a table or sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from emoeval.web.pages.figures.figure import Figure
+from emoeval.analysis.findings.pattern import Bars
+from emoeval.formatting import TextTable
+from emoeval.web.charts.style import Chart
 from emoeval.web.pages.render import render
 from emoeval.web.pages.selection import Selection
+
+
+class Finding(NamedTuple):
+    """A sentence in a figure, which may end in a link whose words are `action`."""
+
+    text: str
+    link: str = ""
+    action: str = "See the items"
+    firm: bool = False  # highlighted, because a significance test supports it
+    bars: Bars | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    about: str = ""  # the caption
+    findings: Sequence[Finding] = ()
+    chart: Chart | None = None
+    table: TextTable | None = None
+    views: Mapping[str, str] | None = None  # links to other ways to draw it; "" for this way
 
 
 class Page(NamedTuple):

@@ -20,9 +20,8 @@ from emoeval.errors import EmoevalError, for_page
 from emoeval.formatting import short_name
 from emoeval.web.pages.analyse import analyse_page
 from emoeval.web.pages.figures import models_by_packs as by_packs
-from emoeval.web.pages.figures.figure import Figure
 from emoeval.web.pages.leaderboard import leaderboard_page
-from emoeval.web.pages.page import Page, drawn_page
+from emoeval.web.pages.page import Figure, Page, drawn_page
 from emoeval.web.pages.view import View
 
 # These values of `show` open a benchmark, broken down by a tag.

@@ -57,8 +57,3 @@ _environment.globals.update(root=ROOT, token=token, macros_of=_macros_of)
 
 def render(template: str, **values: Any) -> str:
     return _environment.get_template(template).render(values)
-
-
-def escaped(text: str) -> str:
-    """The text as a template writes it into a page."""
-    return str(_environment.filters["escape"](text))

@@ -25,7 +25,7 @@ from emoeval.analysis.slices import slicing_tags
 from emoeval.analysis.taxonomy import Taxonomy
 from emoeval.errors import EmoevalError, for_page
 from emoeval.kinds import Item, Pack
-from emoeval.records import Judge, Run
+from emoeval.records import Judge, Media, Run
 from emoeval.store.notes import SETTLED
 from emoeval.web.charts.badges import badges
 from emoeval.web.pages.view import CodingView, View
@@ -81,7 +81,7 @@ class Selection(Extract):
 
     @property
     def has_clips(self) -> bool:
-        return _has_clips(self.results)
+        return bool(items_by_clip(self.results))
 
     @property
     def metric(self) -> Metric:
@@ -138,12 +138,8 @@ class Selection(Extract):
         listed = {item.id: item for item in super().items}
         return [listed[item] for item in self.queue.items if item in listed]
 
-    @property
-    def tag_filters(self) -> dict[str, dict[str, str]]:
-        return _tag_filters(self.whole)
-
     def offered_filters(self) -> dict[str, str]:
-        """The words for each filter that Explore offers: those in use, on notes, and on tags."""
+        """The words for each filter that Explore offers to add: on notes, a run, and tags."""
         offered = {"starred": "starred", "noted": "has a note"} if self.notes else {}
         for run in self.shown_runs[:1]:
             below = [self.picks.below] if self.picks.below else []
@@ -153,13 +149,11 @@ class Selection(Extract):
         for note in self.notes:
             if note.kind == "error":
                 offered[token("error", note.text)] = f"error: {note.text}"
-        for tag, filters in self.tag_filters.items():
+        for tag, filters in tag_filters(self.whole).items():
             offered |= {text: f"{tag}: {words}" for text, words in filters.items()}
-        return self.filters | {
-            text: words
-            for text, words in offered.items()
-            if not (self.view.blind and _tells_answer(self.pack, text))
-        }
+        if self.view.blind:
+            offered = {x: words for x, words in offered.items() if not _tells_answer(self.pack, x)}
+        return {text: words for text, words in offered.items() if text not in self.filters}
 
     @property
     def report_items(self) -> list[Item]:
@@ -197,7 +191,7 @@ class Selection(Extract):
 
 
 @cached_on_results
-def _tag_filters(results: Results) -> dict[str, dict[str, str]]:
+def tag_filters(results: Results) -> dict[str, dict[str, str]]:
     """By tag, the words for the filter on each value. A value that every item has is left out."""
     filters: dict[str, dict[str, str]] = {}
     tags = slicing_tags(results)
@@ -208,8 +202,12 @@ def _tag_filters(results: Results) -> dict[str, dict[str, str]]:
 
 
 @cached_on_results
-def _has_clips(results: Results) -> bool:
-    return any(item.media for item in results.pack.items)
+def items_by_clip(results: Results) -> dict[Media | None, list[Item]]:
+    items: dict[Media | None, list[Item]] = {}
+    for item in results.pack.items:
+        if item.media:
+            items.setdefault(item.media, []).append(item)
+    return items
 
 
 def _tells_answer(pack: Pack, text: str) -> bool:
@@ -306,8 +304,6 @@ def select(library: Library, view: View) -> Selection:
         keys["shared"] = "all"
     if view.tab not in CODING_TABS:
         keys |= vars(CodingView())
-    if view.tab in ("results", "profile"):  # these pages apply the query to every pack
-        keys |= vars(view.query)
 
     notices = [for_page(fault) for fault in faults]
     notices += filter(None, [extract.notes_fault, _media_fault(library, query.pack)])
@@ -323,7 +319,7 @@ def _media_fault(library: Library, pack: str) -> str:
         return for_page(error)
 
 
-def exactly_asked_by(library: Library, view: View) -> tuple[Query, Picks]:
+def export_query_and_picks(library: Library, view: View) -> tuple[Query, Picks]:
     """What an address asks to export. A page drops a filter that it cannot use; this raises."""
     query, picks = _query_and_picks(library, view)
     pack = library.pack(query.pack)

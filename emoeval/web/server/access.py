@@ -9,12 +9,13 @@ from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
+from markupsafe import escape
 
 from emoeval import resources
 from emoeval.analysis.audience import VISITORS, Audience, is_owners_pack
 from emoeval.analysis.library import Library
 from emoeval.errors import EmoevalError, for_page
-from emoeval.web.pages.render import ROOT, escaped, render
+from emoeval.web.pages.render import ROOT, render
 
 NO_STORE = {"Cache-Control": "no-store"}
 WIPED_DISK = (
@@ -67,7 +68,7 @@ def without_paths(library: Library, text: object) -> str:
     if not library.audience.is_owner:
         for folder in (library.workspace.home, resources.PACKS.parent):
             path = f"{folder}{os.sep}"
-            text = text.replace(path, "").replace(escaped(path), "")
+            text = text.replace(path, "").replace(escape(path), "")
     return text
 
 

@@ -31,7 +31,7 @@ from emoeval.web.charts.vega import as_svg, titled, vega_bundle
 from emoeval.web.pages.link_card import link_picture
 from emoeval.web.pages.profile import across_packs
 from emoeval.web.pages.render import ROOT, render
-from emoeval.web.pages.selection import exactly_asked_by
+from emoeval.web.pages.selection import export_query_and_picks
 from emoeval.web.pages.view import View
 from emoeval.web.server.access import html_router, library_of, without_paths
 from emoeval.web.server.page_routes import PAGES
@@ -121,7 +121,7 @@ def _export(library: Library, view: View, name: str) -> Response:
     if name in TABLE_EXPORTS:
         found = models_by_packs(AllPacks(library), view.profile.models, across_packs(view))
         return _attachment(TABLE_EXPORTS[name](found), f"emoeval-{name}", [])
-    query, picks = exactly_asked_by(library, view)
+    query, picks = export_query_and_picks(library, view)
     content, warnings = exported(library, query, picks, name)
     warnings = [without_paths(library, each)[:LONGEST_WARNING] for each in warnings]
     if len(warnings) > WARNINGS_SENT:

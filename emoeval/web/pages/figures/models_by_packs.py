@@ -9,7 +9,7 @@ from emoeval.analysis.models_by_packs import ModelsByPacks
 from emoeval.formatting import counted, figure, listed, short_name, signed
 from emoeval.web.charts.chart_types import Axis, scatter
 from emoeval.web.charts.style import ACCENT
-from emoeval.web.pages.figures.figure import Figure, Finding
+from emoeval.web.pages.page import Figure, Finding
 from emoeval.web.pages.view import View
 
 

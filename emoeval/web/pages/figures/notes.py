@@ -10,7 +10,8 @@ from emoeval.analysis.taxonomy import Taxonomy
 from emoeval.formatting import counted
 from emoeval.store.notes import SETTLED, Note
 from emoeval.web.charts.chart_types import Axis, count_bars, heat_map
-from emoeval.web.pages.figures.figure import Figure, Finding, item_counts
+from emoeval.web.pages.figures.one_run import item_counts
+from emoeval.web.pages.page import Figure, Finding
 from emoeval.web.pages.selection import Selection
 
 

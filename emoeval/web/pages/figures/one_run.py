@@ -1,7 +1,10 @@
-"""Figures of where one run goes wrong."""
+"""Figures of where one run goes wrong, with the parts that each kind builds its own from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
 
 from emoeval.analysis import mistakes
 from emoeval.analysis.classes import class_items, per_class
@@ -11,7 +14,7 @@ from emoeval.analysis.metrics import metric_values, metrics_of
 from emoeval.analysis.query import token
 from emoeval.formatting import Cell, TextTable, counted, figure, listed, signed
 from emoeval.web.charts.chart_types import count_bars
-from emoeval.web.pages.figures.figure import Figure, Finding, item_counts
+from emoeval.web.pages.page import Figure, Finding
 from emoeval.web.pages.selection import Selection
 
 REVISION_EFFECTS = {"helped": "Better", "kept": "The same", "hurt": "Worse"}
@@ -23,6 +26,30 @@ def one_run(selection: Selection) -> Iterator[Figure]:
     kinds_figures = getattr(selection.pack.kind.views, "FIGURES", ())
     for draw in (_patterns, *kinds_figures, _problems, _revision):
         yield from draw(selection, selection.focus.id)
+
+
+class ItemCounts(NamedTuple):
+    table: pd.DataFrame  # a row for each group, with its `count` of items and its `link`
+    shade: str  # the column that counts the group's rows, by which a heat map is coloured
+    remark: str  # for the caption, if some item has several rows in one group
+
+
+def item_counts(
+    rows: pd.DataFrame, noun: str, columns: Sequence[str], link: Callable[..., str]
+) -> ItemCounts:
+    """Group the rows by some columns, and count the items in each group.
+
+    Each row is one reply, rating or tag on an item, and `noun` is their plural. `link` takes a
+    group's value in each column, and gives the address of the group's items.
+    """
+    table = mistakes.count_by(rows, *columns)
+    table["link"] = [link(*group) for group in table[list(columns)].itertuples(index=False)]
+    if table["rows"].equals(table["count"]):
+        return ItemCounts(table.drop(columns="rows"), "count", "")
+    remark = f" Each number counts items, and an item may have several {noun}."
+    if len(columns) > 1:
+        remark += f" The shade counts {noun}."
+    return ItemCounts(table.rename(columns={"rows": noun}), noun, remark)
 
 
 def pattern_findings(

@@ -17,7 +17,7 @@ from emoeval.formatting import counted, figure, listed
 from emoeval.web.charts.chart_types import Axis, heat_map, intervals
 from emoeval.web.charts.style import ACCENT, MUTED
 from emoeval.web.pages.change_grid import SHOW_CHANGES
-from emoeval.web.pages.figures.figure import Figure, Finding
+from emoeval.web.pages.page import Figure, Finding
 from emoeval.web.pages.selection import Selection
 
 

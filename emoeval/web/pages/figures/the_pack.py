@@ -12,7 +12,7 @@ from emoeval.analysis.shortcuts import shortcuts
 from emoeval.formatting import counted, difference_from_key, figure
 from emoeval.web.charts.chart_types import Axis, count_bars, sample_of_dots, scatter
 from emoeval.web.charts.style import ACCENT, INK
-from emoeval.web.pages.figures.figure import Figure, Finding
+from emoeval.web.pages.page import Figure, Finding
 from emoeval.web.pages.selection import Selection
 
 FINDINGS_SHOWN = 8

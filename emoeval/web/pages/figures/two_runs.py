@@ -9,8 +9,8 @@ from emoeval.formatting import counted, figure
 from emoeval.web.charts.badges import X_SHAPE, badge_colour, badge_shape
 from emoeval.web.charts.chart_types import Axis, sample_of_dots, scatter
 from emoeval.web.charts.style import INK, MUTED
-from emoeval.web.pages.figures.figure import Figure, Finding
 from emoeval.web.pages.figures.one_run import pattern_findings
+from emoeval.web.pages.page import Figure, Finding
 from emoeval.web.pages.selection import Selection
 
 
