@@ -8,10 +8,9 @@ from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from hashlib import sha256
 from statistics import mode
-from sys import intern
 from typing import Any, NamedTuple, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from emoeval.formatting import reading_in_words
 from emoeval.kinds.templates import fill
@@ -293,12 +292,6 @@ class Item(Record):
         return {
             name: value for name, value in given.items() if value != [] or name in cls.model_fields
         }
-
-    @field_validator("tags")
-    @classmethod
-    def _intern_tags(cls, tags: dict[str, str]) -> dict[str, str]:
-        """Share the tags' strings between items, where they would take a quarter of the memory."""
-        return {intern(name): intern(value) for name, value in tags.items()}
 
     @model_validator(mode="after")
     def _names_each_once(self) -> Self:

@@ -15,7 +15,7 @@ from emoeval.records import RENAMED_FROM, Answer, Run
 from emoeval.store.changes import Change
 from emoeval.store.editions import amend_run
 from emoeval.store.lines import file_content
-from emoeval.store.run_files import LinePlace, every_answer, parse_run
+from emoeval.store.run_files import LinePlace, every_answer, parse_run, read_run_header
 from emoeval.store.subjects import Subjects
 from emoeval.store.workspace import Workspace
 
@@ -143,7 +143,7 @@ class RunMerger:
             run_id = header.id if number == 1 else f"{header.id}-{number}"
             if run_id.casefold() not in self._taken_ids:
                 break
-            target = self._open(run_id)
+            target = self._open(run_id, run.answers)
             if target and header.model in (target.header.model, target.header.asked_as):
                 namesakes.append(run_id)
                 lacking = target.lacking(run)
@@ -184,23 +184,26 @@ class RunMerger:
         files = {run_id: self._change.latest(path) for run_id, path in self._files.items()}
         return Subjects(self._pack, files)
 
-    def _open(self, run_id: str) -> _TargetRun | None:
+    def _open(self, run_id: str, imported: Sequence[AnswerLine]) -> _TargetRun | None:
         """The run with this id. None if the run cannot be read."""
         if run_id not in self._targets and (path := self._files.get(run_id)):
             with suppress(EmoevalError):  # a damaged run keeps its name, and is left alone
-                self._targets[run_id] = self._read(path)
+                self._targets[run_id] = self._read(path, imported)
         return self._targets.get(run_id)
 
-    def _read(self, path: Path) -> _TargetRun:
+    def _read(self, path: Path, imported: Sequence[AnswerLine]) -> _TargetRun:
+        """Read a stored run. If its lines are just the `imported` lines, they are not parsed."""
         source = self._change.latest(path)
-        content = file_content(source)
+        header, content = read_run_header(source), file_content(source)
+        may_grow = header.origin == "imported" and path.parent == self._folder
+        if content.partition(b"\n")[2] == b"".join(answer.line for answer in imported):
+            return _TargetRun(header, path, may_grow, {each.key: each.line for each in imported})
 
         def keyed_line(_: Run, answer: Answer, place: LinePlace) -> tuple[SampleKey, bytes]:
             start, length, _checksum = place
             return (answer.item, answer.sample), content[start : start + length] + b"\n"
 
-        header, lines, damage = parse_run(source, content, self._pack, keyed_line)
-        may_grow = header.origin == "imported" and path.parent == self._folder
+        _, lines, damage = parse_run(source, content, self._pack, keyed_line)
         target = _TargetRun(header, path, may_grow, dict(lines))
         # Outdated answers are among the damage, so a sound file need not be read twice.
         for answer in every_answer(source) if damage else ():

@@ -100,7 +100,7 @@ class FileTable:
     file: File
     sheet: str = ""  # empty unless the file is a workbook with several sheets
     columns: dict[str, FileColumn] = field(default_factory=dict)  # empty if no header was found
-    origins: Sequence[RowOrigin] = ()  # one for each row
+    origins: list[RowOrigin] = field(default_factory=list)  # one for each row
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by a label in lower case
 
     @property
@@ -117,8 +117,10 @@ class FileTable:
 
     def consume_rows(self) -> Iterator[FileRow]:
         """Like `rows`, but each row is blanked once it has been read, to free its memory."""
+        blank = RowOrigin(self.file, "", 0)
         for row in self.rows:
             yield row
+            self.origins[row.position] = blank
             for column in self.columns.values():
                 column.cells[row.position] = None
 
