@@ -67,6 +67,13 @@ def test_a_voice_in_any_channels_is_heard_at_its_strength(tmp_path, layout, chan
     assert np.nanmedian(prosody(path).pitch) == pytest.approx(440, rel=0.02)
 
 
+def test_a_long_sound_is_as_loud_as_its_loudest_channel_even_if_it_starts_silent(tmp_path):
+    late = np.r_[np.zeros(31 * 16_000), tone(rate=16_000)]
+    sounds = [(0, [0 * late, late])]
+    path = write(tmp_path / "a.wav", None, "pcm_s16le", sounds=sounds, layout="stereo", rate=16_000)
+    assert strength(heard(path)[-16_000:]) == pytest.approx(1, abs=0.05)
+
+
 def test_two_speakers_on_two_channels_are_both_heard(tmp_path):
     channels = [3 * VOICE, 0.3 * tone(pitch=700)]
     path = write(tmp_path / "a.wav", None, "pcm_s16le", sounds=[(0, channels)], layout="stereo")
