@@ -167,13 +167,13 @@ def change(home: Path) -> Iterator[Change]:
     with between_changes(home), ExitStack() as locks:
         tie_notes(home, [])  # upgrades an older notes file, which needs the expired trash too
         empty_expired(home)
-        made = Change(home, locks)
-        made.abandon()  # clears what a killed process staged
+        prepared = Change(home, locks)
+        prepared.abandon()  # clears what a killed process staged
         try:
-            yield made
-            made._commit()
+            yield prepared
+            prepared._commit()
         finally:
-            made.abandon()
+            prepared.abandon()
         _move_into_place(home)
 
 

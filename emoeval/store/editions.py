@@ -14,21 +14,21 @@ from emoeval.store.pack_files import read_pack
 from emoeval.store.run_files import readable_header
 
 
-def amend_run(made: Change, path: Path, header: Run, added: Sequence[bytes] = ()) -> None:
+def amend_run(change: Change, path: Path, header: Run, added: Sequence[bytes] = ()) -> None:
     """Give a run a new header and further lines. Its old lines are copied, even if damaged."""
-    draft, source = made.amend(path), made.latest(path)
+    draft, source = change.amend(path), change.latest(path)
     old = [line + b"\n" for _, line in numbered_lines(source)][1:] if source.exists() else []
     draft.write_bytes(b"".join([log_bytes(header, ()), *old, *added]))
 
 
-def tie_answers(made: Change, new: Pack, inferred: bool = False) -> None:
+def tie_answers(change: Change, new: Pack, inferred: bool = False) -> None:
     """Before a new edition rewords items, stop the answers to the old wording from counting.
 
     An answer with an empty `asked` gets the old item's digest there. `inferred` says that the pack
     is built from imported answers; those answers must still count, so they get the new digest.
     """
     try:
-        old = read_pack(made.home / "packs" / new.name)
+        old = read_pack(change.home / "packs" / new.name)
     except EmoevalError:  # there is no old edition, or it is damaged
         return
     after = {item.id: item.digest for item in new.items}
@@ -45,11 +45,11 @@ def tie_answers(made: Change, new: Pack, inferred: bool = False) -> None:
                 return json.dumps(json.loads(line) | {"asked": after[answer.item]}).encode()
         return line
 
-    for path in logs_in(made.home / "runs" / new.name):
+    for path in logs_in(change.home / "runs" / new.name):
         run = readable_header(path)
         if not run or all(rewritten(run, line) == line for _, line in numbered_lines(path)):
             continue
-        if not made.staged(path).exists():
-            draft = made.amend(path)  # locks the run, so that no answer is added after it is read
+        if not change.staged(path).exists():
+            draft = change.amend(path)  # locks the run, so that no answer is added after it is read
             lines = [rewritten(run, line) + b"\n" for _, line in numbered_lines(path)]
             draft.write_bytes(b"".join(lines))

@@ -19,7 +19,7 @@ def rename_run(workspace: Workspace, pack: str, run: str, name: str) -> Run:
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME or name != name.encode(errors="replace").decode():
         raise EmoevalError(f"A run’s name needs 1 to {LONGEST_NAME} characters of text.")
-    with change(workspace.home) as made:
+    with change(workspace.home) as prepared:
         path = _own_run(workspace, pack, run, "renamed")
         old = read_run_header(path)
         settings = {key: value for key, value in old.settings.items() if key != RENAMED_FROM}
@@ -27,7 +27,7 @@ def rename_run(workspace: Workspace, pack: str, run: str, name: str) -> Run:
             settings[RENAMED_FROM] = old.asked_as
         header = old.model_copy(update={"model": name, "settings": settings})
         refuse_namesake(workspace, pack, header)
-        amend_run(made, path, header)
+        amend_run(prepared, path, header)
     return header
 
 
@@ -42,20 +42,20 @@ def refuse_namesake(workspace: Workspace, pack: str, run: Run) -> None:
 
 def remove(workspace: Workspace, pack: str, run: str | None = None) -> Receipt:
     """Remove one run, or a pack with its runs and verdicts. Their notes go with them."""
-    with change(workspace.home) as made:
+    with change(workspace.home) as prepared:
         if run is not None:
-            made.remove(_own_run(workspace, pack, run, "removed"))
+            prepared.remove(_own_run(workspace, pack, run, "removed"))
         elif workspace.owns(_installed_pack(workspace, pack)):
-            _remove_pack(made, pack)
+            _remove_pack(prepared, pack)
         else:
             raise EmoevalError(f"{pack} comes with emoeval, so it cannot be removed.")
-    assert made.receipt
-    return made.receipt
+    assert prepared.receipt
+    return prepared.receipt
 
 
 def restore(workspace: Workspace, change_id: str | None = None) -> tuple[Receipt, Receipt]:
     """Undo a change, by default the newest. Returns its receipt, and that of the restore."""
-    with change(workspace.home) as made:
+    with change(workspace.home) as prepared:
         undone = _change_to_undo(restorable(workspace.home), change_id)
         for pack, run in undone.runs:
             if pack not in undone.packs and not workspace.pack_folder(pack):
@@ -64,21 +64,21 @@ def restore(workspace: Workspace, change_id: str | None = None) -> tuple[Receipt
         for path in undone.removed:
             folder, _, name = path.partition("/")
             if folder == "packs":
-                _remove_pack(made, name)
+                _remove_pack(prepared, name)
             else:
-                made.remove(made.home / path)
-        made.restore(undone)
-    if not made.receipt:
+                prepared.remove(prepared.home / path)
+        prepared.restore(undone)
+    if not prepared.receipt:
         raise EmoevalError(f"The files of {undone.contents} have been deleted from the trash.")
-    return undone, made.receipt
+    return undone, prepared.receipt
 
 
-def _remove_pack(made: Change, pack: str) -> None:
-    made.remove(made.home / "packs" / pack)
-    for folder in Workspace(made.home).own_folders(pack):
-        made.remove(*logs_in(folder))
+def _remove_pack(prepared: Change, pack: str) -> None:
+    prepared.remove(prepared.home / "packs" / pack)
+    for folder in Workspace(prepared.home).own_folders(pack):
+        prepared.remove(*logs_in(folder))
         for path in runs_with_locks(folder):
-            made.hold(path)  # raises if the run is being recorded
+            prepared.hold(path)  # raises if the run is being recorded
 
 
 def _change_to_undo(in_trash: list[Receipt], change_id: str | None) -> Receipt:

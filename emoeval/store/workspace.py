@@ -109,10 +109,10 @@ class Workspace:
         taggers: Iterable[Judge] = (),
     ) -> None:
         """Add or replace a pack, whole or not at all. `taggers` hold published error tags."""
-        with change(self.home) as made:
-            folder = made.staged(self.home / "packs" / pack.name)
+        with change(self.home) as prepared:
+            folder = prepared.staged(self.home / "packs" / pack.name)
             write_pack(folder, pack, media)
-            tie_answers(made, pack)
+            tie_answers(prepared, pack)
             for run in runs:
                 write_run(folder / "runs", run)
             for tagger in taggers:
