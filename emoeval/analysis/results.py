@@ -213,12 +213,9 @@ class Results:
         answers = self.scored[run_id].answers[wanted[self.table_of(run_id).item]]
         return [(answer, self._passes(self.runs[run_id], answer)) for answer in answers]
 
-    def verdicts_behind(self, scored: ScoredRun) -> list[Verdict | None]:
-        """For each of the run's answers, the verdict that gave the answer its score, if any did."""
-        if not self.judge and not self.read_by:
-            return [None] * len(scored.answers)
-        run, which = scored.run, self.scored_pass[scored.run.id]
-        return [in_pass(self._passes(run, answer), which).verdict for answer in scored.answers]
+    def verdict_behind(self, run: Run, answer: Answer) -> Verdict | None:
+        """The verdict that gave the answer its score, if any did."""
+        return in_pass(self._passes(run, answer), self.scored_pass[run.id]).verdict
 
     def _passes(self, run: Run, answer: Answer) -> Passes:
         """Score an answer. If that fails, use the judge's marks or the second reader's reading."""

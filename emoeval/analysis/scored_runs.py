@@ -203,16 +203,6 @@ class ScoredRun:
         """The channels that were sent to the model, and are not known to have arrived."""
         return list(compress(_CHANNELS, map(np.any, self._records["unchecked"].T)))
 
-    @property
-    def unchecked_by_answer(self) -> list[tuple[Channel, ...]]:
-        if not self.unchecked:
-            return [()] * len(self._records)
-        return [tuple(compress(_CHANNELS, flags)) for flags in self._records["unchecked"].tolist()]
-
-    @property
-    def cap_by_answer(self) -> list[int | None]:
-        return [int(tokens) if tokens else None for tokens in self._records["cut_at"].tolist()]
-
     def cap(self) -> Cap | None:
         if not (cut := int(self._has("capped").sum())):
             return None

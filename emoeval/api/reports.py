@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from emoeval.analysis import audit
 from emoeval.analysis.all_packs import AllPacks
+from emoeval.analysis.audit import shortcuts
 from emoeval.analysis.compare import comparison_summary
 from emoeval.analysis.emobench_m import installed_scenarios, level_averages
 from emoeval.analysis.extract import Extract
@@ -16,7 +17,6 @@ from emoeval.analysis.model_taxonomy import exported_taxonomy, model_taxonomies
 from emoeval.analysis.profile import profiles_summary
 from emoeval.analysis.query import Query
 from emoeval.analysis.results import Results
-from emoeval.analysis.shortcuts import shortcuts
 from emoeval.analysis.taxonomy import Taxonomy
 from emoeval.errors import EmoevalError
 from emoeval.records import Answer, Run

@@ -28,6 +28,8 @@ from emoeval.kinds import Item, Pack
 from emoeval.records import Answer, Channel, Exchange, Order, Run
 from emoeval.store.notes import Note
 
+Encode = Callable[[Iterable[Any]], list[Any]]  # turns values into the cells of a file
+
 SCORE_COLUMNS = (
     *("pack", "item", "model", "run", "origin", "sample", "reply", "order", "finish_reason"),
     *("error", "pass", "parsed", "score", "counted", "problem", "error_types", "signature"),
@@ -105,10 +107,10 @@ def _nan_as_none(numbers: NDArray[np.float64]) -> list[float | None]:
     return [None if math.isnan(number) else number for number in numbers.tolist()]
 
 
-def _probability_columns(answers: Sequence[_ExportedFields]) -> ByHeading:
+def _probability_columns(answers: Sequence[_ExportedFields], encode: Encode = list) -> ByHeading:
     given = [answer.probabilities or {} for answer in answers]
     labels = dict.fromkeys(chain.from_iterable(given))
-    return {f"p_{label}": [each.get(label) for each in given] for label in labels}
+    return {f"p_{label}": encode(each.get(label) for each in given) for label in labels}
 
 
 def _as_one_cell(reading: Mapping[str, Any] | None) -> Any:
@@ -184,9 +186,8 @@ def result_frame(results: Results) -> pd.DataFrame:
         columns["people_right"] += _take(shares, rows.item_index)
         probabilities.append(pd.DataFrame(_probability_columns(rows.answers), range(count)))
     dtype = None if columns["run"] else object  # pandas would take empty columns for floats
-    frame = pd.DataFrame(columns, dtype=dtype).astype(
-        {"item": str, "score": float, "counted": float}
-    )
+    types = {"item": str, "score": float, "counted": float}
+    frame = pd.DataFrame(columns, dtype=dtype).astype(types)
     return frame.join(pd.concat(probabilities, ignore_index=True))
 
 
@@ -205,12 +206,9 @@ class ScoreExport(NamedTuple):
         return cls(extract.results, runs, extract.items, extract.notes)
 
     def as_csv(self) -> bytes:
-        def blocks() -> Iterator[ByHeading]:
-            for columns, answers in self._columns_by_run(csv_cells):
-                probabilities = _probability_columns(answers)
-                yield columns | {name: csv_cells(each) for name, each in probabilities.items()}
-
-        return csv_of_blocks(SCORE_COLUMNS, blocks())
+        by_run = self._columns_by_run(csv_cells)
+        blocks = (columns | _probability_columns(answers, csv_cells) for columns, answers in by_run)
+        return csv_of_blocks(SCORE_COLUMNS, blocks)
 
     def as_json_lines(self) -> str:
         def rows() -> Iterator[dict[str, Any]]:
@@ -222,13 +220,8 @@ class ScoreExport(NamedTuple):
 
         return as_json_lines(rows())
 
-    def _columns_by_run(
-        self, encode: Callable[[Sequence[Any]], list[Any]]
-    ) -> Iterator[tuple[ByHeading, list[_ExportedFields]]]:
-        """For each run, all its columns but the probabilities, and its answers.
-
-        `encode` turns values into a file's cells. A value that many rows share is encoded once.
-        """
+    def _columns_by_run(self, encode: Encode) -> Iterator[tuple[ByHeading, list[_ExportedFields]]]:
+        """For each run: its columns but the probabilities, and its answers."""
         results, items = self.results, self.items
         by_item = {
             "item": [item.id for item in items],
@@ -237,6 +230,7 @@ class ScoreExport(NamedTuple):
             "reference": list(map(_reference, items)),
             "source_id": [item.source_id or item.id for item in items],
         } | _tag_columns(results.whole_pack, items)
+        # A value that many rows share is encoded only once.
         by_item = {name: encode(values) for name, values in by_item.items()}
         error_types: dict[str, dict[str, list[str]]] = defaultdict(dict)  # by run and item
         for tag in standing_tags(self.notes):
@@ -245,7 +239,7 @@ class ScoreExport(NamedTuple):
 
         for rows in _rows_by_run(results, self.runs, items):
             run, count = rows.scored.run, len(rows.answers)
-            columns: ByHeading = {name: [] for name in SCORE_COLUMNS}  # which fixes their order
+            columns: ByHeading = dict.fromkeys(SCORE_COLUMNS, encode([None]) * count)
             columns |= {name: encode([x]) * count for name, x in _run_values(results, run).items()}
             columns |= {name: _take(cells, rows.item_index) for name, cells in by_item.items()}
             columns |= {name: encode(x) for name, x in _answer_columns(results, rows).items()}
@@ -272,7 +266,7 @@ def _run_values(results: Results, run: Run) -> dict[str, str]:
 
 def _answer_columns(results: Results, rows: _RunRows) -> ByHeading:
     """The columns that differ from answer to answer."""
-    scored, table, answers = rows.scored, rows.table, rows.answers
+    scored, run, table, answers = rows.scored, rows.scored.run, rows.table, rows.answers
     columns: ByHeading = {
         "sample": table.sample.tolist(),
         "reply": [answer.reply for answer in answers],
@@ -284,13 +278,18 @@ def _answer_columns(results: Results, rows: _RunRows) -> ByHeading:
         "problem": _take(PROBLEMS, table.problem.tolist()),
         # As JSON text, because an importer joins a list of strings into one cell.
         "earlier": [as_json(answer.earlier) if answer.earlier else None for answer in answers],
-        "verdict": [verdict and verdict.reply for verdict in results.verdicts_behind(scored)],
         "warning": [answer.warning for answer in answers],
         "replies": [answer.replies or None for answer in answers],
-        "cut_at": scored.cap_by_answer,
         "served_model": [x.served_model and served_name(x.served_model) for x in answers],
-        "unchecked": list(map("+".join, scored.unchecked_by_answer)),
+        "unchecked": [""] * len(answers),
     }
+    # These columns need whole answers, which are slow to parse, and most runs leave them blank.
+    if scored.unchecked or table.has("capped", "failed").any():
+        columns["cut_at"] = list(map(run.cap_that_cut, run.answers))
+        columns["unchecked"] = ["+".join(run.unchecked_in(answer)) for answer in run.answers]
+    if results.judge or results.read_by:
+        verdicts = (results.verdict_behind(run, answer) for answer in run.answers)
+        columns["verdict"] = [verdict and verdict.reply for verdict in verdicts]
     if partner := results.query.partner:
         columns["partner"] = [partner] * len(answers)
         columns["talk"] = [[turn.model_dump() for turn in answer.talk] for answer in answers]

@@ -85,7 +85,8 @@ def open_here(home):
     library, view = Library(Workspace(home)), View(pack="toy")
     seconds = timed(item_page, library, view) + timed(leaderboard, library.results("toy"))
     items = select(library, view).items[:STEPS]
-    steps = [timed(item_page, library, View(pack="toy", item=item.id)) for item in items[1:]]
+    views = [View(pack="toy", item=item.id) for item in items[1:]]
+    steps = [timed(item_page, library.for_one_request(), view) for view in views]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return seconds, 1000 * median(steps), peak / (2**20 if sys.platform == "darwin" else 2**10)
 

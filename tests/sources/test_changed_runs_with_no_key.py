@@ -5,10 +5,9 @@ from collections import Counter
 
 import pytest
 
-from emoeval.analysis.audit import readings
+from emoeval.analysis.audit import readings, shortcuts
 from emoeval.analysis.probe_verdict import probe_verdict
 from emoeval.analysis.probes import probe_row, probes
-from emoeval.analysis.shortcuts import shortcuts
 from emoeval.media.contents import contents
 from emoeval.web.pages.figures.probes import probe_figures
 from emoeval.web.pages.selection import select

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from emoeval.analysis import audit
+from emoeval.analysis.audit import shortcuts
 from emoeval.analysis.browse import tag_counts
 from emoeval.analysis.query import link_ending, token
-from emoeval.analysis.shortcuts import shortcuts
 from emoeval.formatting import counted, difference_from_key, figure
 from emoeval.web.charts.chart_types import Axis, count_bars, sample_of_dots, scatter
 from emoeval.web.charts.style import ACCENT, INK
