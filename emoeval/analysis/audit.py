@@ -59,7 +59,7 @@ def item_statistics(results: Results) -> pd.DataFrame:
 
 
 @cached_on_results
-def _reading_codes(results: Results) -> pd.DataFrame:
+def reading_codes(results: Results) -> pd.DataFrame:
     """A row for each item and a column for each run. Equal answers have equal numbers."""
     table = results.table
     table = table.only(table.has(None) & (table.sample == 0))
@@ -71,7 +71,7 @@ def _reading_codes(results: Results) -> pd.DataFrame:
 @cached_on_results
 def shared_misses(results: Results, first: str, second: str) -> list[str]:
     """The items on which two runs give the same answer, and either falls short."""
-    codes = _reading_codes(results)
+    codes = reading_codes(results)
     missed = (results.item_scores[[first, second]] < 100).any(axis="columns")
     return list(codes.index[(codes[first] == codes[second]) & missed])
 
@@ -80,7 +80,7 @@ def shared_misses(results: Results, first: str, second: str) -> list[str]:
 def near_duplicates(results: Results) -> pd.DataFrame:
     """Pairs of runs that make the same misses. Agreeing on a right answer shows nothing."""
     runs = results.respondents
-    codes = _reading_codes(results)[runs].to_numpy().T
+    codes = reading_codes(results)[runs].to_numpy().T
     read, missed = ~np.isnan(codes), (results.item_scores[runs] < 100).to_numpy().T
     pairs = []
     for place, run in enumerate(runs):

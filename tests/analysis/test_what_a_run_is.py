@@ -374,11 +374,16 @@ def test_nothing_for_a_paper_prints_an_address_and_endpoints_are_still_told_apar
         command.emoeval("table", "--model", "m", "other", "--out", home / f"table.{ending}")
         texts.append((home / f"table.{ending}").read_text())
     selection = select(Library(Workspace()), View(pack="toy"))
-    texts += as_svg([scores(selection, board_for_display(selection)).chart])
+    texts += as_svg([scores(selection, board_for_display(selection), "Scores").chart])
     assert "endpoint 2" in texts[-1]
     for text in (*texts, exported("report.html", runs=("a", "b", "c"))):
         assert "gpu7" not in text
         assert "10.1.2.3" not in text
+
+
+def test_a_variant_that_only_looks_like_an_address_is_kept(home):
+    stock(home, choices(), at(HOST, "a", variant="at night, "), run_of("b", [], variant="at noon"))
+    assert (rows()["a"]["variant"], rows()["b"]["variant"]) == ("at night", "at noon")
 
 
 def test_a_judge_is_named_by_the_model_that_answered_and_without_its_address(home):

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from emoeval.analysis.audit import readings, shortcuts
+from emoeval.analysis.audit import reading_codes, shortcuts
 from emoeval.analysis.probe_verdict import probe_verdict
 from emoeval.analysis.probes import probe_row, probes
 from emoeval.media.contents import contents
@@ -25,7 +25,7 @@ def test_mustards_clips_score_as_their_sources_say(library):
     assert list(right[runs]) == [59, 69, 69, 71, 88, 64]
     said = Counter(row.parsed["answer"] for row in results.rows_of("Gemini"))
     assert said["sarcastic"] == 101
-    assert (readings(results)[BY_CHANNEL].nunique(axis="columns") > 1).sum() == 82
+    assert (reading_codes(results)[BY_CHANNEL].nunique(axis="columns") > 1).sum() == 82
 
 
 def test_mustards_clips_are_from_friends_and_each_has_a_picture_and_a_sound(library):
