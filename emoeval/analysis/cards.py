@@ -38,7 +38,7 @@ class ReplyPassage(NamedTuple):
     stretches: list[Stretch]  # the text after that block
 
 
-class SecondReading(NamedTuple):
+class JudgeReading(NamedTuple):
     """What a model or a person made of a reply that our reader could not read."""
 
     judge: Judge
@@ -56,7 +56,7 @@ class Card:
     samples: list[tuple[Answer, Passes]]  # the first is shown; empty if the run has no answer
     counted: float | None = None  # what the answer adds to its run's score
     marks: Score | None = None  # the judge's marks for an open reply, or for a reply's reasoning
-    readings: Sequence[SecondReading] = ()
+    readings: Sequence[JudgeReading] = ()
     model_tags: Sequence[Note] = ()  # each with the name of its model as its annotator
 
     def with_quotes_marked(self, text: str | Sequence[Stretch]) -> list[Stretch]:
@@ -194,7 +194,7 @@ def run_card(results: Results, item: Item, run: Run, badge: int) -> Card:
     marks = marks_of(pack, results.judge, run.id, answer) if results.judge else None
     marks = marks if marks and marks.verdict else None
     readings = [
-        SecondReading(judge, found)
+        JudgeReading(judge, found)
         for judge in results.second_readers.values()
         if (found := reading_of(pack, judge, run.id, answer))
     ]

@@ -72,6 +72,11 @@ def _with_outcome(outcome: str) -> Callable[[Scope, str, str], Iterable[str]]:
     return lambda scope, first, second: compare(scope.results, first, second).items(outcome)
 
 
+def _answered_alike(scope: Scope, first: str, second: str) -> Iterable[str]:
+    numbers = audit.reading_codes(scope.results)
+    return list(numbers.index[numbers[first] == numbers[second]])
+
+
 def _with_mean_between(scope: Scope, low: str, high: str) -> Iterable[str]:
     table = audit.item_statistics(scope.results)
     return list(table["item"][(table["mean"] >= int(low)) & (table["mean"] < int(high))])
@@ -172,6 +177,7 @@ FILTERS = {
     "pair": Filter(
         "{0} is {2} and {1} is {3}", lambda scope, *given: right_and_wrong(scope.results, *given)
     ),
+    "alike": Filter("{0} and {1} answer alike", _answered_alike),
     "same-miss": Filter(
         "{0} and {1} miss in the same way",
         lambda scope, first, second: audit.shared_misses(scope.results, first, second),
