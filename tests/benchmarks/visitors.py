@@ -59,7 +59,8 @@ class Site:
             for path in sorted(home.glob("packs/*/items.jsonl"))
         }
         self.models = []  # once for each run, so that well-known models are opened most
-        for path in sorted(home.glob("packs/*/runs/*.jsonl")):
+        shipped = checkout.glob("data/runs/*/*.jsonl")
+        for path in sorted([*home.glob("packs/*/runs/*.jsonl"), *shipped]):
             with path.open("rb") as run:
                 self.models.append(json.loads(run.readline())["model"])
 
@@ -117,9 +118,8 @@ def crowd(app, site, visitors, seconds, share):
     cpu_before = sum(process.cpu_times()[:2])
 
     def one_visit(number):
-        return visit(
-            app, site, Random(f"{seconds} {share} {number}"), start, clicks[number::visitors]
-        )
+        chance = Random(f"{seconds} {share} {number}")
+        return visit(app, site, chance, start, clicks[number::visitors])
 
     with ThreadPoolExecutor(visitors) as pool:
         visits = list(pool.map(one_visit, range(visitors)))

@@ -99,6 +99,17 @@ def test_no_key_note_address_or_path_goes_up(hub, command, home):
     assert b"Sorry." in files[f"data/runs/talk/{verdict['run']}.jsonl"]
 
 
+def test_verdicts_on_a_packs_published_runs_go_up_only_if_the_pack_is_named(hub, command, home):
+    pack, published = open_pack(open_item("1")), run_of("published", ["Oh no."])
+    workspace = stock(home, pack, run_of("mine", ["Sorry."]))
+    workspace.install(pack, [published], {})
+    judge = judge_of("j", pack, [(published, ["Warmth: 4\nFit: 4"])])
+    write_log(workspace.own_verdicts("talk"), judge, judge.verdicts)
+    for named, is_sent in (("--run talk/mine", False), ("--pack talk", True)):
+        command(f"publish ada/demo {named}")
+        assert ("data/verdicts/talk/j.jsonl" in hub.repos[SPACE].at()) == is_sent
+
+
 @pytest.mark.parametrize(
     ("field", "here", "sent"),
     [
