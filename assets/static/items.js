@@ -20,16 +20,20 @@ let lastShown = ""; // the sort and the id of the item that was shown last
 // On going back, the browser returns to where the user was.
 addEventListener("returned", () => (lastShown = ""));
 
-// A new item opens at its top. So what lies below its first row of cards is left out of the first frame, and is
-// never drawn while an arrow key is held. The stylesheet does this only where the window is too short to show it.
+// After a step, the parts of the item that lie below the window are left out of the first frames.
+// While an arrow key is held, they are never drawn at all.
 const DEFERRED_MS = 50;
+const SLIVER = 40; // a part also waits if fewer than this many pixels of it are in view
 let deferredTimer;
 
 function deferLowerParts(item) {
   const cards = item.querySelector(".cards");
   if (!cards) return;
   const laterCards = [...cards.children].slice(cards.style.getPropertyValue("--columns"));
-  for (const part of [...laterCards, ...item.querySelectorAll(".cards ~ *")]) part.toggleAttribute("data-deferred", true);
+  const parts = [...laterCards.flatMap((card) => [...card.querySelectorAll(":scope > div")]), ...item.querySelectorAll(".cards ~ *")];
+  for (const part of parts) part.toggleAttribute("data-deferred", true);
+  const inView = parts.filter((part) => part.getBoundingClientRect().top < innerHeight - SLIVER);
+  for (const part of inView) part.removeAttribute("data-deferred");
   clearTimeout(deferredTimer);
   afterPaint(() => item.isConnected && (deferredTimer = setTimeout(drawDeferred, DEFERRED_MS)));
 }
