@@ -123,7 +123,8 @@ class Extract:
     @property
     def annotator(self) -> str:
         """The annotator who was picked, under the name that their notes are stored by."""
-        return OWNER if self.picks.annotator == self.owner else self.picks.annotator
+        name = self.picks.annotator
+        return OWNER if not name or name == self.owner else name
 
     @property
     def threshold(self) -> float:

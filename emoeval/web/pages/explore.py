@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from emoeval.analysis import audit
-from emoeval.analysis.browse import SORTS, mean_scores, ranking
+from emoeval.analysis.browse import SORTS, find_items, mean_scores, ranking
 from emoeval.analysis.cards import Card, lone_card, run_card
 from emoeval.analysis.extract import MOST_RUNS
 from emoeval.analysis.library import Library
@@ -124,7 +124,10 @@ def _link_to_guess(selection: Selection, seen: Item) -> str:
     """
     blind = selection.view.changed(blind="1")
     for view in (blind, blind.unfiltered()):
-        items = select(selection.library, view).items
+        if view.query.filters or view.search:  # guessing drops the filters that tell an answer
+            items = select(selection.library, view).items
+        else:
+            items = find_items(selection.whole, "shuffled")
         after = next((place + 1 for place, each in enumerate(items) if each.id == seen.id), 0)
         for item in chain(islice(items, after, None), items):
             if item.family != seen.family:
