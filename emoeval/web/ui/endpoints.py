@@ -27,7 +27,7 @@ def _library_reporting_errors(request: gr.Request) -> Iterator[Library]:
         raise gr.Error(message, print_exception=False) from error
 
 
-def score(
+def _score(
     request: gr.Request, pack: str, item: str, reply: str, reader: str = "tolerant"
 ) -> dict[str, Any]:
     """Score a reply to one item. Returns parsed, score, problem and reason."""
@@ -37,7 +37,7 @@ def score(
     return found.summary()
 
 
-def leaderboard(
+def _leaderboard(
     request: gr.Request, pack: str, reader: str = "", unreadable: str = "", pass_rule: str = ""
 ) -> dict[str, Any]:
     """A pack's runs, best first, under its own protocol but for what is given."""
@@ -49,5 +49,5 @@ def leaderboard(
 
 
 def add_named_endpoints() -> None:
-    for endpoint in (score, leaderboard):
-        gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=4)  # type: ignore[attr-defined]
+    for name, endpoint in (("score", _score), ("leaderboard", _leaderboard)):
+        gr.api(endpoint, api_name=name, concurrency_limit=4)  # type: ignore[attr-defined]
