@@ -195,7 +195,7 @@ def features_of(
 
 def answers_of(items: list[Item], trained_on: Vector, asked: Vector) -> list[Answer]:
     """Each item's answer, from a classifier that was trained on the other actors."""
-    labels = np.array([item.giveaways[0] for item in items])
+    labels = np.array([item.right_labels[0] for item in items])
     actors = np.array(list(map(actor_of, items)))
     chances = np.zeros((len(items), len(set(labels))))
     for actor in set(actors):

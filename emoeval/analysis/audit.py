@@ -163,7 +163,7 @@ class _Rule(NamedTuple):
 def shortcuts(results: Results) -> list[Shortcut]:
     """For each tag, the best rule on one of its values, if that is significant. Best first."""
     pack = results.pack
-    if not all(len(item.giveaways) and len(item.names) == 1 for item in pack.items):
+    if not all(len(item.right_labels) and len(item.names) == 1 for item in pack.items):
         return []
     references = np.array([item.reference_in_words for item in pack.items])
     overall = Counter(references.tolist())
@@ -206,5 +206,5 @@ def _restates_the_reference(pack: Pack, tag: str, values: dict[str, Counter[str]
     """Whether the pack marks the tag as a spoiler, and the tag is the answer in other words."""
     if tag not in pack.spoilers:
         return False
-    labels = {label for item in pack.items for label in item.giveaways}
+    labels = {label for item in pack.items for label in item.right_labels}
     return not labels.isdisjoint(values) or all(len(counts) == 1 for counts in values.values())

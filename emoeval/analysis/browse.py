@@ -67,7 +67,7 @@ def _teaching_value(results: Results) -> pd.Series:
     value = (reliability * spread * readable_answers**3).fillna(0).round(9)
 
     # Each better item with the same reference lowers the value, so that the first items vary.
-    by_reference = value.groupby(np.array([" ".join(item.giveaways) for item in pack.items]))
+    by_reference = value.groupby(np.array([" ".join(item.right_labels) for item in pack.items]))
     return value / by_reference.rank(method="first", ascending=False) ** 2
 
 

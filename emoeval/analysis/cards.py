@@ -121,7 +121,7 @@ class Card:
         stretches = (stretch for passage in self.passages for stretch in passage.stretches)
         unmarked = "".join(text for text, is_marked in stretches if not is_marked)
         if _says_little(unmarked):
-            return self.pack.kind.reasons_from(_TAG.sub("", thought).strip())
+            return self.pack.kind.reasons_in_thinking(_TAG.sub("", thought).strip())
         before = reply[: self.score.spans[0][0]].rpartition("\n")[0]
         if thought or not _says_little(unmarked[len(before) :]):
             return None

@@ -40,7 +40,7 @@ def share_right(pack: Pack, item: Item, channels: Sequence[Channel]) -> float:
     votes = [vote for name in item.options for vote in item.votes.get(name, ())]
     if not votes or pack.voters == MODEL_VOTERS:
         return math.nan
-    return sum(vote in item.giveaways for vote in votes) / len(votes)
+    return sum(vote in item.right_labels for vote in votes) / len(votes)
 
 
 def surveyed(results: Results) -> pd.DataFrame:

@@ -117,7 +117,7 @@ def _labels_in(reading: Mapping[str, Any] | None) -> frozenset[str]:
 
 
 def _is_reference(labels: frozenset[str], item: Item) -> bool:
-    return bool(labels) and labels.issubset(item.giveaways)
+    return bool(labels) and labels.issubset(item.right_labels)
 
 
 def probe_row(results: Results, effect: Effect) -> dict[str, Any]:

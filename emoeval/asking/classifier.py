@@ -101,7 +101,8 @@ class Classifier(Model):
             for ranked in found:
                 for each in ranked:
                     means[each["label"]] += each["score"] / len(found)
-            reply, probabilities = item.reply_for({k: round(p, 6) for k, p in means.items()})
+            rounded = {label: round(mean, 6) for label, mean in means.items()}
+            reply, probabilities = item.reply_from_numbers(rounded)
         except (EmoevalError, RuntimeError, ValueError) as error:
             raise Failed(f"The model failed: {str(error).splitlines()[0]}") from error
         details = {"seconds": round(perf_counter() - started, 3), "probabilities": probabilities}

@@ -89,7 +89,7 @@ def as_reply(item: Item, returned: Any) -> tuple[str, dict[str, float]]:
     if hasattr(returned, "tolist") and not hasattr(returned, "items"):  # an array or a tensor
         returned = returned.tolist()
     scores = class_scores(returned)
-    returned = item.numbers_from(scores or returned)
+    returned = item.normalise_function_output(scores or returned)
     if hasattr(returned, "items"):
         given = {str(name): value for name, value in returned.items()}
         if given and all(isinstance(value, str) for value in given.values()):
@@ -97,7 +97,7 @@ def as_reply(item: Item, returned: Any) -> tuple[str, dict[str, float]]:
         numbers = {name: float(value) for name, value in given.items()}
         if not numbers or not all(map(math.isfinite, numbers.values())):
             raise ValueError(f"{numbers} lacks a number")
-        reply, probabilities = item.reply_for(numbers)
+        reply, probabilities = item.reply_from_numbers(numbers)
         if scores and not reply:  # a pipeline leaves out only its least likely classes
             reply = max(probabilities, key=probabilities.__getitem__)
         return reply, probabilities

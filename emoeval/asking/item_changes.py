@@ -158,17 +158,17 @@ def _draw_other_voices(pack: Pack) -> dict[str, Item]:
     """
     # The items that have a voice, by what they have in common and then by their reference.
     groups: dict[Hashable, dict[frozenset[str], list[Item]]] = defaultdict(dict)
-    voiced = [item for item in pack.items if item.giveaways and "voice" in channels_of([item])]
+    voiced = [item for item in pack.items if item.right_labels and "voice" in channels_of([item])]
     for item in sorted(voiced, key=lambda item: item.id):
         for key in _match_keys(item):
-            groups[key].setdefault(frozenset(item.giveaways), []).append(item)
+            groups[key].setdefault(frozenset(item.right_labels), []).append(item)
     voices = {}
     for item in voiced:
         if "face" not in channels_of([item]):
             continue
         for key in _match_keys(item):
             by_reference = groups[key].items()
-            others = [alike for right, alike in by_reference if right.isdisjoint(item.giveaways)]
+            others = [alike for right, alike in by_reference if right.isdisjoint(item.right_labels)]
             if others:
                 random = Random(f"other voice {item.id}")
                 voices[item.id] = random.choice(random.choice(others))

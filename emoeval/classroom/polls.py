@@ -62,7 +62,7 @@ class Poll:
     def side_of(self, reading: Reading | None) -> str:
         """Whether an answer to a dubbed clip names what the face acts, the voice, or neither."""
         named = set((reading or {}).values())
-        if not named.isdisjoint(self.item.giveaways):
+        if not named.isdisjoint(self.item.right_labels):
             return "face"
         return "voice" if self.dubbed_voice in named else "neither"
 

@@ -134,7 +134,7 @@ def _spoiler_tags(items: Sequence[Item]) -> tuple[str, ...]:
     spells_answer = defaultdict(list)
     for item in items:
         for tag, value in item.tags.items():
-            spells_answer[tag].append(any(words(key) in words(value) for key in item.giveaways))
+            spells_answer[tag].append(any(words(key) in words(value) for key in item.right_labels))
     spelling = [tag for tag, flags in spells_answer.items() if 2 * sum(flags) > len(flags)]
     predicting = [tag for tag in spells_answer if _predicts(tag, items)]
     return tuple(dict.fromkeys(spelling + predicting))
@@ -144,8 +144,8 @@ def _predicts(tag: str, items: Sequence[Item]) -> bool:
     """Whether guessing by the tag avoids a third of the mistakes of the best constant guess."""
     by_value: dict[str | None, Counter[Hashable]] = defaultdict(Counter)
     for item in items:
-        by_value[item.tags.get(tag)][tuple(item.giveaways)] += 1
-    right_without_tag = max(Counter(tuple(item.giveaways) for item in items).values())
+        by_value[item.tags.get(tag)][tuple(item.right_labels)] += 1
+    right_without_tag = max(Counter(tuple(item.right_labels) for item in items).values())
     right_with_tag = sum(max(counts.values()) for counts in by_value.values())
     has_enough_items = len(items) >= min(_ENOUGH_ITEMS, 2 * len(by_value))
     return (

@@ -168,17 +168,17 @@ class Item(Record):
         return {}
 
     @property
-    def giveaways(self) -> Sequence[str]:
+    def right_labels(self) -> Sequence[str]:
         """The labels that give the answer away, such as the right option."""
         return ()
 
-    def given_and_right(self, name: str, reading: Reading) -> tuple[set[str], set[str]]:
+    def given_and_right_labels(self, name: str, reading: Reading) -> tuple[set[str], set[str]]:
         """For one list of `options`: the labels that a reading chose, and the right labels."""
         return set(), set()
 
     def stratum(self, pack: PackHeader) -> Hashable:
         """The item's class, for sampling: a subset keeps each class's share of the pack."""
-        return tuple(self.giveaways)
+        return tuple(self.right_labels)
 
     @property
     def digest_fields(self) -> tuple[Any, ...]:
@@ -205,11 +205,11 @@ class Item(Record):
         """The item as it is when one of its `names` is asked alone."""
         raise ValueError("its parts cannot be asked alone")
 
-    def numbers_from(self, returned: Any) -> Any:
+    def normalise_function_output(self, returned: Any) -> Any:
         """Normalise what a Python function answered. For one rating, 7 becomes {"Joy": 7}."""
         return returned
 
-    def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
+    def reply_from_numbers(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
         """Turn a model's ratings or probabilities into a reply, and the probabilities to store."""
         raise ValueError("it gave numbers, where the item asks for words")
 
@@ -217,7 +217,7 @@ class Item(Record):
         """None unless the answer has probabilities whose calibration can be measured."""
         return None
 
-    def reply_for_nothing(self) -> str:
+    def reply_for_empty_cell(self) -> str:
         """The reply to store for an empty cell in a table of predictions."""
         return ""
 

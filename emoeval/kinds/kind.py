@@ -107,7 +107,7 @@ class Kind:
     def score_in_words(self, score: float) -> str:
         return f"scores {figure(score, 0)}"
 
-    def reasons_from(self, thinking: str) -> str | None:
+    def reasons_in_thinking(self, thinking: str) -> str | None:
         """The reasons to show for a reply of just thinking and an answer. None shows it whole."""
         return None if thinking else ""
 

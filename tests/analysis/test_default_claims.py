@@ -223,7 +223,7 @@ def test_each_dimension_has_its_own_figures_and_one_overshoot_costs_no_other(hom
     assert said.max() > 7
     items = [rated_item(str(n), dict(zip(labels, x, strict=True))) for n, x in enumerate(right)]
     answers = [
-        Answer(item=item.id, reply=item.reply_for(dict(zip(labels, x, strict=True)))[0])
+        Answer(item=item.id, reply=item.reply_from_numbers(dict(zip(labels, x, strict=True)))[0])
         for item, x in zip(items, said, strict=True)
     ]
     stock(home, pack_of(*items, metric="mean-gap", scale=(1, 7)), run_of("m", answers))

@@ -45,7 +45,7 @@ def voices(count=400, shares=(1, 1, 1, 1), **pack_fields):
 
 
 def guess(item, random, right=0.75):
-    [reference] = item.giveaways
+    [reference] = item.right_labels
     if random.random() < right:
         return reference
     return random.choice([option for option in OPTIONS if option != reference])
@@ -73,10 +73,12 @@ def hedging(item, random):
 
 PLANTED = {
     "“angry” too often": lambda item, r: "angry" if r.random() < 0.3 else guess(item, r, 0.9),
-    "“sad” too seldom": lambda item, r: guess(item, r, 0.1 if item.giveaways == ["sad"] else 0.9),
+    "“sad” too seldom": lambda item, r: guess(
+        item, r, 0.1 if item.right_labels == ["sad"] else 0.9
+    ),
     "position B too often": lambda item, r: "B" if r.random() < 0.4 else guess(item, r, 0.9),
     "mistakes “sad” for “calm”": lambda item, r: (
-        {"sad": "calm", "calm": "sad"}.get(item.giveaways[0], guess(item, r))
+        {"sad": "calm", "calm": "sad"}.get(item.right_labels[0], guess(item, r))
         if r.random() < 0.5
         else guess(item, r, 0.95)
     ),

@@ -111,7 +111,7 @@ def test_the_dubbed_lesson_plays_dubbed_clips_and_says_which_the_class_believed(
     for step in lesson.steps:
         face, voice, both = (said(results, run, step.item)[0] for run in lesson.runs)
         item = pack.item(step.item)
-        assert [face, voice] == item.giveaways + other_voices(pack)[item.id].giveaways
+        assert [face, voice] == item.right_labels + other_voices(pack)[item.id].right_labels
         assert (
             f"acting {face}, and the voice {voice}. The classifier that has both says {both}"
             in step.point

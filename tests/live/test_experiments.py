@@ -63,7 +63,7 @@ def test_every_subset_has_the_references_proportions(references):
     ordered = in_proportion(pack_of(*items), items)
     assert len({item.id for item in ordered}) == len(references)
     for size in range(1, len(references) + 1):
-        taken = Counter(item.giveaways[0] for item in ordered[:size])
+        taken = Counter(item.right_labels[0] for item in ordered[:size])
         for label, count in Counter(references).items():
             assert abs(taken[label] - size * count / len(references)) < 1.5
 

@@ -13,6 +13,6 @@ def acted_clips(tmp_path_factory):
 def acted(acted_clips):
     pack = acted_pack()
     Workspace().install(
-        pack, [], {item.media.file: acted_clips[item.giveaways[0]] for item in pack.items}
+        pack, [], {item.media.file: acted_clips[item.right_labels[0]] for item in pack.items}
     )
     return pack

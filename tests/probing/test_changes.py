@@ -50,7 +50,7 @@ def test_each_altered_sound_is_what_its_name_says_and_the_rest_stays(acted, libr
     assert power[frequencies > 600].sum() < 1e-4 * power.sum()
     assert loudest_frequency(muffled) == pytest.approx(HUM, abs=5)
     assert muffled.std() == pytest.approx(own.std(), rel=0.01)
-    [feeling] = other_voices(acted)[item.id].giveaways
+    [feeling] = other_voices(acted)[item.id].right_labels
     assert loudest_frequency(dubbed) == pytest.approx(TONES[FEELINGS.index(feeling)], abs=5)
 
 

@@ -35,7 +35,7 @@ def _offers(evidence: RunEvidence) -> pd.DataFrame:
         if not row.parsed:
             continue
         for part, options in item.shown_options(evidence.answers[index].order).items():
-            given, right = item.given_and_right(part, row.parsed)
+            given, right = item.given_and_right_labels(part, row.parsed)
             found += [
                 (index, part, each.label, place, each.label in given, each.label in right)
                 for place, each in enumerate(options)

@@ -36,7 +36,7 @@ def _by_losing_answer(evidence: Evidence, first: str, second: str) -> dict[str, 
             groups["the loser gives no readable answer"].append(index)
             continue
         for part in item.options:
-            given, right = item.given_and_right(part, losing.parsed)
+            given, right = item.given_and_right_labels(part, losing.parsed)
             for label in sorted(given - right):
                 groups[f"the loser answers {quoted_option(label)}"].append(index)
             for label in sorted(right - given):

@@ -165,7 +165,7 @@ def _reader_as_before(
     lists = {labels for item in old.items for labels in item.option_labels}
     if reader.inferred_options and len(lists) == 1:
         before, now = list(lists.pop()), set(reader.inferred_options)
-        was_relabelled = any(label not in now for item in staying for label in item.giveaways)
+        was_relabelled = any(label not in now for item in staying for label in item.right_labels)
         if now < set(before) and not was_relabelled:
             remark = (
                 f"Its options stay {', '.join(before)}, so that its runs still count. "

@@ -57,7 +57,7 @@ class Predictions:
         offered = (option for item in items for each in item.options.values() for option in each)
         self._options = list({(x.label, x.aliases): x for x in offered}.values())
         self._rated = {folded(label): label for item in items for label in item.rated_labels}
-        self._reply_for_nothing = items[0].reply_for_nothing() if items else ""
+        self._reply_for_nothing = items[0].reply_for_empty_cell() if items else ""
         self._relabel = {folded(old): new for old, new in layout.relabel.items() if new}
         self._by_alias = {alias: x.label for x in self._options for alias in x.aliases}
         self._by_alias |= {alias_for(str(n)): name for n, name in enumerate(layout.names)}
@@ -129,7 +129,7 @@ class Predictions:
                 continue
             number = decimal_number(row.get(name))
             if option:
-                is_same = number == (option in item.giveaways)
+                is_same = number == (option in item.right_labels)
             else:
                 reference = item.reference.get(self._rated.get(folded(label), ""), math.nan)
                 is_same = abs(number - reference) <= _ROUNDING * (high - low)

@@ -118,7 +118,7 @@ def _answer_to(item: Item, digest: str, entry: Entry) -> Answer:
         fields["error"] = server_message(fields["error"])
     if entry.numbers:
         try:
-            reply, fields["probabilities"] = item.reply_for(entry.numbers)
+            reply, fields["probabilities"] = item.reply_from_numbers(entry.numbers)
             fields["reply"] = entry.reply or reply or entry.likeliest
         except ValueError:
             if not entry.reply:  # beside a reply, p_ columns may be about something else
@@ -199,7 +199,7 @@ def _refuse_unknown_labels(pack: Pack, answers: Sequence[AnswerLine]) -> None:
     """
     if not pack.items[0].options:
         return
-    no_replies = (None, "", pack.items[0].reply_for_nothing())
+    no_replies = (None, "", pack.items[0].reply_for_empty_cell())
     unknown, others = [], 0
     for answer in (each.parsed() for each in answers):
         if answer.reply in no_replies:

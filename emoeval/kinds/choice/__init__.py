@@ -67,7 +67,7 @@ class ChoiceKind(Kind):
     def score_in_words(self, score: float) -> str:
         return "right" if score else "wrong"
 
-    def reasons_from(self, thinking: str) -> str:
+    def reasons_in_thinking(self, thinking: str) -> str:
         return thinking
 
 

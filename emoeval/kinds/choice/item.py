@@ -89,10 +89,10 @@ class ChoiceItem(Item):
         return {part.name: part.votes for part in self.parts}
 
     @property
-    def giveaways(self) -> list[str]:
+    def right_labels(self) -> list[str]:
         return [label for part in self.parts for label in part.reference]
 
-    def given_and_right(self, name: str, reading: Reading) -> tuple[set[str], set[str]]:
+    def given_and_right_labels(self, name: str, reading: Reading) -> tuple[set[str], set[str]]:
         pick, accepted = reading[name], self.parts[self.names.index(name)].reference
         return {pick}, {pick if pick in accepted else accepted[0]}
 
@@ -140,7 +140,7 @@ class ChoiceItem(Item):
     def only(self, name: str) -> Item:
         return self.model_copy(update={"parts": (self.parts[self.names.index(name)],)})
 
-    def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
+    def reply_from_numbers(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
         if len(self.parts) > 1:
             raise ValueError("probabilities need an item with one list of options")
         probabilities = by_option(numbers, self.parts[0].options)

@@ -66,7 +66,7 @@ class IntensityItem(Item):
         return {rating.label: rating.votes for rating in self.ratings}
 
     @property
-    def giveaways(self) -> list[str]:
+    def right_labels(self) -> list[str]:
         return [max(self.ratings, key=lambda rating: rating.reference).label]
 
     def stratum(self, pack: PackHeader) -> Hashable:
@@ -133,7 +133,7 @@ class IntensityItem(Item):
         """Whether the ratings are plotted as one point, as valence and arousal are."""
         return len(self.ratings) == 2 and all(rating.deviation for rating in self.ratings)
 
-    def numbers_from(self, returned: Any) -> Any:
+    def normalise_function_output(self, returned: Any) -> Any:
         while isinstance(returned, list | tuple) and len(returned) == 1:  # a batch of one
             returned = returned[0]
         if isinstance(returned, Real):
@@ -144,7 +144,7 @@ class IntensityItem(Item):
                 raise ValueError(f"it rates {listed(given)}, and not {listed(self.names)}")
         return returned
 
-    def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
+    def reply_from_numbers(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
         """Every number gets a decimal point, since only such a number may lie off the scale."""
         lines = []
         for name, rating in numbers.items():

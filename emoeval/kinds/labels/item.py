@@ -62,10 +62,10 @@ class LabelsItem(Item):
         return self._reading(self.present)
 
     @property
-    def giveaways(self) -> list[str]:
+    def right_labels(self) -> list[str]:
         return sorted(self.present)
 
-    def given_and_right(self, name: str, reading: Reading) -> tuple[set[str], set[str]]:
+    def given_and_right_labels(self, name: str, reading: Reading) -> tuple[set[str], set[str]]:
         return set(reading[NAME]), set(self.present)
 
     def _reading(self, said: Collection[str]) -> dict[str, list[str]]:
@@ -102,12 +102,12 @@ class LabelsItem(Item):
         spans = tuple(sorted(each.span for each in chosen))
         return {"first": Score(set_f1(said, self.present), self._reading(said), spans=spans)}
 
-    def reply_for(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
+    def reply_from_numbers(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
         found = by_option(numbers, self.offered)
         likely = [label for label, probability in found.items() if probability >= THRESHOLD]
         return self.as_reply(self._reading(likely)), found
 
-    def reply_for_nothing(self) -> str:
+    def reply_for_empty_cell(self) -> str:
         return self.as_reply(self._reading([]))
 
     @staticmethod

@@ -50,7 +50,7 @@ def _tagged(item: Item, language: str, dialogue: int) -> Item:
         "dialogue": str(dialogue),
         "length": _length(item),
         "last word": "subject" if item.turns[-1].speaker == item.subject else "someone else",
-        "strongest emotion": item.giveaways[0].lower(),
+        "strongest emotion": item.right_labels[0].lower(),
         "absent emotions": str([*item.reference.values()].count(0)),
     }
     return item.model_copy(update={"tags": tags})
