@@ -5,7 +5,7 @@ colons, in the order of `_FIELDS`:
 
     emoeval3:java-sed:0e446e:face+voice:face:9c1f03ab:2.0.1+1.0:512:0:0118cc7a
 
-In a probe, the name of the change follows the settings, as in `0e446e+silence`.
+A probe alters each item, and its id names the alteration after the settings: `0e446e+silence`.
 """
 
 import re
@@ -16,7 +16,7 @@ from emoeval.errors import NewerFormat
 from emoeval.records import Channel, Name, Order, Record
 
 FORMAT = 3
-_FORMER_CAP = 2048  # requests of formats 1 and 2 always had a cap, and it was usually this
+_FORMER_CAP = 2048  # the usual cap on tokens in formats 1 and 2, whose ids do not state it
 # The item comes last, because only its id may hold a colon.
 _FIELDS = {
     1: ("pack", "settings", "channels", "order", "sample", "item"),
@@ -30,12 +30,12 @@ class BatchId(Record):
     pack: Name
     item: Name
     sample: NonNegativeInt = 0
-    order: Order = ()
+    order: Order = ()  # in which the options were shown
     channels: tuple[Channel, ...] = ()  # the channels that the run uses
     given: tuple[Channel, ...] = ()  # the channels sent, if the item lacks some of the run's
-    digest: str = ""  # the item's digest, when the request was written
+    digest: str = ""  # a hash of the item's wording when the request was written
     settings: str = ""  # a hash of the settings, which keeps two experiments apart
-    change: str = ""  # what was done to the item, in a probe
+    change: str = ""  # how a probe altered the item, such as "silence"
     cap: NonNegativeInt | None = None  # the request's cap on tokens, if it had a cap
 
 

@@ -35,7 +35,7 @@ _LOCK = ".lock"
 class Change:
     """A change that is being prepared. Use `change`, which commits it.
 
-    Each pack, run or judge in `staging` replaces any of its name. Other files there are deleted.
+    A pack, run or judge in `staging` replaces its namesake. Other staged files are discarded.
     """
 
     def __init__(self, home: Path, locks: ExitStack) -> None:
@@ -165,7 +165,7 @@ def change(home: Path) -> Iterator[Change]:
     with writing(home):
         home.mkdir(parents=True, exist_ok=True)
     with between_changes(home), ExitStack() as locks:
-        tie_notes(home, [])  # upgrades an older notes file, which needs the expired trash too
+        tie_notes(home, [])  # upgrades an older notes file; the upgrade reads the expired trash
         empty_expired(home)
         prepared = Change(home, locks)
         prepared.abandon()  # clears what a killed process staged
@@ -207,7 +207,7 @@ def _have_same_files(old: Path, new: Path) -> bool:
 
 
 def _moves(staging: Path, home: Path, restored: str) -> list[tuple[Path, Path]]:
-    """Each staged pack, run or judge, and each that is being restored, with its destination."""
+    """The source and destination of each pack, run or judge that is staged or being restored."""
     folders = (staging, home / TRASH / restored) if restored else (staging,)
     return [
         (source, home / source.relative_to(folder))

@@ -58,7 +58,7 @@ class Codebook(Record):
         return comparable_name(self.name_of(name)) != comparable_name(name)
 
     def with_former_name_replaced(self, name: str, stand_in: str) -> "Codebook":
-        """The type that has or had `name` gets `stand_in` as a former name, and loses `name`."""
+        """In the type that was once called `name`, replace that former name by `stand_in`."""
         if not (old := self.find(name)):
             return self
         others = (each for each in old.formerly if comparable_name(each) != comparable_name(name))

@@ -11,7 +11,7 @@ from emoeval.errors import EmoevalError, NewerFormat
 
 
 class StorageError(EmoevalError):
-    """The file could not be read or written. The message has its path, so it is for the owner."""
+    """The file could not be read or written. The message has a path, so hide it from visitors."""
 
 
 class UnreadableDatabase(StorageError):
@@ -52,7 +52,7 @@ class Database:
                     yield connection
             except (OSError, sqlite3.Error) as error:
                 message = f"Could not use the {self._schema.holds} in {self.path}: {error}."
-                if type(error) is sqlite3.DatabaseError:  # subclasses are temporary faults
+                if type(error) is sqlite3.DatabaseError:  # its subclasses do not mean damage
                     raise UnreadableDatabase(message) from error
                 raise StorageError(message) from error
 

@@ -55,7 +55,6 @@ def file_lock(path: Path, wait: bool = True) -> AbstractContextManager[object]:
 
 
 def lock_of(path: Path) -> Path:
-    """The lock file of a run's file."""
     return path.with_name(f".{path.stem}.lock")
 
 

@@ -24,8 +24,8 @@ def amend_run(change: Change, path: Path, header: Run, added: Sequence[bytes] = 
 def tie_answers(change: Change, new: Pack, inferred: bool = False) -> None:
     """Before a new edition rewords items, stop the answers to the old wording from counting.
 
-    An answer with an empty `asked` gets the old item's digest there. `inferred` says that the pack
-    is built from imported answers; those answers must still count, so they get the new digest.
+    An answer's `asked` is a digest (hash) of its item's wording. An empty `asked` is set to the old
+    digest. If the pack was `inferred` from imported answers, their `asked` moves to the new digest.
     """
     try:
         old = read_pack(change.home / "packs" / new.name)

@@ -54,7 +54,7 @@ def remove(workspace: Workspace, pack: str, run: str | None = None) -> Receipt:
 
 
 def restore(workspace: Workspace, change_id: str | None = None) -> tuple[Receipt, Receipt]:
-    """Undo a change, by default the newest. Returns its receipt, and that of the restore."""
+    """Undo a removal or replacement, by default the newest. Returns the old and new receipts."""
     with change(workspace.home) as prepared:
         undone = _change_to_undo(restorable(workspace.home), change_id)
         for pack, run in undone.runs:
@@ -82,8 +82,8 @@ def _remove_pack(prepared: Change, pack: str) -> None:
 
 
 def _change_to_undo(in_trash: list[Receipt], change_id: str | None) -> Receipt:
+    """The receipt with this id, or with no id the newest that is not itself of a restore."""
     for receipt in in_trash:
-        # With no id, take the newest change that is not itself a restore.
         if receipt.id == change_id or (not change_id and not receipt.restored):
             return receipt
     if change_id:

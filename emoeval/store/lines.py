@@ -16,7 +16,7 @@ from emoeval.errors import EmoevalError, NewerFormat, cause
 from emoeval.records import Judge, Record, Run, slug
 
 FORMAT = 2
-LINES_NAMED = 3  # the damaged lines of one file that are reported one by one
+LINES_NAMED = 3  # how many of a file's damaged lines get a message of their own
 
 _Header = TypeVar("_Header", bound=Record)
 _Parsed = TypeVar("_Parsed")

@@ -58,11 +58,11 @@ class Notebook:
         return [note for note in self.read_all(pack) if not note.about]
 
     def waiting(self, pack: str) -> list[Note]:
-        """The notes whose item or answer has changed or gone. They show again if it is restored."""
+        """The notes that are hidden until their changed or removed item or answer is restored."""
         return [note for note in self.read_all(pack) if note.about]
 
     def read_all(self, pack: str, subjects: Subjects | None = None) -> list[Note]:
-        """The notes of both `read` and `waiting`. Rows that have one identity are merged."""
+        """The notes of both `read` and `waiting`. Rows with the same `identity` are merged."""
         if not self.exists:
             return []
         with notes_transaction(self.home) as database:
@@ -126,7 +126,7 @@ class Notebook:
                 _overwrite_codebook(database, stored_codebook(database))
 
     def commit_change(self, token: str, receipt: Receipt | None, additions: Additions) -> None:
-        """In one transaction, move and add the notes of a `Change`, and store its token."""
+        """In one transaction, move and add the notes of a `Change`, and record it by its token."""
         with notes_transaction(self.home, writing=True) as database:
             if receipt:
                 move_notes(database, receipt)
@@ -185,7 +185,7 @@ class Notebook:
         return len(self._column("SELECT rowid FROM codebooks")[1:])
 
     def undo_codebook(self, edits: int) -> None:
-        """Undo the last edit if `codebook_edits` is still `edits`, so a double click undoes one."""
+        """Undo the last edit if `codebook_edits` still gives `edits`, so a repeat does nothing."""
         with notes_transaction(self.home, writing=True) as database:
             rows = database.execute("SELECT rowid, json FROM codebooks ORDER BY rowid").fetchall()
             if edits == 0 or edits != len(rows) - 1:

@@ -1,7 +1,4 @@
-"""What a note is: a star, a written note or an error tag, on an item or on one run's answer.
-
-`notebook.py` reads and writes the notes.
-"""
+"""What a note is: a star, a written note or an error tag, on an item or on one run's answer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, FiniteFloat
 
 from emoeval.errors import EmoevalError
-from emoeval.store.codebook import Codebook, ErrorType
+from emoeval.store.codebook import Codebook, ErrorType, comparable_name
 from emoeval.store.subjects import Subjects
 
 LONGEST_NOTE = 100_000  # characters, of a text or a quote
@@ -25,7 +22,7 @@ TypesOffered = dict[tuple[str, str, str], frozenset[str]]
 
 def annotator_key(name: str) -> str:
     """The form in which annotators are compared: "Ada" and "ada " are one person."""
-    return " ".join(name.casefold().split())
+    return comparable_name(name)
 
 
 class Note(NamedTuple):
@@ -37,7 +34,7 @@ class Note(NamedTuple):
     quote: str = ""  # a passage of the reply
     moment: float | None = None  # seconds into the clip
     turn: int = 0  # in a conversation, counted from 1
-    # Digests of the item and the answer that the note was written on: see `subjects.py`. In a note
+    # Hashes of the item and the answer that the note was written on: see `subjects.py`. In a note
     # that `Notebook` returns, this is empty unless that item or answer has changed since.
     about: str = ""
 
@@ -107,7 +104,7 @@ def merged_note(old: Note | None, new: Note) -> Note:
 
 
 def shown_note(subjects: Subjects, codebook: Codebook, note: Note) -> Note:
-    """The note under its type's present name, with an `about` only if its subject has changed."""
+    """The note under its type's present name. `about` is emptied if it is still up to date."""
     about = "" if subjects.is_current(note.about, note.item, note.run) else note.about
     text = codebook.name_of(note.text) if note.kind == "error" else note.text
     return note._replace(about=about, text=text)

@@ -1,6 +1,6 @@
 """The SQLite file of notes: its tables, its upgrades, and how notes follow their packs and runs.
 
-To *tie* a note is to fill in its `about`, the digests of what it was written on. A note is untied
+To *tie* a note is to fill in its `about`, the hashes of what it was written on. A note is untied
 if an earlier release wrote it, or if it is a tag that was imported before its run.
 """
 

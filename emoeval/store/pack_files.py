@@ -85,7 +85,7 @@ def _share_repeated_values(item: Item, seen: dict[Hashable, Any]) -> None:
 
 def pack_bytes(pack: Pack) -> dict[str, bytes]:
     """The content of the pack's files, by name, without its media."""
-    # Earlier releases refuse a field that they do not know, so this is written only if it is set.
+    # Earlier releases refuse unknown fields, so `reported_metric` is written only if it is set.
     left_out = {"name", "items"} if pack.reported_metric else {"name", "items", "reported_metric"}
     return {
         HEADER: header_json(pack, left_out, indent=2).encode(),

@@ -13,7 +13,7 @@ LINKS = "links.json"
 
 
 class Links(Record):
-    """Where the clips are, if an import did not copy them. Windows restricts symbolic links."""
+    """Where the clips are, if an import did not copy them. Symbolic links would fail on Windows."""
 
     folder: Path
     files: dict[str, str]  # for each name in the pack, the file's path inside the folder

@@ -29,7 +29,7 @@ from emoeval.store.database import Database, Schema
 MOST_ROOMS = 200  # opened by visitors; the owner's rooms have no limit
 MOST_STUDENTS = 200
 MOST_ITEMS = 30
-KEPT_DAYS = 14  # after the teacher's last move
+KEPT_DAYS = 14  # after the teacher last moved the room on
 IDLE_HOURS = 3  # a visitor's room that is idle this long may be deleted for a new one
 HOUR = 3600
 # A code has no vowels, so that it spells no word, and no L, which looks like an I or a 1.
@@ -103,12 +103,12 @@ class Rival(Record):
     label: str
     origin: Origin
     answers: dict[str, list[RivalAnswer]]  # by item, one for each sample
-    # Whether the run is ranked. False if a token limit cut some of its replies short.
+    # Whether the run is ranked. False if a token limit cut replies, or several models gave them.
     takes_a_place: bool
 
     @cached_property
     def item_scores(self) -> dict[str, float]:
-        """The mean over its samples, for each item that has a score."""
+        """For each item that has a score, the mean score of the rival's samples."""
         scores = {}
         for item_id, samples in self.answers.items():
             if counted := [each.counted for each in samples if each.counted is not None]:
@@ -149,7 +149,7 @@ class Room:
     pack: str
     items: tuple[tuple[str, str], ...]  # each id, with the item's digest when the room opened
     lesson: str
-    step: int  # 0 in the lobby; then two for each item, its vote and its reveal; then the end
+    step: int  # 0 is the lobby, 1 the first item's vote, 2 its reveal, 3 the next vote, and so on
     by_visitor: bool
 
     @property
@@ -321,7 +321,7 @@ def _unused_code(database: sqlite3.Connection) -> str:
 
 
 def _make_space(database: sqlite3.Connection) -> None:
-    """If visitors' rooms are at their limit, delete the longest idle one, or raise if none is."""
+    """If visitors' rooms are at their limit, delete the idlest. Raise if no room is idle."""
     query = "SELECT code, moved FROM rooms WHERE by_visitor ORDER BY moved"
     taken = database.execute(query).fetchall()
     if len(taken) >= MOST_ROOMS:

@@ -1,4 +1,4 @@
-"""The file of a run or of a judge: a header line, then one answer a line. It only ever grows."""
+"""The file of a run or of a judge: a header line, and then one answer a line."""
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -52,7 +52,7 @@ def parse_run(
         answer = Answer.model_validate_json(line)
         key, item = (answer.item, answer.sample), items.get(answer.item)
         if item is None:
-            if answer.asked:  # the answer has an item's digest, so an earlier edition had the item
+            if answer.asked:  # the item was really asked, so an earlier edition of the pack had it
                 return
             raise ValueError(f"{pack.name} has no item {answer.item!r}")
         item.check_answer(answer)

@@ -1,6 +1,6 @@
 """A note's *subject* is what it was written on: an item and, for a tag, one run's answer.
 
-An id can come to name other content, as when a table is imported again. So a note stores digests
+An id can come to name other content, as when a table is imported again. So a note stores hashes
 of its subject in `about`, as `<item digest>-<answer digest>`, and shows only while they match.
 """
 
@@ -47,7 +47,7 @@ class _StoredReply(NamedTuple):
 
 
 class Subjects:
-    """The items and answers that a pack's notes can be about. A damaged file gives none."""
+    """The items and answers that a pack's notes can be about. Damaged files are skipped."""
 
     def __init__(self, pack: Pack | None, runs: Mapping[str, Path]) -> None:
         self._pack = pack
@@ -56,7 +56,7 @@ class Subjects:
         self._replies: dict[str, Mapping[str, list[_StoredReply]]] = {}
 
     def about(self, item_id: str, run: str) -> str:
-        """The `about` for a note on this item, or on this run's answer. Empty if there is none."""
+        """The `about` for a note on this item, or on this run's answer. Empty if that is absent."""
         if not (item := self._items.get(item_id)):
             return ""
         scene = scene_digest(item)

@@ -1,6 +1,6 @@
 """The trash keeps what was removed or replaced, so that it can be restored.
 
-Each change has a folder there, which is laid out like a workspace and holds a `Receipt`.
+Each *change*, such as one removal, has a folder there: a small workspace with a `Receipt`.
 """
 
 import shutil
@@ -80,7 +80,7 @@ def read_receipt(folder: Path) -> Receipt:
 
 
 def receipts(home: Path) -> list[Receipt]:
-    """The receipts in the trash, the newest first. One that cannot be read is skipped."""
+    """The receipts in the trash, the newest first. An unreadable receipt is skipped."""
     found = []
     for folder in (home / TRASH).glob("*/"):
         with suppress(EmoevalError):

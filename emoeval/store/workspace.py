@@ -28,7 +28,7 @@ def _default_home() -> Path:
 
 @dataclass(frozen=True)
 class Workspace:
-    """Each method that finds files first finishes any change that a killed process left."""
+    """Each method that finds files first finishes any write that a killed process left."""
 
     home: Path = field(default_factory=_default_home)
 
@@ -79,7 +79,7 @@ class Workspace:
         return resources.VERDICTS / pack, self.own_verdicts(pack)
 
     def own_readings(self, pack: str) -> Path:
-        """The folder of second readings: verdicts that say what an unreadable reply chose."""
+        """The folder of the verdicts in which a judge says what an unreadable reply chose."""
         return self.own_verdicts(pack) / "readings"
 
     def own_tags(self, pack: str) -> Path:
