@@ -23,7 +23,7 @@ MOST_SILENCE_ADDED = 15 * 60  # seconds; a longer pause in a sound means that it
 _SLACK_SECONDS, _SLACK_SHARE = 0.2, 0.02
 # A WAV written to a pipe cannot know its size, and states a size of about 2 or 4 GB.
 _UNKNOWN_RIFF_SIZE = 0x7FFF0000
-# An MP3's optional first frame says how many frames follow. Files that were joined have more.
+# An MP3's optional first frame says how many frames follow. Joined MP3s exceed that count.
 _MP3_FRAME_COUNT = re.compile(rb"(?:Xing|Info)\0\0\0[\x01\x03\x07\x0b\x0f](.{4})", re.DOTALL)
 
 
@@ -99,7 +99,7 @@ def check_whole(path: Path) -> None:
         if _lacks_bytes(path) or _ends_early(clip):
             raise BadMedia(path, "is cut short")
     with opened(path) as clip:
-        next(clip.frames(*clip.tracks), None)  # raises if none is good
+        next(clip.frames(*clip.tracks), None)  # raises if every frame fails to decode
 
 
 def _lacks_bytes(path: Path) -> bool:

@@ -25,7 +25,7 @@ _PIXELS = "yuv420p"
 _TICKS_A_SECOND = 90_000  # a tick is the unit of the time stamps that are written
 _TICK = Fraction(1, _TICKS_A_SECOND)
 _FRAME_RATE = 25  # for a clip that states no rate
-_LONGEST_STEP = 0.25  # seconds; a frame that is shown for longer is being held
+_LONGEST_STEP = 0.25  # seconds; a last frame that is shown for longer is written twice
 _SAMPLE_RATE = 48_000
 # Without "a53cc", captions inside the frames would be carried over.
 _H264_OPTIONS = {"preset": "veryfast", "a53cc": "0"}

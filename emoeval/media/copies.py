@@ -32,7 +32,7 @@ def playable(path: Path, cache: Path) -> Path:
     """The file itself if browsers play it, or else a converted copy.
 
     A file that cannot be converted is returned as it is, and the page says that it did not load.
-    The result may hold metadata, so other people are given `without_metadata` of it.
+    The result may hold metadata, so pass it through `without_metadata` before sharing it.
     """
     from emoeval.media.conversion import write_for_browsers
 

@@ -168,7 +168,6 @@ def _as_bad_media(path: Path) -> Iterator[None]:
 
 
 def file_start(path: Path, length: int) -> bytes:
-    """The file's first bytes. Empty if the file cannot be read."""
     try:
         with path.open("rb") as file:
             return file.read(length)

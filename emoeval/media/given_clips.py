@@ -19,7 +19,7 @@ Alteration = Literal["silenced", "muffled", "dubbed"]
 
 _WAV_HEADER_BYTES = 44
 
-# A probe sends one clip under many changes, so what was decoded is cached, the oldest first.
+# One clip may be sent many times, so what was decoded is cached. The oldest entry is dropped first.
 _MOST_BYTES_CACHED = 32_000_000
 _cache: dict[Hashable, tuple[Any, int]] = {}  # each value with its size
 _cache_lock = Lock()
@@ -72,7 +72,7 @@ class GivenClip:
     def samples(self, rate: int) -> bytes:
         """The sound as 16-bit samples."""
         if rate == SAMPLE_RATE:
-            with suppress(BadMedia):  # `wav` refuses a long sound, which a function may still have
+            with suppress(BadMedia):  # `wav` refuses a long sound, which is then decoded below
                 return self.wav()[_WAV_HEADER_BYTES:]
         if not self.alteration:
             return b"".join(samples(self.path, rate))

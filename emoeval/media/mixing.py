@@ -90,7 +90,7 @@ def _silence(like: Any, samples: int) -> Iterator[Any]:
 
 
 def mono(path: Path, rate: int) -> Iterator[Levels]:
-    """The mix is as loud as the loudest channel, so silent channels do not make a voice faint."""
+    """The sound in mono, as loud as its loudest channel, so silent channels do not weaken it."""
     mixed = _mixed(path, rate)
     most_kept = _PIECES_KEPT if rate == _MEASURING_RATE else 1
     opening = list(islice(mixed, most_kept))

@@ -39,7 +39,7 @@ def _in_8_bits(grey: Image.Image) -> Image.Image:
     """Scale 16 or 32 bits of grey to 8. Pillow would make every level above 255 white."""
     levels = np.nan_to_num(np.asarray(grey, np.float32), posinf=0).clip(min=0)
     brightest = float(levels.max())
-    # Modes of 32 bits do not say what white is, so the first usual white that fits is taken.
+    # A 32-bit picture does not say which level is white, so take the lowest usual level that fits.
     white: float = _WHITE_16
     if not grey.mode.startswith("I;16"):
         white = next(usual for usual in (1, _WHITE_8, _WHITE_16, brightest) if brightest <= usual)

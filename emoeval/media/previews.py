@@ -43,7 +43,7 @@ def _strip(path: Path) -> bytes:
 def sound_drawn(voice: Prosody, width: float, height: float, pen: float = 1) -> str:
     """SVG paths: bars for the waveform, a line of width `pen` for loudness, and dots for pitch.
 
-    An image takes no colours from its page, so these colours suit both light and dark pages.
+    An SVG in an <img> cannot follow the page's theme, so the colours suit both light and dark.
     """
 
     def path(strokes: Iterable[str], colour: str, thickness: float, more: str) -> str:
@@ -73,7 +73,7 @@ def _sound_svg(path: Path) -> bytes:
 
 
 PREVIEWS: dict[str, Callable[[Path], bytes]] = {
-    "poster.jpg": lambda path: pictures(path, 1)[0],  # a clip often starts on black
+    "poster.jpg": lambda path: pictures(path, 1)[0],  # the middle frame; the first may be black
     "thumbnail.jpg": lambda path: _squares(pictures(path, 1), _THUMBNAIL_SIDE),
     "strip.jpg": _strip,
     "sound.svg": _sound_svg,

@@ -36,7 +36,7 @@ def muffled(wav: bytes) -> bytes:
     low = np.fft.irfft(np.fft.rfft(levels, size) * butterworth, size)[: len(levels)]
     if not sound.rms:
         return wav
-    # Scaled to the maximum first, so rounding adds least noise, and the gain only ever lowers it.
+    # Round to 16 bits at full volume, which adds least noise. Then turn down to the old loudness.
     loudest = (low / np.abs(low).max() * _LOUDEST).round().astype("<i2")
     filtered = _with_samples(sound, loudest.tobytes())
     return _as_wav(filtered.apply_gain(min(sound.dBFS - filtered.dBFS, 0)))

@@ -54,7 +54,7 @@ def is_outdated(pack: Pack) -> bool:
 
 
 def with_current_statistics(pack: Pack) -> Pack:
-    """Give a public pack that an earlier release installed today's cluster and reported metric.
+    """Fill in `cluster` and `reported_metric`, if an earlier release installed this public pack.
 
     A user's own pack that happens to have the same name is left as it is.
     """

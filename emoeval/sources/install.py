@@ -1,4 +1,4 @@
-"""Fetch a public pack's pinned files, check each against its SHA-256, and install the pack."""
+"""Download and install a public pack. Each of its files is *pinned* to a commit and a SHA-256."""
 
 import math
 import os

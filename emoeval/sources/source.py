@@ -77,15 +77,15 @@ class Source:
     items: int  # how many the pack has, to be listed before it is downloaded
     build: Callable[[Downloads], Contents]
     published_runs: int = 0
-    published_models: tuple[int, str] | None = None  # how many made those runs, and the newest
+    published_models: tuple[int, str] | None = None  # the models' count, and the newest model
     # Set this if `build` does not give the items the tag that `pack.cluster` names. Items that
     # share any of their keys, such as two translations of a story, then get one value of that tag.
     cluster_keys: Callable[[Item], Sequence[Hashable]] | None = None
 
     def with_statistics(self, pack: Pack) -> Pack:
-        """The pack with this source's cluster and reported metric, where it names none.
+        """The pack, with an empty `cluster` or `reported_metric` filled in from this source.
 
-        No digest depends on either, so the answers to a pack installed earlier still count.
+        Neither field changes what an item asks, so the stored answers to the pack still count.
         """
         names = "cluster", "reported_metric"
         update = {name: getattr(pack, name) or getattr(self.pack, name) for name in names}

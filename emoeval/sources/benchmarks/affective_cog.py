@@ -70,7 +70,8 @@ def _replies_by_item(files: list[SourceFile]) -> Iterator[tuple[str, list[str]]]
             entries = file.json()
         else:  # a text file has the replies one after another, each ending in a line "A: …"
             entries = [[reply] for reply in re.findall(r"(?ms).*?^A:[^\n]*", file.text())]
-        if len(entries) == STORIES_IN_A_CONDITION:  # if any is missing, their stories are unknown
+        # Only its position ties a reply to its story, so a file that lacks a reply is skipped.
+        if len(entries) == STORIES_IN_A_CONDITION:
             condition = "/".join(file.name.parts[-3:-1])
             yield from ((item_id(condition, n), entry) for n, entry in enumerate(entries))
 
@@ -88,7 +89,7 @@ def _runs(files: Downloads) -> Iterator[Run]:
     for key, model in MODELS.items():
         yield published_run(model, NOTE, _answers(picks[f"{key}_0shot"], {}))
 
-        # The reasoning's letters refer to a shuffle that was not saved, so it is shown, not read.
+        # The reasoning is shown but not scored: its letters refer to an order that was not saved.
         reasoned = _replies_by_item(files.matching(f"{key}_0shot_cot_*predicted_answers.*"))
         thoughts = {item: thought.strip() for item, [thought] in reasoned}
         note = NOTE

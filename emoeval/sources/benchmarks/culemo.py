@@ -62,7 +62,7 @@ def _answered_items(files: Downloads, country: Country) -> Iterator[tuple[int, I
     """For each question in each of the country's languages: its number, item and replies."""
     rows = files.one(QUESTIONS.format(country.language_code)).rows("\t")
     numbers = _numbers(rows, files.one(QUESTIONS.format("deu")).rows("\t"))
-    # A country is asked in English and in its own language. These begin the names of the replies.
+    # A country is asked in English and in its own language, and each has its files of replies.
     file_stems = {ENGLISH: f"countries/{country.code}-eng"}
     file_stems[country.language_code] = country.language_code
     for code, stem in file_stems.items():

@@ -16,7 +16,7 @@ TASKS = {"understanding": "data/EU.jsonl", "application": "data/EA.jsonl"}
 RESULTS = "data/E[AU]/Results/*/*.csv"
 SAMPLES = 5
 
-# The start of each part's column names in a file of results.
+# For each part of an item, the prefix of its columns in a file of results.
 COLUMNS = {"answer": "", "emotion": "Emo ", "cause": "Cause "}
 # The names that other packs have for the same models.
 MODELS = {
@@ -94,7 +94,7 @@ def _item(task: str, row: dict[str, Any]) -> Item:
 
 
 def _options_correspond(english: Item, chinese: Item) -> bool:
-    """Whether a translation keeps its options in order. Mixtures ("joy & guilt") never do."""
+    """Whether both languages list the options alike. False if options mix, as in "joy & guilt"."""
     layouts = [
         (list(map(len, item.option_labels)), item.encode(item.reference))
         for item in (english, chinese)
@@ -128,7 +128,10 @@ def _order(item: Item, row: dict[str, str]) -> Order | None:
 
 
 def _answers(file: SourceFile, items: Sequence[Item]) -> Iterator[Answer]:
-    """Results have no ids. A row is matched by its position, or for application by its options."""
+    """One file's answers. Its rows have no ids, so each row's item must be found.
+
+    In the task "understanding" the row's position tells the item; in "application" its options do.
+    """
     task = "understanding" if "EU" in file.name.parts else "application"
     language = file.name.stem[-2:]
     in_file = [item for item in items if item.id.startswith(task) and item.id.endswith(language)]

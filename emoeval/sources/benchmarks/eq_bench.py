@@ -57,7 +57,7 @@ def _tagged(item: Item, language: str, dialogue: int) -> Item:
 
 
 def _items(file: SourceFile, version: str, language: str) -> list[Item]:
-    """Several items stop one dialogue at different turns, so its first turn identifies it."""
+    """Items that cut one dialogue at different turns share a first turn, and get one number."""
     items = [_item(item_id, asked, version) for item_id, asked in file.json().items()]
     openings = list(dict.fromkeys(item.turns[0].text for item in items))
     return [_tagged(item, language, 1 + openings.index(item.turns[0].text)) for item in items]

@@ -57,7 +57,7 @@ def _item(number: int, row: dict[str, Any]) -> Item:
 
 
 def _exchange(reply: dict[str, Any], response: dict[str, Any] | None, last_mood: int) -> Exchange:
-    """If a talk ended on the partner's mood, the source has that mood but no last `response`."""
+    """A model's reply with the simulated person's response, or with `last_mood` if none is kept."""
     from_model = {"reply": reply["content"], "reasoning": reply.get("think") or ""}
     if not response:
         return Exchange(**from_model, mood=last_mood)

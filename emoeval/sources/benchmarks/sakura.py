@@ -14,7 +14,7 @@ from emoeval.sources.source import Contents, Downloads, Source, SourceFile, opaq
 
 MASKED_RUN = "qwen2.5/emotion/mask_p100_emotion_REAS.jsonl"
 
-# Each clip has a "single" and a "multi" hop question. These are our tag and the skill for each.
+# SAKURA asks two questions of a clip, "single" and "multi". Each has our tag and a skill here.
 HOPS = {"single": ("name the feeling", "voice"), "multi": ("reason from it", "social simulation")}
 FLAMINGO, QWEN = "Audio Flamingo 3", "Qwen2.5-Omni"
 RUNS = {
@@ -30,7 +30,7 @@ NO_AUDIO = (
     " In about 147 replies it says that it was given no audio, which may be that source's set-up."
 )
 MASKED = " All the sound was masked; that source does not say with what."
-# CREMA-D's letters for its feelings, and what the first digit of a row's id says was shown.
+# CREMA-D's letters for its feelings, and by a row id's first digit, what its raters were shown.
 FEELINGS = {"A": "anger", "D": "disgust", "F": "fear", "H": "happy", "N": "neutral", "S": "sad"}
 SHOWN: dict[str, tuple[Channel, ...]] = {"1": ("voice",), "2": ("face",), "3": ("face", "voice")}
 

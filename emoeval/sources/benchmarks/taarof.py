@@ -62,6 +62,6 @@ TAAROF = Source(
     ),
     items=450,
     build=_build,
-    # The variants of a scene share the words of what is expected.
+    # The variants of one scene have the same `expected` text.
     cluster_keys=lambda item: [cast(OpenItem, item).expected],
 )

@@ -51,7 +51,7 @@ def _labels(row: dict[str, Any], key: str) -> list[str]:
         for letter in LETTERS
         if isinstance(row[key + letter], str)
     }
-    # "A " may be the article, so a bare letter is a prefix only where "B " is one too.
+    # "A " may be the article, so it is stripped only if the next option starts with "B ".
     mark = "[.: ]" if given["B"].startswith("B ") else "[.:]"
     labels = [re.sub(rf"^{letter}{mark}\s*", "", text) for letter, text in given.items()]
     # Two Chinese options can have one translation, but labels must differ.
