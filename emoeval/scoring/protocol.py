@@ -12,7 +12,7 @@ from emoeval.scoring.score import MISSING, Passes, Score
 # EQ-Bench's rules. Dropping many unreadable replies flatters a run, so it is then not ranked.
 LEAST_READABLE_SHARE = 0.8333
 LEAST_REVISED_SHARE = 0.95  # readable revisions, as a share of the readable first passes
-# Our stricter rule, for an unpublished run where the pack drops unreadable replies by default.
+# Our stricter share, for a run that is not published, on a pack that drops unreadable replies.
 LEAST_READABLE_SHARE_IF_NEW = 0.95
 # Raise this with any change to what the tolerant reader makes of a reply.
 TOLERANT_VERSION = 4
@@ -35,7 +35,7 @@ def pass_rule_for(run: Run, rule: PassRule) -> PassRule:
 
 
 def in_pass(passes: Passes, which: Pass) -> Score:
-    """The score of this pass. If the reply lacks it: the first pass's problem, or unreadable."""
+    """The score of this pass. A missing pass takes the first pass's problem, or is unreadable."""
     if which in passes:
         return passes[which]
     return passes["first"] if passes["first"].problem else _NO_REVISION
@@ -51,7 +51,7 @@ def counted_score(score: Score, protocol: Protocol) -> float | None:
 
 
 def choose_pass(rule: PassRule, totals: Callable[[Pass], tuple[int, Sequence[float]]]) -> Pass:
-    """The pass that counts for a run. `totals` gives how many were readable, and the scores."""
+    """The pass that counts for a run. `totals` gives a pass's readable count and its scores."""
     if rule != "best":
         return rule
     (first_read, first), (revised_read, revised) = totals("first"), totals("revised")

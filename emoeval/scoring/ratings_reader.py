@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from emoeval.records import Answer, Headings, PackHeader, Pass, Reader
-from emoeval.scoring.replies import unread
+from emoeval.scoring.replies import text_outside, unread
 from emoeval.scoring.score import Passes, Score, Span
 
 
@@ -49,7 +49,7 @@ _TOLERANT_RATING = re.compile(
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-# If an item has only one label, "Rating: 7" or "7" will do. So will JSON whose start was lost.
+# If an item has only one label, "Rating: 7" or "7" will do. So will JSON that lacks its start.
 _LONE_RATING = re.compile(
     rf"""
     (?: \b(?:rating|score|answer)["*]*+ [ ]?[:=] | \A (?:[a-z]{{,6}}+ "[ ]?:|:)?+ ) [\s*"]{{,9}}+
@@ -91,7 +91,7 @@ def _value(number: str) -> float:
 def tolerant_ratings(
     reply: str, span: Span, labels: tuple[str, ...], top: float
 ) -> dict[str, FoundRating]:
-    """The last rating given to each label. A rating set out as an answer beats one in passing."""
+    """The last rating given to each label. "Joy: 7" beats a later "joy 3" in a sentence."""
     found: dict[str, FoundRating] = {}
     firmest: dict[str, _Firmness] = {}
     confidences = _CONFIDENCES.search(reply, *span)
@@ -160,12 +160,6 @@ def _checked(
     return Score(parsed=ratings, spans=spans)
 
 
-def _has_no_other_words(reply: str, spans: tuple[Span, ...]) -> bool:
-    """Whether the reply has no word outside these spans."""
-    edges = [0, *(edge for span in spans for edge in span), len(reply)]
-    return not any(_WORD.search(reply, *gap) for gap in zip(edges[::2], edges[1::2], strict=True))
-
-
 def _off_scale(
     pack: PackHeader, reply: str, reader: Reader, found: dict[str, FoundRating], read: Score
 ) -> Score | None:
@@ -177,8 +171,10 @@ def _off_scale(
     ratings, spans = read.parsed or {}, read.spans
     low, high = pack.scale if reader == "tolerant" else (0, _LARGEST_RATING)
     for label, rating in ratings.items():
+        if low <= rating <= high:
+            continue
         may_overshoot = found[label].has_decimals and abs(rating) <= _LARGEST_RATING
-        if not low <= rating <= high and not (may_overshoot and _has_no_other_words(reply, spans)):
+        if not may_overshoot or _WORD.search(text_outside(reply, spans)):
             reason = f"{label} is rated {rating:g}, outside {pack.scale[0]} to {pack.scale[1]}"
             return Score(problem="out_of_range", reason=reason, spans=spans)
     if pack.metric == "eq-bench-v1" and not any(ratings.values()):

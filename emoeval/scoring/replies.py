@@ -1,7 +1,7 @@
 """For every kind of item: separate a reply's reasoning from its answer, or say why it has none."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from emoeval.records import Answer, Reader
 from emoeval.scoring.options.decision import stops_while_thinking
@@ -80,7 +80,7 @@ def text_to_read(answer: Answer, reader: Reader) -> str:
 def answer_text(answer: Answer, reader: Reader, item_text: Callable[[], str]) -> str:
     """As `text_to_read`, but the tolerant reader stops where the model's own turn ends.
 
-    `item_text` is called only for a reply that names a speaker.
+    `item_text` gives the item's text. It is called only if the reply has a label such as "User:".
     """
     text = text_to_read(answer, reader)
     if reader == "strict":
@@ -96,11 +96,14 @@ def answer_text(answer: Answer, reader: Reader, item_text: Callable[[], str]) ->
     return text
 
 
+def text_outside(reply: str, spans: Iterable[Span]) -> str:
+    edges = [0, *(edge for span in spans for edge in span), len(reply)]
+    return "".join(reply[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
 def spoken(reply: str) -> str:
     """The reply without its reasoning."""
-    edges = [0, *(edge for span in reasoning_spans(reply) for edge in span), len(reply)]
-    kept = zip(edges[::2], edges[1::2], strict=True)
-    return "".join(reply[start:end] for start, end in kept).strip()
+    return text_outside(reply, reasoning_spans(reply)).strip()
 
 
 def is_cut(answer: Answer) -> bool:
@@ -110,7 +113,7 @@ def is_cut(answer: Answer) -> bool:
 
 
 def is_cut_short(answer: Answer, text: str) -> bool:
-    """Whether a cap on tokens fell within the `answer_text`, and not after the model's turn."""
+    """Whether a cap on tokens cut `text`, the `answer_text`, rather than something after it."""
     return answer.finish_reason == "length" and len(text) == len(answer.reply or "")
 
 

@@ -9,7 +9,8 @@ from emoeval.records import Pass, PassRule, Verdict
 Problem = Literal[
     "empty", "truncated", "refused", "unreadable", "out_of_range", "failed", "unmarked", "capped"
 ]
-# These are no fault of the model's, so they never count against it.
+# These problems never count against a model. "capped" is a reply that our own token limit cut
+# short, and "unmarked" is an open reply that no judge has marked.
 UNANSWERED: tuple[Problem, ...] = ("failed", "capped")
 MISSING: tuple[Problem, ...] = (*UNANSWERED, "unmarked")
 # Our reader found no answer in these replies, though a person might.
@@ -24,20 +25,21 @@ class Score:
     score: float | None = None
     parsed: Mapping[str, Any] | None = None  # label to rating, or part to option
     problem: Problem | None = None
-    reason: str = ""  # the problem, in the reader's words
+    reason: str = ""  # the problem, explained for the user
     spans: tuple[Span, ...] = ()  # the places in the reply that were read
     verdict: Verdict | None = None  # where a judge marked or read the reply
 
     def summary(self) -> dict[str, Any]:
-        """The score as the JSON of `emoeval score`, and the HTTP endpoint, give it."""
+        """The fields that `emoeval score` and the HTTP endpoint give as JSON."""
         return {key: getattr(self, key) for key in ("parsed", "score", "problem", "reason")}
 
 
-# Always holds "first"; holds "revised" where the reply has a revision.
+# A reply's "first" answer, and its "revised" answer if it gives one. Each is called a pass.
 Passes = dict[Pass, Score]
 
 
 def lone_pass(passes: Passes, rule: PassRule) -> Pass:
-    """The pass for a reply with no run. Picking the better would be peeking, so take the last."""
+    """For a reply outside any run: its readable revision, unless the rule is "first"."""
+    # "best" does not compare the two scores here, since that would use the answer key.
     revised = passes.get("revised")
     return "revised" if rule != "first" and revised and not revised.problem else "first"

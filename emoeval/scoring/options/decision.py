@@ -1,7 +1,7 @@
 """Decide which one option a reply chooses, from the stances of its mentions.
 
-The answer is the last mention with the firmest stance. There is no answer if weak mentions
-disagree, if the reply takes its answer back, or if it was cut off before it had decided.
+A mention names an option, and its stance is how firmly. The last of the firmest is the answer,
+unless weak mentions disagree, the reply takes its answer back, or it was cut off before deciding.
 """
 
 import re
@@ -101,7 +101,6 @@ def stops_while_thinking(reply: str) -> bool:
 
 
 def _answering_mention(text: str, candidates: Sequence[Candidate], is_cut: bool) -> Mention | None:
-    """The mention that is the reply's answer, if there is one."""
     standing = _still_standing(text, candidates)
     if not standing or wording.TAKES_BACK.search(text, candidates[-1].mention.end):
         return None

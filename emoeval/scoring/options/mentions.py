@@ -89,7 +89,7 @@ def _spellings(names: Names) -> tuple[_Index, _Index]:
 def _options_named_at(
     words: Words, start: int, exact: _Index, stemmed: _Index
 ) -> tuple[set[int], int]:
-    """The options whose name starts at this word, and how many words that takes."""
+    """The options whose name starts at this word, and the name's length in words."""
     first = words[start] if start < len(words) else ""
     for spelling, options in exact.get(first, ()):
         if words[start : start + len(spelling)] == spelling:
@@ -130,7 +130,7 @@ def _is_short_for_answer(text: str, start: int) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _identifiers(names: Names) -> set[str]:
+def _letters_in_options(names: Names) -> set[str]:
     """The letters that occur inside the options, such as the B of "Point B is closer"."""
     labels = " ".join(own[0] for own in names if " " in own[0])
     found = {letter.lower() for letter in re.findall(r"\b[A-Z]\b", labels)}
@@ -176,7 +176,7 @@ def single_mentions(text: str, names: Names) -> Iterator[Mention]:
             end = tokens[resume - 1].end()
             # If the option ends in a question mark, that is part of the mention, and not doubt.
             end += text.startswith("?", end) and "?" in unify_markup(names[min(options)][0])
-            may_be_label = letter is not None and word not in _identifiers(names)
+            may_be_label = letter is not None and word not in _letters_in_options(names)
             is_label = may_be_label and _is_label(text, start)
             has_both = letter is not None and length > 1
             is_sentence = length >= _SENTENCE_WORDS or "is" in words[at + 1 : resume]

@@ -141,7 +141,7 @@ def _is_stated(candidate: Candidate, question: str) -> bool:
         # In "the area (A) is 3", the letter is a symbol.
         return bool(wording.LEADS_TO_LABEL.search(before) or wording.ENDS_CLAIM.match(after))
     if mention.unmistakable:
-        # An option that heads its sentence is only being discussed, unless it is found to fit.
+        # An option that opens its sentence is only being discussed, unless the reply says it fits.
         is_subject = wording.STARTS_SENTENCE.match(before) and not candidate.is_label
         if candidate.is_first and not mention.is_letter and wording.SAYS_IS.search(candidate.words):
             return True  # the option is a claim, and the reply opens by making it
@@ -155,7 +155,7 @@ def _is_stated(candidate: Candidate, question: str) -> bool:
     other = wording.SOMEBODY_ELSE.search(before)
     if other and not (other["who"] and other["who"].casefold() in question.casefold()):
         return False
-    # A guess in the middle of a reply is only a step towards its answer.
+    # A hedged guess does not count if the reply goes on after it, unless it opens the reply.
     goes_on = wording.SENTENCE_BREAK.search(after.rstrip(" *.!\n"))
     return candidate.is_first or not (goes_on and candidate.is_hedged)
 

@@ -2,7 +2,7 @@
 
 They cover the languages of the public packs. All of them read text that `unify_markup` has
 normalised, in which each bracket, quotation mark and tag has become `*`. A pattern that ends in
-\\Z is searched in the text before a mention. Most others are matched on the text after it.
+\\Z is searched in the text before the option. Most others are matched on the text after it.
 """
 
 import re
@@ -237,7 +237,7 @@ JUDGES = _pattern(
     rf"|不(?:一定)?是{_HAN}{{,6}}?(?:{_BEST}|{_GOOD})|不太?(?:正确|合适|符合))"
     rf"|(?:{_IS}|seems(?: like)?) *+(?:\w+ly +)?(?:the +|{_HAN}{{,12}}?){_BEST}(?![^.,]*之一)"
 )
-# What shows that such a judgement is of something else: a reason, a new sentence, or the rest.
+# Signs that such a judgement is of something else: "because", a new sentence, or "the others".
 CHANGES_SUBJECT = _pattern(rf"{_BECAUSE}|[.;](?!\*)|{_THE_REST}")
 POINTS_BACK = _pattern(_any("this that it which", "这"))
 # Several options may each be "correct", but only one is "the" answer or the best.
