@@ -1,1 +1,1 @@
-"""The parts that a model can play. `role.py` has the base classes, and the others define roles."""
+"""The roles that a model can play, such as answering or judging. `role.py` has the base classes."""

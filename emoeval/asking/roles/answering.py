@@ -39,9 +39,9 @@ class Answering(LeadRole):
         wanted: Wanted = EVERY_ITEM,
         resume: bool | None = None,
     ) -> None:
-        """By default every model resumes but a function, which may have been edited since."""
+        """`resume` is on by default, except for a Python function, which may have been edited."""
         self._channels_remark = ""
-        # A run that was begun at an endpoint goes on with the channels that it had.
+        # Drop the channels that the model cannot take, unless an endpoint's run is being resumed.
         if settings.local or not stored_run(workspace, pack, settings):
             settings, self._channels_remark = fitted_to_model(pack, settings)
         super().__init__(settings, partner_for(settings))
@@ -70,21 +70,21 @@ class Answering(LeadRole):
                         is_retry = answer is not None
                         waiting.append((is_retry, item, partial(self._answer, run, item, sample)))
             self.header = self.runs[0].header
-            # Retries go last, so that they cannot hold up the rest again. A probe's runs are asked
-            # item by item, so that each clip is decoded once, and a stopped probe has whole pairs.
+            # Retries go last, in case they fail again. Otherwise the order is by item, so a probe
+            # decodes each clip once, and has each item both changed and unchanged if it is stopped.
             places = {item.id: place for place, item in enumerate(self.runs[0].plan.items)}
             waiting.sort(key=lambda each: (each[0], places[each[1].id]))
             self._waiting_items = list({item.id: item for _, item, _ in waiting}.values())
             yield Workload([errand for _, _, errand in waiting], kept)
 
     def _should_ask_again(self, answer: Answer) -> bool:
-        """Whether the request failed, or the reply was cut and now has more room."""
+        """Whether the request failed, or the reply was cut short and may now have more tokens."""
         if answer.error:
             return True
         cap = self.settings.max_tokens
         if answer.cut_at:
             return cap is None or cap > answer.cut_at
-        # A server that is sent no cap may apply a low one of its own.
+        # A server may cut a reply at its own default limit, which a higher `max_tokens` lifts.
         ended_by_server = answer.finish_reason == "length" and not self.settings.in_process
         return ended_by_server and (cap or 0) > (answer.output_tokens or 0)
 
@@ -144,9 +144,9 @@ class Answering(LeadRole):
 
 
 def _refuse_mixture(run: Recording, served_now: str) -> None:
-    """Raise if a resumed run would mix answers of the model that was asked for with another's.
+    """Raise if a resumed run would mix the requested model's answers with another model's.
 
-    A run that is a mixture already, as a router's may be, goes on.
+    A run that already mixes the two, as can happen behind a router, is allowed to go on.
     """
 
     def is_another_model(name: str) -> bool:
@@ -175,7 +175,7 @@ def _afresh_advice(problem: str) -> Advice:
 async def stream_answer(
     request: Request, key: str | None = None, before_send: BeforeSend | None = None
 ) -> AsyncGenerator[Answer]:
-    """One answer as it grows, for a page. The last has either `seconds` or an `error`.
+    """Yield drafts of one answer for a page, and then the answer with `seconds` or an `error`.
 
     `before_send` is called in a worker thread before every HTTP request, retries included, and
     once for a model in this process. An EmoevalError that it raises becomes the answer's error.

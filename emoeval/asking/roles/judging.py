@@ -1,4 +1,4 @@
-"""A model gives verdicts on stored answers: it marks them, or says what unreadable ones chose."""
+"""A model gives verdicts on stored answers: it marks them, or reads unreadable replies."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,6 @@ class Judging(LeadRole):
     def __init__(
         self, folder: Path, pack: Pack, settings: Settings, answers: Sequence[tuple[Run, Answer]]
     ) -> None:
-        """The verdicts on the `answers` are stored in the `folder`."""
         super().__init__(settings)
         self._folder, self.pack, self.answers = folder, pack, answers
         self.header = settings.judge()
@@ -67,7 +66,7 @@ class Judging(LeadRole):
                     retries.append(errand)
                 else:
                     kept.append(verdict)
-            # Retries go last, so that they cannot hold up the rest again.
+            # Retries go last, in case they fail again.
             yield Workload(new + retries, kept)
 
     async def _judge(self, run: Run, answer: Answer) -> Verdict:

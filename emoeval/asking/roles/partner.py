@@ -12,7 +12,7 @@ class Partner(Role):
     def __init__(self, measured: Settings) -> None:
         """`measured` are the settings of the model that is measured, which name its partner."""
         super().__init__(measured.for_partner)
-        # The user's key is for one endpoint. If the measured model has none, it is the partner's.
+        # The partner gets the user's key if both share an endpoint, or only the partner has one.
         self._shares_key = measured.in_process or measured.partner_url == measured.base_url
 
     def connect(self, access: Access) -> None:

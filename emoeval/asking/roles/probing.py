@@ -1,4 +1,4 @@
-"""A model answers some items as they are, and under each change. Each change makes its own run."""
+"""A probe asks items as they are, and then changed, as by muffling. Each change has its own run."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""A role is a model in one part, such as answering items, marking answers or playing a partner.
+"""A role is a model with a duty, such as answering items, marking answers or playing a partner.
 
 Every role asks its model through the one loop over turns, `Role.take_turns`.
 """
@@ -38,7 +38,7 @@ class Role:
     model: Model  # set by `connect`
 
     def __init__(self, settings: Settings, partner: "Role | None" = None) -> None:
-        """`partner` plays the other person, if the items are talks."""
+        """`partner` plays the other person, if the items are conversations ("talks")."""
         self.settings, self.partner = settings, partner
 
     def connect(self, access: Access) -> None:
@@ -66,7 +66,7 @@ class Role:
 
         After each reply, the request's item decides what is said to the model next, if anything.
         """
-        turns: list[Answer] = []  # the model's and the partner's
+        turns: list[Answer] = []  # every reply so far, from the model and from its partner
 
         async def ask_partner(prompt: str) -> Answer:
             assert self.partner

@@ -26,7 +26,7 @@ from emoeval.scoring.score import Score
 from emoeval.store.codebook import comparable_name
 from emoeval.store.workspace import Workspace
 
-PROPOSAL = "(types)"  # the item and the digest of the stored reply that proposes types
+PROPOSAL = "(types)"  # in place of an item's id, marks the stored reply that proposes types
 BEHAVIOUR = "behaviour"  # among a tagger's settings: the one behaviour that it looked for
 ERRORS_TO_PROPOSE_FROM, MOST_TYPES, LONGEST_NAME = 30, 6, 60
 LONGEST_TEXT_TO_PROPOSE_FROM = 1500  # in characters, so that all the errors fit one request
@@ -57,8 +57,7 @@ class ModelTag(NamedTuple):
 def _turn_texts(answer: Answer) -> list[str]:
     """What the respondent wrote in each turn.
 
-    This is more than a judge's `Item.texts_to_mark`: a tagger also gets every turn of a talk, and
-    the thinking behind a single open reply. Stored verdicts cite these texts' sentences by number.
+    Stored verdicts cite these texts' sentences by number, so the texts must never change.
     """
     if answer.talk:
         return [exchange.reply for exchange in answer.talk]
@@ -181,7 +180,7 @@ class Tagging(Judging):
         return super().verdict(run, answer, reply).model_copy(update={"types": self.types})
 
     def read(self, verdict: Verdict) -> Score:
-        """A verdict counts if it can be read, and was asked with today's types."""
+        """A verdict counts if it can be read, and was asked with the types now in use."""
         if verdict.types == self.types and _decisions(verdict) is not None:
             return Score(100)
         return Score(problem="unmarked")
@@ -232,14 +231,14 @@ class Tagging(Judging):
 
     def _what_was_asked(self, run: Run, answer: Answer, longest: int | None = None) -> str:
         """The item's prompt, without any words that were withheld from the respondent."""
-        # A run that names no channels is taken to have had all that its change leaves.
+        # If no channels are recorded, assume that the respondent got all but those withheld.
         channels = answer.channels or run.channels or change_named(run.change).keeps
         item = as_given(self.pack.by_id[answer.item], channels, run.change)
         asked = item.ask(self.pack, PromptSettings(order=answer.order))
         return f"The respondent was asked: {quoted(_without_middle(asked, longest or len(asked)))}"
 
     def _facts(self, run: Run, answer: Answer) -> Iterator[str]:
-        """What else the tagger is told: the change, the channels, the answer and the reference."""
+        """Lines on how the item was altered and given, the parsed answer and the reference."""
         item = self.pack.by_id[answer.item]
         if run.change:
             yield f"How it was asked: {change_named(run.change).condition.lower()}."
