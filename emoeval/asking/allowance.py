@@ -69,7 +69,7 @@ class Budget:
             database.execute("REPLACE INTO spent VALUES (?, ?)", [today, spent + 1])
 
     def forfeit_past_hours(self) -> None:
-        """After a restart has wiped the count, guess it: at noon, half is taken to be spent."""
+        """If a restart wiped today's count, guess it: by noon, half the budget counts as spent."""
         now = _now()
         passed = (now - datetime.combine(now.date(), time(), UTC)) / timedelta(days=1)
         row = [now.date().isoformat(), math.floor(passed * self.requests)]
@@ -98,7 +98,7 @@ def check_visitors_limits(asked: Sequence[Settings], upload: Path | None) -> Non
         )
     if upload and media_kind(upload) != "image":
         with opened(upload) as clip:
-            # A browser's recording does not state its length.
+            # A browser's recording does not state its length, so the packets' times are read.
             packets = clip.container.demux()
             if any(each.pts and each.pts * each.time_base > LONGEST_CLIP for each in packets):
                 raise EmoevalError(f"A clip may be {LONGEST_CLIP} seconds long here. Trim it.")
@@ -108,8 +108,7 @@ def _names_in(variable: str) -> list[str]:
     return os.environ.get(variable, "").replace(",", " ").split()
 
 
-def _endpoint(name: str) -> Preset:
-    """The endpoint for a provider's name or for a URL."""
+def _endpoint_named(name: str) -> Preset:
     if name in PRESETS:
         return PRESETS[name]
     if "://" not in name:
@@ -135,7 +134,7 @@ class Allowance:
         self.key = key  # the owner's key; None means the key in the service's usual variable
         self.lent = tuple(model.removeprefix(LOCAL) for model in lent)
         self.endpoints = {
-            name: _endpoint(name)._replace(suggested=self.lent if name == allowed[0] else ())
+            name: _endpoint_named(name)._replace(suggested=self.lent if name == allowed[0] else ())
             for name in allowed
         }
 

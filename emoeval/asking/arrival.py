@@ -22,9 +22,9 @@ _REPLY_TOKENS = 16
 _PLAIN_PICTURE = (512, 512)
 _COLOURS = ("green", "blue")
 _WHICH_COLOUR = "What colour is the picture? Answer in one word."
-# The fewest tokens that any known server counts: for a picture, or one for each patch of a small
-# picture, and for a second of sound.
-_PICTURE_TOKENS, _PATCH_PIXELS, _TOKENS_A_SECOND = 56, 32 * 32, 5
+# The fewest tokens that any known server counts for a picture, and for a second of sound.
+_PICTURE_TOKENS, _TOKENS_A_SECOND = 56, 5
+_PATCH_PIXELS = 32 * 32  # a small picture may cost less: one token for each patch of this size
 _LETTERS_A_TOKEN = 6  # a high guess, so that the tokens of a text are never overestimated
 
 
@@ -37,7 +37,7 @@ async def unchecked_channels(
 ) -> set[Channel]:
     """The wanted channels whose arrival cannot be known. Raises if a channel is lost."""
     untried, arrived = set(wanted), set[Channel]()
-    # A reasoning model may refuse a low cap, so the second round is asked as the run is.
+    # Round one caps replies at a few tokens. A reasoning model may refuse, so round two does not.
     for is_short, request in product((True, False), requests):
         if untried.intersection(request.channels):
             try:
@@ -163,7 +163,6 @@ def arrival_warning(request: Request, input_tokens: int | None) -> str:
 
 
 def _least_tokens(frame: bytes) -> int:
-    """The fewest tokens that any known server counts for a picture of this size."""
     from PIL import Image
 
     width, height = Image.open(BytesIO(frame)).size
@@ -173,10 +172,10 @@ def _least_tokens(frame: bytes) -> int:
 async def with_arrival_settled(
     model: Model, request: Request, answer: Answer, unchecked: Set[Channel]
 ) -> Answer:
-    """The answer to store: it lists its `unchecked` channels, or fails if its media was dropped.
+    """The answer to store: a failure if its media was dropped, else marked with `unchecked`.
 
-    A router may pass the check with one provider, and then turn to another that drops media. So an
-    answer that has an `arrival_warning` is tested, by counting the tokens of its text alone.
+    `unchecked` comes from `unchecked_channels`. A router may later turn to a provider that drops
+    media, so an answer with an `arrival_warning` is tested by counting the tokens of its text.
     """
     media = set(answer.channels) - {"words"}
     if answer.warning and media - unchecked:
@@ -212,5 +211,5 @@ async def _input_tokens(model: Model, request: Request) -> int:
     if answer.input_tokens:
         return answer.input_tokens
     if answer.finish_reason == "content_filter":
-        raise Failed("The provider withheld its reply.")  # another item may be counted
+        raise Failed("The provider withheld its reply.")  # so that another item is tried
     raise _Uncounted

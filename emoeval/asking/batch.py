@@ -31,7 +31,7 @@ def write_batch(
 ) -> tuple[int, list[str]]:
     """Write a run's requests to `path`. Returns their number, and remarks for the user.
 
-    With `changes`, the file holds a probe. An empty list means every change that applies.
+    With `changes`, such as "muffled", the altered items are written too. [] means all that apply.
     """
     settings, channels_remark = settings.fitted(channels_of(pack.items))
     if settings.in_process:
@@ -57,7 +57,7 @@ def write_batch(
 
 
 def _is_sent_a_temperature(settings: Settings) -> bool:
-    """A reasoning model may refuse any request with a temperature, and a batch cannot retry."""
+    """False if a reasoning model might refuse the temperature, since a batch cannot retry."""
     if settings.reasoning_effort == "none":
         return True
     if settings.service.fixed_temperature:

@@ -42,6 +42,6 @@ def channels_held(item: Item, clip: Path | None, wanted: Sequence[Channel]) -> t
 def missing_channels(
     whose: str, missing: Sequence[Channel], offered: Sequence[Channel]
 ) -> EmoevalError:
-    """The error for channels that were asked for in vain. `whose` names a pack or an item."""
+    """The error for wanted channels that a pack or an item, named by `whose`, does not have."""
     only = f", only {' and '.join(offered)}" if offered else ""
     return EmoevalError(f"{whose} has no {' or '.join(missing)} to give{only}.")

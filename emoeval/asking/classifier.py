@@ -36,7 +36,7 @@ class Classes(NamedTuple):
             raise EmoevalError(f"{self.name} is a classifier, so it needs one list of options.")
 
     def remark(self, items: Sequence[Item]) -> str:
-        """Say which labels match no option, and which options no label. Raises if none match."""
+        """Name the labels and the options that are left unmatched. Raises if no label matches."""
         self.check_fits(items[0])
         option_lists = {options for item in items for options in item.options.values()}
         matches = {

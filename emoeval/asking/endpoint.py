@@ -176,7 +176,7 @@ class Endpoint(Model):
                 return response, sent if refused - _STREAMED.keys() else {}
 
     async def _post(self, body: dict[str, Any]) -> Any:
-        # The client's own `create` is slower: it validates every request and every reply.
+        # `post` is quicker than the client's `create`, which validates every request and reply.
         path = "/chat/completions"
         if not body.get("stream"):
             return await self._client.post(path, body=body, cast_to=str)
@@ -247,7 +247,7 @@ class Endpoint(Model):
         return message[:_LONGEST_ERROR].encode(errors="replace").decode()
 
     def _fault(self, error: Exception, request: Request | None) -> EmoevalError:
-        """Our error for any error of the client's. Its text may still hold a key."""
+        """Convert the HTTP client's error to ours. The new message may still hold a key."""
         if isinstance(error, EmoevalError):
             return error
         if isinstance(error, openai.APIStatusError):

@@ -165,7 +165,7 @@ def _refused_channels(
     sent = [channel for channel in channels if channel in _MEDIA_WORDS]
     if not _NOT_TAKEN.search(message):
         return []
-    # "Expected text or image_url" lists the parts that the server accepts.
+    # "Expected text or image_url" names what is accepted, so a video or a sound was refused.
     if _LISTS_ACCEPTED_PARTS.search(message):
         return ["face"] if whole_video else [channel for channel in sent if channel == "voice"]
     named = [channel for channel in sent if re.search(_MEDIA_WORDS[channel], message, re.I)]

@@ -98,7 +98,7 @@ def as_reply(item: Item, returned: Any) -> tuple[str, dict[str, float]]:
         if not numbers or not all(map(math.isfinite, numbers.values())):
             raise ValueError(f"{numbers} lacks a number")
         reply, probabilities = item.reply_from_numbers(numbers)
-        if scores and not reply:  # a pipeline leaves out only its least likely classes
+        if scores and not reply:  # a pipeline omits only unlikely classes, so its best one wins
             reply = max(probabilities, key=probabilities.__getitem__)
         return reply, probabilities
     if isinstance(returned, list | tuple | set) and all(isinstance(x, str) for x in returned):

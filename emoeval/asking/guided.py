@@ -25,7 +25,7 @@ def choose_lines(
     reply: Tokens = ()
     for wordings in valid_lines:
         lines = list(wordings)
-        # For each valid line, the tokens of the reply once that line is added in any spelling.
+        # For each valid line, the tokens of the reply so far plus each spelling of that line.
         spellings = {
             line: {reply + encode(form) for way in (line, *ways) for form in _forms(way, not reply)}
             for line, ways in wordings.items()

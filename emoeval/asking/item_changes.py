@@ -22,7 +22,7 @@ _SPEAKER_TAGS = ("actor", "speaker", "character")
 class ItemChange(NamedTuple):
     title: str
     condition: str  # begins a sentence, as in "With the sound muffled, its score falls"
-    fits: Callable[[Pack, Item], bool] = lambda pack, item: True  # whether it can be made at all
+    fits: Callable[[Pack, Item], bool] = lambda pack, item: True  # whether the item allows it
     needs: Channel | None = None  # the change means nothing to a model without this channel
     keeps: tuple[Channel, ...] = CHANNELS  # the channels that the model is still given
     reword: Callable[[Item], Item] = lambda item: item
@@ -43,7 +43,7 @@ class ItemChange(NamedTuple):
             return False
         if self.withholds and self.kept_of(given) == given:
             return False
-        # Open replies and talks have no parsed answer that a change could be seen to move.
+        # Open replies and talks have no parsed answer to compare, so no change applies to them.
         return pack.kind.reads_replies and self.fits(pack, item)
 
 
@@ -56,7 +56,7 @@ def _has_context(pack: Pack, item: Item) -> bool:
 
 
 def _last_line(item: Item) -> Item:
-    # The publisher's prompt may quote the context.
+    # The publisher's prompt is dropped too, because it may quote the earlier lines.
     return item.model_copy(update={"text": "", "turns": item.turns[-1:], "prompt": ""})
 
 
@@ -65,7 +65,7 @@ def _is_more_than_a_question(pack: Pack, item: Item) -> bool:
 
 
 def _has_options_to_move(pack: Pack, item: Item) -> bool:
-    """A publisher's prompt has its own order, so a new order would change the wording too."""
+    """An item with its publisher's prompt is left out: shuffling would reword that prompt too."""
     return bool(item.options) and not item.prompt
 
 
@@ -94,7 +94,7 @@ CHANGES = {
         "Question only", "With only the question", _is_more_than_a_question, keeps=()
     ),
     SHUFFLED: ItemChange("Shuffled", "With the options in another order", _has_options_to_move),
-    # Only in a published run, whose source does not say what covered the sound.
+    # emoeval never makes this change. It only describes runs that a benchmark has published.
     "masked": ItemChange("Sound masked", "With the sound masked", lambda pack, item: False),
 }
 
@@ -122,7 +122,7 @@ def given_clip(
 ) -> GivenClip | None:
     """The item's clip under a change, or None if a model then gets no clip.
 
-    `channels` are the model's, if it does not take them all. `pack` and `media` must be whole.
+    Empty `channels` mean all. `pack` and `media` must be unfiltered: a dub uses another item.
     """
     item_change = change_named(change)
     if not item.media:
@@ -143,7 +143,7 @@ def given_clip(
 
 def other_voices(pack: Pack) -> dict[str, Item]:
     """For each video, by its item's id, the item whose sound replaces the video's own."""
-    # Cached on the pack. A copy of the pack inherits the cache but may have other items.
+    # The result is cached on the pack with its items, since a filtered copy inherits the cache.
     items, voices = vars(pack).get("_other_voices", (None, {}))
     if items is not pack.items:
         voices = _draw_other_voices(pack)

@@ -1,4 +1,4 @@
-"""A job is work for a model. Its role says what is asked and where the replies go.
+"""A job is work for a model. Its role, such as marking, says what to ask and where replies go.
 
 The job itself is the same for every role: it sends several requests at a time, reports progress,
 and stops when it is cancelled. Each reply is stored as it arrives, so the same job again resumes.
@@ -25,7 +25,7 @@ from emoeval.scoring.score import Passes
 
 REPORT_SECONDS = 0.25
 CANCEL_SECONDS = 30  # how long a job that is stopping waits for the replies on their way
-# An endpoint is taken to be down after this many failures in a row, beyond the requests in flight.
+# A job stops after this many failures in a row, plus one for each request that may be in flight.
 MOST_FAILURES = 10
 
 Reporter = Callable[[Progress], object]
@@ -74,7 +74,7 @@ class Job:
     async def _ask_all(self, waiting: deque[Errand], tally: "Tally") -> None:
         most_failures = MOST_FAILURES + self._workers
         if self._access.function and not self.role.partner:
-            # A function that fails costs nothing, and may well manage the next item.
+            # A Python function's failures cost nothing, so they never stop the job.
             most_failures = len(waiting)
 
         async def work() -> None:
@@ -189,7 +189,7 @@ class Tally:
             yield f"{header.asked_as} was asked for, but the endpoint answered as {served}."
 
     def _scores_in(self, which: Pass) -> tuple[int, list[float]]:
-        """In the first or the revised pass: the number of readable replies, and item means."""
+        """The number of replies whose first or revised pass is readable, and each item's mean."""
         by_item, readable = defaultdict(list), 0
         for item, passes in self._scored:
             found = in_pass(passes, which)

@@ -88,7 +88,7 @@ def withheld_headers(url: str, given: str | None) -> list[str]:
 
 
 def secrets(url: str, key: str) -> list[str]:
-    """Each form in which a server might echo a credential, the longest first."""
+    """Each form in which a server might echo the key or the URL's login, the longest first."""
     parts = urlsplit(url)
     login = [unquote(part or "") for part in (parts.username, parts.password)]
     basic = b64encode(":".join(login).encode()).decode() if any(login) else ""
@@ -98,7 +98,7 @@ def secrets(url: str, key: str) -> list[str]:
 
 
 def scrub(text: str, hidden: list[str], shortest: int) -> str:
-    """The text without its secrets. Short ones stay, since hiding "x" would garble the text."""
+    """Hide each secret of at least `shortest` characters. Hiding "x" would garble the text."""
     for secret in hidden:
         if len(secret) >= shortest:
             text = text.replace(secret, "[hidden]")

@@ -84,7 +84,7 @@ def loading(name: str) -> Iterator[None]:
 
 @lru_cache(maxsize=None if is_zero_gpu() else 2)  # on ZeroGPU, lent models must stay loaded
 def _load(name: str) -> Weights:
-    # Left unset, transformers would ask at the terminal whether to run a repository's code.
+    # Without this option, transformers asks at the terminal whether to run a repository's code.
     safely: dict[str, Any] = {"trust_remote_code": False}
     config = transformers.AutoConfig.from_pretrained(name, **safely)
     processor = None
@@ -92,15 +92,14 @@ def _load(name: str) -> Weights:
     if type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
         loader = transformers.AutoModelForImageTextToText
         if config.model_type == "smolvlm":
-            # SmolVLM's processor needs torchvision. That of Idefics3 writes the same prompt.
-            # Tiling would enlarge each frame into seventeen.
+            # SmolVLM's processor needs torchvision, so use Idefics3's, which has the same prompt.
             processor = transformers.Idefics3Processor.from_pretrained(name, **safely)
-            processor.image_processor.do_image_splitting = False
+            processor.image_processor.do_image_splitting = False  # or a frame becomes 17 tiles
         else:
             processor = transformers.AutoProcessor.from_pretrained(name, **safely)
     elif config.is_encoder_decoder:
         loader = transformers.AutoModelForSeq2SeqLM
-    # ZeroGPU has no GPU at launch, and moves the weights when it lends one.
+    # ZeroGPU shows no GPU at launch, but takes "cuda" and moves the weights when a GPU is lent.
     device = (
         "cuda" if is_zero_gpu() else torch.accelerator.current_accelerator(check_available=True)
     )
@@ -168,7 +167,7 @@ class LocalModel(Model):
         return request.answer(
             reply,
             finish_reason=finish_reason,
-            # A reply may also end because the model's own context is full.
+            # A reply that ended because the model's context was full was not cut by the cap.
             cut_at=cap if finish_reason == "length" and length == cap else None,
             seconds=round(perf_counter() - started, 3),
             input_tokens=input_tokens,
@@ -247,8 +246,8 @@ class ReplyLikelihood:
             logits = model(encoder_outputs=self._prompt, decoder_input_ids=row).logits[0]
         else:
             row = torch.tensor([tokens], device=model.device)
-            # The model adds to the cache that it is given.
+            # The prompt's cache is copied, because the model adds to the cache that it is given.
             logits = model(input_ids=row, cache=deepcopy(self._prompt)).logits[0]
-        # The last row of scores follows all the tokens, the row before it all but one, and so on.
+        # Each row predicts the token after a prefix. The last row's prefix is all of `tokens`.
         for back, scores in enumerate(logits.float().log_softmax(-1).flip(0)):
             self._next.setdefault(tokens[: len(tokens) - back], scores)

@@ -39,7 +39,7 @@ def can_be_marked(pack: Pack, item: Item, answer: Answer) -> bool:
 def markable(pack: Pack, runs: Iterable[Run]) -> Iterator[tuple[Run, Answer]]:
     """The answers to mark, item by item, so that the first N cover the same items in each run.
 
-    Reading a long reply is slow, so each is read only when its turn comes.
+    This is a generator because checking a long reply is slow, and callers may need only a few.
     """
     places = {item_id: place for place, item_id in enumerate(pack.by_id)}
     answers = [(run, answer) for run in runs for answer in run.answers]
@@ -57,7 +57,7 @@ def verdict_on(pack: Pack, judge: Judge, run_id: str, answer: Answer) -> Verdict
 
 
 def read_verdict(rubric: Rubric, verdict: Verdict) -> Score:
-    """The marks, and their mean from 0 to 100. A judge's fault is never held against the reply."""
+    """The marks, and their mean from 0 to 100. A faulty verdict gives no score, and never a 0."""
 
     def missing(reason: str) -> Score:
         return Score(problem="unmarked", reason=reason, verdict=verdict)

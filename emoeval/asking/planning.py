@@ -1,4 +1,4 @@
-"""Which items a run or a probe will ask. A plan that cannot work raises before anything is sent."""
+"""Which items a run will ask. A plan that cannot work raises before anything is sent."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -47,7 +47,7 @@ def run_plan(pack: Pack, media: PackMedia, settings: Settings, wanted: Wanted) -
 def changed_plans(
     pack: Pack, media: PackMedia, unchanged: RunPlan, changes: Sequence[str]
 ) -> list[RunPlan]:
-    """A probe's plan for each of the `changes`, or if none is named, for each that applies."""
+    """A plan for asking the same items under each change, such as "muffled". Empty means all."""
     same_items = Wanted(among={item.id for item in unchanged.items})
     plans = []
     for name in _changes_to_make(pack, unchanged, changes):

@@ -13,7 +13,7 @@ class Wording(NamedTuple):
 
     activity: str  # "marking", as in "gpt-5 marking starter-replies"
     done: str  # "marked", as in "5 of 6 marked"
-    unreadable: str = ""  # as in "1 unreadable"; empty if an unreadable reply counts as done
+    unreadable: str = ""  # as in "1 unreadable"; empty if unreadable replies count as `usable`
     score: str = ""  # what the score is called; empty if the role has no score to show
 
 
@@ -44,7 +44,7 @@ class Progress:
 
     @property
     def usable(self) -> int:
-        """The replies that need not be asked for again: all answers, but only readable verdicts."""
+        """The replies that are done. For a judge or a tagger, only the readable replies count."""
         return self.done - self.unreadable if self.wording.unreadable else self.done
 
     @property

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from PIL.Image import Image
 
-# Copying or pickling reads these. The use of a copy cannot be seen, so it counts as every channel.
+# Copying or pickling reads these. A copy cannot be watched, so copying uses every channel.
 _COPYING = ("__dict__", "__reduce_ex__")
 # The channels that a function has used once it reads an attribute of its question.
 _CHANNELS_IN = {
@@ -45,10 +45,10 @@ class Question:
     _clip: GivenClip | None = field(default=None, repr=False, compare=False)
     _used: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
-    if not TYPE_CHECKING:  # a type checker would take any attribute to exist
+    if not TYPE_CHECKING:  # or a type checker would accept any misspelt attribute
 
         def __getattribute__(self, name: str) -> Any:
-            # While a copy is being made, it has no attributes yet.
+            # `get` is used because a half-made copy has no attributes yet.
             own = object.__getattribute__(self, "__dict__")
             own.get("_used", set()).update(_CHANNELS_IN.get(name, ()))
             # Writing an altered clip is slow, so it waits until the function wants the file.

@@ -59,12 +59,12 @@ class Recording:
                 if path.exists():
                     self._update_header(path)
                 for changed_run, stamp in outdated.items():
-                    # A new stamp means that this very job has recorded the changed run afresh.
+                    # A file that has been written since holds this job's answers, and stays.
                     if was_answered and file_stamp(changed_run) == stamp:
                         remove(self._workspace, self._pack.name, changed_run.stem)
 
     def store(self, answer: Answer) -> None:
-        """A stored run is replaced only at the first good answer, so failures lose nothing."""
+        """Append the answer. A run that is being replaced is trashed only at the first success."""
         self._unwritten.append(answer)
         if not self._appender:
             if answer.error:
@@ -75,7 +75,7 @@ class Recording:
         self._unwritten.clear()
 
     def starts_afresh(self) -> bool:
-        """Whether the run is asked anew. A function with no stored run may have been edited."""
+        """Whether nothing is resumed. A Python function resumes only if its run is still stored."""
         if not self._resume:
             return True
         is_function = self.settings.is_function
@@ -91,7 +91,7 @@ class Recording:
     def _take_over(self, stored: Run) -> None:
         """Use the stored run's id, and give it the user's name for the run if it has none yet."""
         settings = dict(self.header.settings)
-        if "max_tokens" in stored.settings:  # the cap is in the id's hash: see `stored_run`
+        if "max_tokens" in stored.settings:  # version 0.2.0 hashed this into the run's id
             settings["max_tokens"] = stored.settings["max_tokens"]
         self.header = self.header.model_copy(update={"id": stored.id, "settings": settings})
         if self.settings.run_name and stored.model != self.header.model:
@@ -101,7 +101,7 @@ class Recording:
                     "to it, or rename it first."
                 )
             rename_run(self._workspace, self._pack.name, stored.id, self.header.model)
-        # A model in a folder may have been saved again since its stored run.
+        # If a model's folder has had new weights saved in it, its stored answers are out of date.
         has_other_weights = stored.settings.get(WEIGHTS) not in (None, settings.get(WEIGHTS))
         self.replaces_stored_run = has_other_weights or not self._resume
 
@@ -129,9 +129,9 @@ class Recording:
         ]
 
     def _outdated_changed_runs(self) -> dict[Path, Hashable]:
-        """The files, with their stamps, of an earlier probe of a function that is asked afresh.
+        """When a Python function is asked afresh: the files of its older runs on altered items.
 
-        The function may have been edited, so its new answers must not be compared with them.
+        They may predate an edit to the function. Each has a stamp that shows any later write.
         """
         workspace, pack, settings = self._workspace, self._pack, self.settings
         if settings.change or not settings.is_function or not self.starts_afresh():
@@ -151,11 +151,11 @@ class Recording:
             answers = [each for each in read_run(path, pack)[0].answers if not each.error]
             if not answers:
                 return
-            # A function's channels are those that it read, unless words are all that the pack has.
+            # On a pack with media, a function's run lists only the channels that the function read.
             if channels_of(pack.items) != ("words",):
                 channels = in_usual_order({each for answer in answers for each in answer.channels})
         elif old.settings.get("max_tokens", 0) == settings.max_tokens and old.change == run.change:
-            return  # version 0.2.0 named the cap in the label, and that label is still true
+            return  # a label from version 0.2.0 names its cap on tokens, which is unchanged
         update = {"channels": channels, "variant": settings.variant(pack, channels)}
         new = old.model_copy(update=update | {"change": run.change})
         if WEIGHTS in run.settings and WEIGHTS not in old.settings:

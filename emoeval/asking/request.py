@@ -51,7 +51,7 @@ class Request:
     valid_lines: ValidLines = field(default_factory=list)  # what a guided reply chooses among
     earlier: tuple[str, ...] = ()  # the model's replies in earlier turns
     follow_ups: tuple[str, ...] = ()  # what was said to the model after each earlier reply
-    # The item and its clip, without the withheld channels. A judge's or a partner's has neither.
+    # The item and its clip, without withheld channels. None in a request to a judge or a partner.
     given_item: Item | None = field(default=None, repr=False)
     clip: GivenClip | None = field(default=None, repr=False)
 
@@ -151,9 +151,9 @@ def prompt_for(pack: Pack, item: Item, media_file: Path | None, settings: Settin
 def _text_request(
     pack: Pack, item: Item, media_file: Path | None, settings: Settings, sample: int
 ) -> Request:
-    """The request without its pictures and its sound."""
     channels = _channels_to_give(pack, item, media_file, settings)
-    asking, given = _asking(item, settings, sample), as_given(item, channels, settings.change)
+    asking = _prompt_settings(item, settings, sample)
+    given = as_given(item, channels, settings.change)
     attached = ""
     if media_file and (media_channels := [each for each in channels if each != "words"]):
         is_whole = _goes_whole(media_file, channels, settings)
@@ -190,7 +190,7 @@ def _goes_whole(clip: Path, channels: Sequence[Channel], settings: Settings) -> 
 
 def our_template(pack: Pack, item: Item, settings: Settings) -> str:
     """Our prompt with its placeholders, for the user to edit."""
-    template = item.template(pack, _asking(item, settings, 0))
+    template = item.template(pack, _prompt_settings(item, settings, 0))
     return "{attached}\n\n" + template if item.media else template
 
 
@@ -218,16 +218,15 @@ def _naming_the_item(pack: Pack, item: Item) -> Iterator[None]:
 
 
 def as_given(item: Item, channels: Sequence[Channel], change: str) -> Item:
-    """The item as the model may see it: changed, and without its words if those are withheld."""
+    """The item after a probe's `change`, and without its words if `channels` lacks "words"."""
     item = change_named(change).reword(item)
     if "words" in channels or not (item.text or item.turns):
         return item
-    # The publisher's prompt may quote the words.
+    # The publisher's prompt is dropped too, because it may quote the words.
     return item.model_copy(update={"text": "", "turns": (), "prompt": ""})
 
 
-def _asking(item: Item, settings: Settings, sample: int) -> PromptSettings:
-    """How the prompt is worded: with a revision, with reasoning, and in which order of options."""
+def _prompt_settings(item: Item, settings: Settings, sample: int) -> PromptSettings:
     order: Order = ()
     if settings.shuffle:
         # Seeded, so that every model and every resumed run sees the same orders.

@@ -1,6 +1,6 @@
 """Whether the name under which an endpoint answered is the model that was asked for.
 
-For `llama-3-8b`, the served name `Meta-Llama-3-8B-Q4_K_M.gguf` is, and `tiny-1b` is not.
+If `llama-3-8b` was asked for, `Meta-Llama-3-8B-Q4_K_M.gguf` matches, and `tiny-1b` does not.
 """
 
 import re
@@ -33,7 +33,7 @@ _PROVIDERS = {
     *("openai", "google", "microsoft", "nvidia", "cohere", "mistral", "mistralai", "qwen"),
     *("deepseek", "ai", "open"),
 }
-# A served name may add a snapshot, a size or a tuning, but must keep any that was asked for.
+# A served name may add a date, a size such as 8b, or "instruct", but may not lose what was asked.
 _SNAPSHOT = re.compile(r"(?<!\d)(?:20\d\d-?)?([01]\d)-?([0-3]\d)(?!\d)")
 _SIZE = re.compile(r"(?<![a-z\d])\d+(?:\.\d+)?b(?![a-z\d])")
 _TUNED = re.compile(r"(?<![a-z])(?:instruct|chat|it)(?![a-z])")
@@ -93,7 +93,7 @@ def served_name(name: str) -> str:
 
 
 def as_served(header: _Header, served: Iterable[str]) -> _Header:
-    """The header, renamed for the models that really answered if any is not the one asked for."""
+    """The header of a run or a judge, relabelled if a model not asked for gave some answers."""
     # One served name for each model, by the words of the name. The model asked for has the key ().
     models: dict[tuple[str, ...], str] = {}
     for name in filter(None, map(served_name, served)):
@@ -102,7 +102,7 @@ def as_served(header: _Header, served: Iterable[str]) -> _Header:
     if not any(models):
         return header
     update: dict[str, object] = {"served": tuple(sorted(models.values()))}
-    # A name that the user gave, by renaming or importing, stays beside the served one.
+    # The served name replaces the model's name, unless the user chose that name or imported it.
     if header.origin == "recorded" and RENAMED_FROM not in header.settings:
         update |= {"model": listed(sorted(models.values())), "asked_for": header.model}
     return header.model_copy(update=update)  # type: ignore[return-value]

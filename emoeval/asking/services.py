@@ -85,10 +85,10 @@ class Service(NamedTuple):
 
     names: str  # a pattern for the start of a model's name
     channels: tuple[Channel, ...] = get_args(Channel)
-    preset: str = ""  # where it is asked if no base URL is given
+    preset: str = ""  # the key in `PRESETS` of the provider to ask if no base URL is given
     only_streams: bool = False
     one_attachment: bool = False  # takes one file a request, so a video goes whole with its sound
-    data_prefix: str = ""  # what it wants before the base64 of a sound or a video
+    data_prefix: str = ""  # the text that must precede the base64 of a sound or a video
     fixed_temperature: bool = False  # it refuses a temperature while it reasons
     needs: Channel | None = None  # it refuses a request without this channel
 
@@ -110,7 +110,7 @@ SERVICES = {
     ),
     "Claude": Service("(?:anthropic[/.])?claude-", ("face", "words"), "anthropic"),
     "Gemini": Service("gemini-", preset="gemini"),
-    # Only DashScope's own spelling matches. Qwen/Qwen3-Omni and qwen2.5-omni:7b are other servers'.
+    # Only DashScope's spelling matches, not another server's Qwen/Qwen3-Omni or qwen2.5-omni:7b.
     "Qwen-Omni on DashScope": Service(
         r"(?-i:qwen[\d.]*-omni(?:-[a-z\d]+)*$)",
         preset="dashscope",

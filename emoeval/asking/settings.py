@@ -51,7 +51,7 @@ class Settings(ItemOptions):
     model: Name
     temperature: float = Field(0.0, ge=0, le=2)
     run_name: str = Field("", max_length=LONGEST_NAME)
-    change: str = ""  # what is done to each item, in a probe
+    change: str = ""  # how a probe alters each item, such as "muffled"; empty in an ordinary run
 
     @classmethod
     def of(cls, model: str, **options: Any) -> Self:
@@ -78,7 +78,7 @@ class Settings(ItemOptions):
         return cls.of(model, **given)
 
     def under(self, change: str) -> Self:
-        """The same settings, for items to which this change is made."""
+        """The same settings, for items that are altered by this change, such as "muffled"."""
         change_named(change)  # raises for an unknown name
         return self.model_copy(update={"change": change})
 
@@ -108,7 +108,7 @@ class Settings(ItemOptions):
     @property
     def _defaults(self) -> dict[str, float | None]:
         return {
-            # The same prompt at temperature 0 would give the same reply each time.
+            # Several samples of one prompt need a temperature, or their replies would be the same.
             "temperature": 1.0 if self.samples > 1 and not self.shuffle else 0.0,
             "max_tokens": LOCAL_MAX_TOKENS if self.local else None,
             "frames": FRAMES,
@@ -116,7 +116,7 @@ class Settings(ItemOptions):
 
     @property
     def needs_its_temperature(self) -> bool:
-        """Whether leaving out the temperature would lose the user's choice. Services assume 1."""
+        """Whether the temperature must be sent: it is neither our default nor the servers' (1)."""
         return self.temperature not in (self._defaults["temperature"], 1)
 
     @property
@@ -176,7 +176,7 @@ class Settings(ItemOptions):
         hashed = self.model_dump(include={"model", "samples", *settings}, exclude_defaults=True)
         if hashed_cap:
             hashed["max_tokens"] = hashed_cap
-        # The change `voice-only` must give the same run as `--channels voice`, so is not hashed.
+        # A change that withholds channels is not hashed: `voice-only` is `--channels voice`.
         if self.change and not change.withholds:
             hashed["change"] = self.change
         place = "Run in-process." if self.local else f"Asked at {public_url(self.base_url)}."
@@ -223,11 +223,11 @@ class Settings(ItemOptions):
     def variant(self, pack: Pack, channels: tuple[Channel, ...]) -> str:
         """What follows the model's name in the label of a run, such as "voice only, shuffled"."""
         phrases = self._label_phrases(self._stored_settings(pack, channels))
-        # A function's channels are those that it read, so they would not show its change.
+        # A Python function's label always names the change, even a change such as `voice-only`.
         if self.change and self.is_function:
             return ", ".join([change_phrase(self.change), *phrases])
         if self.change and not change_named(self.change).withholds:
-            phrases.insert(0, change_phrase(self.change))  # "at HOST" must stay last
+            phrases.insert(0, change_phrase(self.change))  # first, since "at HOST" ends a label
         if channels != channels_of(pack.items):
             phrases.insert(0, f"{' and '.join(channels) or 'question'} only")
         elif "voice" in channels and "words" in channels:
@@ -236,7 +236,7 @@ class Settings(ItemOptions):
         return ", ".join(phrases)
 
     def judge(self) -> Judge:
-        """The header of this model's verdicts. Its id omits the cap, so a higher cap resumes."""
+        """This model as a judge. The id ignores `max_tokens`, so a new limit resumes the job."""
         settings = self.model_dump(include={"base_url", "reasoning_effort"}, exclude_none=True)
         return Judge(
             id=self._id_from([self.model, settings]),

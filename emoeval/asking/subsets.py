@@ -1,4 +1,4 @@
-"""Which of a pack's items a run asks: the first few, a stratified sample, or a filter's.
+"""Which of a pack's items a run asks: the first few, a stratified sample, or the filtered ones.
 
 A stratum is a group of items with the same reference, such as all the sad clips.
 """
@@ -39,7 +39,7 @@ EVERY_ITEM = Wanted()
 def in_proportion(pack: Pack, items: Iterable[Item]) -> list[Item]:
     """The items in a fixed, shuffled order, whose first N always have the references' proportions.
 
-    A larger subset therefore holds every smaller one, and all runs share them.
+    A larger subset therefore holds every smaller subset, and all models get the same items.
     """
     strata = defaultdict(list)
     for item in sorted(items, key=lambda item: _hash_fraction(item.id)):

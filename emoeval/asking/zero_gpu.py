@@ -24,7 +24,7 @@ def is_zero_gpu() -> bool:
 def prepare(models: Iterable[str]) -> None:
     """Register the GPU function and load the lent models. Call this before the app is launched.
 
-    A Space with no GPU function at launch is stopped, and a fork has only weights loaded earlier.
+    ZeroGPU stops a Space that launches with no such function. Forks reuse the loaded weights.
     """
     global _gpu_function
     _gpu_function = import_module("spaces").GPU(duration=SECONDS)(_answer)  # before torch loads
