@@ -73,7 +73,7 @@ class NewerFormat(ValueError):
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> EmoevalError:
-    """An error for a name that does not exist, offering the nearest ones that do."""
+    """An error for a name that does not exist, which suggests the nearest known names."""
     wanted = name[:100].casefold()
     names = {candidate.casefold(): candidate for candidate in known}
     containing = sorted((folded for folded in names if wanted in folded), key=len)

@@ -12,7 +12,7 @@ THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 def prepare_proxies(*direct: str) -> None:
     """Call before a client is made, or Gradio is imported. The hosts in `direct` get no proxy.
 
-    Gradio and huggingface-hub make their own clients, so only the environment can reach them.
+    This edits the environment, because Gradio and huggingface-hub make their own HTTP clients.
     """
     from urllib.request import getproxies  # slow to import, and most commands need no network
 
@@ -25,7 +25,7 @@ def prepare_proxies(*direct: str) -> None:
         if scheme in proxies:
             os.environ[f"{scheme}_proxy"] = _as_proxy_url(scheme, proxies[scheme])
     listed = (*proxies.get("no", "").split(","), *THIS_MACHINE, *direct)
-    # httpx fails on an IPv6 address in brackets, and on a range of them.
+    # httpx fails on IPv6 brackets, so they are stripped, and on IPv6 ranges, which are dropped.
     hosts = (host.strip().strip("[]") for host in listed if not ("::" in host and "/" in host))
     os.environ["no_proxy"] = ",".join(dict.fromkeys(filter(None, hosts)))
 

@@ -27,7 +27,7 @@ PassRule = Literal["first", "revised", "best"]
 RENAMED_FROM = "renamed_from"  # the key in a run's `settings` that holds its original name
 LONGEST_NAME = 200  # characters in a run's name
 UNSCORED = "none"  # as a pack's `metric`: its replies are there to be read, and get no score
-MODEL_VOTERS = "model passes"  # as a pack's `voters`; any other voters are people
+MODEL_VOTERS = "model passes"  # a pack's `voters`, if a model cast its votes and not people
 
 Name = Annotated[str, Field(min_length=1)]
 # For each of an item's lists of options, their indexes in the order shown.
@@ -104,7 +104,7 @@ INTERNED = AfterValidator(_interned)  # the annotation for a field that holds op
 
 
 def are_letters(names: Iterable[Iterable[str]]) -> bool:
-    """Whether every option has a single letter as a name. "B" is then a name, not a position."""
+    """Whether each option's names include a single letter. "B" is then a name, not a position."""
     return all(any(len(name) == 1 and name in ascii_letters for name in own) for own in names)
 
 
@@ -178,13 +178,13 @@ class PackHeader(Record):
     headings: Headings = Headings()
     strict_rules: Literal["English", "German"] = "English"  # which of EQ-Bench's two readers
     protocol: Protocol = Protocol()
-    reference_texts: bool = False  # each `expected` is a model reply, not a description of one
+    reference_texts: bool = False  # an item's `expected` is an ideal reply, not a description
     spoilers: tuple[str, ...] = ()  # tags that give the answer away
     featured: tuple[str, ...] = ()  # the runs to show first
     cluster: str = ""  # the tag whose items are not independent, such as an actor
     reported_metric: str = ""  # what the field reports, such as f1; pages and tables lead with it
     edition: int = 1  # of a public pack; a later edition is offered as an update
-    # Other people's figures for its models, such as MMLU: by title, and then by model.
+    # Published scores on other benchmarks, such as MMLU: by benchmark, and then by model.
     other_scores: dict[str, dict[str, float]] = {}
 
     @field_validator("protocol")
@@ -246,7 +246,7 @@ class Answer(Record):
     earlier: tuple[str, ...] = ()  # in a role-play, the replies before the last
     talk: tuple[Exchange, ...] = ()  # with a partner; `reply` is then the last reply
     sample: int = Field(0, ge=0, lt=2**31)
-    asked: str = ""  # the item's `digest` when it was asked, if that is known
+    asked: str = ""  # a hash of the item as it was when asked (its `digest`), if that is known
     order: Order = ()
     finish_reason: str = ""
     reasoning: str = ""
@@ -315,7 +315,7 @@ class Run(Respondent):
 
     @property
     def shown_variant(self) -> str:
-        """A renamed run still says how its items were changed."""
+        """The text in brackets in `label`. A probe's change is shown even if the run is renamed."""
         phrases = [super().shown_variant]
         if self.change and RENAMED_FROM in self.settings:
             phrases.append(change_phrase(self.change))
@@ -336,8 +336,8 @@ class Run(Respondent):
         cap = sent.get("max_tokens", sent.get("max_completion_tokens"))
         if not isinstance(cap, int):
             return None
-        # A local model that stopped short of the cap ran out of context. An endpoint's count
-        # proves nothing, since it may leave out the tokens of reasoning.
+        # A local model with fewer tokens than the cap ran out of context instead. An endpoint's
+        # count of tokens is not used in this way, since it may leave out the reasoning.
         in_process = self.settings.get("base_url") == ""
         return None if in_process and (answer.output_tokens or cap) < cap else cap
 
@@ -348,8 +348,8 @@ class Run(Respondent):
 
     def unchecked_in(self, answer: Answer) -> tuple[Channel, ...]:
         """The channels that were sent for this answer, and are not known to have arrived."""
-        # Version 0.2.0 could not check an endpoint that counts no tokens. It also warned of a low
-        # count, which small pictures give as well as dropped ones.
+        # Version 0.2.0 stored no `unchecked`. Its media counts as unchecked if the endpoint gave no
+        # count of tokens, or a count so low that it drew a `warning`.
         is_from_0_2 = self.origin == "recorded" and not answer.served_model
         uncounted = is_from_0_2 and self.settings.get("base_url") and not answer.input_tokens
         if answer.unchecked or answer.error or not (uncounted or answer.warning):
@@ -368,7 +368,7 @@ class Verdict(Answer):
     """A judge's raw `reply` about one answer, which `run`, `item` and `sample` identify."""
 
     run: Name
-    digest: Name  # of the item and the answer that were marked
+    digest: Name  # a hash of the item and the answer, to tell if either has changed since
     types: tuple[Definition, ...] = ()  # where the verdict tags the answer, the types on offer
 
 

@@ -38,7 +38,7 @@ def add_pack(
 
     `columns` maps our column names to the table's, as in `{"reference": "Emotion"}`.
     `relabel` renames or merges labels, and drops the items of a label that is renamed to "".
-    `names` names the labels 0, 1, 2…. With `header=False`, a file's columns are 1, 2….
+    `names` gives words for labels that are numbers. With `header=False`, columns are numbered.
     """
     layout = TableLayout.of(columns, rate, scale, kind).with_labels(relabel, names)
     return _import_table(table, name, None, layout._replace(holds="items", has_header=header))

@@ -54,7 +54,7 @@ def run(
     ended = run_in_thread(job)
     if ended.resumed:
         notify(f"{ended.resumed} of these answers were there already. resume=False starts afresh.")
-    # With no answer at all, the stored run may still be that of the function before its edit.
+    # If every item failed, resuming might add to a run from before the function was edited.
     if ended.failed and ended.done:
         notify("resume=True asks only the failed items again.")
     if caveat := job.role.pack.kind.caveat:
@@ -121,7 +121,7 @@ def answering_job(
         if not name:
             raise EmoevalError('Give the function\'s run a name, as in name="mine".')
         function = FunctionModel(model, options.concurrency or 1)
-        # The name becomes the model's own name, so that the run does not count as renamed.
+        # The run's name moves into the model's name, so that the run does not count as renamed.
         model, options = FUNCTION + name, options.model_copy(update={"name": ""})
     settings = Settings.chosen(model, options)
     pack, wanted = _wanted_items(query, options)
@@ -152,7 +152,7 @@ def _wanted_items(query: Query, options: RunOptions) -> tuple["Pack", "Wanted"]:
     from emoeval.store.pack_files import read_pack
 
     among = None
-    if query != Query(query.pack):  # checking a query loads the pack's scores, which is slow
+    if query != Query(query.pack):  # an empty query is skipped, since `settle` loads all scores
         among = library_at(Workspace()).settle(query).items
     pack = read_pack(pack_folder(Workspace(), query.pack))
     return pack, Wanted(options.limit, options.subset, among)
@@ -184,7 +184,7 @@ def judge_standing(job: "Job") -> tuple[str, float | None]:
 
 
 def run_in_thread(job: "Job") -> "Progress":
-    """Run the job and print how it ended. A notebook's own thread has an event loop already."""
+    """Run the job and print how it ended. A thread is used, since a notebook has an event loop."""
     with progress_bar(lambda now: now.summary) as report, ThreadPoolExecutor(1) as thread:
         try:
             ended = thread.submit(job.run, report).result()
@@ -204,7 +204,7 @@ def notify(*lines: object) -> None:
 def progress_bar(describe: Callable[["Progress"], str]) -> Iterator[Callable[["Progress"], None]]:
     """A function to report progress to. It draws a bar at a terminal, and elsewhere prints lines.
 
-    Rich draws in a notebook only with ipywidgets, so a notebook gets a line for each tenth too.
+    Rich draws in a notebook only with ipywidgets, so a notebook also gets a line for each 10%.
     """
     from rich import progress as bars
     from rich.console import Console

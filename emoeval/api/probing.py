@@ -37,10 +37,10 @@ def probe(
     """Ask a model, or a function, some items both as they are and changed. A row for each change.
 
     `difference` is the changed score minus the unchanged. `changed` is the percentage of answers
-    that differ from the unchanged item's, and `followed` the percentage that are the other clip's
-    reference. The verdict is printed, and is in `attrs["verdict"]`.
+    that the change altered. Where a video is dubbed with another clip's voice, `followed` is the
+    percentage of answers that are right for that voice.
 
-    With no model, the rows are those of the stored runs.
+    The conclusion is printed, and is in `attrs["verdict"]`. With no model, stored runs are used.
     """
     import pandas as pd
 

@@ -32,7 +32,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def with_keywords(function: Function, keywords: Sequence[Parameter]) -> Function:
-    """Declare `keywords` in place of the function's `**options`. Any other raises a TypeError."""
+    """Declare `keywords` in place of the function's `**options`. Others raise a TypeError."""
     *own, _ = signature(function).parameters.values()
     declared = signature(function).replace(parameters=[*own, *keywords])
 
@@ -67,7 +67,7 @@ def library_at(workspace: Workspace) -> "Library":
 
 
 def typed_query(pack: str, runs: Sequence[str] = (), items_of: str = "", **options: Any) -> Query:
-    """On a pack of talks, the query's partner defaults to the one that `runs` talked with."""
+    """The checked query. For conversations, the partner defaults to the model that `runs` met."""
     options["shared"] = items_of or options.get("shared")
     query, library = Query.of(pack, **options), library_at(Workspace())
     if query.shared:
@@ -106,7 +106,7 @@ def items(pack: str) -> "pd.DataFrame":
 def results(pack: str, **options: Any) -> "pd.DataFrame":
     """A row for each run, item and sample, with the columns of `items`.
 
-    `predicted` is `parsed` in the form of `reference`. `counted` is what the leaderboard averages.
+    `predicted` is the answer, written as `reference` is. The leaderboard averages `counted`.
     """
     from emoeval.exports.answers import result_frame
 
@@ -119,7 +119,7 @@ def results(pack: str, **options: Any) -> "pd.DataFrame":
 
 @contextmanager
 def _garbage_collection_paused() -> Iterator[None]:
-    """Building a large table makes many objects and no cycles. Searching them takes 30% longer."""
+    """A large table has no cycles to collect, and the search for them would add 30% to its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

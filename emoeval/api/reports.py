@@ -66,7 +66,7 @@ def audit_summary(results: Results) -> dict[str, Any]:
 
 
 def error_taxonomies(extract: Extract) -> list[Taxonomy]:
-    """The taxonomy of people's tags, and then each model's. With `tagged_by`, only that model's."""
+    """The error types as people tagged them, then as each model did. `tagged_by` picks a model."""
     picks, taxonomy = extract.picks, exported_taxonomy(extract)
     if picks.annotator and not extract.notes:
         raise EmoevalError(f"{picks.annotator} has no notes on {extract.pack.name}.")

@@ -23,8 +23,8 @@ def score(
 ) -> Score:
     """Score a reply against your own reference.
 
-    Ratings from 0 to 10 are scored by EQ-Bench v2's distance. One of `options` scores 100 or 0,
-    and where the reference is a list of them, any one is right.
+    Ratings from 0 to 10 are scored by EQ-Bench v2's distance. A choice among `options` scores 100
+    or 0. If the reference is a list of options, each of them is right.
     """
     fields: dict[str, object]
     if hasattr(reference, "items"):  # a dict, or a row of a DataFrame

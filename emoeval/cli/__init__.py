@@ -42,7 +42,7 @@ def command_summary(function: Callable[..., None]) -> str:
 
 
 class _CommandsByJob(TyperGroup):
-    """Typer groups commands only in help that Rich draws, and our help is plain text."""
+    """Lists the commands under headings, which Typer cannot do in plain-text help like ours."""
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for heading, functions in COMMANDS.items():

@@ -96,7 +96,7 @@ def run(
             raise EmoevalError("A Batch file holds one pack. Write one for each.")
         write_batch_file(queries[packs[0]], model, options, batch_file, as_json)
         return
-    # Every job is made first, so that a fault in the last is found before the first is paid for.
+    # All jobs are made before any runs, so that a bad option is found before money is spent.
     jobs = {pack: answering_job(each, model, options) for pack, each in queries.items()}
     ended = {pack: _follow_run(job) for pack, job in jobs.items()}
     if len(packs) == 1:

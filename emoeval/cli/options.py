@@ -55,7 +55,7 @@ def query_flags(*left_out: str, only: Iterable[str] = OPTIONS) -> Callable[[Comm
 
 
 def _flags_for(name: str) -> list[Parameter]:
-    """Each option is one flag, but for `shared`: it is `--shared`, or `--items-of RUN`."""
+    """Each option has one flag, except `shared`, which has `--shared` and `--items-of RUN`."""
     option, spelling = OPTIONS[name], "--" + KEYS.get(name, name).replace("_", "-")
     declared = Option(spelling, help=option["help"], metavar=option["metavar"])
     value_type = option["takes"] | None
