@@ -19,12 +19,16 @@ def pin_line(file: Path, mirror: Path) -> str:
 
 
 def main(mirror: Path, pack: str, patterns: list[str]) -> None:
-    lines = []
+    files = []
     for pattern in patterns:
-        if not (files := sorted(mirror.glob(pattern))):
+        if not (matches := sorted(mirror.glob(pattern))):
             sys.exit(f"{mirror} has no file that matches {pattern}.")
-        lines += [pin_line(file, mirror) for file in files]
-    (resources.PINS / f"{pack}.tsv").write_bytes("".join(lines).encode())
+        files += matches
+    lines = [pin_line(file, mirror) for file in dict.fromkeys(files)]
+    pins = resources.PINS / f"{pack}.tsv"
+    before = len(pins.read_bytes().splitlines()) if pins.exists() else 0
+    pins.write_bytes("".join(lines).encode())
+    print(f"{pins.name} pinned {before} files, and now pins {len(lines)}.")
 
 
 if __name__ == "__main__":

@@ -36,9 +36,11 @@ def _decoded_once(decode: Callable[..., _Decoded], path: Path, *arguments: Hasha
         if cached := _cache.get(key):
             return cast(_Decoded, cached[0])
         value = decode(path, *arguments)
+        size = len(value) if isinstance(value, bytes) else sum(map(len, value))
         with _cache_lock:
-            _cache[key] = value, len(value) if isinstance(value, bytes) else sum(map(len, value))
-            while sum(size for _, size in _cache.values()) > _MOST_BYTES_CACHED:
+            if size <= _MOST_BYTES_CACHED:
+                _cache[key] = value, size
+            while sum(each for _, each in _cache.values()) > _MOST_BYTES_CACHED:
                 del _cache[next(iter(_cache))]
         return value
 
