@@ -32,7 +32,7 @@ from emoeval.scoring.replies import answer_text, screen
 from emoeval.scoring.score import Passes, Score
 
 Reading = Mapping[str, Any]  # each value is a number, an option or a list of options
-# For each line of a reply, the valid texts, each with its equivalents: [{"sad": ("A",), …}].
+# For each line of a reply, each text that it may be, with other ways to write it: {"sad": ("A",)}.
 ValidLines = list[dict[str, tuple[str, ...]]]
 # Sends one prompt to the model that plays the other person.
 AskPartner = Callable[[str], Awaitable[Answer]]
@@ -112,7 +112,7 @@ class Item(Record):
     @property
     @abstractmethod
     def fingerprint_fields(self) -> tuple[Any, ...]:
-        """The fields of this kind that go into the pack's fingerprint, as they affect a score."""
+        """This kind's fields that affect a score. They are hashed into `Pack.fingerprint`."""
 
     @abstractmethod
     def template(self, pack: PackHeader, asking: PromptSettings) -> str:
@@ -120,12 +120,12 @@ class Item(Record):
 
     @abstractmethod
     def score(self, pack: PackHeader, answer: Answer, reader: Reader) -> Passes:
-        """Parse and score a reply that `screen` let through: its first answer, and any revision."""
+        """Score a reply in which `screen` found no problem: its first answer, and any revision."""
 
-    # A kind overrides these where it differs.
+    # These are defaults, which a kind may override.
 
     def placeholders(self, pack: PackHeader, asking: PromptSettings) -> dict[str, str]:
-        """All that a prompt can show. The reference, the tags and the file names are not here."""
+        """The values for a prompt's placeholders. Never the reference, a tag or a file name."""
         return {"text": self.scene, "question": self.question}
 
     def ask(self, pack: PackHeader, asking: PromptSettings) -> str:
@@ -169,7 +169,7 @@ class Item(Record):
 
     @property
     def right_labels(self) -> Sequence[str]:
-        """The labels that give the answer away, such as the right option."""
+        """The right options or labels. An item of ratings gives its highest-rated label."""
         return ()
 
     def given_and_right_labels(self, name: str, reading: Reading) -> tuple[set[str], set[str]]:
@@ -177,19 +177,19 @@ class Item(Record):
         return set(), set()
 
     def stratum(self, pack: PackHeader) -> Hashable:
-        """The item's class, for sampling: a subset keeps each class's share of the pack."""
+        """A key that groups items by their answer. A subset keeps each group's share."""
         return tuple(self.right_labels)
 
     @property
     def digest_fields(self) -> tuple[Any, ...]:
-        """The fields of this kind that go into `digest`, because a model is shown them."""
-        return [], []  # removing the empty lists would change saved digests
+        """This kind's fields that a model is shown. They are hashed into `digest`."""
+        return [], []  # no ratings and no options; saved hashes include both empty lists
 
     def check_scale(self, low: float, high: float) -> None:
         """Raise if the reference does not fit the pack's scale."""
 
     def encode(self, reading: Reading) -> list[float]:
-        """One number for each name. A set of options fits as the bits of a number."""
+        """A reading as one number for each name. A set of options becomes a number's bits."""
         return [reading[name] for name in self.names]
 
     def decode(self, numbers: Sequence[float]) -> dict[str, Any]:
@@ -202,7 +202,7 @@ class Item(Record):
         return "\n".join(f"{name}: {value:g}" for name, value in reading.items())
 
     def only(self, name: str) -> "Item":
-        """The item as it is when one of its `names` is asked alone."""
+        """A copy of the item that asks only for `name`, which is one of its `names`."""
         raise ValueError("its parts cannot be asked alone")
 
     def normalise_function_output(self, returned: Any) -> Any:
@@ -222,7 +222,7 @@ class Item(Record):
         return ""
 
     def valid_lines(self, pack: PackHeader, asking: PromptSettings) -> ValidLines:
-        """The valid replies to the prompt. With `--guided`, a local model must pick among them."""
+        """What each line of a reply may be. With `--guided`, a local model can say only these."""
         return []
 
     def screen(self, answer: Answer, reader: Reader) -> Score | None:
@@ -255,7 +255,7 @@ class Item(Record):
         return ["\n\n".join(filter(None, texts)).strip()]
 
     def has_something_to_mark(self, pack: PackHeader, answer: Answer) -> bool:
-        """Whether the answer says enough beyond the words that the item gave it."""
+        """Whether the answer is long enough once the item's labels and headings are removed."""
         text = self.texts_to_mark(answer)[0].casefold()
         if len(text) < LEAST_REASONING_LETTERS:
             return False
@@ -266,7 +266,7 @@ class Item(Record):
         return sum(map(str.isalpha, text)) >= LEAST_REASONING_LETTERS
 
     def consensus(self, readings: Sequence[Reading]) -> Reading:
-        """The reading that best stands for several readings: here, the most common."""
+        """The reading that best stands for several readings. By default, the most common."""
         return self.decode(mode(tuple(self.encode(reading)) for reading in readings))
 
     def agreement(self, pack: PackHeader, reading: Reading, other: Reading) -> float:
@@ -305,7 +305,7 @@ class Item(Record):
 
     @property
     def family(self) -> str:
-        """A key that is equal for items that give each other away: rewordings, or one clip's."""
+        """A key that is equal for rewordings of one item, and for items about the same clip."""
         return self.group or (self.media.file if self.media else self.id)
 
     def asked_apart(self, answer: Answer) -> dict[str, tuple["Item", Answer]]:
@@ -355,7 +355,6 @@ class Item(Record):
         return all(number in allowed for number, allowed in zip(ballot, ranges, strict=True))
 
     def check_answer(self, answer: Answer) -> None:
-        """Raise if the answer cannot belong to this item."""
         if answer.order:
             expected = [list(range(len(each))) for each in self.options.values()]
             if [sorted(indexes) for indexes in answer.order] != expected:

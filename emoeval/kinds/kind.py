@@ -49,10 +49,10 @@ class Kind:
     score_digits = 1  # decimal places in one answer's score
     caveat = ""  # a warning to show beside every score
     baselines: ClassVar[Mapping[str, Baseline]] = {}  # by run id
-    settings: tuple[str, ...] = ()  # those of `OPTIONAL_SETTINGS` that the kind takes
+    settings: tuple[str, ...] = ()  # the `OPTIONAL_SETTINGS` that the kind takes
     reads_replies = True  # a reply is scored as it stands, with no help from another model
     takes_probabilities = False  # a model may answer with a probability for each option
-    problems_to_reread: tuple[Problem, ...] = ()  # a second model may be asked to read these
+    problems_to_reread: tuple[Problem, ...] = ()  # a second model may read replies with these
     vote_rule = ""  # how a classroom's votes become one answer; empty if people cannot play
 
     @property
@@ -69,7 +69,7 @@ class Kind:
             raise EmoevalError(f"{pack.name} asks for {self.asks_for}, so it takes no {refused}.")
 
     def check_run_settings(self, pack: PackHeader, given: Sequence[str]) -> None:
-        """Raise unless a model can be asked the pack with just the settings named in `given`."""
+        """Raise if a new run lacks a needed setting, or is `given` a setting that is refused."""
         self.refuse_settings(pack, given)
 
     def signature_fields(self, judge: str, partner: str) -> dict[str, str]:
@@ -77,7 +77,7 @@ class Kind:
         return {}
 
     def scoring_judge(self, judge: Judge | None) -> Judge | None:
-        """`judge` if its marks are the scores. None if a judge only marks the reasoning."""
+        """Return `judge` if a judge's marks are this kind's scores, and otherwise None."""
         return None
 
     def partner_of(self, run: Run) -> str:
@@ -108,10 +108,10 @@ class Kind:
         return f"scores {figure(score, 0)}"
 
     def reasons_in_thinking(self, thinking: str) -> str | None:
-        """The reasons to show for a reply of just thinking and an answer. None shows it whole."""
+        """The reasons in a reply of just `thinking` and an answer. None shows the whole reply."""
         return None if thinking else ""
 
-    # These two modules import pandas and the upper layers, so they are loaded on first use.
+    # A kind's `analysis` and `views` import pandas and the upper layers, so they load on first use.
 
     @cached_property
     def analysis(self) -> ModuleType:

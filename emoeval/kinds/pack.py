@@ -93,9 +93,9 @@ class Pack(PackHeader):
         return sha256(ascii((self.scale, headings, references)).encode()).hexdigest()[:6]
 
     def verdict_digest(self, item: Item, answer: Answer) -> str:
-        """A hash of what is marked. A verdict counts until the item, reply or rubric changes."""
+        """A hash of the item, reply and rubric. A verdict with another hash is out of date."""
         rubric = item.marking_rubric(self)
-        # Stored digests leave out our own rubric, which is the same for every item.
+        # Saved hashes were made without the criteria of `REASONING_RUBRIC`.
         own_criteria = () if rubric is REASONING_RUBRIC else rubric.criteria
         criteria = [(criterion.name, criterion.question) for criterion in own_criteria]
         marked: list[Any] = [answer.earlier, answer.reply, answer.reasoning, criteria, self.scale]
@@ -112,7 +112,7 @@ class Pack(PackHeader):
         return part
 
     def score_in(self, run: Run, answer: Answer, rule: ReaderRule) -> Passes:
-        """Score an answer with the reader and the cap on tokens that apply to its run."""
+        """Score an answer with its run's reader, noting if the run's limit on tokens cut it."""
         if cap := run.cap_that_cut(answer):
             answer = answer.model_copy(update={"cut_at": cap})
         return self.score(self.by_id[answer.item], answer, reader_for(run, rule))
@@ -128,7 +128,7 @@ class Pack(PackHeader):
         return item.score(self, answer, reader)
 
     def _score_apart(self, item: Item, answer: Answer, reader: Reader) -> Score:
-        """Read each part's own reply, and score the readings together as one reply."""
+        """Score an answer whose parts were asked one by one, and so has a reply for each."""
         reading: dict[str, Any] = {}
         for name, (part, part_answer) in item.asked_apart(answer).items():
             found = self.score(part, part_answer, reader)["first"]
@@ -139,7 +139,7 @@ class Pack(PackHeader):
         return replace(item.score(self, whole, "tolerant")["first"], spans=())
 
     def heading(self, item: Item, blind: bool = False) -> str:
-        """A name for an item, such as "Video 3, actor 07", since many ids are digests.
+        """A name for an item, such as "Video 3, actor 07", since many ids are unreadable hashes.
 
         A `blind` heading has no number, because a pack's order may hint at the answer.
         """
@@ -166,7 +166,7 @@ class Pack(PackHeader):
         return passes[lone_pass(passes, self.protocol.pass_rule)]
 
     def baseline(self, run_id: str) -> Run:
-        """A baseline's header. Its answers are many, and come from `baseline_answers`."""
+        """A baseline as a run with no answers. `baseline_answers` yields the answers."""
         model, note, _ = self.kind.baselines[run_id]
         return Run(id=run_id, model=model, origin="baseline", note=note)
 

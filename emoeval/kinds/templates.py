@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from emoeval.errors import EmoevalError
 
-MOST_PLACEHOLDERS = 20  # each use repeats an item's words, so a prompt could grow huge
+MOST_PLACEHOLDERS = 20  # each use copies the item's text, so many would make a prompt huge
 # Matches {name} and {{ name }}. Other braces stay as they are, so that a prompt can show JSON.
 _PLACEHOLDER = re.compile(r"\{\{ ?(?P<doubled>[\w.]+) ?\}\}|\{(?P<name>[^\W\d][\w.\[\]]*)\}")
 

@@ -28,7 +28,8 @@ def _majority(pack: PackHeader, items: Sequence[ChoiceItem]) -> Guesses:
     for item in items:
         guess = {}
         for part in item.parts:
-            # Counting options that few items offer would leak their answers, so count positions.
+            # Pick by label only if most items offer these labels. A rare label's count would give
+            # its items' answers away, so otherwise pick the position that is most often right.
             if all(2 * offered[label] > len(items) for label in part.labels):
                 guess[part.name] = max(part.labels, key=right.__getitem__)
             else:

@@ -1,4 +1,7 @@
-"""Which options a run picks, and whether it is right as often as its probabilities say."""
+"""Which options a run picks, and whether it is right as often as its probabilities say.
+
+A class is an answer that many items offer, such as "sad".
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -40,7 +43,7 @@ def _label_numbers(results: Results) -> tuple[np.ndarray, np.ndarray, list[str]]
     """Label ids indexed by [item, part, option]; reference ids by [item, part]; and the labels."""
     numbers: dict[str, int] = {}
     shape = len(results.pack.items), results.numbering.width
-    # The place past the last option stands for no pick.
+    # The spare last column stays -1, so that an unreadable reply (index -1) picks no label.
     labels, references = np.full((*shape, len(ascii_uppercase) + 1), -1), np.full(shape, -1)
     for row, item in enumerate(_items(results)):
         for column, part in enumerate(item.parts):
@@ -50,9 +53,9 @@ def _label_numbers(results: Results) -> tuple[np.ndarray, np.ndarray, list[str]]
     return labels, references, list(numbers)
 
 
-@lru_cache(maxsize=1)  # a leaderboard asks twice running; caching every run would fill the memory
+@lru_cache(maxsize=1)  # a leaderboard asks twice in a row; all runs' terms would fill the memory
 def _all_terms(results: Results, run_id: str) -> Terms:
-    """What each answer adds to each class's hits, support and picks: see `analysis/classes.py`.
+    """What each answer adds to each class's right picks, its references and all its picks.
 
     If an item has several parts, their labels together make one class, such as "sad, a loss".
     If an item has several right options and the run picks one, that option is the reference.
@@ -128,7 +131,7 @@ def reliability(results: Results, run_id: str) -> pd.DataFrame:
     return table.assign(count=bins["item"].nunique(), low=table.index * BIN_POINTS)
 
 
-def _in_bin(scope: Scope, run: str, low: str, high: str) -> list[str]:
+def _items_in_bin(scope: Scope, run: str, low: str, high: str) -> list[str]:
     rows, ids = _forecast_rows(scope.results, run), scope.results.numbering.ids
     return [ids[item] for item in rows.item[_bins(rows) * BIN_POINTS == int(low)]]
 
@@ -181,7 +184,7 @@ def other_metrics(results: Results, run_id: str) -> dict[str, float]:
 
 
 def against_votes(pack: Pack, item: ChoiceItem, reading: Reading) -> Iterator[Sequence[float]]:
-    """Leave out each voter in turn, and score the reading and that voter against the rest."""
+    """For each voter, score the reading and that voter against the other voters' majority."""
     for name, votes in item.votes.items():
         if len(votes) < 2:
             continue
@@ -192,7 +195,7 @@ def against_votes(pack: Pack, item: ChoiceItem, reading: Reading) -> Iterator[Se
 
 
 def _named_options(sets: Sequence[frozenset[str]]) -> set[str]:
-    """The options that a confusion matrix names: as many sets of `shared_options` as fit."""
+    """The options that a confusion matrix names: whole sets, up to `FEW_OPTIONS` in all."""
     named: set[str] = set()
     for labels in sets:
         if len(named) + len(labels) <= FEW_OPTIONS:
@@ -202,7 +205,7 @@ def _named_options(sets: Sequence[frozenset[str]]) -> set[str]:
 
 @cached_on_results
 def picks(results: Results, run_id: str) -> pd.DataFrame:
-    """The data of a confusion matrix. Options that it does not name go by their letters."""
+    """Each answer's reference and pick, for a confusion matrix. Rare options become letters."""
     named = {part: _named_options(sets) for part, sets in shared_options(results).items()}
     given = []
     for row in results.rows_of(run_id):
@@ -211,16 +214,15 @@ def picks(results: Results, run_id: str) -> pd.DataFrame:
         item = cast(ChoiceItem, results.pack.by_id[row.item])
         for part in item.parts:
             lettered = not named[part.name].issuperset(part.labels)
-            names = dict(
-                zip(part.labels, ascii_uppercase if lettered else part.labels, strict=False)
-            )
+            shown = ascii_uppercase if lettered else part.labels
+            names = dict(zip(part.labels, shown, strict=False))
             pick = names[row.parsed[part.name]] if row.parsed else NO_ANSWER
             reference = pick if row.score else names[part.reference[0]]
             given.append((item.id, part.name, lettered, reference, pick))
     return pd.DataFrame(given, columns=["item", "part", "lettered", "reference", "picked"])
 
 
-def _of_class(scope: Scope, run: str, outcome: str, name: str) -> list[str]:
+def _items_of_class(scope: Scope, run: str, outcome: str, name: str) -> list[str]:
     terms, ids = _all_terms(scope.results, run), scope.results.numbering.ids
     return [ids[item] for item in class_items(terms, name, outcome)]
 
@@ -230,6 +232,6 @@ FILTERS = {
         "{0} picked {3} where the reference is {2}",
         rows_matching(picks, "part", "reference", "picked"),
     ),
-    "class": Filter("{0} {1} {2}", _of_class),
-    "confidence": Filter("{0} was sure from {1}% to {2}%", _in_bin),
+    "class": Filter("{0} {1} {2}", _items_of_class),
+    "confidence": Filter("{0} was sure from {1}% to {2}%", _items_in_bin),
 }

@@ -34,7 +34,7 @@ class Part(Record):
     name: Name = "answer"
     question: str = ""  # only where the item's own question does not cover it
     options: Annotated[tuple[Option, ...], Field(min_length=2, max_length=26), INTERNED]
-    # Several where votes tie; any of them is right.
+    # The right options. There are several only where people's votes tie.
     reference: tuple[str, ...] = Field(min_length=1)
     votes: tuple[str, ...] = ()
 
@@ -68,13 +68,14 @@ class ChoiceItem(Item):
     def options(self) -> dict[str, tuple[Option, ...]]:
         return {part.name: part.options for part in self.parts}
 
-    # Removing the empty lists would change saved digests and cited fingerprints.
     @property
     def digest_fields(self) -> tuple[Any, ...]:
+        """What a model is shown, for a hash. The empty list must stay, to match saved hashes."""
         return [], [(part.question, part.labels) for part in self.parts]
 
     @property
     def fingerprint_fields(self) -> tuple[Any, ...]:
+        """What affects a score, for a hash. The empty list must stay, to match cited hashes."""
         return [], [
             ([(option.label, option.aliases) for option in part.options], part.reference)
             for part in self.parts
@@ -124,11 +125,12 @@ class ChoiceItem(Item):
         return super().placeholders(pack, asking) | own
 
     def valid_lines(self, pack: PackHeader, asking: PromptSettings) -> ValidLines:
-        is_ours = not self._keeps_publishers_prompt(asking)
+        """For each part, the lines that choose an option. Our prompt also allows its letter."""
+        uses_our_prompt = not self._keeps_publishers_prompt(asking)
         lines: ValidLines = []
         for name, options in self.shown_options(asking.order).items():
             lead = f"{name}: " if len(self.parts) > 1 else ""
-            has_letters = is_ours and not are_letters(option.names for option in options)
+            has_letters = uses_our_prompt and not are_letters(option.names for option in options)
             lines.append(
                 {
                     lead + option.label: (lead + letter,) if has_letters else ()
@@ -147,8 +149,8 @@ class ChoiceItem(Item):
         offered = [label for label in self.parts[0].labels if label in probabilities]
         likeliest = max(offered, key=probabilities.__getitem__)
         if len(offered) < len(self.parts[0].labels):
-            # An option with no probability could be the real winner, either under a name that we
-            # did not match or with the left-over probability. Then no offered option is chosen.
+            # Some option has no probability. The model may have meant that option by a label that
+            # we did not match, or by the left-over probability. If either is largest, nothing wins.
             likeliest = max([likeliest, *probabilities], key=probabilities.__getitem__)
             left_over = 1 - sum(probabilities.values())
             if left_over > probabilities[likeliest]:
@@ -160,7 +162,7 @@ class ChoiceItem(Item):
             return None
         [part] = self.parts
         given = [answer.probabilities.get(label, 0) for label in part.labels]
-        # The probability of a class that this item does not offer is shared among its options.
+        # Drop the probability of each label that this item does not offer, and scale up the rest.
         total = max(1 - sum(answer.probabilities.values()), 0) + sum(given)
         chances = [each / (total or 1) for each in given]
         right = max(map(part.labels.index, part.reference), key=chances.__getitem__)

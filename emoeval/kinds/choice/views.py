@@ -29,8 +29,7 @@ def spread(
     ]
 
 
-def _confusions(selection: Selection, run: str) -> Iterator[Figure]:
-    """A confusion matrix for each part of the items: the answer key against the run's pick."""
+def _confusion_matrices(selection: Selection, run: str) -> Iterator[Figure]:
     every_pick = analysis.picks(selection.results, run)
     show = "gallery" if selection.has_clips else ""
     for (lettered, part), picks in every_pick.groupby(["lettered", "part"]):
@@ -104,4 +103,4 @@ def item_by_item(selection: Selection, first: str, second: str) -> Figure:
     return Figure("Who got each item right", about, table=table)
 
 
-FIGURES = (_confusions, partial(class_table, filter_name="class"), _calibration)
+FIGURES = (_confusion_matrices, partial(class_table, filter_name="class"), _calibration)

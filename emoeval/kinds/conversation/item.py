@@ -113,6 +113,7 @@ class ConversationItem(Item):
 
     @property
     def digest_fields(self) -> tuple[Any, ...]:
+        """What the partner is told, for the hash that detects an edited item."""
         return self.person, self.story, self.need, self.recall
 
     def placeholders(self, pack: PackHeader, asking: PromptSettings) -> dict[str, str]:
@@ -130,7 +131,7 @@ class ConversationItem(Item):
             response = await ask_partner(self._partner_prompt(talk, latest.reply or ""))
             talk = (*talk, read_exchange(talk, latest, response))
             message = None if self._is_over(talk) else talk[-1].said
-        # The talk holds every earlier reply, each with its reasoning.
+        # `talk` holds every reply and its reasoning, so the answer need not store them twice.
         so_far = latest.model_copy(update={"talk": talk, "earlier": (), "reasoning": ""})
         return FollowUp(so_far, message)
 
@@ -167,7 +168,7 @@ class ConversationItem(Item):
         return is_comforted or mood < FED_UP or len(talk) >= MOST_REPLIES
 
     def screen(self, answer: Answer, reader: Reader) -> Score | None:
-        """A partner may have reacted even to an empty reply. That reaction is then the score."""
+        """Find a problem such as an empty reply, unless the partner reacted to that reply."""
         if answer.talk and answer.talk[-1].reply == answer.reply and not answer.error:
             return None
         return screen(answer, reader)

@@ -47,8 +47,8 @@ def _word_prior(pack: PackHeader, items: Sequence[IntensityItem]) -> Guesses:
     @cache
     def prior(label: str, own_reference: float) -> float:
         others = list(references[label])
-        # Leave out the item's own reference, unless every item has the label. There, leaving it
-        # out would only push the median away from it, and give a strong negative correlation.
+        # Leave out the item's own reference, so that the guess does not peek. But if every item
+        # has the label, that would only tilt each guess away from its reference, so keep it.
         if len(others) < len(items) or len(items) == 1:
             others.remove(own_reference)
         return median(others) if others else overall

@@ -79,7 +79,7 @@ def _label_groups(results: Results) -> tuple[np.ndarray, list[str]]:
 
 
 def _moments(results: Results, run_id: str) -> Terms:
-    """The terms of the sums that a correlation needs. x is a mean rating, and y its reference."""
+    """1, x, y, x², y² and xy for each item's mean rating x and its reference y, to be summed."""
     table, (groups, names) = results.table_of(run_id), _label_groups(results)
     means = pd.DataFrame(_as_counted(results, table.reading)).groupby(table.item).mean()
     rating = np.asarray(means.reindex(range(len(results.pack.items))))  # by [item, rating]
@@ -91,7 +91,7 @@ def _moments(results: Results, run_id: str) -> Terms:
 
 
 def _spreads(count: Numbers, *sums: Numbers) -> tuple[Numbers, ...]:
-    """The two variances, the covariance, and the gap between the means."""
+    """From the sums of `_moments`: both variances, the covariance, and the gap between means."""
     x, y, xx, yy, xy = (total / count for total in sums)
     variances = (np.where(each > 1e-10, each, 0) for each in (xx - x * x, yy - y * y))
     return *variances, xy - x * y, x - y
@@ -104,7 +104,7 @@ def _pearson(*totals: Numbers) -> Numbers:
 
 
 def _ccc(*totals: Numbers) -> Numbers:
-    """Lin's concordance correlation, which also charges for a shift or another spread."""
+    """Lin's concordance correlation. Unlike Pearson's, it falls if means or spreads differ."""
     x_variance, y_variance, covariance, gap = _spreads(*totals)
     concordance = 2 * covariance / (x_variance + y_variance + gap**2)
     return np.asarray(np.where(y_variance > 0, concordance, np.nan).mean(-1))
@@ -115,7 +115,7 @@ def _is_sentiment(results: Results) -> bool:
 
 
 def printed_metrics(results: Results) -> tuple[str, ...]:
-    """The figures that papers on such a pack print side by side."""
+    """The extra metrics of an exported leaderboard: those that papers on sentiment print."""
     return ("mean_gap", "pearson", "acc_2", "acc_7") if _is_sentiment(results) else ()
 
 
@@ -128,7 +128,7 @@ def _sentiment_terms(metric: str, results: Results, run_id: str) -> Terms | None
         return None
     table = results.table_of(run_id)
     table = table.only(~np.isnan(table.counted))
-    if metric == "acc_2":  # which leaves out the neutral items
+    if metric == "acc_2":  # Acc-2 leaves out the items whose reference is 0
         table = table.only(_references(results)[table.item, 0] != 0)
     rating, reference = table.reading[:, 0], _references(results)[table.item, 0]
     is_right = {
@@ -169,7 +169,7 @@ def per_label(results: Results, run_id: str) -> pd.DataFrame:
 
 
 def against_votes(pack: Pack, item: IntensityItem, reading: Reading) -> Iterator[Sequence[float]]:
-    """Leave out each voter in turn, and score the reading and that voter against the rest."""
+    """For each voter, score the reading and that voter against the other voters' mean."""
     for name, votes in item.votes.items():
         if len(votes) < 2:
             continue
@@ -218,7 +218,7 @@ def label_bias(results: Results, run_id: str) -> pd.DataFrame:
 
 
 def _ratings_in(evidence: RunEvidence) -> pd.DataFrame:
-    """The `ratings` of the answers in the evidence. `row` is an answer's index there."""
+    """The `ratings` of the answers in `evidence.rows`. The column `row` indexes that list."""
     answers = pd.DataFrame(evidence.rows, columns=Row._fields)[["item", "sample"]]
     answers = answers.assign(row=answers.index, cluster=evidence.clusters)
     return answers.merge(ratings(evidence.results, evidence.run))
@@ -231,7 +231,7 @@ def _clear_gap(evidence: RunEvidence) -> float:
 
 
 def _rated_too_high_or_low(evidence: RunEvidence) -> Iterator[ErrorPattern]:
-    """One pattern for all the labels that are clearly off, since they often share their items."""
+    """Find the labels rated clearly too high or low. They share items, so make one finding."""
     table, clear = _ratings_in(evidence), _clear_gap(evidence)
     labels = [
         (f"“{name}”", own) for name, own in table.groupby("label") if len(own) >= FEWEST_ITEMS

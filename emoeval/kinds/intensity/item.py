@@ -24,7 +24,7 @@ class Rating(Record):
     label: Name
     reference: float
     votes: tuple[float, ...] = ()
-    deviation: float | None = None  # the votes' standard deviation, if they are not published
+    deviation: float | None = None  # the votes' standard deviation, where only that is published
 
 
 class Gap(NamedTuple):
@@ -48,13 +48,14 @@ class IntensityItem(Item):
     def rated_labels(self) -> list[str]:
         return self.names
 
-    # Removing the empty lists would change saved digests and cited fingerprints.
     @property
     def digest_fields(self) -> tuple[Any, ...]:
+        """What a model is shown, for a hash. The empty list must stay, to match saved hashes."""
         return self.names, []
 
     @property
     def fingerprint_fields(self) -> tuple[Any, ...]:
+        """What affects a score, for a hash. The empty list must stay, to match cited hashes."""
         return list(self.reference.items()), []
 
     @property
@@ -67,9 +68,11 @@ class IntensityItem(Item):
 
     @property
     def right_labels(self) -> list[str]:
+        """The label with the highest reference rating."""
         return [max(self.ratings, key=lambda rating: rating.reference).label]
 
     def stratum(self, pack: PackHeader) -> Hashable:
+        """The first two references, rounded. A subset keeps the share of each such pair."""
         return tuple(pack.nearest_point(rating.reference) for rating in self.ratings[:2])
 
     def check_scale(self, low: float, high: float) -> None:
@@ -145,7 +148,7 @@ class IntensityItem(Item):
         return returned
 
     def reply_from_numbers(self, numbers: Mapping[str, float]) -> tuple[str, dict[str, float]]:
-        """Every number gets a decimal point, since only such a number may lie off the scale."""
+        """Write each rating with a decimal point: a whole number off the scale is unreadable."""
         lines = []
         for name, rating in numbers.items():
             whole, _, decimals = f"{rating:z.6f}".partition(".")

@@ -20,8 +20,7 @@ MOST_POINTS = 300
 spread = scales
 
 
-def _bias(selection: Selection, run: str) -> Iterator[Figure]:
-    """The labels that the run most clearly rates above or below the reference."""
+def _over_and_under_rated(selection: Selection, run: str) -> Iterator[Figure]:
     bias = analysis.label_bias(selection.results, run)
     if bias.empty:
         return
@@ -90,4 +89,4 @@ def _plane(selection: Selection, run: str) -> Iterator[Figure]:
     yield Figure(f"{labels[0]} against {labels[1].lower()}", about, chart=chart)
 
 
-FIGURES = (_plane, _bias, _against_references)
+FIGURES = (_plane, _over_and_under_rated, _against_references)

@@ -17,7 +17,7 @@ disagreement = chance_of_differing
 
 @cached_on_results
 def outcomes(results: Results, run_id: str) -> pd.DataFrame:
-    """A row for each label that is present or was given. An unreadable reply gives none."""
+    """A row for each label that an answer found, missed or added. Unreadable answers miss all."""
     found = []
     for row in results.rows_of(run_id):
         if row.counted is not None:
@@ -31,7 +31,7 @@ def outcomes(results: Results, run_id: str) -> pd.DataFrame:
 
 
 def class_terms(results: Results, run_id: str) -> Terms:
-    """What each answer adds to each label's hits, support and picks."""
+    """What each answer adds to each label's right picks, its references and all its picks."""
     table, rows = results.table_of(run_id), outcomes(results, run_id)
     items = rows["item"].map(results.numbering.places).to_numpy(int)
     samples = np.bincount(table.item[~np.isnan(table.counted)])[items]

@@ -15,7 +15,7 @@ from emoeval.scoring.replies import is_cut_short, unread
 from emoeval.scoring.score import Passes, Score
 
 NAME = "labels"  # the only key of a reading
-MOST_LABELS = 52  # a set is stored as the bits of a float
+MOST_LABELS = 52  # a set is stored as one bit a label in a float, which holds 52 safely
 THRESHOLD = 0.5  # the probability from which a label counts as given
 
 
@@ -51,10 +51,12 @@ class LabelsItem(Item):
 
     @property
     def digest_fields(self) -> tuple[Any, ...]:
+        """What a model is shown, for a hash."""
         return NAME, self.labels
 
     @property
     def fingerprint_fields(self) -> tuple[Any, ...]:
+        """What affects a score, for a hash."""
         return [(option.label, option.aliases) for option in self.offered], sorted(self.present)
 
     @property

@@ -16,7 +16,7 @@ MOST_LINES = 10
 def spread(
     pack: Pack, item: LabelsItem, cards: Sequence[Card], crowd: Sequence[Row]
 ) -> list[OptionLine]:
-    """A long list is cut to the labels that are present, or that somebody gave."""
+    """A line for each label. A long list keeps only the labels that are right or were given."""
     lines = option_lines(NAME, item.labels, item.present, (), cards, crowd)
     if len(lines) <= MOST_LINES:
         return lines

@@ -18,7 +18,7 @@ class OpenItem(Item):
 
     @property
     def fingerprint_fields(self) -> tuple[Any, ...]:
-        # Removing the empty lists would change cited fingerprints.
+        """What affects a score, for a hash. The empty lists must stay, to match cited hashes."""
         return [], [], *((each.name, each.question, self.expected) for each in self.rubric)
 
     @property

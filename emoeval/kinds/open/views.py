@@ -11,5 +11,5 @@ from emoeval.web.pages.spreads import Scale, scales
 def spread(
     pack: Pack, item: Item, cards: Sequence[Card], crowd: Sequence[Row]
 ) -> Sequence[Scale] | Sequence[Card]:
-    """A pack with no scores has no marks to plot, so its plot lists the tags on each card."""
+    """The marks to plot. A pack with no scores gets the answers' cards, to list their tags."""
     return scales(pack, item, cards, crowd) if pack.has_scores else cards
