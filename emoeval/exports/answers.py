@@ -40,7 +40,7 @@ RESULT_COLUMNS = (
     *("run", "model", "origin", "item", "sample", "reply", "parsed", "predicted", "score"),
     *("counted", "problem", "votes", "people_right"),
 )
-# A tag's column may take none of our names, nor a name that an import reads as part of an answer.
+# Our own columns, and others that an import reads. A tag with such a name gets the prefix "tag_".
 _RESERVED = {
     *(*SCORE_COLUMNS, *RESULT_COLUMNS, "text", "media", "question", "options", "reasoning"),
     *("seconds", "input_tokens", "output_tokens", "partner", "talk"),
@@ -84,7 +84,7 @@ def _rows_by_run(
     numbering = results.numbering
     index_of_place = np.full(len(numbering.ids), -1)
     index_of_place[[numbering.places[item.id] for item in items]] = range(len(items))
-    # Items with the same names and options decode a reading alike, so one stands for them all.
+    # Number the items by their names and options, so that each distinct answer is decoded once.
     forms = pd.Series([(*item.names, *item.option_labels) for item in items]).factorize()[0]
     for run_id in runs:
         table = results.table_of(run_id)
@@ -140,7 +140,6 @@ def _tag_columns(pack: Pack, items: Sequence[Item]) -> ByHeading:
 
 
 def item_frame(pack: Pack, media: Mapping[str, Path]) -> pd.DataFrame:
-    """A row for each item."""
     items = pack.items
     paths = [item.media and MediaPath.of(item, str(media[item.media.file])) for item in items]
     options = (dict(zip(x.options, map(list, x.option_labels), strict=True)) for x in items)
@@ -221,11 +220,11 @@ class ScoreExport(NamedTuple):
         return as_json_lines(rows())
 
     def _columns_by_run(self, encode: Encode) -> Iterator[tuple[ByHeading, list[_ExportedFields]]]:
-        """For each run: its columns but the probabilities, and its answers."""
+        """For each run: every column except the probabilities, and the run's answers."""
         results, items = self.results, self.items
         by_item = {
             "item": [item.id for item in items],
-            # With a sign, or a spreadsheet may take the digest for a number.
+            # The "#" stops a spreadsheet from reading the hash as a number.
             "asked": [f"#{item.digest}" for item in items],
             "reference": list(map(_reference, items)),
             "source_id": [item.source_id or item.id for item in items],
@@ -240,7 +239,9 @@ class ScoreExport(NamedTuple):
         for rows in _rows_by_run(results, self.runs, items):
             run, count = rows.scored.run, len(rows.answers)
             columns: ByHeading = dict.fromkeys(SCORE_COLUMNS, encode([None]) * count)
-            columns |= {name: encode([x]) * count for name, x in _run_values(results, run).items()}
+            columns |= {
+                name: encode([x]) * count for name, x in _cells_same_for_run(results, run).items()
+            }
             columns |= {name: _take(cells, rows.item_index) for name, cells in by_item.items()}
             columns |= {name: encode(x) for name, x in _answer_columns(results, rows).items()}
             columns["parsed"] = _take(encode(rows.readings), rows.reading_index)
@@ -249,8 +250,7 @@ class ScoreExport(NamedTuple):
             yield columns, rows.answers
 
 
-def _run_values(results: Results, run: Run) -> dict[str, str]:
-    """The cells that are the same in every row of a run."""
+def _cells_same_for_run(results: Results, run: Run) -> dict[str, str]:
     return {
         "pack": results.pack.name,
         "model": run.model,
@@ -283,7 +283,7 @@ def _answer_columns(results: Results, rows: _RunRows) -> ByHeading:
         "served_model": [x.served_model and served_name(x.served_model) for x in answers],
         "unchecked": [""] * len(answers),
     }
-    # These columns need whole answers, which are slow to parse, and most runs leave them blank.
+    # The columns below need `run.answers`, which is slow to parse, so skip those that are blank.
     if scored.unchecked or table.has("capped", "failed").any():
         columns["cut_at"] = list(map(run.cap_that_cut, run.answers))
         columns["unchecked"] = ["+".join(run.unchecked_in(answer)) for answer in run.answers]

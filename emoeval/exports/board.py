@@ -36,7 +36,7 @@ def leaderboard_table(
 ) -> TextTable:
     """The layout of a leaderboard, for the terminal and for a paper.
 
-    `before` and `after` are the columns of words on each side of the figures, by their headings.
+    `before` and `after` are columns of text, by heading, to put left and right of the numbers.
     """
     rows = board.to_dict("records")
     ties = {row["run"]: row["tied_with"] for row in rows if row["rank"]}
@@ -118,7 +118,7 @@ def paper_leaderboard(extract: Extract, shorten_names: bool = False) -> TextTabl
     by_label = _label_columns(results)
     metrics = [checked_metric(pack, name) for name in extract.picks.also]
     if not metrics:
-        mean_score = [] if by_label else [""]  # the labels' columns take its room
+        mean_score = [] if by_label else [""]  # "" is the mean score, which yields to label columns
         usual = getattr(pack.kind.analysis, "printed_metrics", lambda _: ())(results)
         metrics = [*mean_score, *usual]
     first, *others = metric_columns(results, board, metrics)
@@ -156,7 +156,7 @@ def _label_columns(results: Results) -> list[MetricColumn]:
 
 
 def _has_clips(results: Results) -> bool:
-    """Only a pack with clips needs a note on channels: in any other, models had just words."""
+    """Only a pack with clips says whether each model was given the face, voice or words."""
     return any(item.media for item in results.pack.items)
 
 

@@ -83,7 +83,7 @@ class Sheet:
         self.height = max(self.height, top + other.height)
 
     def as_svg(self, unit: str = "") -> str:
-        """Pass "pt" for a file, since most programs take a length with no unit for pixels."""
+        """Pass the unit "pt" for a file, or most programs will take its size to be in pixels."""
         width, height = self.width, round(self.height + 2)
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}{unit}" height="{height}{unit}"'

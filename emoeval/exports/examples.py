@@ -19,7 +19,7 @@ from emoeval.media.previews import data_url, sound_drawn
 from emoeval.media.prosody import prosody
 from emoeval.store.notes import Note
 
-WIDTHS = {"1": 218, "2": 453}  # in points, by columns spanned; these fit the usual paper styles
+WIDTHS = {"1": 218, "2": 453}  # in points, for a figure that spans 1 or 2 columns of a paper
 MOST_ITEMS, MOST_ACROSS, GAP = 12, 3, 14
 FRAMES, SOUND_HEIGHT, PICTURE_HEIGHT = 4, 40, 90
 LAST_TURNS, LONGEST_TEXT, LONGEST_REASONS = 4, 420, 220
@@ -109,9 +109,8 @@ def _panel(extract: Extract, item: Item, letter: str, width: float) -> Sheet:
     for run in extract.runs:
         card = run_card(extract.results, item, run, 0)
         own = [tag for tag in tags if tag.run == run.id]
-        getattr(pack.kind.views, "draw_example", draw_answer)(
-            panel, extract.name(run.id), card, own
-        )
+        draw = getattr(pack.kind.views, "draw_example", draw_answer)
+        draw(panel, extract.name(run.id), card, own)
         if types := [tag.text + _moment_and_turn(tag) for tag in own if tag.text]:
             panel.text((f"Tagged as: {'; '.join(types)}", styled(MUTED)), above=1)
     return panel
@@ -180,6 +179,5 @@ def _start_and_end(reply: str) -> str:
 
 
 def _moment_and_turn(tag: Note) -> str:
-    """The moment of the clip, or the turn of the talk, that a tag points at."""
     moment = "" if tag.moment is None else f", at {tag.moment:g} s"
     return f"{moment}, turn {tag.turn}" if tag.turn else moment

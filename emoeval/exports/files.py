@@ -60,12 +60,12 @@ TABLE_EXPORTS: dict[str, Callable[[ModelsByPacks], str | bytes]] = {
     "table.md": lambda found: as_markdown(packs_table(found)),
     "table.tex": lambda found: as_latex(packs_table(found)),
 }
-# These files list items, and so may be empty. The others have statistics, which need an item.
+# The exports that only list things, and so may be empty. Every other needs at least one item.
 _LISTS = ("scores", "report", "notes")
 
 
 def exact_extract(library: Library, query: Query, picks: Picks, stem: str = "") -> Extract:
-    """The extract, or an error for any setting that does not apply. `stem` is as in "scores"."""
+    """The data for the file named `stem`, such as "scores". Raises if a setting cannot apply."""
     extract = nearest_extract(library, query, picks, narrow_results=False)
     is_empty_list = stem in _LISTS and extract.among == set()
     if not is_empty_list:
@@ -80,14 +80,14 @@ def exact_extract(library: Library, query: Query, picks: Picks, stem: str = "") 
 
 
 def exported(library: Library, query: Query, picks: Picks, name: str) -> tuple[bytes, list[str]]:
-    """The file's content, and warnings of what the file itself may not show."""
+    """The file's content, and warnings to show to the user who exports it."""
     stem = PurePath(name).stem
     if stem == "scores" and not query.metric:  # each answer's score is by the pack's own rule
         query = replace(query, metric=library.pack(query.pack).metric)
     extract = exact_extract(library, query, picks, stem)
     content = EXPORTS[name](extract)
     warnings = [f"Left out {message}" for message in extract.results.damage]
-    warnings += map(str, extract.faults)  # what had to be dropped as the file was made
+    warnings += map(str, extract.faults)  # such as charts that could not be drawn
     if name.endswith(".tex") and not content.isascii():
         warnings.append(ABOUT_LETTERS)
     if stem in _LISTS and not extract.items:

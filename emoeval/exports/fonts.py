@@ -21,8 +21,8 @@ FONT_FOLDERS = (
     *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"),
     *("$SYSTEMROOT/Fonts", "~/AppData/Local/Microsoft/Windows/Fonts"),
 )
-# Matches a character that the figures' usual font may lack: anything but common Latin, Greek,
-# Cyrillic and punctuation, or the invisible joiners and variation selectors.
+# Matches a character that the figures' usual font may lack. That font has common Latin, Greek,
+# Cyrillic and punctuation, and needs no glyph for invisible joiners and variation selectors.
 _UNUSUAL = re.compile("[^\0-žΑ-ώЀ-џ–—‘’“”†•…€−≤≥\u200b-\u200f\ufe00-\ufe0f]")
 _NO_CHARACTER = "\uffff"
 _SVG = "{http://www.w3.org/2000/svg}"
@@ -52,7 +52,7 @@ def _faces(path: Path) -> Iterator[Any]:
 
     for index in count():
         try:
-            # The basic layout draws a lone accent as it is, and not on a dotted circle.
+            # Other layouts add a dotted circle to a lone accent, which would fool `_has_glyph`.
             yield ImageFont.FreeTypeFont(path, RULER_SIZE, index, "", ImageFont.Layout.BASIC)
         except OSError:
             return
@@ -122,7 +122,7 @@ def _segments(text: str) -> list[tuple[str, str]]:
 
 
 def _anchor_at_start(label: Element) -> None:
-    """Left-align a centred or right-aligned label in place, as a label in several fonts must be."""
+    """Left-align a label in place. Pieces in several fonts join up only if left-aligned."""
     share = {"middle": 0.5, "end": 1}.get(label.get("text-anchor", ""), 0)
     if share and label.text:
         faces, ems = _families(FONT_FOLDERS), 0.0
@@ -133,7 +133,7 @@ def _anchor_at_start(label: Element) -> None:
 
 
 def _split_by_font(text: Element) -> None:
-    """Put each font's letters in a tspan. Its own `y` makes vl-convert lay it out separately."""
+    """Put each font's letters in a tspan with a `y`, so that vl-convert lays it out alone."""
     _anchor_at_start(text)
     text.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
     y = float(text.get("y", 0))
@@ -143,7 +143,7 @@ def _split_by_font(text: Element) -> None:
         for family, letters in segments:
             segment = SubElement(span, f"{_SVG}tspan", y=f"{y:g}")
             segment.text = letters
-            if family:  # few fonts have other scripts in italics
+            if family:  # upright, since few fonts have other scripts in italics
                 segment.attrib |= {"font-family": f"'{family}'", "font-style": "normal"}
 
 

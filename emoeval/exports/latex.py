@@ -13,9 +13,9 @@ from emoeval.formatting import Cell, TextTable
 COLUMN, PAGE, GAP = 24.0, 49.0, 0.8
 NARROWEST_TEXT, WIDEST_TEXT = 7.5, 40.0
 LINES_A_PAGE = 46
-HEADING_LETTERS = 12  # on each line of the heading of a column of figures
+HEADING_LETTERS = 12  # the heading of a column of numbers wraps at this many letters
 
-# pdfLaTeX stops at a letter that the paper's packages cannot set. With these it prints "?" instead.
+# pdfLaTeX stops at a letter that it cannot set. These two definitions make it print "?" instead.
 LETTER_FALLBACK = (
     r"\expandafter\def\csname UTFviii@undefined@err\endcsname#1{?}\def\TextSymbolUnavailable#1{?}"
 )
@@ -47,7 +47,7 @@ _ACCENTS = dict(
 
 
 def _escaped(piece: str) -> str:
-    """The LaTeX command for one character. A Greek word, or a character with none, is unchanged."""
+    """One character as LaTeX. A Greek word, or a character that has no command, is unchanged."""
     if piece.isascii() or piece in _SYMBOLS:
         return _SYMBOLS.get(piece, piece if piece.isprintable() else "")
     if len(piece) > 1:
@@ -153,7 +153,7 @@ def _column_sets(columns: Sequence[_Column], repeated: int) -> Iterator[list[int
 
 
 def _fitted(columns: Sequence[_Column]) -> tuple[str, list[_Column]]:
-    """The environment (`table` or `table*`) and the columns' widths. The widest wrap first."""
+    """Choose `table` or `table*`, and narrow the widest columns until the table fits a page."""
     fits_a_column = sum(column.full_width + GAP for column in columns) <= COLUMN
     widest = WIDEST_TEXT
     while True:

@@ -42,7 +42,7 @@ def _how_read(results: Results, runs: Sequence[str]) -> str:
 
 
 def _coverage(extract: Extract, runs: Sequence[str]) -> Iterator[str]:
-    """How many items each run answered, where that is not all of them."""
+    """A sentence on the runs that answered only some items, if there are such runs."""
     answered = standings(extract.results).set_index("run")["answered"]
     partial = [run for run in runs if answered[run] < len(extract.pack.items)]
     if not partial:
@@ -163,7 +163,7 @@ def methods(extract: Extract, latex: bool) -> str:
     taxonomy, pack = exported_taxonomy(extract), extract.pack
     runs = taxonomy.runs or extract.results.respondents
     opening = _opening(extract, taxonomy.runs)
-    # An owner who never chose a name has a made-up one, which means nothing to a reader.
+    # An annotator who chose no name is called like "owner-3fa2", which means nothing to a reader.
     coding = [re.sub(r"\bowner-[0-9a-f]{4}\b", "one of us", each) for each in _coding(taxonomy)]
     rest = " ".join([*_scoring(extract, runs), *coding])
     signature = extract.results.signature

@@ -38,7 +38,7 @@ _PAPERS = {
 def entries(pack: Pack) -> dict[str, dict[str, str]]:
     """The fields of each work that a pack credits, by citation key.
 
-    A work that is not in `_PAPERS` takes the pack's title, and any authors and year in its credit.
+    For a work that is not in `_PAPERS`, the title is the pack's and the rest is from the credit.
     """
     found = {}
     for credit in map(str.strip, pack.credit.split(";")):
@@ -62,7 +62,7 @@ def as_bibtex(pack: Pack) -> str:
     text = ""
     for key, fields in entries(pack).items():
         values = {name: latex_text(value) for name, value in fields.items() if value}
-        values["title"] = f"{{{values['title']}}}"  # or a style would lower its capitals
+        values["title"] = f"{{{values['title']}}}"  # braces make BibTeX keep the capitals
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in values.items())
         text += f"@misc{{{key},\n{lines}}}\n"
     return text if text.isascii() else f'@preamble{{"{LETTER_FALLBACK}"}}\n{text}'

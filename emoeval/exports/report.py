@@ -63,7 +63,7 @@ def _with_tagged_runs(selection: Selection, items: Sequence[Item]) -> Selection:
 
 
 def _style(badges: Iterable[int]) -> str:
-    """The app's stylesheets, with a rule for each badge beyond the eight that they define."""
+    """The app's stylesheets, which style eight runs' badges, and a rule for each further run."""
     sheets = *(resources.STATIC / f"{name}.css" for name in STYLESHEETS), *resources.KIND_STYLES
     style = "".join(path.read_text("utf-8") for path in sheets)
     return style + "".join(
@@ -93,7 +93,7 @@ def _score_figures(selection: Selection) -> list[Figure]:
     figures = [scores(selection, board[shown], f"These runs on {covered}")] if shown.any() else []
     if len(selection.runs) > 1:
         first, second, *_ = selection.badges
-        with suppress(EmoevalError):  # they may have no item in common
+        with suppress(EmoevalError):  # the two runs may have no item in common
             figures += compared(selection, first, second, selection.badges)
     return figures
 

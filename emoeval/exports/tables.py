@@ -21,7 +21,7 @@ ByHeading = dict[str, list[Any]]  # a table, as a list of values for each column
 as_json = json.JSONEncoder(ensure_ascii=False).encode
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
-# A file with no rows has these headings too, so they cannot be taken from the rows.
+# The headings are listed here, and not read from the rows, so that an empty file has them too.
 NOTE_COLUMNS = (
     *("pack", "item", "kind", "run", "text", "annotator", "quote", "moment", "turn"),
     "about",
@@ -34,12 +34,12 @@ CODEBOOK_COLUMNS = ("type", "definition", "key", "group", "formerly")
 
 
 def note_rows(extract: Extract) -> Iterator[dict[str, Any]]:
-    """`about` is a digest of the item or answer as it was when the note was written."""
+    """A row for each note. `about` is a hash of its item or answer when the note was written."""
     subjects = extract.library.workspace.notebook.subjects(extract.pack.name)
     wanted = extract.picks.item_ids or extract.among
     for note in (*extract.notes, *extract.stranded_notes()):
         if wanted is None or note.item in wanted:
-            # With a sign, or a spreadsheet may take the digest for a number.
+            # The "#" stops a spreadsheet from reading the hash as a number.
             about = f"#{note.about or subjects.about(note.item, note.run)}"
             named = note._replace(annotator=note.annotator or extract.owner, about=about)
             yield {"pack": extract.pack.name} | named._asdict()
@@ -63,7 +63,7 @@ def pack_rows(found: ModelsByPacks) -> Iterator[dict[str, Any]]:
 
 
 def codebook_rows(extract: Extract) -> list[dict[str, Any]]:
-    """A row for each type. The pack's studies are one more cell of the first row."""
+    """A row for each type of error. The first row also holds the plans for sampling errors."""
     rows: list[dict[str, Any]] = []
     for each in extract.codebook.types:
         values = each.name, each.definition, each.key, each.group, each.formerly or None
@@ -75,7 +75,7 @@ def codebook_rows(extract: Extract) -> list[dict[str, Any]]:
 
 
 def csv_cells(values: Iterable[Any]) -> list[str]:
-    """Each value as a cell of a CSV file. The `csv` module cannot encode a column at a time."""
+    """Quote a column of values for a CSV file. The `csv` module can only write whole rows."""
     return ["" if value is None or value == "" else _csv_cell(value) for value in values]
 
 
