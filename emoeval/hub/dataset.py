@@ -75,7 +75,7 @@ def _check_files(repo: Repo, sizes: Mapping[str, int]) -> None:
 def _download(repo: Repo, listing: RepoListing, paths: Sequence[str], workspace: Workspace) -> Path:
     """Check and download some of a dataset's files. Returns the local copy of its root."""
     _check_files(repo, {path: listing.sizes[path] for path in paths})
-    disable_progress_bars()  # there would be one for each clip
+    disable_progress_bars()  # or each clip would print its own bar
     downloaded = repo.download(paths, listing.commit, cache_dir=workspace.cache / "hub")
     return downloaded[0].parents[paths[0].count("/")]
 
@@ -83,7 +83,7 @@ def _download(repo: Repo, listing: RepoListing, paths: Sequence[str], workspace:
 def dataset_upload(workspace: Workspace, repo: Repo, audience: Audience, private: bool) -> Upload:
     """What to send so that the dataset holds the packs and runs shared with this audience."""
     listing = repo.listing_unless_new()
-    # Other people's runs depend on the dataset's copy of a pack, so only --pack replaces it.
+    # Others' runs depend on the dataset's copy of a pack, so keep it unless --pack names the pack.
     unnamed = [name for name in workspace.pack_folders() if name not in audience.shared]
     present = listing.sizes if listing else {}
     kept = [name for name in unnamed if f"packs/{name}/{HEADER}" in present]
@@ -92,9 +92,8 @@ def dataset_upload(workspace: Workspace, repo: Repo, audience: Audience, private
         if listing and pack.name in kept:
             _check_same_items(repo, listing, pack, workspace)
     entries = outgoing.entries
-    _check_files(
-        repo, {path: content_size(each) for e in entries for path, each in e.files.items()}
-    )
+    sizes = {path: content_size(each) for entry in entries for path, each in entry.files.items()}
+    _check_files(repo, sizes)
     pull_request = bool(listing) and not repo.may_write()
     if pull_request and repo.is_own:
         raise EmoevalError(repo.no_rights_message)
@@ -106,7 +105,6 @@ def dataset_upload(workspace: Workspace, repo: Repo, audience: Audience, private
 
 
 def _check_same_items(repo: Repo, listing: RepoListing, ours: Pack, workspace: Workspace) -> None:
-    """Refuse to add runs to the dataset's pack if its items differ from those of `ours`."""
     paths = {f"packs/{ours.name}/{name}" for name in (HEADER, ITEMS)} & listing.sizes.keys()
     root = _download(repo, listing, sorted(paths), workspace)
     try:
@@ -180,7 +178,7 @@ class Pull:
         for name, path in media.items():
             if not (is_media(path) and path.is_file()):
                 raise EmoevalError(f"{folder / MEDIA / name} is missing, or is no clip or picture.")
-        # Some file systems ignore case.
+        # Compare names in lower case, since some file systems ignore case.
         folders = [*self.workspace.pack_folders().values(), *staging.glob("packs/*")]
         old = next((each for each in folders if each.name.lower() == pack.name.lower()), None)
         status: Status = "updated" if old else "added"
@@ -205,8 +203,8 @@ class Pull:
             with suppress(EmoevalError):  # a damaged local run must not stop the pull
                 installed[slug(path.stem)] = read_run(path, pack)[0]
         contents = {run.id: _run_content(run) for run in installed.values()}
-        # A run that the user pushed comes back as a duplicate of a local run. Runs from an earlier
-        # pull do not count as local, since this pull may be about to change them.
+        # A downloaded run is skipped if a `local` run has all its answers, as after a push. Runs
+        # from an earlier pull are not `local`, since this pull may be about to change them.
         local = [run.id for run in installed.values() if not self._was_pulled(run)]
         for path in paths:
             theirs, damage = read_run(path, pack)
@@ -234,7 +232,7 @@ class Pull:
         """Whether an earlier pull of this dataset brought the run."""
         if _PULLED_FROM in run.settings:
             return str(run.settings[_PULLED_FROM]) == self.repo.name
-        # Earlier releases stored no such setting, so only the id and the variant tell.
+        # Earlier releases did not store `_PULLED_FROM`, so go by the run's id and variant.
         has_our_id = run.id.endswith(slug(f"from {self.repo.name}"))
         return has_our_id and run.variant.endswith(f"from {self.repo.owner}")
 

@@ -45,7 +45,7 @@ def _download_dataset(workspace: Workspace, name: str, part: str) -> tuple[Path,
             f"That is {size / 1e9:.1f} GB of the {repo.title}, which is over the limit. "
             f"Name a part of it, as in hf:{name}/{files[-1]}"
         )
-    # A folder for each part, since an import reads every file in the folder.
+    # Each `part` gets its own folder, since an import reads every file in a folder.
     folder = (
         workspace.cache / "datasets" / slug(f"{name} {listing.commit} {part}") / name.split("/")[1]
     )

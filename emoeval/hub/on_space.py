@@ -17,7 +17,7 @@ from emoeval.store.workspace import Workspace
 
 LASTING_DISK = Path("/data")
 DEFAULT_PACKS = "java-sed, eq-bench"
-RETRY_MINUTES: tuple[float, ...] = (1, 5, 15, 35, 120)  # GitHub's limit may last half an hour
+RETRY_MINUTES: tuple[float, ...] = (1, 5, 15, 35, 120)  # GitHub may block us for half an hour
 
 
 def use_lasting_disk() -> None:

@@ -113,7 +113,7 @@ class Repo:
     def create(self, private: bool) -> str:
         """Create the repository, and return its hardware if it is a Space.
 
-        A Space on a CPU takes a paid plan, so without a plan it is put on ZeroGPU.
+        The Hub refuses a CPU Space (HTTP 402) to an account with no paid plan. Then use ZeroGPU.
         """
         create = partial(self._api.create_repo, self.name, repo_type=self.kind, private=private)
         with self._translating_errors():
@@ -163,7 +163,6 @@ class Repo:
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
-        """Turn any error of the Hub or the network in the block into an `EmoevalError`."""
         try:
             yield
         except _HUB_ERRORS as error:
@@ -180,7 +179,7 @@ class Repo:
                 f"Could not reach {place} ({str(error) or type(error).__name__}). "
                 "Check the connection and try again."
             )
-        # An upload or a download raises its own error, and chains the real one as its cause.
+        # `huggingface_hub` wraps an error in an upload or a download, so explain the wrapped error.
         if isinstance(error.__cause__, (HfHubHTTPError, *_NETWORK_ERRORS)):
             return self._message_for(error.__cause__)
         return f"Could not finish with the {self.title}: {str(error).strip()}"

@@ -17,9 +17,8 @@ from emoeval.version import __version__
 
 _APP_FOLDERS = ("emoeval/", "assets/", "data/")
 _ROOT_FILES = ("app.py", "requirements.txt", "LICENSE")
-_GPU_REQUIREMENTS = (
-    b"torch\ntransformers>=5.27,<6\n"  # ZeroGPU's builder picks the version of torch
-)
+# torch has no version here, because ZeroGPU's builder picks one.
+_GPU_REQUIREMENTS = b"torch\ntransformers>=5.27,<6\n"
 _FILES_OF_A_NEW_SPACE = {".gitattributes", "README.md"}
 _README = """
 # emoeval
@@ -39,7 +38,7 @@ def space_upload(workspace: Workspace, repo: Repo, audience: Audience, private: 
     if existing := repo.listing_unless_new():
         if not repo.may_write():
             raise EmoevalError(repo.no_rights_message)
-        # A first upload that was cut short has left only clips.
+        # Clips are no sign of another app: an interrupted first upload leaves only clips.
         others = {path for path in existing.sizes if not is_clip(path)} - _FILES_OF_A_NEW_SPACE
         if others and "emoeval/version.py" not in existing.sizes:
             raise EmoevalError(f"The {repo.title} holds another app. Choose another name.")
@@ -58,16 +57,13 @@ def space_upload(workspace: Workspace, repo: Repo, audience: Audience, private: 
 def _app_files() -> RepoFiles:
     """The code, the assets and the starter packs, and a README with the Space's settings."""
     root, package = resources.ROOT, resources.PACKAGE
-    code = _by_relative_path(
-        package.parent,
-        chain(package.rglob("*.py"), package.rglob("*.html"), resources.KIND_STYLES),
-    )
+    sources = chain(package.rglob("*.py"), package.rglob("*.html"), resources.KIND_STYLES)
+    code = _by_relative_path(package.parent, sources)
+    shipped = (path for folder in resources.SHIPPED for path in folder.rglob("*"))
     _, front_matter, _ = (root / "README.md").read_text(encoding="utf-8").split("---\n", 2)
     return {
         **{name: path for name, path in code.items() if not name.startswith("emoeval/bundled/")},
-        **_by_relative_path(
-            root, (path for folder in resources.SHIPPED for path in folder.rglob("*"))
-        ),
+        **_by_relative_path(root, shipped),
         **{name: root / name for name in _ROOT_FILES},
         "README.md": f"---\n{front_matter}---\n{_README}".encode(),
     }

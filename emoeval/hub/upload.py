@@ -43,7 +43,7 @@ class UploadContents:
     """The `entries` for the packs and runs that are shared with an audience, and any `warnings`."""
 
     def __init__(self, workspace: Workspace, audience: Audience, skipped: Collection[str]) -> None:
-        """A run brings its pack, except the `skipped` packs, which the receiver already has."""
+        """Each run is sent with its pack, unless that pack is `skipped` as already uploaded."""
         self.entries: list[UploadEntry] = []
         self.warnings: list[str] = []
         owners = Library(workspace)
@@ -66,7 +66,7 @@ class UploadContents:
                 self.warnings.append(f"{objection}. Send it only if you have the right to.")
 
     def add_verdicts(self) -> None:
-        """Add the shared verdicts on the runs that are sent. Open replies need them to score."""
+        """Add judges' verdicts on the runs that are sent. Verdicts give free replies a score."""
         workspace = self._library.workspace
         sent = {path for entry in self.entries for path in entry.files}
         for pack in self.packs:
@@ -134,7 +134,7 @@ class Upload:
     cleared: tuple[str, ...]  # in these folders, each file that is not sent is removed
     private: bool
     pull_request: bool = False
-    on_zero_gpu: RepoFiles = field(default_factory=dict)  # the files that differ on ZeroGPU
+    on_zero_gpu: RepoFiles = field(default_factory=dict)  # sent instead on ZeroGPU hardware
 
     def __post_init__(self) -> None:
         files = self.files
@@ -179,7 +179,7 @@ class Upload:
 
 
 def _split_into_commits(files: RepoFiles) -> list[RepoFiles]:
-    """Clips go first, in batches, and all else last. An interrupted upload then shows no pack."""
+    """Clips go first, in batches, so an interrupted upload leaves no pack that lacks clips."""
     clips = [path for path in files if is_clip(path)]
     rest, commits = dict(files), []
     for end in range(CLIPS_IN_A_COMMIT, len(clips), CLIPS_IN_A_COMMIT):
