@@ -57,9 +57,9 @@ def export_run(view: RoomView, name: ExportName) -> str | bytes:
 
 
 def keep_run(view: RoomView) -> Run:
-    """Store the class's run in the workspace, without the items that have changed since."""
+    """Store the class's run in the workspace, without any item edited since the vote."""
     library, room = view.library, view.room
-    # The change holds a lock, so the pack cannot be altered between the check and the write.
+    # `change` locks the workspace, so the pack cannot be edited between the check and the write.
     with change(library.workspace.home) as made:
         is_installed = library.has_pack(room.pack)
         polls = [poll for poll in view.polls if is_installed and view.is_still_asked(poll.item)]

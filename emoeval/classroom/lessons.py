@@ -20,8 +20,8 @@ class Lesson(Record):
     title: str
     aim: str
     pack: str
-    change: str = ""  # made to every clip, such as `other-voice`
-    runs: tuple[str, ...]  # the ids of the runs that each reveal shows
+    change: str = ""  # how every clip is altered; `other-voice` dubs it with another clip's voice
+    runs: tuple[str, ...]  # the ids of the runs whose answers are shown after each vote
     minutes: int
     opening: str
     steps: tuple[LessonStep, ...]
@@ -38,5 +38,5 @@ def lessons() -> dict[str, Lesson]:
 
 
 def change_of_lesson(name: str) -> str:
-    """The change that a lesson makes to its clips. A room with no lesson has none."""
+    """How a lesson alters its clips, such as "other-voice". Empty if there is no such lesson."""
     return lessons()[name].change if name in lessons() else ""

@@ -60,7 +60,7 @@ class Poll:
         return self.item.tags.get(VOICE_TAG, "")
 
     def side_of(self, reading: Reading | None) -> str:
-        """Whether an answer to a dubbed clip names what the face acts, the voice, or neither."""
+        """Whose feeling an answer to a dubbed clip names: "face", "voice" or "neither"."""
         named = set((reading or {}).values())
         if not named.isdisjoint(self.item.right_labels):
             return "face"

@@ -37,7 +37,7 @@ def take_snapshot(library: Library, pack: Pack, item_ids: Sequence[str], lesson:
     if not 0 < len(items) <= MOST_ITEMS:
         raise EmoevalError(f"A room takes 1 to {MOST_ITEMS} items, not {len(items)}.")
     results, folder = library.results(pack.name), _pack_folder(library, pack.name)
-    # `pack` may be an earlier edition, and the runs' scores are on the present one.
+    # `pack` may be an old edition. Runs have scores only on the items that are unchanged since.
     scored = [item for item in items if results.pack.by_id.get(item.id) == item]
     header = pack.model_dump(exclude={"items", "description", "featured", "other_scores"})
     change = change_of_lesson(lesson)
@@ -66,8 +66,8 @@ def _rivals(
 ) -> tuple[Rival, ...]:
     """The runs that the class is compared with, each with its answers to these items.
 
-    If the lesson makes a `change` to the clips, only the `named` runs count. If it does not, all
-    runs on unchanged items count too.
+    The `named` runs always take part. So does every run on the unaltered clips, unless the lesson
+    alters the clips (`change`), as by dubbing them.
     """
     table, places = results.table, results.numbering.places
     asked = np.isin(table.item, [places[item.id] for item in items])
@@ -110,7 +110,7 @@ def _clip_digest(folder: Path, pack: Pack, item: Item) -> str:
 
 @lru_cache(maxsize=256)
 def _closed_poll(snapshot: Snapshot, rooms: Rooms, revealed: Room) -> Poll:
-    """The poll that this room has just revealed. Its votes are final, so it can be cached."""
+    """The poll on the item at `revealed.place`. Its votes are final, so it can be cached."""
     pack, place = snapshot.pack, revealed.place
     return Poll(pack, pack.items[place], rooms.ballots(revealed, place))
 
@@ -122,7 +122,7 @@ def _library_with_pack(library: Library, pack: str) -> Library:
 
 
 def _add_missing_snapshot(owners: Library, rooms: Rooms, room: Room) -> Snapshot:
-    """An earlier release stored no snapshots. Take one from a pack that still has the items."""
+    """Snapshot a room from an earlier release, from an edition of its pack with its items."""
     item_ids = [item_id for item_id, _ in room.items]
     if owners.has_pack(room.pack):
         for pack in (owners.pack(room.pack), *editions_of(owners.workspace.home, room.pack)):
@@ -203,7 +203,7 @@ class RoomView:
         return bool(asked) and asked != self._current_clip_digest(item)
 
     def is_still_asked(self, item: Item) -> bool:
-        """Whether votes on this item are answers to what the pack now asks under its id."""
+        """Whether the installed pack still has this item, with the same words, clip and scale."""
         then, now = self.snapshot.pack, self.library.pack(self.room.pack)
         if (present := now.by_id.get(item.id)) is None or present.digest != item.digest:
             return False
@@ -216,7 +216,7 @@ class RoomView:
 
 
 def view_of(library: Library, rooms: Rooms, room: Room) -> RoomView:
-    """The room as this library's audience sees it. Raises if a visitor's room lost its pack."""
+    """The room as the requester sees it. Raises if a visitor made it on a now private pack."""
     snapshot = rooms.snapshot(room) or _add_missing_snapshot(library.seen_by(OWNER), rooms, room)
     view = RoomView(library, rooms, room, snapshot)
     if room.by_visitor and not view.sees_pack:
