@@ -10,6 +10,11 @@ MOST_LISTED = 5
 _PATH = re.compile(r"[~.]*[\\/]|[A-Za-z]:[\\/]|[^\s/]+/[^\s/]+/")
 
 
+def storable(text: str) -> str:
+    """The text with "?" for each half of a surrogate pair, which JSON allows and UTF-8 does not."""
+    return text.encode(errors="replace").decode()
+
+
 def figure(value: float | None, digits: int = 1) -> str:
     """A rounded number with a true minus sign, or a dash for None and NaN."""
     if value is None or value != value:

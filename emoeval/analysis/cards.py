@@ -12,6 +12,7 @@ from emoeval.analysis.privacy import public_answer, public_header
 from emoeval.analysis.results import Results
 from emoeval.asking.marking import can_be_read_again, marks_of, reading_of
 from emoeval.asking.served_names import as_served, served_name
+from emoeval.formatting import storable
 from emoeval.kinds import Item, Pack
 from emoeval.records import RENAMED_FROM, Answer, Judge, Pass, PassRule, Reader, Run
 from emoeval.scoring.protocol import in_pass, reader_for
@@ -116,7 +117,7 @@ class Card:
             return critique
         if given := _JSON_REASONS.search(reply):
             with suppress(ValueError):  # `encode` replaces any lone surrogate that JSON allows
-                return str(json.loads(given[1], strict=False)).encode(errors="replace").decode()
+                return storable(str(json.loads(given[1], strict=False)))
         thought = " ".join(each.thought for each in self.passages).strip()
         stretches = (stretch for passage in self.passages for stretch in passage.stretches)
         unmarked = "".join(text for text, is_marked in stretches if not is_marked)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from emoeval.asking.faults import Failed, server_message
+from emoeval.formatting import storable
 from emoeval.records import LONGEST_NAME
 
 # Other services' words for OpenAI's reasons. Gemini writes "content_filter: PROHIBITED_CONTENT".
@@ -67,5 +68,4 @@ def _token_count(stated: Any) -> int | None:
 def _text(content: Any) -> str:
     if isinstance(content, list):
         content = "".join(part.get("text") or "" for part in content)
-    # JSON can carry half of a surrogate pair, which UTF-8 cannot.
-    return str((content or "").encode(errors="replace").decode())
+    return storable(content or "")

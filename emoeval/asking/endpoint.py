@@ -27,6 +27,7 @@ from emoeval.asking.keys import key_for, scrub, secrets, withheld_headers
 from emoeval.asking.request import Model, Request
 from emoeval.asking.services import public_url
 from emoeval.errors import Advice, EmoevalError, for_page
+from emoeval.formatting import storable
 from emoeval.proxies import prepare_proxies, through_proxy
 from emoeval.records import Answer
 
@@ -244,7 +245,7 @@ class Endpoint(Model):
     def _cleaned(self, message: str) -> str:
         """The message on one line, without keys, and cut short."""
         message = " ".join(scrub(message, self._secrets, shortest=4).split())
-        return message[:_LONGEST_ERROR].encode(errors="replace").decode()
+        return storable(message[:_LONGEST_ERROR])
 
     def _fault(self, error: Exception, request: Request | None) -> EmoevalError:
         """Convert the HTTP client's error to ours. The new message may still hold a key."""

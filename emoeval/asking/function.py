@@ -13,6 +13,7 @@ from typing import Any
 from emoeval.asking.faults import Failed
 from emoeval.asking.question import Question
 from emoeval.asking.request import Model, Request
+from emoeval.formatting import storable
 from emoeval.kinds import Item
 from emoeval.records import Answer
 from emoeval.scoring.options.naming import class_scores
@@ -42,19 +43,17 @@ class FunctionModel(Model):
             except Exception as error:
                 place = extract_tb(error.__traceback__)[-1]
                 cause = f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]
-                raise Failed(
-                    _storable(f"{cause} (in {place.name}, line {place.lineno})")
-                ) from error
+                raise Failed(storable(f"{cause} (in {place.name}, line {place.lineno})")) from error
         seconds = round(perf_counter() - started, 3)
         try:
             reply, probabilities = as_reply(request.given_item, returned)
         except (TypeError, ValueError) as error:
             raise Failed(
-                _storable(f"What the function returned cannot be used: {error}.")
+                storable(f"What the function returned cannot be used: {error}.")
             ) from error
         used = question.channels_used()
         return request.answer(
-            _storable(reply), probabilities=probabilities, seconds=seconds, channels=used
+            storable(reply), probabilities=probabilities, seconds=seconds, channels=used
         )
 
 
@@ -104,8 +103,3 @@ def as_reply(item: Item, returned: Any) -> tuple[str, dict[str, float]]:
     if isinstance(returned, list | tuple | set) and all(isinstance(x, str) for x in returned):
         return ", ".join(sorted(returned) if isinstance(returned, set) else returned) or "none", {}
     raise TypeError(f"its type is {type(returned).__name__}, not text or a dict of numbers")
-
-
-def _storable(text: str) -> str:
-    """The text without halves of surrogate pairs, which UTF-8 cannot store."""
-    return text.encode(errors="replace").decode()

@@ -76,11 +76,13 @@ def get(
 @contextmanager
 def _download_bar(name: str) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress
+    from rich.progress import BarColumn, DownloadColumn, Progress, SpinnerColumn
 
     pack = SOURCES[name].pack
     tell(f"{pack.title}, by {pack.credit}. Licence: {pack.licence}.")
-    with Progress(name, BarColumn(), DownloadColumn(), console=Console(stderr=True)) as bar:
+    next_step = SpinnerColumn(finished_text="Scoring its answers…")
+    columns = (name, BarColumn(), DownloadColumn(), next_step)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         yield partial(bar.advance, bar.add_task("", total=download_size(name)))
 
 

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from emoeval.errors import Advice, EmoevalError, advice_in, cause, framed
+from emoeval.formatting import storable
 from emoeval.imports import limits
 from emoeval.records import leaves_folder
 from emoeval.store.disk import is_full
@@ -63,7 +64,7 @@ class File:
     @property
     def stem(self) -> str:
         """The file's stem as valid Unicode, to name a pack or a model by."""
-        return self.path.stem.encode(errors="replace").decode()
+        return storable(self.path.stem)
 
     def fault(self, reason: str | Advice, place: str = "") -> EmoevalError:
         """An error that names this file, and the place in it."""

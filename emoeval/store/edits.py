@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from emoeval.errors import EmoevalError, unknown
+from emoeval.formatting import storable
 from emoeval.records import LONGEST_NAME, RENAMED_FROM, Run
 from emoeval.store.changes import Change, change
 from emoeval.store.disk import runs_with_locks
@@ -17,7 +18,7 @@ from emoeval.store.workspace import Workspace
 def rename_run(workspace: Workspace, pack: str, run: str, name: str) -> Run:
     """Returns the run's new header. The run keeps its file, and so its id."""
     name = " ".join(name.split())
-    if not 0 < len(name) <= LONGEST_NAME or name != name.encode(errors="replace").decode():
+    if not 0 < len(name) <= LONGEST_NAME or name != storable(name):
         raise EmoevalError(f"A run’s name needs 1 to {LONGEST_NAME} characters of text.")
     with change(workspace.home) as prepared:
         path = _own_run(workspace, pack, run, "renamed")
