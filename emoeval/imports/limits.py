@@ -15,7 +15,7 @@ ITEMS = 160_000  # in one pack, and in all the logs of one import
 # Over all of a pack's items. The random baseline tries each option, or each point of a scale.
 OPTIONS = 1_700_000
 LABELS = 500_000  # a pack's ratings, and its options but for lists that items share
-TAGS = 2_000_000  # over all of a pack's items
+TAGS = 1_600_000  # over all of a pack's items
 TAG_COLUMNS = 1_000
 RUNS = 5_000  # in one import
 JSON_BYTES = 128 * MEGABYTE  # of one array, which takes many times that in memory

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from sys import intern
 from typing import Any
 
 from emoeval import resources
@@ -76,7 +77,8 @@ def _share_repeated_values(item: Item, seen: dict[Hashable, Any]) -> None:
     Items repeat these so often that sharing them halves the memory of the large public packs.
     """
     fields = vars(item)  # an item is frozen, so its fields cannot be assigned
-    fields["tags"] = seen.setdefault(tuple(item.tags.items()), item.tags)
+    tags = {intern(name): intern(value) for name, value in item.tags.items()}
+    fields["tags"] = seen.setdefault((*tags, *tags.values()), tags)
     for name, value in fields.items():
         if isinstance(value, tuple) and value and isinstance(value[0], Record):
             shared = [seen.setdefault((name, each.model_dump_json()), each) for each in value]

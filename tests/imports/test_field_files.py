@@ -290,6 +290,7 @@ def test_references_are_read_as_datasets_write_them(here, text, flags, expected)
         ("id,text\n1,Go\n", "--kind labels --column options=a|b", "has no column of references"),
         ("text,label\nGo,B\n", "--column options=A|C|D", "the reference 'B' is neither"),
         ("Go,1\nHm,0\n", "", "add --no-header if the first row is data"),
+        ("text,options,reference\nGo,x|y|z,x\n", "--relabel x=", "every row is dropped"),
         (LINES, "--relabel sad", "--relabel takes OLD=NEW"),
         (LINES, "--column text=id --column text=label", "text can come from one column only"),
         (LINES, "--table other.csv", "There is no table 'other.csv'"),

@@ -114,7 +114,10 @@ def _new_edition(old: Pack | None, new: Pack, runs: int) -> NewEdition:
             edited.append(item.id)
     old_clips = {item.media.file for item in before.values() if item.media}
     new_clips = {item.media.file for item in new.items if item.media}
-    files = [content for pack in (old, new) if pack for content in pack_bytes(pack).values()]
+    editions = sha256()
+    for pack in filter(None, (old, new)):
+        for content in pack_bytes(pack).values():
+            editions.update(content)
     return NewEdition(
         pack=new.name,
         items=len(before),
@@ -124,5 +127,5 @@ def _new_edition(old: Pack | None, new: Pack, runs: int) -> NewEdition:
         edited=edited,
         added=len(new.items) - len(staying),
         clips_gone=len(old_clips - new_clips),
-        editions=sha256(b"".join(files)).hexdigest(),
+        editions=editions.hexdigest(),
     )

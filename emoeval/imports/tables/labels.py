@@ -189,6 +189,8 @@ def _relabelled(
         right = [label for name in references for label in new_labels(row, name)]
         if all(right or multimode(new_labels(row, "votes"))):
             kept.append(row.position)
+    if not kept:
+        raise table.file.fault("the label of every row is dropped", table.place)
     relabelled = table
     for name in names:
         cells = ["\n".join(filter(None, new_labels(row, name))) for row in table.rows]
