@@ -79,6 +79,8 @@ def _share_repeated_values(item: Item, seen: dict[Hashable, Any]) -> None:
     fields = vars(item)  # an item is frozen, so its fields cannot be assigned
     tags = {intern(name): intern(value) for name, value in item.tags.items()}
     fields["tags"] = seen.setdefault((*tags, *tags.values()), tags)
+    given = item.model_fields_set  # pydantic's set of the fields in the line: 0.7 kB for each item
+    object.__setattr__(item, "__pydantic_fields_set__", seen.setdefault(frozenset(given), given))
     for name, value in fields.items():
         if isinstance(value, tuple) and value and isinstance(value[0], Record):
             shared = [seen.setdefault((name, each.model_dump_json()), each) for each in value]

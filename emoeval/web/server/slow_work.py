@@ -16,7 +16,7 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 CROWD_PAGES, CROWD_SECONDS = 10, 2  # so many pages within so many seconds mean a crowd
-LONGEST_PAUSE = 0.2  # seconds
+LONGEST_PAUSE, SHORTEST_RUN = 0.2, 0.04  # seconds
 _USUAL_SWITCH_INTERVAL, _SHORT_SWITCH_INTERVAL = sys.getswitchinterval(), 0.0005
 
 # Only the event loop changes these three, so they need no lock.
@@ -43,7 +43,7 @@ def pausing_slow_work() -> Iterator[None]:
 def at_low_priority(work: Callable[..., Result], *arguments: object) -> Result:
     """Call `work` in this thread. In a crowd, each function that it calls first waits for pages.
 
-    A pause that reaches `LONGEST_PAUSE` is followed by as long a time without pauses. The work
+    A pause that reaches `LONGEST_PAUSE` is followed by `SHORTEST_RUN` with no pause. The work
     therefore ends even if pages never stop coming, or if a page needs a lock that the work holds.
     """
     no_pause_before = 0.0
@@ -52,7 +52,7 @@ def at_low_priority(work: Callable[..., Result], *arguments: object) -> Result:
         nonlocal no_pause_before
         may_pause = _pages_under_way and monotonic() > no_pause_before
         if may_pause and not _no_page_under_way.wait(LONGEST_PAUSE):
-            no_pause_before = monotonic() + LONGEST_PAUSE
+            no_pause_before = monotonic() + SHORTEST_RUN
 
     earlier_trace = sys.gettrace()
     # Tracing halves the work's speed, so a user who is alone is spared it.
