@@ -35,7 +35,7 @@ class Libraries:
     def __init__(self, owners: Library, visitors: Audience | None = VISITORS) -> None:
         self.owners = owners
         self._visitors: Library | None = None
-        # For each shared pack, the inode that its folder had when the pack was shared.
+        # The inode of each shared pack's folder. A new inode means that another pack has the name.
         self._shared_inodes: dict[str, int | None] = {}
         if visitors:
             self.show_visitors(visitors)

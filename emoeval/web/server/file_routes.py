@@ -40,7 +40,7 @@ from emoeval.web.server.slow_work import at_low_priority
 CHUNK = 2**20  # bytes; most clips fit in one chunk, and each chunk costs a switch of threads
 # Checking that a clip plays in a browser loads PyAV. These packs' clips need no check.
 KNOWN_TO_PLAY = {*SOURCES, "starter-clips", "starter-voices"}
-MOST_WAITING = 4
+MOST_WAITING = 4  # exports, besides the export that is being made
 RETRY_SECONDS = 15
 LONGEST_HEADING = 200
 # An export's warnings travel in a header, which must stay short.
@@ -161,7 +161,7 @@ def _link_card(library: Library, view: View) -> Response:
 
 def file_routes() -> list[BaseRoute]:
     router, exports, cards = html_router(), ExportQueue(), ExportQueue()
-    # A worker for each kind of preview, so that a list of thumbnails cannot hold up a waveform.
+    # Each kind of preview has a worker, so that a list of thumbnails cannot hold up a waveform.
     decoders = {name: CapacityLimiter(1) for name in PREVIEWS}
     converter = CapacityLimiter(1)
 

@@ -30,7 +30,7 @@ def shown_own_url() -> str:
 
 class Form(BaseModel):
     task: str = ""  # a name in `TASKS`
-    address: str = ""  # of the page behind the form
+    address: str = ""  # the address of the page behind the form
     pack: str = ""
     runs: str = ""  # the ids of the runs to explain, with commas between them
     provider: str = ""
@@ -43,7 +43,7 @@ class Form(BaseModel):
     scene: str = ""
     question: str = ""
     answers: str = ""
-    line: str = ""  # in place of the last line of the page's item
+    line: str = ""  # replaces the last line of the item that the page shows
 
     @property
     def typed_key(self) -> str | None:

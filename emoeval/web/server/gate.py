@@ -30,7 +30,7 @@ OWNER_PATH = f"/{ROOT}/owner"
 _OWNER_COOKIE, _VISITOR_COOKIE = "emoeval-owner", "emoeval-visitor"
 _UPLOAD, _FILE = "/gradio_api/upload", "/gradio_api/file="
 _JOIN = re.compile("/join(?=/|$)", re.IGNORECASE)
-# Gradio has more routes than the app uses, and some of them fetch or write.
+# Visitors may use only these routes, since some of Gradio's other routes fetch URLs or write files.
 _OPEN_TO_VISITORS = re.compile(
     rf"/(|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|logout|join"
     rf"|(assets|static|svelte|pwa_icon|login|join|{ROOT})/.*"
@@ -68,7 +68,7 @@ class RateLimiter:
     def count(self, address: str, path: str) -> None:
         found = _REQUEST_KINDS.match(path)
         kind = str(found.lastgroup) if found else "requests"
-        if kind == "files":  # opening the app takes some hundreds of small files
+        if kind == "files":  # not counted, since opening the app fetches hundreds of them
             return
         if (now := monotonic()) >= self._minute_ends:
             self._counts, self._minute_ends = Counter(), now + MINUTE
@@ -161,9 +161,8 @@ class Gate:
 
     def _is_owner(self, request: Request) -> bool:
         if self._owner_key:
-            return request.state.is_secure and self._is_owner_key(
-                request.cookies.get(_OWNER_COOKIE, "")
-            )
+            cookie = request.cookies.get(_OWNER_COOKIE, "")
+            return request.state.is_secure and self._is_owner_key(cookie)
         # Against DNS rebinding, in which a hostile site points its own name at this machine.
         if request.url.hostname not in LOOPBACK:
             raise HTTPException(403, "To open emoeval by this address, start it with --public.")
@@ -184,7 +183,7 @@ class Gate:
         return response
 
     def _client_address(self, request: Request) -> str:
-        """The client's IP address. On a Space, only the last forwarded one can be trusted."""
+        """The client's IP address. A Space's proxy appends it to any that the client wrote."""
         if self._on_space and (forwarded := request.headers.get("x-forwarded-for")):
             return forwarded.rpartition(",")[2].strip()
         return request.client.host if request.client else ""
@@ -244,7 +243,7 @@ class Gate:
         self._ownership.check_session(visitor, path.rpartition("/")[2])
 
     def _cookie(self, visitor: str) -> str:
-        # A Space's page holds the app in a frame from another site.
+        # A Space shows the app in a frame on another site, where a Lax cookie would not be sent.
         sharing = "None; Secure; Partitioned" if self._on_space else "Lax"
         return f"{_VISITOR_COOKIE}={visitor}; Path=/; HttpOnly; SameSite={sharing}"
 

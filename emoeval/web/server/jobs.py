@@ -13,7 +13,7 @@ from emoeval.web.pages.render import render
 from emoeval.web.server.form import Form
 from emoeval.web.server.tasks import TASKS, JobOrder, Outcome, checked_order, task_named
 
-MOST_ENDED_JOBS = 5  # that stay in the list
+MOST_ENDED_JOBS = 5  # older ended jobs are dropped from the list
 
 
 @dataclass
@@ -56,7 +56,7 @@ class ServerJob:
 
 
 class JobList:
-    """The server's jobs, by number. A job that is started again takes the place of its last try."""
+    """The server's jobs, by number. Starting the same work again replaces its ended job."""
 
     def __init__(self) -> None:
         self._jobs: dict[int, ServerJob] = {}
@@ -89,7 +89,8 @@ class JobList:
         """Start a job for what an ended job left out, with the settings and key that it had."""
         if not (ended := self._jobs.get(number)):
             raise EmoevalError("That job is no longer listed. Press “Ask the rest” beside its run.")
-        # If a job that began afresh got no answer, the old answers are still there to be dropped.
+        # A job that starts afresh drops the old answers only once it has a new answer. If it got
+        # none, the next job must start afresh too.
         has_answers = bool(ended.progress and (ended.progress.done or ended.progress.cut))
         afresh = not ended.order.options.resume and not has_answers
         return self.start(ended.order.library, ended.order.form, afresh)
@@ -106,5 +107,5 @@ class JobList:
     def as_html(self) -> str:
         with self._lock:
             newest_first = list(reversed(self._jobs.items()))
-        # Copies, so that a job which ends while it is being drawn is drawn in one state.
+        # Each job is copied, so that it cannot change state while it is being drawn.
         return render("jobs.html", jobs=[(number, replace(job)) for number, job in newest_first])

@@ -37,7 +37,7 @@ class NoteChange(BaseModel):
     quote: str = Field("", max_length=LONGEST_NOTE)
     moment: float | None = Field(None, ge=0, allow_inf_nan=False)
     turn: int = Field(0, ge=0, lt=10_000)
-    about: str = Field("", max_length=100)  # a digest of the item and answer that the page showed
+    about: str = Field("", max_length=100)  # a hash of the item and answer that the page showed
     listed: bool = False  # the type was picked from the page's list, which may be out of date
     study: Study | None = None  # the sample that was being tagged, if any
     keep: bool  # False removes the note
@@ -52,7 +52,7 @@ class CodebookChange(BaseModel):
     definition: str = ""
     key: str = ""
     group: str = ""
-    undo: int = 0  # undo the last edit, if the page knew of this many edits
+    undo: int = 0  # to undo the last edit: how many edits the page knew of
     owner: str | None = None
 
 
@@ -65,7 +65,7 @@ def save_note(change: NoteChange, request: Request) -> Response:
     details = change.model_dump(include={"annotator", "quote", "moment", "turn", "about"})
     note = Note(item.id, kind, change.run, text, **details)
     notebook = library.workspace.notebook
-    if note.annotator == SETTLED and not note.is_tag:  # only tags are settled
+    if note.annotator == SETTLED and not note.is_tag:  # SETTLED may only write error tags
         note = note._replace(annotator=OWNER)
     if kind == "error" and change.keep and not change.listed:
         notebook.free_former_name(text)
@@ -127,8 +127,8 @@ def adopt_types(given: TypesToAdopt, request: Request) -> None:
     taxonomy = taxonomy_tagged_by(selection, runs, given.tagged_by)
     notebook.edit_codebook(lambda old: old.including(taxonomy.types))
     if given.run:
-        # Tags that were given before these types existed cannot check the model, so the sample
-        # must grow until it has `CHECK_SIZE` answers that both will have tagged.
+        # The model is checked on `CHECK_SIZE` answers that the user also tags. Tags from before
+        # these types existed do not count, so the user's sample may have to grow.
         tagged = len(taxonomy.people.random_start(given.run) or ())
         needed = tagged + max(0, CHECK_SIZE - len(taxonomy.both_tagged))
         study = selection.study(given.run)
@@ -139,13 +139,13 @@ def adopt_types(given: TypesToAdopt, request: Request) -> None:
 
 class OwnMarks(BaseModel):
     item: str
-    digest: str  # of the reply that the user saw
+    digest: str  # a hash of the reply that the user saw
     marks: dict[str, int]  # by criterion
 
 
 class OwnReading(BaseModel):
     run: str
-    digest: str  # of the reply that the user saw
+    digest: str  # a hash of the reply that the user saw
     chose: dict[str, str]  # an option for each question; empty if the reply chose nothing
 
 

@@ -69,7 +69,8 @@ MOST_CACHED = 1000  # compressed, an item's page takes about 5 kB
 PAGE_WORKERS = 2
 # How long a page waits for scores before it shows their progress instead.
 PATIENCE_SECONDS = 1.5
-CONTROLS_HEADER = "emoeval-controls"  # asks for Explore's controls, which a step does not need
+# This header asks for Explore's controls too. The browser omits it when only the item changes.
+CONTROLS_HEADER = "emoeval-controls"
 
 
 class PageCache:
@@ -120,7 +121,7 @@ def _cache_key(library: Library, request: Request, packs: Iterable[str]) -> Hash
 
 
 def _patience(request: Request) -> float | None:
-    """How long to wait for scores. Only the app's script, which sends this header, asks again."""
+    """Seconds to wait for scores. None (no limit) unless the client says that it will ask again."""
     return PATIENCE_SECONDS if "emoeval-polls" in request.headers else None
 
 
@@ -152,7 +153,7 @@ def page_routes() -> list[BaseRoute]:
             return await cache.get_or_draw(_cache_key(library, request, [pack, EXPERTS_PACK]), draw)
 
     async def page_of_every_pack(request: Request, name: str) -> str:
-        """Such a page takes as long as dozens of items, so it is drawn at low priority."""
+        """Drawn at low priority, since it takes as long as dozens of pages of one item."""
         library, view = library_of(request).for_one_request(), View.parse(request.url.query)
         with pausing_slow_work():
             packs = await run_sync(library.pack_folders, limiter=workers)
@@ -187,7 +188,7 @@ def page_routes() -> list[BaseRoute]:
 
     @router.get("/role.css")
     def role_styles(request: Request) -> Response:
-        """Styles that hide the controls which this requester would only be refused."""
+        """Styles that hide the controls which this requester may not use."""
         rules = render("role.css", audience=library_of(request).audience)
         return Response(rules, media_type="text/css", headers=NO_STORE)
 

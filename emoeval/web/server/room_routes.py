@@ -36,7 +36,7 @@ from emoeval.web.server.file_routes import changed_clip_response, clip_response
 from emoeval.web.server.join_address import urls_for_phones
 
 ROOMS = f"/{ROOT}/rooms"
-# A phone waits this long for the room to move. Any longer, and a dead connection goes unnoticed.
+# The longest that a phone's poll is held open. A longer wait would hide a dead connection.
 WAIT_SECONDS = 8
 TICK_SECONDS = 0.15
 STORAGE_FAULT = "The server could not save or read this. Its disk may be full: tell your teacher."
@@ -54,7 +54,7 @@ class NewRoom(BaseModel):
 
 
 class RoomMove(BaseModel):
-    step: int  # the step that the teacher's screen shows
+    step: int  # how many moves the room had made when the teacher's screen was drawn
     finish: bool = False  # skip the remaining items
 
 
@@ -101,7 +101,7 @@ def room_routes(workspace: Workspace, host: str) -> list[BaseRoute]:
 def _add_students_routes(router: APIRouter, rooms: Rooms) -> None:
     @lru_cache(maxsize=256)
     def shared_pulse(code: str, tick: float) -> asyncio.Task[Pulse]:
-        """One database read for all the phones that wait on a room. `tick` keys the cache."""
+        """The room's state. It is cached by `tick`, so all waiting phones share one read."""
         return asyncio.create_task(run_in_threadpool(rooms.pulse, code))
 
     @router.get("/join")
@@ -134,7 +134,7 @@ def _add_students_routes(router: APIRouter, rooms: Rooms) -> None:
 
     @router.get(ROOMS + "/{code}/pulse")
     async def pulse(code: str, after: int = -1) -> dict[str, int]:
-        """Long-poll: answer once the room's step is past `after`, or after `WAIT_SECONDS`."""
+        """Long-poll: answer when the room's count of moves passes `after`, or time is up."""
         deadline = monotonic() + WAIT_SECONDS
         found = await run_in_threadpool(rooms.pulse, code)
         while found.step <= after and monotonic() < deadline:

@@ -115,7 +115,7 @@ def _probe_outcome(order: JobOrder, ended: Progress) -> Outcome:
 
 
 def _judging(role: type[Marking | SecondReading], order: JobOrder) -> LeadRole:
-    """A role that works on every run of the pack, whoever its partner was."""
+    """A role that judges every run of the pack, whichever model was its partner in a talk."""
     library, pack = order.library, order.pack
     usual = library.results(pack.name)
     others = (library.results(Query(pack.name, partner=each)) for each in usual.other_partners)

@@ -116,7 +116,7 @@ def launch(
     libraries = Libraries(library, audience_of(library, shared) if public else None)
     allowance = (allowance or Allowance.of()) if public else NO_ALLOWANCE
     if is_wiped and allowance.lent and not allowance.lent_in_process:
-        allowance.budget.forfeit_past_hours()
+        allowance.budget.forfeit_past_hours()  # the restart lost today's count of requests
     if zero_gpu.is_zero_gpu():
         zero_gpu.prepare(allowance.lent_in_process)
     # Printed before anything is served, so that the owner can still stop the launch.

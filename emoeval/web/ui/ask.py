@@ -52,7 +52,7 @@ class Inquiry(NamedTuple):
     upload: Path | None = None  # the user's own clip, which the page plays
     edited: Subject | None = None  # the item with the user's line, which is asked too
     media: Mapping[str, Path] | None = None  # the pack's clips, from which a dub takes its voice
-    columns: Sequence[GridColumn] = ()  # set if the answers go in the grid of changes
+    columns: Sequence[GridColumn] = ()  # set if the item is asked under each change, as in a probe
 
     @property
     def settings(self) -> list[Settings]:
@@ -103,7 +103,7 @@ def _plain_inquiry(library: Library, form: Form, subject: Subject) -> Inquiry:
 
 
 def _with_each_change(library: Library, inquiry: Inquiry) -> Inquiry:
-    """One request for each change that suits the item. Only the first model is asked."""
+    """One request to the first model for each change to the item, such as muffling its sound."""
     subject, settings = inquiry.asked[0]
     changes = changes_for(subject.pack, [subject.item], settings.channels or CHANNELS)
     if not changes:
@@ -209,13 +209,13 @@ def drawer(allowance: Allowance) -> None:
 async def _stream_visitors_answer(
     request: Request, key: str | None, allowance: Allowance
 ) -> AsyncIterator[Answer]:
-    """Stream a visitor's answer. With no `key` the owner's is lent, and each request counted."""
+    """Stream a visitor's answer. With no `key`, it spends the owner's key and daily budget."""
     if key is None:
         answers = stream_answer(request, allowance.key, allowance.budget.spend)
     else:
         answers = stream_answer(request, key)
-    # An error may name the owner's account or machine, so it is hidden. That cannot happen with
-    # the visitor's own key, or on ZeroGPU, where errors are about the visitor's own quota.
+    # An error may name the owner's account or machine, so a visitor is not shown its text. The
+    # exceptions are errors with the visitor's own key, and on ZeroGPU about the visitor's quota.
     is_visitors_own_error = key or (request.settings.local and is_zero_gpu())
     async for answer in answers:
         if answer.error and not is_visitors_own_error:
@@ -225,7 +225,7 @@ async def _stream_visitors_answer(
 
 
 def _card(subject: Subject, request: Request, answer: Answer) -> Card:
-    # The pack of a user's own item is empty, and a header needs an item to take channels from.
+    # The pack of a user's own item is empty, but a run's header is made from a pack's items.
     whole = subject.pack.model_copy(update={"items": subject.pack.items or (subject.item,)})
     header = request.settings.header(whole)
     run = Run(
@@ -282,7 +282,7 @@ async def _streamed_answers(
     try:
         while True:
             done = [task.done() for task in tasks]
-            # Reading long replies and their Markdown would hold up every other visitor's page.
+            # Drawn in a thread, since parsing a long reply would hold up every visitor's page.
             yield await asyncio.to_thread(draw, list(answers), done)
             if all(done):
                 break

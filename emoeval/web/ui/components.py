@@ -24,7 +24,7 @@ _COLOURS = {
 
 
 def theme() -> gr.themes.Base:
-    # The stylesheet redefines its variables in the dark theme, so both themes name the same ones.
+    # Gradio's dark theme gets the same CSS variables, since base.css redefines them for the dark.
     dark = {f"{name}_dark": value for name, value in _COLOURS.items()}
     return gr.themes.Base(
         primary_hue="teal",

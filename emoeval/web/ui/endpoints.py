@@ -40,7 +40,7 @@ def _score(
 def _leaderboard(
     request: gr.Request, pack: str, reader: str = "", unreadable: str = "", pass_rule: str = ""
 ) -> dict[str, Any]:
-    """A pack's runs, best first, under its own protocol but for what is given."""
+    """A pack's runs, best first. A setting that is left empty takes the pack's default."""
     with _library_reporting_errors(request) as library:
         protocol = {"reader": reader, "unreadable": unreadable, "pass_rule": pass_rule}
         results = library.results(Query.of(str(pack), **protocol))
