@@ -22,7 +22,7 @@ from emoeval.web.charts.style import (
     tooltip,
 )
 
-MOST_DOTS = 1500  # more would not be seen, and would make the page megabytes long
+MOST_DOTS = 1500  # more dots would overlap, and would make the page megabytes long
 FEW_ROWS = 12  # up to this many rows of points or bars get more room each
 NAME_SHARE = 0.4  # a name that would take more of the chart's width is cut short
 NAME_WIDTH = {"expr": f"WIDTH * {NAME_SHARE}"}
@@ -77,7 +77,7 @@ def heat_map(table: pd.DataFrame, across: Axis, down: Axis, shade: str) -> Chart
         y=labels(alt.Y, down, labelLimit=NAME_WIDTH),
         tooltip=tooltip(table),
     )
-    # The lowest tenth share one colour, or a few very low cells would leave the rest all alike.
+    # The lowest tenth of the cells share one colour, so that a few outliers do not fill the scale.
     ends = [table[shade].quantile(0.1), table[shade].max()]
     colours = [paint("wash"), paint("heat")]
     ramp = alt.Scale(domain=ends, range=colours, clamp=True, interpolate="lab")
@@ -183,7 +183,7 @@ def count_bars(table: pd.DataFrame, title: str) -> Chart:
     alt = load_altair()
     most = int(table["count"].max())
     scale = alt.Scale(domain=[0, most * 1.12], nice=False)
-    # The number of ticks keeps them whole. With tickMinStep, Vega would still halve a span of 1.
+    # Few ticks are asked for, so each is a whole number. With tickMinStep, Vega still ticks 0.5.
     axis = alt.Axis(title=title, tickCount=min(max(most, 1), 5), format="d")
     rows = alt.Chart().encode(alt.X("count:Q", axis=axis, scale=scale), _row_names())
     return _named_rows(
@@ -194,7 +194,7 @@ def count_bars(table: pd.DataFrame, title: str) -> Chart:
 
 
 def _dashed_line(*ends: Any) -> Any:
-    # The sample of one row keeps Vega from drawing the line again for every row.
+    # Vega draws a mark for each row of the table, so this layer keeps just one row.
     one_row = load_altair().Chart().transform_sample(1)
     return one_row.mark_rule(color=paint(MUTED), strokeDash=[2, 3]).encode(*ends)
 
@@ -205,7 +205,7 @@ def _row_names() -> Any:
 
 
 def _named_rows(table: pd.DataFrame, *layers: Any) -> Chart:
-    """Join the layers, and cover each row with a clear bar, so that all of it takes a click."""
+    """Join the layers, and cover each row with a transparent bar that takes its clicks."""
     alt = load_altair()
     hover = alt.selection_point("hover", on="pointerover", clear="pointerout", empty=False)
     opacity = alt.OpacityValue(0.001, condition={"param": "hover", "empty": False, "value": 0.07})

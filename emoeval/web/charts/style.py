@@ -87,8 +87,8 @@ def layered(
 ) -> Chart:
     """Join Altair layers into one chart of the table.
 
-    `names` are the columns that hold names. A column `model` gets a field `model_key` with each
-    `safe_name`. On a screen that is narrower than `least_width` pixels, the chart scrolls.
+    Each column in `names` gets a copy in the form of `safe_name`: `model` gets `model_key`.
+    On a screen that is narrower than `least_width` pixels, the chart scrolls.
     """
     chart = load_altair().LayerChart(data=table.round(2), height=height)
     chart.layer = layers  # set afterwards, because the constructor would copy every layer

@@ -19,7 +19,7 @@ from emoeval.errors import EmoevalError
 from emoeval.store.disk import replacing
 from emoeval.web.charts.style import INK, MUTED, USUAL_WIDTH, Chart, paint
 
-# The reader's font may be wider than the one that the labels were measured in.
+# Room for the labels, in case the reader's font is wider than the font that measured them.
 PADDING = {"left": 28, "right": 8, "top": 4, "bottom": 4}
 _DRAW = (
     "import json, sys, vl_convert; json.dump("
@@ -32,7 +32,7 @@ _PRINT_BUNDLE = (
     "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
 )
 _BUNDLING = Lock()  # browsers that ask at once must not each start a subprocess
-# Up to 100 characters, ending at a space or at a signature's "|" where there is one.
+# Up to 100 characters, ending if possible at a space or at the "|" between two settings.
 _SUBTITLE_LINE = r".{1,100}(?:[| ]|$)|.{100}"
 
 

@@ -24,7 +24,7 @@ OFFERED = ("java-sed", "sakura", "oasis", "eq-bench")
 class Benchmark(NamedTuple):
     listing: Listing
     example: Item | None
-    models: int  # how many have answered it, with those whose answers come with a download
+    models: int  # how many models have answered it, counting answers that are yet to be downloaded
     newest: Run | None  # the run of the newest model
 
 

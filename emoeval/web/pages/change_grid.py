@@ -32,11 +32,11 @@ MOST_ROWS = 12
 class GridColumn(NamedTuple):
     change: str
     title: str
-    words: str = ""  # the item's words that a model is then given
+    words: str = ""  # the item's words, as a model is given them under this change
     clip_url: str = ""
     clip_kind: str = ""
     other: Item | None = None  # the item whose voice is dubbed in
-    can_be_shown: bool = False  # False if only published runs have it, and we cannot make it
+    can_be_shown: bool = False  # False if only a publisher could make this change to the item
 
 
 class GridCell(NamedTuple):

@@ -39,7 +39,7 @@ class RivalCard(NamedTuple):
 
 
 def _rival_badges(view: RoomView) -> dict[str, int]:
-    """The badge of each rival that reveals show. Hidden rivals count, so all screens agree."""
+    """A badge for each rival shown at a reveal. A screen that hides some gets the same badges."""
     models = {rival.id: rival.model for rival in view.snapshot.rivals}
     shown = [run_id for run_id in view.snapshot.at_reveals if run_id in models]
     return dict(zip(shown, badges([models[run_id] for run_id in shown]), strict=True))
@@ -61,7 +61,7 @@ def _result_values(view: RoomView) -> dict[str, Any]:
         return {"polls": polls}
     scored, rival_badges = ranked_rivals(view.rivals, polls), _rival_badges(view)
     score = fmean(poll.score or 0 for poll in polls)
-    # If not all fit, list the baselines and the runs that the reveals showed, and then the best.
+    # The list is cut short, so the baselines and the rivals shown at reveals go first.
     first = {rival.id for rival in view.rivals if rival.origin == "baseline"} | rival_badges.keys()
     listed = sorted(scored, key=lambda each: each.rival.id not in first)
     sides = []
@@ -169,7 +169,7 @@ def screen_page(
 
 
 def saved_copy(view: RoomView, first_reveal: int) -> dict[str, Any]:
-    """What the teacher's browser saves, in case the room is lost before or after its end.
+    """The reveals and the result, which the teacher's browser saves in case the room is lost.
 
     The browser already has the reveals before `first_reveal`. Clips are left out, since their
     addresses last only as long as the room.
@@ -205,9 +205,7 @@ def classroom_page(library: Library, view: View) -> Page:
     selection = select(library, view)
     return drawn_page(
         "classroom/picker.html",
-        selection=selection,
-        view=selection.view,
-        pack=selection.pack,
+        selection,
         packs={pack.name: pack.shown_name for pack in installed_packs(library)},
         sorts={key: sort.label for key, sort in SORTS.items()},
         listed=selection.items[:MOST_ITEMS_LISTED],

@@ -48,7 +48,7 @@ class OwnRun(NamedTuple):
             return None
         url = run.settings["base_url"]
         if run.settings.get("partner_url", "") != (url if run.settings.get("partner") else ""):
-            return None  # the form has one address, for the model and its partner alike
+            return None  # the form has one base URL, for the model and its partner alike
         return run.settings | {
             "task": "run",
             "pack": self.pack.name,
@@ -67,9 +67,9 @@ class WorkOnPack(NamedTuple):
     notes: Counter[str]  # by kind
     tagged: Counter[str]  # by run, how many of its answers have a tag
     judges: list[Judge]
-    studies: dict[str, Study]  # by run
-    labels: dict[str, str]  # of the runs that have tags or a study
-    taggers: list[Judge]  # the models that the owner has had tag errors
+    studies: dict[str, Study]  # by run, which of its errors are sampled for tagging
+    labels: dict[str, str]  # by id, the label of each run that has tags or a study
+    taggers: list[Judge]  # the models that have tagged errors for the owner
 
 
 def work_page(library: Library, visitors: Library | None) -> str:
@@ -152,7 +152,7 @@ def consent(report: Report) -> str:
 
 
 def import_page(workspace: Workspace, report: Report, outdated: bool) -> str:
-    """An import's preview or result. `outdated` means that the confirmed preview has changed."""
+    """An import's preview or result. `outdated` means that the user agreed to an older preview."""
     runs = tuple(each.run for each in report.runs if each.pack == report.pack)[:RUNS_OPENED]
     return render(
         "import_report.html",
@@ -166,7 +166,7 @@ def import_page(workspace: Workspace, report: Report, outdated: bool) -> str:
 
 
 def _free_name(workspace: Workspace, report: Report) -> str:
-    """A name under which the one new pack would replace nothing."""
+    """An unused name to offer, if the import has one pack and would replace something."""
     if len(report.packs) != 1 or not report.replacements:
         return ""
     taken = {name.lower() for name in workspace.pack_folders()}

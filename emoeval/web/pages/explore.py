@@ -120,7 +120,7 @@ def _link_to_guess(selection: Selection, seen: Item) -> str:
     """A link to another item, with its answer hidden. Empty if there is no other.
 
     An item of the same family as `seen`, such as one on the same clip, could give its answer away.
-    The item comes from the filtered list if that has one, and otherwise from the whole pack.
+    Such items are skipped. The filtered list is tried first, and then the whole pack.
     """
     blind = selection.view.changed(blind="1")
     for view in (blind, blind.unfiltered()):
@@ -163,7 +163,7 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> Page:
         plotted = [_own_card(selection, item, Attempt(reply=own.guess))]
     hidden = bool(view.blind) and not attempt
     # The list is fetched a hundred items at a time. Its address names the first of the hundred,
-    # and so stays the same from one step to the next.
+    # so moving to the next item does not fetch the list again.
     list_link = view.link(item=items[place - place % LIST_LENGTH].id)
     return drawn_page(
         "explore.html",
@@ -250,7 +250,7 @@ def findings_page(library: Library, view: View) -> Page:
 
 
 def list_page(library: Library, view: View) -> Page:
-    """The list beside the item. The browser fetches it apart, and keeps it between steps."""
+    """The list beside the item. The browser fetches it separately, and keeps it between items."""
     selection = select(library, view)
     items, place = _locate(selection)
     start = place - place % LIST_LENGTH

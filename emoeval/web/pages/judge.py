@@ -43,12 +43,12 @@ def _has_marked(results: Results, judge: Judge | None, entry: AnswerToMark) -> b
 
 
 def _model_judges(results: Results) -> list[Judge]:
-    """The judges that are models, with the one whose marks count first."""
+    """The judges that are models. The judge whose marks count, if it is a model, comes first."""
     return [judge for judge in results.judges.values() if judge.origin != "human"]
 
 
 def _selection_and_packs(library: Library, view: View) -> tuple[Selection, list[Pack]]:
-    """The view's selection, and the packs to choose from. Those that a judge scores come first."""
+    """The view's selection, and the packs to choose from, with packs of open replies first."""
     installed = installed_packs(library)
     open_packs = [pack for pack in installed if pack.has_scores and pack.kind.scoring_judge(YOU)]
     if open_packs and not view.pack:

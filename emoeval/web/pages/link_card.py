@@ -23,7 +23,7 @@ APP_DESCRIPTION = "See how AI models read people, and try to beat them."
 
 
 def link_text(library: Library, view: View) -> tuple[str, str]:
-    """A link's title and description. They delay the app's first page, so nothing is scored."""
+    """A link's title and description. This scores nothing, since the app's page waits for it."""
     if view.tab == "results":
         return OVERVIEW_TITLE, "The best models against chance and people, benchmark by benchmark."
     with suppress(EmoevalError):

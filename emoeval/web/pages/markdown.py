@@ -21,7 +21,7 @@ _SIGN_OF_MARKDOWN = re.compile(r"[*`|]|__|^ {0,3}(?:[-#>]|\d+\.\s)", re.MULTILIN
 _TAG = re.compile("<[^>]*>")
 _FENCE_LANGUAGE = re.compile(r"```\w+$", re.MULTILINE)
 
-# The preset "zero" has no rule at all, so HTML, links and images stay text.
+# The preset "zero" turns off all syntax but what is listed, so HTML, links and images stay text.
 _PARSER = MarkdownIt("zero", {"breaks": True}).enable(
     ["emphasis", "backticks", "newline", "list", "heading", "blockquote", "hr", "fence", "table"]
 )

@@ -1,4 +1,4 @@
-"""The overview as one picture, to save and to preview its link with."""
+"""The overview of Results as one picture, for saving and for the preview of its link."""
 
 from emoeval.analysis.library import Library
 from emoeval.analysis.overview import PackSummary, overview

@@ -1,4 +1,4 @@
-"""Items that the user makes in the form: a new one, or a pack's with its last line changed."""
+"""Items that the user makes in the form: a new one, or a pack's item with a new last line."""
 
 import re
 from pathlib import Path

@@ -28,12 +28,12 @@ class Figure:
     findings: Sequence[Finding] = ()
     chart: Chart | None = None
     table: TextTable | None = None
-    views: Mapping[str, str] | None = None  # links to other ways to draw it; "" for this way
+    views: Mapping[str, str] | None = None  # by label, a link to each variant; "" for this one
 
 
 class Page(NamedTuple):
     html: str
-    selection: Selection | None  # None for a page that is about no one pack
+    selection: Selection | None  # None if the page is not about a single pack
     figures: Sequence[Figure]  # in the order in which the page shows them
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from emoeval.analysis import rounds
 from emoeval.analysis.library import Library
-from emoeval.analysis.rounds import comparable
 from emoeval.errors import EmoevalError
 from emoeval.kinds import Item
 from emoeval.records import Run
@@ -20,7 +19,7 @@ from emoeval.web.pages.page import Page, drawn_page
 from emoeval.web.pages.selection import STARTER_PACK, Selection, select
 from emoeval.web.pages.view import View
 
-ROWS_NEAR = 3  # a long table keeps its top, and this many on each side of the player
+ROWS_NEAR = 3  # a long table shows this many rows at its top, and on each side of the player
 
 
 class PlayRow(NamedTuple):
@@ -35,13 +34,13 @@ def _table(selection: Selection, items: list[Item], own: float) -> list[PlayRow]
     """The player and the runs, best first. Equal scores share a rank."""
     scores = rounds.rivals(selection.results, items)
     rows = [(None, own), *((selection.results.runs[run], score) for run, score in scores.items())]
-    rows.sort(key=lambda row: -comparable(row[1]))
+    rows.sort(key=lambda row: -rounds.comparable(row[1]))
     table, ranked_scores = [], []
     for run, score in rows:
         rank = None
         if run is None or run.origin != "baseline":
-            ranked_scores.append(comparable(score))
-            rank = ranked_scores.index(comparable(score)) + 1
+            ranked_scores.append(rounds.comparable(score))
+            rank = ranked_scores.index(rounds.comparable(score)) + 1
         table.append(PlayRow(run, score, rank))
     return table
 

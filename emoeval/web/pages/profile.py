@@ -83,7 +83,7 @@ def overview_page(library: Library, view: View) -> Page:
 
 
 def profile_page(library: Library, view: View) -> Page:
-    """By `show` and `model`: the page of one model, of several, or of a chosen benchmark."""
+    """The page of one model or of several. Some values of `show` open a benchmark's page."""
     all_packs, faults = AllPacks(library), list[EmoevalError]()
     view = view.changed(tab="profile", show=view.show if view.show in SHOWS else "")
     if view.show in BREAKDOWNS:
@@ -116,7 +116,7 @@ def _breakdown_page(all_packs: AllPacks, view: View, tag: str) -> Page:
 
 
 def _probe_page(all_packs: AllPacks, view: View) -> Page:
-    """The probes of the benchmark that has the most. A starter pack is the last resort."""
+    """The page of probes, for the benchmark with the most probes. Starter packs come last."""
 
     def suitability(pack: str) -> tuple[bool, bool, int]:
         results = all_packs.results[pack]

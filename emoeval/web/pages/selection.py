@@ -42,7 +42,7 @@ USUAL_REPORT, LONGEST_REPORT = 20, 200  # items
 LOOKS = ("run", "pair", "pack", "probe", "notes")  # the pages of `tab=analyse`
 # These pages compute figures on just the filtered items. On the others, a filter shortens a list.
 MEASURING_TABS = ("leaderboard", "analyse", "judge", "mark")
-# Coding is tagging a run's errors. Only these pages show who is coding, so others drop those keys.
+# Coding is tagging a run's errors. Only these pages keep the address's keys of `CodingView`.
 CODING_TABS = ("explore", "analyse")
 
 
@@ -52,11 +52,12 @@ class Queue(NamedTuple):
     run: str
     items: list[str]
     done: set[str]  # the items that the view's annotator has finished
-    errors: int  # how many the run has; `items` may be a sample of them
+    errors: int  # how many errors the run has; `items` may be a sample of them
     settling: bool  # whether the items are disagreements
     unsettled_runs: list[str]  # while settling, the other runs that have disagreements left
 
     def next_to_do(self, item: str) -> str:
+        """The next unfinished item after this item, wrapping round. Empty if none is left."""
         start = self.items.index(item) + 1 if item in self.items else 0
         in_turn = self.items[start:] + self.items[:start]
         return next((each for each in in_turn if each not in self.done and each != item), "")
@@ -126,7 +127,7 @@ class Selection(Extract):
         return model_taxonomies(self, runs)
 
     def judge_name(self, judge: Judge) -> str:
-        """The owner's own marks are stored under the name “You”, which would mislead a visitor."""
+        """The judge's label, except that a visitor sees the judge “You” as “The owner”."""
         if judge.id == "you" and not self.library.audience.is_owner:
             return "The owner"
         return judge.label
@@ -167,7 +168,7 @@ class Selection(Extract):
     def explore_link(
         self, *filters: str, runs: Sequence[str] = (), alone: bool = False, **keys: str
     ) -> str:
-        """A link that opens in Explore those of this page's items which the filters leave.
+        """A link to Explore, which lists this page's items that also match the `filters`.
 
         Explore shows the `runs` first. Unless `alone` is set, the runs now shown follow them.
         """
@@ -219,7 +220,7 @@ def _tells_answer(pack: Pack, text: str) -> bool:
 
 
 def first_pack(library: Library, medium: str = "") -> str:
-    """The pack to open first: one with real people, where one is installed."""
+    """The pack to open first: the best that is installed, or else the starter pack."""
     return next(filter(library.has_pack, BEST_PACKS.get(medium, BEST_PACKS[""])), STARTER_PACK)
 
 
@@ -273,7 +274,7 @@ def select(library: Library, view: View) -> Selection:
         view = View(tab=view.tab, pack=STARTER_PACK, blind=view.blind)
         query, picks = _query_and_picks(library, view)
     narrow_results = view.tab in MEASURING_TABS
-    if not narrow_results:  # turn `shared` into a filter, which a list shows and lets one remove
+    if not narrow_results:  # turn `shared` into a filter, which the user can see and remove
         query = replace(query, filters=query.filters_for(), shared="")
     if picks.blind:
         pack = library.pack(query.pack)
@@ -320,7 +321,7 @@ def _media_fault(library: Library, pack: str) -> str:
 
 
 def export_query_and_picks(library: Library, view: View) -> tuple[Query, Picks]:
-    """What an address asks to export. A page drops a filter that it cannot use; this raises."""
+    """What an address asks to export. Raises if a filter would tell a guesser the answer."""
     query, picks = _query_and_picks(library, view)
     pack = library.pack(query.pack)
     if picks.blind and any(_tells_answer(pack, text) for text in query.filters_for()):

@@ -59,7 +59,7 @@ def option_lines(
     cards: Sequence[Card],
     crowd: Sequence[Row],
 ) -> list[OptionLine]:
-    """A line for each label. A parsed reply has its one or several picks under the key `name`."""
+    """A line for each label. `name` is the question, whose picks a parsed reply holds."""
 
     def gives(reading: Mapping[str, Any] | None, label: str) -> bool:
         given = reading[name] if reading else ()

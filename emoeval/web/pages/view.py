@@ -15,7 +15,7 @@ class AnalyseView:
     look: str = ""  # which page: one of `selection.LOOKS`
     run: str = ""
     versus: str = ""
-    cells: str = ""  # "shares", for a confusion matrix
+    cells: str = ""  # "shares" shows a confusion matrix as shares, not counts
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class CodingView:
 
 @dataclass(frozen=True)
 class JudgeView:
-    after: str = ""  # the digest of the last answer that was skipped
-    redo: str = ""  # the digest of an answer to mark again
+    after: str = ""  # the hash of the last answer that the user skipped
+    redo: str = ""  # the hash of an answer to mark again
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class View:
 
 
 def _keys_in(default: object) -> Mapping[str, Any]:
-    """The keys in a group, with their defaults. Empty for a field that is no group."""
+    """The keys in a group, with their defaults. Empty for a plain field, such as `tab`."""
     return getattr(default, "__dict__", {})
 
 

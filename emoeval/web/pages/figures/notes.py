@@ -24,7 +24,7 @@ def note_figures(selection: Selection) -> Iterator[Figure]:
 
 
 def error_figures(selection: Selection) -> Iterator[Figure]:
-    """The figures of error tags, which a report also has."""
+    """The figures of error tags. The HTML report draws them too."""
     taxonomy = Taxonomy.of_tagged_runs(selection)
     if taxonomy.runs:
         yield _taxonomy(selection, taxonomy)

@@ -1,4 +1,4 @@
-"""Figures of where one run goes wrong, with the parts that each kind builds its own from."""
+"""Figures of where one run goes wrong. Each kind of item builds more from the parts here."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -103,7 +103,7 @@ def _revision(selection: Selection, run: str) -> Iterator[Figure]:
 
 
 def class_table(selection: Selection, run: str, filter_name: str) -> Iterator[Figure]:
-    """The run's precision, recall and F1 for each class. A kind adds this to its `FIGURES`.
+    """The run's precision, recall and F1 for each class, such as "anger".
 
     `filter_name` is the kind's filter that takes a run, one of the `OUTCOMES` and a class.
     """

@@ -1,4 +1,4 @@
-"""Figures of what a benchmark's answers rest on: the face, the voice or the words.
+"""Figures of what a model's answers rest on: the face, the voice or the words.
 
 A probe asks a model each item as it is and with a change, such as without its sound.
 """
@@ -57,12 +57,12 @@ def _probed_model(selection: Selection, run: str, span: tuple[float, float]) -> 
 
 
 def _link_to_grids(selection: Selection, run: str, items_filter: str) -> str:
-    """A link to the filter's items in Explore, each with its grid of changes open."""
+    """A link to the filter's items in Explore, which shows the answers under each change."""
     return selection.explore_link(items_filter, runs=[run], show=SHOW_CHANGES)
 
 
 def _effect_row(selection: Selection, effect: Effect) -> dict[str, object]:
-    """One change's row of the chart. It opens the items whose answer changed, or else all."""
+    """One change's row of the chart. It links to the items whose answer changed, or to all."""
     assert effect.gap
     if moved := items_with(effect.moved):
         items_filter, opens = "moved", f"{counted(len(moved), 'item')} whose answer changed"

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from emoeval.analysis import audit
-from emoeval.analysis.audit import shortcuts
 from emoeval.analysis.browse import tag_counts
 from emoeval.analysis.query import link_ending, token
 from emoeval.formatting import counted, difference_from_key, figure
@@ -107,7 +106,7 @@ def _baselines(selection: Selection) -> Figure:
         for row in audit.blind_baselines(selection.results).itertuples()
     ]
     sizes = tag_counts(selection.pack)
-    for rule in shortcuts(selection.results):
+    for rule in audit.shortcuts(selection.results):
         items = counted(sizes[rule.tag, rule.value], "item")
         findings.append(Finding(rule.text, selection.explore_link(rule.filter), f"See the {items}"))
     about = "None of these reads, sees or hears an item."

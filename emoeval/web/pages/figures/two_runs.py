@@ -22,7 +22,7 @@ def two_runs(selection: Selection) -> Iterator[Figure]:
 def compared(
     selection: Selection, first: str, second: str, badges: Mapping[str, int]
 ) -> Iterator[Figure]:
-    """The last figure is the kind's `item_by_item` if it has one, and otherwise a scatter."""
+    """Three figures on two runs. The last is a scatter, unless the kind has `item_by_item`."""
     found = compare(selection.results, first, second)
     subject = "They average"
     if selection.results.query.metric:
