@@ -114,10 +114,12 @@ def cached_summary(library: Library, pack: str) -> PackSummary:
     """The summary of a whole pack. The pack is opened only if one of its files has changed."""
     workspace, audience = library.workspace, library.audience
     folder = library.pack_folders()[pack]
-    stamps = [pack_stamp(folder), workspace.stamp(pack), folder_stamp(resources.RUNS / pack)]
+    own = list(map(folder_stamp, workspace.own_folders(pack)))
+    # During a request, the library's stamp and results may both be older than the files.
+    stamps = [pack_stamp(folder), library.stamp(pack), own, folder_stamp(resources.RUNS / pack)]
     stamps += map(folder_stamp, workspace.verdict_folders(pack))
     # A visitor sees the same as the owner unless the pack has some of the owner's own work.
-    has_own_work = is_owners_pack(folder) or any(map(folder_stamp, workspace.own_folders(pack)))
+    has_own_work = is_owners_pack(folder) or any(own)
     seen_by = "visitors" if has_own_work and not audience.is_owner else "owner"
     shared = sorted(audience.shared) if seen_by == "visitors" else []
 

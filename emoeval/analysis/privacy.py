@@ -20,6 +20,8 @@ _FOLDERS = re.compile(r"(?<![\w.])(?:~|\.\.?|[A-Za-z]:)?[\\/]{1,2}(?:[^\s\\/][^\
 # The phrase that ends the variant of a run recorded at a private endpoint, such as "at lab:8000".
 _SERVICES = "|".join(preset.title for preset in PRESETS.values() if preset.key_name)
 _AT_HOST = re.compile(rf"(?:^|(?<=, ))at (?!(?:{_SERVICES})$)\S+$")
+# The same phrase anywhere in a variant, if it is plainly an address: "at lab.edu", not "at night".
+_AT_ADDRESS = re.compile(r"(?:^|(?<=, ))at (?:localhost|[^\s,.:]*[.:][^\s,]+)(?=, |$)")
 # Other tools' settings may hold headers, keys and paths, so only these text settings are shared.
 _SHARED_TEXT_SETTINGS = (
     "reasoning_effort",
@@ -39,8 +41,8 @@ def public_pack(pack: Pack) -> Pack:
 def public_header(header: Header) -> Header:
     """A run's or a judge's header without paths, keys and private addresses."""
     model = _redacted(header.model.rstrip("\\/")) or "unnamed"
-    variant = _AT_HOST.sub(f"at {PRIVATE}", _redacted(header.variant))
-    # An id is made from the model's name, and may hold the variant, so it can leak them too.
+    variant = _AT_HOST.sub(f"at {PRIVATE}", redacted_variant(header.variant))
+    # An id may spell out the model and the variant, so it is replaced if either was redacted.
     changed = [old for old, new in ((header.model, model), (header.variant, variant)) if old != new]
     renamed = model != header.model or any(slug(old) in header.id for old in changed)
     settings = _public_settings(header.settings)
@@ -56,6 +58,10 @@ def public_header(header: Header) -> Header:
             "settings": settings,
         }
     )
+
+
+def redacted_variant(variant: str) -> str:
+    return _AT_ADDRESS.sub(f"at {PRIVATE}", _redacted(variant))
 
 
 def public_answer(answer: AnyAnswer) -> AnyAnswer:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from emoeval.analysis.privacy import PRIVATE, Header
+from emoeval.analysis.privacy import PRIVATE, Header, redacted_variant
 from emoeval.asking.channels import channels_of
 from emoeval.kinds import Pack
 from emoeval.records import Run
@@ -32,11 +32,11 @@ def without_addresses(headers: Sequence[Header]) -> list[Header]:
     for index, header in enumerate(headers):
         url = str(header.settings.get("base_url") or "")
         host = re.split("[/?#]", url.partition("//")[2])[0]
-        # A copy that was shared with others has no `base_url`, and says PRIVATE for the host.
-        private = {f"at {PRIVATE}", f"at {host}"}
         phrases = header.variant.split(", ")
-        if not private.isdisjoint(phrases):
-            shown[index] = _with_variant(header, *(x for x in phrases if x not in private))
+        # An imported or shared run has no `base_url`, so its address is known only by its form.
+        kept = [x for x in phrases if x != f"at {host}" and PRIVATE not in redacted_variant(x)]
+        if kept != phrases:
+            shown[index] = _with_variant(header, *kept)
             endpoints[index] = url or header.id
     uses = Counter(header.label for header in shown)
     clashing = {index: url for index, url in endpoints.items() if uses[shown[index].label] > 1}

@@ -9,6 +9,7 @@ import pytest
 
 import emoeval
 from emoeval.analysis.library import Library
+from emoeval.analysis.overview import cached_summary
 from emoeval.analysis.query import Query
 from emoeval.errors import EmoevalError
 from emoeval.kinds.pack import FOLDERS
@@ -175,3 +176,11 @@ def test_one_request_checks_the_runs_once_and_the_next_sees_their_changes(worksp
     write_run(workspace.own_runs("toy"), run_of("new", ["sad"]))
     assert request.results("toy") is before
     assert "new" in library.for_one_request().results("toy").runs
+
+
+def test_a_run_that_arrives_during_a_request_is_in_the_next_summary(workspace):
+    request = Library(workspace).for_one_request()
+    request.results("toy")
+    write_run(workspace.own_runs("toy"), run_of("new", ["sad"]))
+    cached_summary(request, "toy")
+    assert cached_summary(Library(workspace), "toy").respondents == 2

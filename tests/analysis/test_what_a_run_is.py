@@ -14,7 +14,7 @@ from emoeval.analysis.rounds import rivals
 from emoeval.analysis.shared_items import shared_sets
 from emoeval.asking.served_names import same_model
 from emoeval.errors import EmoevalError
-from emoeval.records import RENAMED_FROM, Answer, Protocol
+from emoeval.records import RENAMED_FROM, Answer, Protocol, slug
 from emoeval.store.lines import write_log
 from emoeval.store.pack_files import HEADER
 from emoeval.store.workspace import Workspace
@@ -379,6 +379,23 @@ def test_nothing_for_a_paper_prints_an_address_and_endpoints_are_still_told_apar
     for text in (*texts, exported("report.html", runs=("a", "b", "c"))):
         assert "gpu7" not in text
         assert "10.1.2.3" not in text
+
+
+@pytest.mark.parametrize(
+    ("variant", "shown"),
+    [
+        (f"shuffled, at {HOST}", "shuffled"),
+        (f"at {HOST}, run 2", "run 2"),
+        ("at localhost, run 2", "run 2"),
+        (f"shuffled, via http://{HOST}/v1", "shuffled"),
+    ],
+)
+def test_an_imported_run_shows_no_address_though_it_has_no_base_url(home, variant, shown):
+    """Version 0.2.0 put the address in the `variant` column of the scores that it exported."""
+    workspace = stock(home, choices(), run_of(slug(f"m {variant}"), ["sad"] * 4, variant=variant))
+    for library in (Library(workspace), Library(workspace, VISITORS.sharing("all"))):
+        results = library.results("toy")
+        assert [results.runs[run].shown_variant for run in results.respondents] == [shown]
 
 
 def test_a_variant_that_only_looks_like_an_address_is_kept(home):
