@@ -35,11 +35,11 @@ from emoeval.store.run_files import LinePlace, lines_at, parse_run
 PROBLEMS: tuple[Problem | None, ...] = (None, *get_args(Problem))
 _CHANNELS: tuple[Channel, ...] = get_args(Channel)
 _NO_FORECAST = (math.nan,) * len(Forecast._fields)
-# The kinds are named because no `import` statement loads them.
+# The kinds' modules are listed too, because `code_digest` follows only `import` statements.
 _CODE = code_digest(__name__, *(type(kind).__module__ for kind in KINDS))
 
 # Many runs give an item the same short reply, such as "Answer: B", so each is scored only once.
-# That is safe for an answer that sets no field but these.
+# An answer that sets any field not listed here is scored by itself.
 _SHORT_REPLY, _MOST_SHORT_REPLIES = 120, 200_000
 _FIELDS_OF_A_SHORT_ANSWER = {
     *("item", "reply", "order", "finish_reason"),  # these affect the score; the rest cannot
@@ -106,9 +106,14 @@ class Table(NamedTuple):
         """Which rows have one of these problems. None stands for a row with no problem."""
         return np.array([problem in problems for problem in PROBLEMS])[self.problem]
 
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """For the rows of one run: weights that make all the samples of an item count as one."""
+        return 1 / np.bincount(self.item)[self.item]
+
 
 class Cap(NamedTuple):
-    """A limit on output tokens that cut some of a run's replies short."""
+    """A limit on output tokens, which cut short `cut` of a run's `replies`."""
 
     tokens: int
     cut: int
@@ -123,7 +128,7 @@ class Cap(NamedTuple):
 
 
 def _record_type(width: int) -> np.dtype[np.void]:
-    """What the cache holds for each answer."""
+    """An answer's cached scores. A reply may answer twice: in a first pass, and a revised pass."""
     one_pass = [("score", "f8"), ("problem", "u1"), ("reading", "f8", (width,))]
     return np.dtype(
         [

@@ -70,11 +70,10 @@ def _all_terms(results: Results, run_id: str) -> Terms:
     # A row for each answer's right class, and then a row for each readable answer's picked class.
     both = np.concatenate([right, picked[read]])
     groups = distinct(*both.T)
-    weights = 1 / np.bincount(table.item)[table.item]  # the samples of an item count as one
     values = np.zeros((len(both), 3))
-    values[: len(right), 0] = weights * hit
-    values[: len(right), 1] = weights
-    values[len(right) :, 2] = weights[read]
+    values[: len(right), 0] = table.weights * hit
+    values[: len(right), 1] = table.weights
+    values[len(right) :, 2] = table.weights[read]
     firsts = both[np.unique(groups, return_index=True)[1]].tolist()
     named = [", ".join(names[label] for label in each if label >= 0) for each in firsts]
     return Terms(np.concatenate([table.item, table.item[read]]), groups, values, named)
@@ -109,8 +108,7 @@ def _bin_terms(results: Results, run_id: str) -> Terms | None:
     if not len(table.item):
         return None
     values = np.column_stack([table.forecast, np.ones(len(table.item))])
-    weights = 1 / np.bincount(table.item)[table.item]
-    return Terms(table.item, _bins(table), values * weights[:, np.newaxis], range(BINS))
+    return Terms(table.item, _bins(table), values * table.weights[:, np.newaxis], range(BINS))
 
 
 def _ece(confidence: Numbers, right: Numbers, error: Numbers, answers: Numbers) -> Numbers:

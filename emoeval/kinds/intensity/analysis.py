@@ -136,8 +136,7 @@ def _sentiment_terms(metric: str, results: Results, run_id: str) -> Terms | None
         "acc_2_with_zero": (rating >= 0) == (reference >= 0),
         "acc_7": rating.clip(*SENTIMENT_SCALE).round() == reference.round(),
     }[metric]
-    weights = 1 / np.bincount(table.item)[table.item]  # the samples of an item count as one
-    return mean_terms(table.item, is_right & table.has(None), weights)
+    return mean_terms(table.item, is_right & table.has(None), table.weights)
 
 
 METRICS = {
