@@ -127,14 +127,14 @@ class AllPacks:
         if query.cluster and not any(each.query.cluster for each in kept.values()):
             raise EmoevalError(f"No pack has the tag {query.cluster!r}.")
         # A name such as "accuracy" can be one pack's mean score, and another pack's extra metric.
-        # The two are not the same measure, so the packs of the first kind win.
+        # The two cannot be compared, so if it is any pack's mean score, only such packs are kept.
         by_mean_score = {name: each for name, each in kept.items() if not each.query.metric}
         narrowed = copy(self)
         narrowed.results = by_mean_score or kept
         return narrowed
 
     def _results_of(self, query: Query) -> Results:
-        """A pack that lacks the tag of the query's cluster keeps its own cluster."""
+        """A query's results. If the pack lacks the query's cluster tag, it uses its own tag."""
         try:
             checked_cluster(self.results[query.pack], query.cluster)
         except BadSetting:
@@ -148,7 +148,7 @@ class AllPacks:
 
     @property
     def models(self) -> list[str]:
-        """Every model: first those tested in most levels and dimensions, then on most packs."""
+        """Every model, ordered by how many levels and dimensions it was tested in, then packs."""
         areas: dict[str, list[set[tuple[str, str]]]] = {}
         for results in self.results.values():
             for model, run in representative_runs(results).items():

@@ -55,7 +55,6 @@ class Audience:
         return any(name.partition("/")[0] == folder.name for name in self.shared)
 
     def run_files(self, workspace: Workspace, pack: str) -> list[Path]:
-        """The files of the pack's runs that this audience may see."""
         return [
             path
             for path in workspace.run_files(pack)
@@ -133,7 +132,7 @@ def shared_run(path: Path, pack: Pack) -> tuple[Run, list[str]]:
 
 
 def shared_answer(run: Run, answer: Answer) -> Answer:
-    """An answer without private details, with what only its run's private header recorded.
+    """An answer without private details, and with the facts that depend on private settings.
 
     If the owner renamed the run, the new name also replaces the name that the server reported.
     """

@@ -22,8 +22,8 @@ LEAST_RUNS_TO_DISCRIMINATE = 5
 DUPLICATE_SHARE = 0.8
 LEAST_MISSES = 10
 PANEL_SIZES = (3, 10)  # the fewest and the most runs that count as the strongest
-# A reference is suspect if the strongest runs would score `LEAST_AGREEMENT` against their own
-# consensus, and that is `LEAST_EXCESS` points more than they score against the reference.
+# A reference is suspect if, with their consensus as the reference, the strongest runs would score
+# at least `LEAST_AGREEMENT` on the item, and would gain at least `LEAST_EXCESS` points.
 LEAST_AGREEMENT = 75
 LEAST_EXCESS = 30
 LEAST_GAIN = 5  # the points by which a shortcut beats always giving the most common reference
@@ -70,7 +70,7 @@ def reading_codes(results: Results) -> pd.DataFrame:
 
 @cached_on_results
 def shared_misses(results: Results, first: str, second: str) -> list[str]:
-    """The items on which two runs give the same answer, and either falls short."""
+    """The items on which two runs give the same answer, and either scores under 100."""
     codes = reading_codes(results)
     missed = (results.item_scores[[first, second]] < 100).any(axis="columns")
     return list(codes.index[(codes[first] == codes[second]) & missed])
@@ -97,7 +97,7 @@ def near_duplicates(results: Results) -> pd.DataFrame:
 
 @cached_on_results
 def strongest_runs(results: Results) -> list[str]:
-    """The strongest runs: the better half, within `PANEL_SIZES`, of those that beat chance."""
+    """The better half of the ranked runs, within `PANEL_SIZES`, if they beat random answers."""
     chance = standings(results).set_index("run")["score"].get("baseline-random", 0)
     ranked = _ranked(results)
     fewest, most = PANEL_SIZES
@@ -111,7 +111,7 @@ def suspect_references(results: Results) -> pd.DataFrame:
     pack, strongest = results.pack, strongest_runs(results)
     found = []
     by_item: dict[str, list[Row]] = {item: [] for item in pack.by_id}
-    if pack.kind.reads_replies:  # replies that earn the same marks from a judge may still differ
+    if pack.kind.reads_replies:  # open replies have no answer in them on which runs could agree
         first_samples = results.among(strongest) & (results.table.sample == 0)
         for row in results.rows(results.table.only(first_samples)):
             by_item[row.item].append(row)
@@ -191,11 +191,11 @@ def shortcuts(results: Results) -> list[Shortcut]:
 
 
 def _rules(values: dict[str, Counter[str]], overall: Counter[str]) -> Iterator[_Rule]:
-    """For each value: its most common reference, and the most common among the other items."""
+    """For each value of a tag: the commonest reference of its items, and of all other items."""
     commonest = overall.most_common()
     for value, inside in values.items():
         [(answer, right)] = inside.most_common(1)
-        # At least one of these has no item with this value, so no rarer reference can beat it.
+        # Only the commonest references can win outside, so the rest are skipped to save time.
         rivals = commonest[: len(inside) + 1]
         right_outside, otherwise = max((count - inside[name], name) for name, count in rivals)
         if answer != otherwise:

@@ -22,7 +22,7 @@ from emoeval.scoring.score import MISSING
 
 USUAL_RUNS = 4
 CLEAR_MAJORITY = 0.65  # a reference that this share agrees with counts as fully confirmed
-TRUST_IN_MODELS = 0.8  # the weight of the strongest models' agreement, where votes have 1
+TRUST_IN_MODELS = 0.8  # where no people voted, the strongest models confirm a reference this much
 
 
 @cached_on_results
@@ -66,7 +66,7 @@ def _teaching_value(results: Results) -> pd.Series:
     readable_answers = np.bincount(table.item[is_readable], minlength=len(scores))
     value = (reliability * spread * readable_answers**3).fillna(0).round(9)
 
-    # Each better item with the same reference lowers the value, so that the first items vary.
+    # Demote an item for each better item with the same reference, so that the first items vary.
     by_reference = value.groupby(np.array([" ".join(item.right_labels) for item in pack.items]))
     return value / by_reference.rank(method="first", ascending=False) ** 2
 
@@ -93,7 +93,7 @@ def _shuffled(results: Results, _: str | None) -> pd.Series:
 
 class Sort(NamedTuple):
     label: str
-    key: Callable[[Results, str | None], pd.Series]  # takes the first run shown; sorted ascending
+    key: Callable[[Results, str | None], pd.Series]  # given the first run shown; lowest key first
 
 
 FIRST_SORT = "telling"

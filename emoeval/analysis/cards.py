@@ -14,7 +14,7 @@ from emoeval.asking.marking import can_be_read_again, marks_of, reading_of
 from emoeval.asking.served_names import as_served, served_name
 from emoeval.formatting import storable
 from emoeval.kinds import Item, Pack
-from emoeval.records import RENAMED_FROM, Answer, Judge, Pass, PassRule, Reader, Run
+from emoeval.records import Answer, Judge, Pass, PassRule, Reader, Run
 from emoeval.scoring.protocol import in_pass, reader_for
 from emoeval.scoring.replies import reasoning_spans
 from emoeval.scoring.score import Passes, Score, lone_pass
@@ -84,7 +84,7 @@ class Card:
 
     @property
     def answered_by(self) -> str:
-        """Which model gave this answer, in a run that several answered."""
+        """The model that gave this answer. Empty unless several models answered the run."""
         is_mixed = self.samples and len(self.run.served) > 1
         return served_name(self.answer.served_model) if is_mixed else ""
 
@@ -116,7 +116,7 @@ class Card:
         if revised and "revised" in self.passes and (critique := critique.strip("*# \n")):
             return critique
         if given := _JSON_REASONS.search(reply):
-            with suppress(ValueError):  # `encode` replaces any lone surrogate that JSON allows
+            with suppress(ValueError):
                 return storable(str(json.loads(given[1], strict=False)))
         thought = " ".join(each.thought for each in self.passages).strip()
         stretches = (stretch for passage in self.passages for stretch in passage.stretches)
@@ -136,7 +136,7 @@ class Card:
 
     @property
     def is_unread(self) -> bool:
-        """Whether our own reader found no choice here, even if a second reader since has."""
+        """Whether our reader found no answer in the reply, even if a judge has since read one."""
         if self.pack.kind.reads_replies and self.score.verdict:
             return True
         return bool(self.samples) and can_be_read_again(self.pack, self.answer, self.score)
@@ -149,8 +149,6 @@ class Card:
         """The card for an exported file, without the owner's addresses and folders."""
         public = public_header(self.run)
         run = self.run.model_copy(update={"note": public.note, "settings": public.settings})
-        if RENAMED_FROM in self.run.settings:  # the public settings would show the variant
-            run = run.model_copy(update={"variant": ""})
         samples = [(public_answer(self.run.completed(each)), found) for each, found in self.samples]
         return replace(self, run=run, samples=samples)
 

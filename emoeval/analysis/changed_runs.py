@@ -27,10 +27,10 @@ class Changed(NamedTuple):
 
 
 def changed_runs(runs: Sequence[Run]) -> dict[str, Changed]:
-    """By id, each run that names a change, and each run on one channel that amounts to a change.
+    """The changed runs by id. A run on one channel may count as changed without naming a change.
 
-    "Gemini (voice only)" amounts to `voice-only` if Gemini answered as many items on more channels,
-    and was otherwise asked alike. Without such a run, it is simply Gemini's run.
+    "Gemini (voice only)" has the change `voice-only` if another run of Gemini, asked alike, has
+    more channels and at least as many answers. Otherwise it is an ordinary run.
     """
     alike: dict[Hashable, list[Run]] = {}
     for run in runs:
@@ -78,7 +78,7 @@ def _has_channels_for(other: Run, changed: Run) -> bool:
     change = CHANGES.get(changed.change)
     if not change:
         return False
-    # A function's channels are those that it read, and a change may alter what it reads.
+    # Any channels fit a Python function, whose run lists only the channels that it chose to read.
     if changed.note == FUNCTION_NOTE or not change.keeps:
         return True
     return change.kept_of(other.channels) == changed.channels

@@ -46,7 +46,7 @@ def accuracy(hits: Numbers, support: Numbers, picks: Numbers) -> Numbers:
 
 @cached_on_results
 def per_class(results: Results, run_id: str) -> pd.DataFrame:
-    """Each class's items, precision, recall and F1; the largest first. Some kinds have none.
+    """Each class's items, precision, recall and F1, the largest first. Empty without classes.
 
     A kind whose labels are not classes may give figures of its own, with `per_label`.
     """

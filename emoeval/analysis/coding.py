@@ -30,7 +30,7 @@ def codes(notes: Iterable[Note]) -> dict[RunAndItem, frozenset[str]]:
 def standing_tags(notes: Sequence[Note]) -> list[Note]:
     """The tags that count, with no repeats.
 
-    Where the annotators have settled an answer's tags, only those count. Elsewhere anyone's do.
+    If annotators have agreed on an answer's tags, only the agreed tags count. Otherwise all do.
     """
     tags = [note for note in notes if note.is_tag]
     settled = {(tag.run, tag.item, tag.text) for tag in tags if tag.annotator == SETTLED}
@@ -46,7 +46,7 @@ def standing_tags(notes: Sequence[Note]) -> list[Note]:
 def cohens_kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
     """Unweighted kappa. None where both raters only ever give one and the same category."""
     first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
-    # Each count is times the number of pairs, which keeps it a whole number.
+    # The shares of agreement are multiplied by the number of pairs squared, to avoid rounding.
     by_chance, most = sum(first[each] * second[each] for each in first), len(pairs) ** 2
     agreed = len(pairs) * sum(a == b for a, b in pairs)
     return (agreed - by_chance) / (most - by_chance) if by_chance < most else None
@@ -107,7 +107,7 @@ class ModelTags(NamedTuple):
 
     types: tuple[Definition, ...]
     notes: list[Note]
-    asked: set[str]  # the items that the model was asked about with these types, even in vain
+    asked: set[str]  # the items that the model was asked to tag with `types`, even if it failed
 
 
 def first_samples(results: Results, run: str, items: list[str]) -> list[Answer]:
@@ -121,7 +121,7 @@ def first_samples(results: Results, run: str, items: list[str]) -> list[Answer]:
 def model_tags(results: Results, tagger_id: str, run: str) -> ModelTags:
     """Read the stored replies of a tagger, which is a model that tags errors.
 
-    Only the replies that were asked with the latest types count.
+    A reply counts only if the tagger was offered the same error types as in its latest reply.
     """
     tagger, items = results.taggers[tagger_id], results.pack.by_id
     own = [each for each in tagger.verdicts if each.run == run and each.types]

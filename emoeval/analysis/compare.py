@@ -56,7 +56,7 @@ class Difference:
         return self.p_value is not None and self.p_value < ALPHA
 
     def in_words(self, first: str, second: str) -> str:
-        """The verdict, and then the difference with its interval. Takes the runs' names."""
+        """Two sentences: which of the named runs is ahead, and by how much."""
         if self.p_value is None:
             verdict = f"{self.untested} {first} against {second}."
         else:
@@ -138,7 +138,7 @@ def paired_difference(results: Results, first: pd.Series, second: pd.Series) -> 
 def _bootstrapped(
     results: Results, metric: Metric, found: Resampled, scores: pd.DataFrame
 ) -> Difference:
-    """The difference between the two rows of a bootstrap. `scores` has the runs' item scores."""
+    """The difference between the two runs in `found`. `scores` has their scores by item."""
     units, difference = min(found.units), found.values[0] - found.values[1]
     draws = found.draws[0] - found.draws[1]
     floor = least_p_of_pairs(results, metric, scores)[0, 1]

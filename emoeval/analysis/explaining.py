@@ -22,7 +22,7 @@ USUAL_SAMPLE = 100  # how many of each run's errors a model tags
 def tagging_role(
     library: Library, pack: str, runs: Sequence[str], settings: Settings, options: ExplainOptions
 ) -> Tagging:
-    """The model gets each run's errors in the order that people do, so their samples overlap."""
+    """The job of tagging these runs' errors, in the order in which people are shown them."""
     results = library.results(library.with_partner_of(Query(pack), runs))
     studies = {study.run: study for study in library.studies() if study.pack == pack}
     behaviour, queues = " ".join(options.behaviour.split()), []
@@ -31,7 +31,7 @@ def tagging_role(
         below = math.inf if behaviour else study.below  # a right answer may show a behaviour too
         items = errors_of(results, run.id, below, study.seed)[: options.limit or USUAL_SAMPLE]
         queues.append([(run, answer) for answer in first_samples(results, run.id, items)])
-    # The runs take turns, so that types are proposed from the errors of them all.
+    # The runs take turns, so that the types which a model proposes come from every run's errors.
     answers = [each for turn in zip_longest(*queues) for each in turn if each]
     if not answers:
         raise EmoevalError(f"{listed(runs)} made no error on {pack} that a model could tag.")

@@ -38,7 +38,7 @@ class Picks:
     annotator: str = ""  # hide the other annotators' notes
     is_coding: bool = False  # errors are being coded, by `annotator` or else by the owner
     below: str = ""  # an answer that scores under this is an error
-    # The size and the seed of the sample of errors. Like `below`, each overrides a stored study's.
+    # The size and seed of the sample of errors. These two and `below` override a stored study.
     sample: str = ""
     seed: str = ""
     tagged_by: str = ""  # a model whose error tags are shown, in place of people's tags
@@ -52,7 +52,7 @@ class Extract:
     query: Query  # as it was asked, less the settings that do not apply
     picks: Picks  # as asked, with run names turned into ids and invalid picks removed
     whole: Results  # on every item of the pack
-    results: Results  # on the query's items if `narrow_results` was set; otherwise `whole`
+    results: Results  # on the query's items, or `whole` if built without `narrow_results`
     among: set[str] | None  # the items that the query leaves; None if it makes no choice
     shown_runs: tuple[str, ...]
     notes: list[Note]
@@ -110,7 +110,7 @@ class Extract:
         return self.library.workspace.notebook.types_offered(self.pack.name)
 
     def types_offered(self, tag: Note) -> frozenset[str]:
-        """The types that the tag's annotator could choose from, on the tag's answer."""
+        """The error types that the annotator could choose from when they gave this tag."""
         key = tag.run, tag.item, annotator_key(tag.annotator)
         return self._types_offered.get(key, frozenset())
 
@@ -133,7 +133,6 @@ class Extract:
 
     @cached_property
     def studies(self) -> list[Study]:
-        """The pack's stored studies."""
         stored = [] if self.notes_fault else self.library.studies()
         return [study for study in stored if study.pack == self.pack.name]
 
@@ -157,7 +156,6 @@ class Extract:
         return errors_of(self.results, run, self.threshold_of(run), self.study(run).seed)
 
     def stranded_notes(self) -> list[Note]:
-        """The notes whose item or answer has changed or gone since they were written."""
         notes = [] if self.notes_fault else self.library.stranded_notes(self.pack.name)
         if self.picks.annotator:
             notes = [note for note in notes if note.annotator == self.annotator]
@@ -229,7 +227,7 @@ def nearest_extract(library: Library, query: Query, picks: Picks, narrow_results
         except BadSetting as fault:
             faults.append(fault)
             query = query.without(fault)
-    # If the pack leads with another metric, a link must name the mean score in order to keep it.
+    # A link that names no metric gets the pack's reported metric, so name the mean score if chosen.
     metric = settled.query.metric or (pack.metric if pack.reported_metric else "")
     query = replace(
         query,

@@ -54,7 +54,7 @@ def _normalised(tag: str, value: str) -> list[list[str]]:
 def rows_matching(
     table_of: Callable[[Results, str], pd.DataFrame], *columns: str
 ) -> Callable[..., list[str]]:
-    """A filter's `select`, whose arguments are a run and a value for each column of its table."""
+    """Make a `Filter.select` that finds the rows of a run's table with given `columns` values."""
 
     def select(scope: Scope, run: str, *values: str) -> list[str]:
         wanted = dict(zip(columns, values, strict=True))
@@ -162,8 +162,8 @@ class Filter(NamedTuple):
     select: Callable[..., Iterable[str]]  # takes a `Scope` and the arguments, and gives item ids
 
 
-# Filters are joined by "and". But two of these that differ only in their last argument are joined
-# by "or", so `tag:age:teen` with `tag:age:old` gives the items of both ages.
+# Filters are joined by "and". But filters with these names are joined by "or" if only their last
+# argument differs, so `tag:age:teen` with `tag:age:old` gives the items of both ages.
 _ALTERNATIVES = ("tag", "item", "error", "problem")
 FILTERS = {
     "tag": Filter("{0}: {1}", _with_tag),

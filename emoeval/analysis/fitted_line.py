@@ -16,7 +16,7 @@ FURTHEST = 4  # how many of the models furthest from the line are named
 
 @cached_on_results
 def _scores_of_complete_runs(results: Results) -> dict[str, float]:
-    """By model, for the models that answered every item."""
+    """The score of each model that answered every item."""
     board = (leaderboard(results) if results.query.metric else standings(results)).set_index("run")
     scores = board["score"][board["answered"] == len(results.pack.items)].dropna()
     runs = representative_runs(results).items()

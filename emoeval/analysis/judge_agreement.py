@@ -42,7 +42,7 @@ class Agreement(NamedTuple):
 
 
 class ExpertAgreement(NamedTuple):
-    """A judge against the experts. For an unmeasured judge, the command that would measure it."""
+    """A judge's agreement with experts. If that is not known, `command` would measure it."""
 
     run: str = ""
     scales: tuple[Agreement, ...] = ()

@@ -121,13 +121,13 @@ def _standing(results: Results, run: Run) -> dict[str, Any]:
         "caveat": caveat,  # why the run is not ranked
         "capped": cap.cut if cap else 0,  # how many replies a cap on tokens cut short
         "unchecked": unchecked,
-        "served": list(run.served),  # the models that answered, if any is not the model asked
+        "served": list(run.served),  # the models that answered; empty if only the model asked did
         "remark": remark,  # a doubt that does not cost the run its rank
     }
 
 
 def is_incomplete(results: Results, run_id: str) -> bool:
-    """Whether the reason that the run is not ranked is that it lacks answers."""
+    """Whether the run is unranked because it lacks answers."""
     run = results.runs[run_id]
     return not _why_not_comparable(results, run) and bool(_why_incomplete(results, run))
 
@@ -180,7 +180,7 @@ def _why_unscored(results: Results, run: Run) -> str:
     share = np.mean(~np.isnan(table.counted[~table.has("failed")]))
     if share < LEAST_READABLE_SHARE:
         return f"only {share:.0%} of its replies are readable"
-    # Our stricter share applies unless the run is scored as its publisher would score it.
+    # A higher share must be readable, unless the run is scored by its publisher's rules.
     protocol = results.protocol
     drops_by_default = protocol.unreadable == results.pack.protocol.unreadable != "zero"
     by_publishers_rule = run.origin == "published" or protocol.reader == "strict"

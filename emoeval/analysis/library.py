@@ -118,11 +118,10 @@ class Library:
         return self.workspace.notebook.studies() if self.audience.is_owner else []
 
     def owner_names(self) -> list[str]:
-        """What the owner is called as an annotator, the present name first."""
+        """The owner's names as an annotator, with the present name first."""
         return self.workspace.notebook.owner_names() if self.audience.is_owner else []
 
     def pack_folders(self) -> dict[str, Path]:
-        """Each installed pack's folder by name."""
         folders = self.workspace.pack_folders().items()
         return {name: folder for name, folder in folders if self.audience.sees_pack(folder)}
 
@@ -142,7 +141,7 @@ class Library:
         return self._views.get((name, "media"), (numbering, file_stamp(folder / LINKS)), load)
 
     def is_open(self, name: str) -> bool:
-        """Whether the pack is scored, and its media is inside the workspace. This never blocks."""
+        """Whether the pack's scores and media are loaded, and no clip is a link to elsewhere."""
         _, media = self._views.entries.get((name, "media"), (None, None))
         return media is not None and not media.is_linked and name in self._scored_packs
 
@@ -190,7 +189,7 @@ class Library:
         return settled._replace(query=replace(settled.query, metric=metric, cluster=cluster))
 
     def _open(self, name: str) -> tuple[Numbering, Path]:
-        """The numbered pack and its folder. The first is a new object whenever the pack changes."""
+        """A pack's numbering and folder. An edit makes a new numbering, so it serves as a stamp."""
         folder = self.workspace.pack_folder(name)
         if not folder or not self.audience.sees_pack(folder):
             if name in SOURCES and not self.audience.may_write:  # a visitor cannot install it

@@ -62,7 +62,7 @@ class Metric(NamedTuple):
     least: float = 0  # `least` and `most` are the metric's range, to which intervals are clipped
     most: float = 1
     skips_unreadable: bool = False  # the metric always leaves out unreadable replies
-    of_probabilities: bool = False  # so two runs with the same score on every item may differ in it
+    of_probabilities: bool = False  # it measures the probabilities given, and not the items' scores
     meaning: str = ""  # a sentence for a reader who has never met the metric
 
     def value(self, totals: Numbers) -> Numbers:
@@ -184,7 +184,7 @@ class Resampled(NamedTuple):
 
     values: Numbers  # on the items as they are
     draws: Numbers  # the same resamples for every run, so that differences are paired
-    units: list[int]  # how many items or clusters each run has a part in
+    units: list[int]  # for each run, how many items or clusters it has answers in
 
 
 def resampled(results: Results, runs: Sequence[str], among: Numbers | None = None) -> Resampled:
@@ -226,9 +226,9 @@ def mean_interval(
 
 
 def least_p_of_pairs(results: Results, metric: Metric, scores: pd.DataFrame) -> Numbers:
-    """For each pair of runs, the chance that all clusters where their scores differ favour one run.
+    """The lowest p-value allowed for each pair of runs, as a bootstrap overrates a few clusters.
 
-    A bootstrap overrates a lead that rests on a handful of clusters, so no p-value is lower.
+    This is the chance that all the clusters in which the two runs differ would favour one run.
     """
     if metric.of_probabilities:
         return np.zeros((len(scores.columns), len(scores.columns)))

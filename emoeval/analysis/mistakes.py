@@ -31,7 +31,7 @@ def problems(results: Results, run_id: str) -> pd.DataFrame:
 
 @cached_on_results
 def revisions(results: Results, run_id: str) -> pd.DataFrame:
-    """What revising did to each reply whose passes can both be read."""
+    """For each reply that gives a first and a revised answer, how revising changed its score."""
     first, revised = (results.table_in_pass(run_id, which) for which in get_args(Pass))
     items = np.array(results.numbering.ids, dtype=object)[first.item]
     gains = revised.score - first.score
@@ -110,7 +110,7 @@ def first_answers(results: Results, run: str) -> Table:
 
 
 def is_error(results: Results, table: Table, below: float | None = None) -> NDArray[np.bool_]:
-    """Which rows are errors. An unreadable reply is an error."""
+    """Which rows score under the threshold, or have no score."""
     threshold = usual_threshold(results) if below is None else below
     return np.isnan(table.score) | (table.score.round(9) < threshold)
 

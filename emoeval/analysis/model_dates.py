@@ -72,7 +72,7 @@ def family_of(run: Run) -> str:
 
 
 def newest_run(runs: Iterable[Run]) -> Run | None:
-    """The run of the newest model. A well-known model with no date may be newer than any."""
+    """The run of the newest model. A well-known model with no date is taken to be the newest."""
     known_first = sorted(runs, key=lambda run: (*KNOWN_FAMILIES, "").index(family_of(run)))
     notable = [run for run in known_first if date_of(run) or family_of(run)]
     return max(

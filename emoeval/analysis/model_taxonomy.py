@@ -63,7 +63,7 @@ class ModelTaxonomy(Taxonomy):
 
     @property
     def is_outdated(self) -> bool:
-        """Whether the user has edited any of its types since the model was given them."""
+        """Whether the user has edited an error type since the model was given it."""
         for old in self.types:
             new = self.extract.codebook.find(old.name)
             if new and (new.name, new.definition) != (old.name, old.definition):
@@ -74,9 +74,9 @@ class ModelTaxonomy(Taxonomy):
         return math.inf if self.behaviour else super().threshold(run)
 
     def random_start(self, run: str) -> list[str] | None:
-        """The start of the queue, as far as the model was asked about every answer.
+        """The run's shuffled errors, up to the first that the model was not asked about.
 
-        None if that is under half of what it was asked, as after a change to the study's threshold.
+        None if these are under half of the errors it was asked about, as after a new threshold.
         """
         asked = self._tags_on(run).asked
         start = list(takewhile(lambda item: item in asked, self.queue(run)))
@@ -92,9 +92,9 @@ class ModelTaxonomy(Taxonomy):
 
     @cached_property
     def both_tagged(self) -> dict[RunAndItem, BothTagged]:
-        """The model's types and a person's, on the answers that the person tagged in the queue.
+        """The model's types and a person's, on the answers that the person tagged in queue order.
 
-        The queue hides the model's tags, so these are blind. A tag checks nothing if it was given
+        There the person could not see the model's tags. A person's tag is left out if it was given
         before all the model's types were in the codebook.
         """
         if self.behaviour:
@@ -122,7 +122,7 @@ class ModelTaxonomy(Taxonomy):
 
     @cached_property
     def pair(self) -> TwoAnnotators | None:
-        """None while the model's tags are unchecked."""
+        """The model and the person who checked it. None until enough answers are checked."""
         if not self.both_tagged or len(self.both_tagged) < self.to_check:
             return None
         return TwoAnnotators((self.name, listed(self.people.annotators)), self.both_tagged)
@@ -179,7 +179,7 @@ def model_taxonomies(extract: Extract, runs: Sequence[str]) -> list[ModelTaxonom
 
 
 def taxonomy_tagged_by(extract: Extract, runs: Sequence[str], name: str) -> ModelTaxonomy:
-    """`name` is a tagger's id, or the name of the only model of that name that tagged errors."""
+    """`name` is a tagger's id, or its model's name if no other tagger of errors has that name."""
     taxonomies = model_taxonomies(extract, runs)
     named = [each for each in taxonomies if each.tagger.id == name]
     named = named or [
@@ -195,7 +195,7 @@ def taxonomy_tagged_by(extract: Extract, runs: Sequence[str], name: str) -> Mode
 
 
 def exported_taxonomy(extract: Extract) -> Taxonomy:
-    """The taxonomy of the named runs, or else of those with tags. By default it is people's."""
+    """The taxonomy of the named runs, or else of all tagged runs, by people or by `tagged_by`."""
     if name := extract.picks.tagged_by:
         return taxonomy_tagged_by(extract, extract.named_runs or list(extract.results.runs), name)
     if extract.named_runs:

@@ -25,11 +25,11 @@ class PackRow(NamedTuple):
     items: int  # how many items those runs share
     scores: dict[str, float | None]  # by model
     comparison: Comparison | None  # where there are exactly two models
-    left_out: list[str]  # the runs that were asked for, but are capped, changed or mixed
+    left_out: list[str]  # the runs that were asked for, but fail `Results.stands_for_a_model`
 
     @property
     def remarks(self) -> list[str]:
-        """Sentences on the partner, on which run a model's name means, and on any doubt."""
+        """The footnotes of this row, such as which run a model's name stands for."""
         results, pack = self.results, self.results.pack.shown_name
         board = standings(results).set_index("run")
         remarks = [f"{pack}: {results.about_partner}"] if results.query.partner else []

@@ -209,7 +209,7 @@ def _commonest_medium(results: Results) -> str:
 
 
 def usual_shared_run(results: Results) -> str:
-    """The `shared` setting that a leaderboard takes by default; empty to rank on all items.
+    """The run on whose items a leaderboard ranks by default. Empty to rank on all items.
 
     If most runs lack a few items and would go unranked, they are ranked on the items they share.
     """

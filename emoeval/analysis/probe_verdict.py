@@ -20,7 +20,7 @@ from emoeval.formatting import counted, figure, listed
 
 class ProbeFinding(NamedTuple):
     text: str
-    filter: str  # selects the items of the first count in the text
+    filter: str  # selects the items that the text's first number counts
     change: str  # empty for a finding about several changes
     follows: str = ""  # under `other-voice`: "voice", "own" or "both"
 
@@ -79,7 +79,7 @@ def _tests(
         tested = paired_tests(both, choices=True)
         yield "moved", tested.p_value[0, 1] if tested.difference[0, 1] > 0 else 1
     if effect.change == OTHER_VOICE and len(sides := sides_taken(results, effect.run)):
-        # A model that dubbing merely confuses also names the voice more often than it did before.
+        # A confused model also picks the voice's answer more than before, so it must beat luck too.
         stricter = max("voice before", "voice by luck", key=lambda name: sides[name].mean())
         for side, baseline in (("voice", stricter), ("own", "own by luck")):
             lead = paired_difference(results, sides[side], sides[baseline])
@@ -149,7 +149,7 @@ def _remarks(
         yield "No change moved any of its answers."
     elif moving and not has_findings:
         most = max(moving, key=lambda effect: effect.moved.mean())
-        # Only a model that was asked again has its changed answers tested, beside its score.
+        # Without a measure of noise, only the score was tested, and not how many answers changed.
         tested = "effect of a change" if noise else "rise or fall of its score"
         yield (
             f"Its answer changes most often {CHANGES[most.change].condition.lower()}, on "

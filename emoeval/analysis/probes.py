@@ -86,7 +86,7 @@ def sides_taken(results: Results, run: str) -> pd.DataFrame:
       the items that have the same options.
     """
     pack = results.whole_pack
-    # A pack that was edited since may draw other voices than those that the model heard.
+    # Prefer the voices that the answers record, since editing a pack changes `other_voices`.
     heard = {each.item: each.voice_of for each in results.runs[run].answers if each.voice_of}
     voices = other_voices(pack) | {x: pack.by_id[of] for x, of in heard.items() if of in pack.by_id}
     pairs = [(row, old) for row, old in _paired_rows(results, run) if row.item in voices]

@@ -127,7 +127,7 @@ class Area(NamedTuple):
 
 @dataclass(frozen=True)
 class Profile:
-    """No other model has a part in these scores, so two profiles' means are not comparable."""
+    """A model's scores on the packs that it answered. Two models' means may not be comparable."""
 
     packs: AllPacks
     model: str
@@ -156,17 +156,17 @@ class Profile:
 
     @property
     def hardest(self) -> PackScore | None:
-        """The pack on which the model is least above chance, of those that are soundest."""
+        """The pack on which the model is least above chance, preferring packs that count."""
         scores = self._scores(None)
         counted = [each for each in scores if not each.left_out]
         return min(counted or scores, key=lambda each: each.measured.score, default=None)
 
     @property
     def weakest_link(self) -> Area | None:
-        """The level whose interval lies under every other level's; or else such a dimension.
+        """The level that is clearly the weakest, or else the dimension that is. None if neither.
 
-        The interval must also lie under the score of each pack behind those other levels.
-        Otherwise the lowest mean could be due to one hard pack, when other levels have one too.
+        Its interval must lie under the other areas' intervals, and under the score of each of their
+        packs. Otherwise its mean might be lowest only because it has no easy pack.
         """
         for tag in AREAS:
             means = [(area, area.mean) for area in self.areas if area.tag == tag]

@@ -20,7 +20,7 @@ from emoeval.version import __version__
 RESAMPLES = 2000
 # A filter with this prefix is computed on only the items that the earlier filters leave.
 THEN = "then:"
-ANY_RUN = "*"  # as `shared`: whichever run's shared items hold the most answers
+ANY_RUN = "*"  # as `shared`: pick the run whose shared items have the most answers
 NO_CLUSTER = "none"  # as `cluster`: treat the items as independent
 PROTOCOL_SETTINGS = ("reader", "unreadable", "pass_rule")
 # The settings whose key in a link, or whose flag, differs from their name in Python.
@@ -56,7 +56,7 @@ class Query:
     partner: str = _option("Whose talks count. Default: the partner of most.")
     metric: str = _option("Such as uar, macro_f1, ece, pearson or ccc.", metavar="M")
     cluster: str = _option("The tag to resample, or `none`. Default: the pack's.", metavar="TAG")
-    # A run: keep to its items, minus the few that other runs lack. True stands for `ANY_RUN`.
+    # Names a run. Only its items are kept, less the few that other runs lack. True is `ANY_RUN`.
     shared: str = _option("Keep to the items that the runs share.")
 
     def __post_init__(self) -> None:
@@ -87,7 +87,7 @@ class Query:
         return pack.protocol.changed(**{name: getattr(self, name) for name in PROTOCOL_SETTINGS})
 
     def settings_but(self, *used: str) -> list[str]:
-        """The keys of the settings that are set, other than these."""
+        """The link keys of the settings that have a value, other than those in `used`."""
         return [
             KEYS.get(name, name) for name in OPTIONS if getattr(self, name) and name not in used
         ]

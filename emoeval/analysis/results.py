@@ -31,8 +31,8 @@ from emoeval.scoring.score import UNREAD, Passes, Problem, Score
 from emoeval.store.run_names import without_first
 
 Computed = TypeVar("Computed")
-# Links can ask for any number of computed values and of narrowed results, so each of those two
-# caches is emptied when it is full. A leaderboard caches a few values for every run.
+# The sizes at which the caches of `cached_on_results` and of `Results.narrowed` are emptied, since
+# links could otherwise fill them without end. A leaderboard caches a few values for every run.
 MOST_COMPUTED, MOST_COMPUTED_PER_RUN = 400, 3
 MOST_NARROWED = 8
 
@@ -90,13 +90,13 @@ class Results:
             ]
         self._set_answers(numbering, scored)
 
-        # The rest is true of a whole run, and stays the same when the results are narrowed.
+        # The attributes below describe whole runs, so `narrowed` leaves them as they are.
         # A changed run was asked altered items, such as clips without their sound.
         self.changed = changed_runs(runs) if pack.kind.reads_replies else {}
         # The runs of models and people on the items as they are: no baseline, and no changed run.
         unchanged = (run for run in runs if run.id not in self.changed)
         self.respondents = [run.id for run in unchanged if run.origin != "baseline"]
-        # The replies that fit under a cap are no fair sample, so these runs are never compared.
+        # Runs cut short by a cap on tokens are never compared: their short replies are biased.
         self.capped = {each.run.id: cap for each in scored if (cap := each.cap())}
         # What an answer with each problem adds to its run's mean.
         counted = [counted_score(Score(problem=problem), self.protocol) for problem in PROBLEMS]
@@ -329,7 +329,7 @@ def cached_on_results(compute: Callable[..., Computed]) -> Callable[..., Compute
 
 
 def short_names(labels: Mapping[str, str]) -> dict[str, str]:
-    """Shorten each label. Two that would be equal get their keys, or a chart would merge them."""
+    """Shorten each label. Where two would clash, and so merge in a chart, use their keys."""
     names = {key: short_name(label) for key, label in labels.items()}
     uses = Counter(names.values())
     return {key: name if uses[name] == 1 else key for key, name in names.items()}
@@ -337,5 +337,4 @@ def short_names(labels: Mapping[str, str]) -> dict[str, str]:
 
 @cached_on_results
 def run_names(results: Results) -> dict[str, str]:
-    """Each run's short name, by id."""
     return short_names({run.id: run.label for run in results.runs.values()})

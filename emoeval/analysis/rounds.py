@@ -24,7 +24,7 @@ def _well_answered(results: Results) -> list[str]:
 
 
 def draw(results: Results, seed: str) -> list[Item]:
-    """A round's items. No two are rewordings of one item, which would give each other away."""
+    """A round's items. No two are rewordings or share a clip, which would give answers away."""
     ids = _well_answered(results)
     items = (results.pack.by_id[each] for each in Random(seed).sample(ids, len(ids)))
     drawn: dict[str, Item] = {}

@@ -84,7 +84,7 @@ def shared_sets(results: Results) -> list[SharedSet]:
 
 
 def run_to_share_with(results: Results, name: str) -> str:
-    """The id of the named run. For `ANY_RUN`, the run of the first shared set, if any."""
+    """The id of the named run. `ANY_RUN` means the run of the best of `shared_sets`, if any."""
     if name == ANY_RUN:
         return next((each.run for each in shared_sets(results)), "")
     return results.run(name).id

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # its submodules load when they are first used, which the first item never does
+import scipy  # not `scipy.special`, so that the slow import waits until a figure needs it
 from numpy.typing import NDArray
 
 from emoeval.kinds import Pack

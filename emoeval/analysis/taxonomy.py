@@ -67,7 +67,7 @@ class Taxonomy:
 
     @cached_property
     def types(self) -> list[ErrorType]:
-        """Every type that anyone gave, even if settling removed it: its low kappa is telling."""
+        """Every type that anyone gave, even one that the annotators later agreed to remove."""
         names = dict.fromkeys(note.text for note in self.notes if note.kind == "error")
         return [self.extract.codebook.find(name) or ErrorType(name=name) for name in names]
 
@@ -140,12 +140,10 @@ class Taxonomy:
         return samples
 
     def _share(self, name: str, run: str, tags: Sequence[Note]) -> Share:
-        """`tags` are the tags of the type that is called `name`.
+        """How common the type `name` is in the run's sample. `tags` are that type's tags.
 
-        An answer that was tagged before the type existed says nothing about the type. So the share
-        is taken over the end of the sample, after the last such answer. Earlier answers are left
-        out even if they were given the type since, because those were picked for having it. So is
-        the first answer of that end, which is usually the one that prompted the new type.
+        If the type was added while tagging answer 30 of 100, the share is taken over 31 to 100.
+        Answers 1 to 29 were not checked for the type, and answer 30 probably prompted it.
         """
         sample, in_sample = self.samples[run], set(self.samples[run])
         has_type = dict.fromkeys(tag.item for tag in tags if tag.run == run)
@@ -231,7 +229,7 @@ class Taxonomy:
         }
 
     def table(self, opening: Callable[..., str] = lambda *filters, **keys: "") -> TextTable:
-        """A page passes its `Selection.explore_link`, so that each count links to its items."""
+        """`opening` makes the link from a count to its items. By default there are no links."""
         names = [self.extract.name(run) for run in self.runs]
         counts = names if len(names) > 1 else ["Count", "Share, %"]
         headings = ["Type", "Definition", *counts]
@@ -264,8 +262,6 @@ class Taxonomy:
             return [*cells, ""]
         link = opening(runs=[row.example.run], item=row.example.item)
         return [*cells, Cell(self.example(row.example), link)]
-
-    # The rest are the words and sentences that go with the table.
 
     @property
     def noun(self) -> str:

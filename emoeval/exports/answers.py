@@ -75,7 +75,7 @@ class _RunRows(NamedTuple):
     table: Table
     answers: list[_ExportedFields]
     item_index: list[int]  # for each answer, the index of its item in the list
-    readings: list[dict[str, Any] | None]  # each different reading, once
+    readings: list[dict[str, Any] | None]  # what the replies were read as, without repeats
     reading_index: list[int]  # for each answer, the index of its reading in `readings`
 
 
@@ -85,7 +85,7 @@ def _rows_by_run(
     numbering = results.numbering
     index_of_place = np.full(len(numbering.ids), -1)
     index_of_place[[numbering.places[item.id] for item in items]] = range(len(items))
-    # Number the items by their names and options, so that each distinct answer is decoded once.
+    # Items with the same names and options get one number, so each reading is decoded only once.
     forms = pd.Series([(*item.names, *item.option_labels) for item in items]).factorize()[0]
     for run_id in runs:
         table = results.table_of(run_id)
@@ -122,7 +122,7 @@ def _probability_columns(answers: Sequence[_ExportedFields], encode: Encode = li
 def _as_one_cell(reading: Mapping[str, Any] | None) -> Any:
     """A reading as one cell: an option or a rating as itself, and several options as "a | b".
 
-    A reading with several names stays a dict.
+    A reading of several things, such as {"Joy": 7, "Fear": 0}, stays a dict.
     """
     if not reading:
         return None
@@ -206,7 +206,7 @@ class ScoreExport(NamedTuple):
 
     @classmethod
     def of(cls, extract: Extract) -> "ScoreExport":
-        """The extract's items, for the runs that were named, or else for all."""
+        """The extract's items, for the runs that were named, or else for all runs."""
         runs = extract.named_runs or list(extract.results.runs)
         return cls(extract.results, runs, extract.items, extract.notes)
 

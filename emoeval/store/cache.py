@@ -44,7 +44,7 @@ def sources_of(*modules: str) -> dict[str, str]:
 def code_digest(*modules: str) -> bytes:
     """A hash of all the code that these modules can run, to pass to `cached`.
 
-    Call this when the module is imported, since an upgrade may replace a running app's files.
+    Call this at import time, since an upgrade may replace a running app's files.
     """
     versions = f"{sys.version} {sys.byteorder} {pydantic.VERSION}"
     return _digest_of(ascii([versions, sorted(sources_of(*modules).items())]).encode())

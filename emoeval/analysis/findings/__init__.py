@@ -30,7 +30,7 @@ SEARCHES = (
 def _most_telling(patterns: Iterable[ErrorPattern], level: float) -> list[ErrorPattern]:
     """The significant patterns that account for most errors, with no item in two of them.
 
-    A pattern loses any item that an earlier finding has, and is dropped if it loses most of them.
+    A pattern loses the items of earlier findings, and is dropped if under half of its items remain.
     """
     significant = [each for each in patterns if each.p_value < level and each.items]
     chosen: list[ErrorPattern] = []
@@ -59,7 +59,7 @@ def _without(pattern: ErrorPattern, taken: set[str]) -> ErrorPattern:
 
 @cached_on_results
 def findings_of(results: Results, run: str, below: float | None = None) -> list[ErrorPattern]:
-    """The findings on one run, the most telling first."""
+    """The most telling first. An answer that scores under `below` is an error."""
     evidence = RunEvidence.of(results, run, below)
     searches = [*getattr(results.pack.kind.analysis, "SEARCHES", ())]
     if evidence.errors:
@@ -78,5 +78,4 @@ def why_no_findings(results: Results) -> str:
 
 @cached_on_results
 def findings_between(results: Results, first: str, second: str) -> list[ErrorPattern]:
-    """The findings on where two runs differ, the most telling first."""
     return _most_telling(where_runs_differ(results, first, second), ALPHA)

@@ -22,14 +22,14 @@ NEARLY_ALL = 0.9
 
 
 def slices_of(evidence: Evidence) -> dict[str, Flags]:
-    """The items with each value of each tag, by name. Tags that pick the same items count once."""
+    """Which items have each tag's value, such as "age: teen". Equal sets of items count once."""
     tags = slicing_tags(evidence.results).iloc[evidence.places]
     slices = {}
     for tag, values in tags.items():
         sizes = values.value_counts(sort=False)
         for value in sizes.index[sizes >= SMALLEST_SLICE]:
             inside = (values == value).to_numpy(bool)
-            # The last tag names the slice, because a pack's own tags follow the general ones.
+            # Of equal sets, keep the last name, since a pack's most specific tags come last.
             slices[inside.tobytes()] = f"{tag}: {value}", inside
     return dict(slices.values())
 

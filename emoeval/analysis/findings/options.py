@@ -45,7 +45,7 @@ def _offers(evidence: RunEvidence) -> pd.DataFrame:
 
 
 def _by_shared_options(evidence: RunEvidence, offers: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """For each set of `shared_options` that is common enough to test, its items' offers."""
+    """Group the rows of `offers` by their set of `shared_options`, skipping the rare sets."""
     for part, own in offers.groupby("part", sort=False):
         for labels in shared_options(evidence.results)[str(part)]:
             in_set = own[own["label"].isin(labels)]
@@ -127,7 +127,7 @@ def in_options(evidence: RunEvidence) -> Iterator[ErrorPattern]:
         for label in sizes.index[sizes >= FEWEST_OFFERS]:
             key = f"{group['part'].iloc[0]}: {label}" if has_parts else label
             options.append((group, group["label"] == label, key, quoted_option(label)))
-    # Positions come after labels, so that a label wins the tie where options never move.
+    # Labels come first: if options never move, a label ties with its position, and reads better.
     for place, letter in zip(np.unique(offers["place"]), ascii_uppercase, strict=False):
         name = f"the option in position {letter}"
         options.append((offers, offers["place"] == place, f"position {letter}", name))

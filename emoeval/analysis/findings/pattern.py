@@ -99,7 +99,7 @@ class RunEvidence(Evidence):
     ) -> list[ErrorPattern]:
         """The pattern, if any, that the run errs more often on the items `inside` than the rest.
 
-        `where` follows "the 40 items" in the sentence, and `name` labels them in the chart.
+        `where` ends "the 40 items …", `name` labels their bar, and `tried` multiplies the p-value.
         """
         size, errors = int(inside.sum()), int(self.wrong[inside].sum())
         if min(size, len(inside) - size) < FEWEST_ITEMS or not errors:
@@ -127,7 +127,7 @@ def p_positive_sum(values: NDArray[Any], clusters: NDArray[Any], lost_freedom: f
         return 1.0
     with np.errstate(divide="ignore"):
         t = sums.mean() / (sums.std(ddof=1 + lost_freedom) / np.sqrt(len(sums)))
-    # A few values that are all alike have no spread, yet could share their sign by chance.
+    # A few equal values have no spread, so the t-test gives 0. A sign test sets the lower limit.
     least = 0.5 ** min(int(np.count_nonzero(values)), 1000)
     return max(float(scipy.special.stdtr(freedom, -t)), least)
 
@@ -154,5 +154,5 @@ def p_commoner_inside(outcome: Flags, inside: Flags, clusters: NDArray[Any]) -> 
 
 
 def _log_binomial(among: int, chosen: Any) -> Any:
-    """The logarithm of the binomial coefficient. `scipy.stats` would take a second to import."""
+    """Written out because `scipy.stats` would take a second to import."""
     return -np.log(among + 1) - scipy.special.betaln(among - chosen + 1, chosen + 1)

@@ -23,7 +23,7 @@ _CLAUSE_END = re.compile(r"[^\w '’]")
 
 
 def without_answers(evidence: RunEvidence) -> Iterator[ErrorPattern]:
-    """Replies with no score are counted, not inferred, so this pattern needs no test."""
+    """The pattern that many replies are unreadable. It is a plain count, so its p-value is 0."""
     unread = np.array([bool(row.problem) for row in evidence.rows])
     count = int(unread.sum())
     if count < max(FEWEST_ITEMS, LEAST_UNREAD_SHARE * len(unread)):
@@ -92,7 +92,7 @@ def in_phrases(evidence: RunEvidence) -> Iterator[ErrorPattern]:
     def strength(phrase: tuple[str, ...]) -> tuple[float, int, int, tuple[str, ...]]:
         """How far the phrase's errors stand out, as a rough z-score.
 
-        Among pieces of one sentence, a short one that starts and ends on long words reads best.
+        In a tie, prefer the phrase with longer first and last words, and then the shorter phrase.
         """
         uses = len(uses_of[phrase])
         excess = evidence.wrong[uses_of[phrase]].sum() - uses * evidence.errors / total
