@@ -10,7 +10,7 @@ import pandas as pd
 
 from emoeval.analysis.leaderboard import standings
 from emoeval.analysis.library import Library
-from emoeval.analysis.metrics import checked_cluster, leading, metric_of, metrics_of
+from emoeval.analysis.metrics import checked_cluster, metric_of, metrics_of, with_reported_metric
 from emoeval.analysis.query import BadSetting, Query
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.slices import tag_table
@@ -143,7 +143,7 @@ class AllPacks:
 
     def by_reported_metric(self, results: Results) -> Results:
         """The same results by the metric that the pack's field reports, such as F1 for MELD."""
-        query = leading(results.query, results.pack)
+        query = with_reported_metric(results.query, results.pack)
         return results if query == results.query else self.library.results(query)
 
     @property

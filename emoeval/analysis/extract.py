@@ -13,7 +13,7 @@ from functools import cached_property
 from emoeval.analysis.browse import FIRST_SORT, find_items, usual_runs
 from emoeval.analysis.filters import all_in_words, in_words
 from emoeval.analysis.library import Library
-from emoeval.analysis.metrics import leading
+from emoeval.analysis.metrics import with_reported_metric
 from emoeval.analysis.mistakes import errors_of, usual_threshold
 from emoeval.analysis.query import BadSetting, Query
 from emoeval.analysis.results import Results, run_names
@@ -219,7 +219,7 @@ def nearest_extract(library: Library, query: Query, picks: Picks, narrow_results
     pack = library.pack(query.pack)
     while True:
         try:
-            measured = leading(query, pack) if narrow_results else query
+            measured = with_reported_metric(query, pack) if narrow_results else query
             measured = library.with_partner_of(measured, (picks.runs or ())[:1])
             settled = library.settle(measured, notes)
             results = settled.results if narrow_results else settled.whole

@@ -141,7 +141,7 @@ class Library:
         return self._views.get((name, "media"), (numbering, file_stamp(folder / LINKS)), load)
 
     def is_open(self, name: str) -> bool:
-        """Whether the pack's scores and media are loaded, and no clip is a link to elsewhere."""
+        """Whether the pack's scores and media are loaded, and the media is inside the workspace."""
         _, media = self._views.entries.get((name, "media"), (None, None))
         return media is not None and not media.is_linked and name in self._scored_packs
 

@@ -131,7 +131,7 @@ def checked_metric(pack: Pack, name: str) -> str:
     return metric
 
 
-def leading(query: Query, pack: Pack) -> Query:
+def with_reported_metric(query: Query, pack: Pack) -> Query:
     """The query, with its metric defaulting to the one that papers on this pack report."""
     if query.metric:
         return query

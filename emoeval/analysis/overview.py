@@ -24,7 +24,7 @@ from emoeval.analysis.all_packs import (
 from emoeval.analysis.audience import is_owners_pack
 from emoeval.analysis.leaderboard import ranked_board, standings, too_few_to_rank
 from emoeval.analysis.library import Library
-from emoeval.analysis.metrics import leading
+from emoeval.analysis.metrics import with_reported_metric
 from emoeval.analysis.query import Query
 from emoeval.analysis.results import Results, cached_on_results, run_names
 from emoeval.analysis.shared_items import NEARLY_ALL, shared_sets
@@ -140,8 +140,8 @@ def install_and_score(library: Library, pack: str, count_bytes: Callable[[int], 
 
 def _summary(library: Library, opened: Results) -> PackSummary:
     # The pack's own page opens with this query, so the two agree.
-    query = replace(leading(opened.query, opened.pack), shared=usual_shared_run(opened))
-    results = library.results(query)
+    query = with_reported_metric(opened.query, opened.pack)
+    results = library.results(replace(query, shared=usual_shared_run(opened)))
     rows: list[BoardRow] = ranked_board(results).dropna(subset="score").to_dict("records")
     baselines = {row["run"]: row["score"] for row in rows if row["origin"] == "baseline"}
     humans = [row["score"] for row in rows if row["origin"] == "human" and row["ranked"]]

@@ -76,10 +76,11 @@ def open_results(
     With `as_reported`, the default metric is the pack's `reported_metric`, not the mean score.
     """
     from emoeval.analysis.judge_agreement import judged_by
-    from emoeval.analysis.metrics import leading
+    from emoeval.analysis.metrics import with_reported_metric
 
     library, query = library_at(Workspace()), typed_query(pack, runs, **options)
-    results = library.results(leading(query, library.pack(pack)) if as_reported else query)
+    measured = with_reported_metric(query, library.pack(pack)) if as_reported else query
+    results = library.results(measured)
     if results.about_partner:
         tell(results.about_partner)
     if scoring_judge := results.pack.kind.scoring_judge(results.judge):

@@ -13,7 +13,7 @@ from emoeval.analysis.filters import scored_by
 from emoeval.analysis.leaderboard import leaderboard, note_on, rank_moves, too_few_to_rank
 from emoeval.analysis.leaderboard_columns import about_columns, metric_columns
 from emoeval.analysis.library import Library
-from emoeval.analysis.metrics import leading, metrics_of
+from emoeval.analysis.metrics import metrics_of, with_reported_metric
 from emoeval.analysis.mistakes import items_where, problems
 from emoeval.analysis.overview import caution_on, usual_shared_run, voters_score
 from emoeval.analysis.query import Query, link_ending, token
@@ -131,7 +131,7 @@ def _rank_moves(
     None if the pack's own scoring is in use.
     """
     query, pack = selection.results.query, selection.pack
-    own = leading(Query(pack.name, judge=query.judge, partner=query.partner), pack)
+    own = with_reported_metric(Query(pack.name, judge=query.judge, partner=query.partner), pack)
     usual = selection.library.results(own)
     is_same = query.metric == usual.query.metric and selection.results.protocol == usual.protocol
     if is_same and not query.read_by:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from emoeval.analysis.all_packs import AllPacks, representative_runs
 from emoeval.analysis.fitted_line import FURTHEST, fitted_line, measures, usual_pair
-from emoeval.analysis.metrics import leading, metrics_of
+from emoeval.analysis.metrics import metrics_of, with_reported_metric
 from emoeval.analysis.models_by_packs import ModelsByPacks
 from emoeval.formatting import counted, figure, listed, short_name, signed
 from emoeval.web.charts.chart_types import Axis, scatter
@@ -32,7 +32,7 @@ def axes(all_packs: AllPacks, view: View) -> tuple[dict[str, str], str, str]:
     titles = {name: packs[name].pack.shown_name if name in packs else name for name in table}
     for name in titles.keys() & packs.keys():
         pack = packs[name].pack
-        if metric := leading(packs[name].query, pack).metric:
+        if metric := with_reported_metric(packs[name].query, pack).metric:
             titles[name] += f" ({metrics_of(pack)[metric].title})"
     x, y = usual_pair(table, [name for name in table if name not in packs])
     asked = view.profile
