@@ -53,7 +53,7 @@ _SAME_MODEL = re.compile(
 def date_of(run: Run) -> str:
     """The year in which the run's model came out, with the month where that is known.
 
-    For a model with no stated version, this gives the date of its run: "released by 2027-01".
+    For a model with no stated version, this gives the date of its run: "2027-01 or earlier".
     """
     if len(run.served) > 1:
         return ""
@@ -62,7 +62,7 @@ def date_of(run: Run) -> str:
     if dated := _IN_NAME.search(name):
         return f"{dated[1]}-{dated[2]}"
     fitting = (x for x in _DATES if name.startswith(x) and _SAME_MODEL.fullmatch(name, len(x)))
-    recorded = f"released by {run.settings['recorded']}" if "recorded" in run.settings else ""
+    recorded = f"{run.settings['recorded']} or earlier" if "recorded" in run.settings else ""
     return _DATES.get(max(fitting, key=len, default=""), recorded)
 
 
@@ -75,6 +75,4 @@ def newest_run(runs: Iterable[Run]) -> Run | None:
     """The run of the newest model. A well-known model with no date is taken to be the newest."""
     known_first = sorted(runs, key=lambda run: (*KNOWN_FAMILIES, "").index(family_of(run)))
     notable = [run for run in known_first if date_of(run) or family_of(run)]
-    return max(
-        notable, key=lambda run: date_of(run).removeprefix("released by ") or "9999", default=None
-    )
+    return max(notable, key=lambda run: date_of(run) or "9999", default=None)
