@@ -1,4 +1,4 @@
-"""The scenarios of EmoBench-M (Hu et al. 2025, arXiv 2502.04424). Their skills are our mapping."""
+"""The scenarios of EmoBench-M (Hu et al. 2025, arXiv 2502.04424). The skill tags are emoeval's."""
 
 from typing import NamedTuple
 

@@ -36,14 +36,14 @@ _ENCRYPTED = 0x1
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".eval", ".parquet")
 WORKBOOK = "xl/workbook.xml"  # a zip that holds this file is a workbook
 INSPECT_HEADERS = ("header.json", "_journal/start.json")  # a zip with either is a log of Inspect's
-# How the names start of the files that systems and spreadsheets leave beside a user's files.
+# Systems and spreadsheets leave files with these prefixes beside a user's files.
 _HIDDEN = (".", "~$", "__MACOSX")
 
 Records = Iterator[tuple[str, Any]]  # JSON values, each with its place in the file
 
-# Text after a code fence or a comment is still meant as JSON, and is refused as bad JSON.
+# JSON behind a code fence or a comment matches too, so that the error speaks of bad JSON.
 _JSON_OPENING = re.compile(r'\s*+(?:(?:```|//).*+\s*+)*+(?:\{|\[\s*+[{\[\]"])')
-_JSON_LINES = re.compile(r"\s*+\{.*\}[ \t]*+\n\s*+\{")  # the first line is a whole object
+_JSON_LINES = re.compile(r"\s*+\{.*\}[ \t]*+\n\s*+\{")  # a line that is a whole object, and more
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*+")
 # A reply cut off in mid-emoji leaves half a surrogate pair, which UTF-8 cannot store.
@@ -56,7 +56,7 @@ class File:
 
     path: Path
     name: str  # the name that messages use
-    chosen: bool = True  # named by the user, not just met in a folder or a zip
+    chosen: bool = True  # named by the user, not just found in a folder or a zip
     unpacked: bool = False  # from a zip, and so gone after the import
     scratch: Path = Path()  # where to write the media that the file embeds
     frame: Any = None  # the DataFrame, whose cells may name media anywhere on the disk
@@ -188,7 +188,7 @@ def gather(sources: Iterable[Any], scratch: Path) -> list[File]:
                 inside = _files_in(folder, file.name, unpacked=True)
             else:
                 inside = [file]
-        # A file that is both named and met in a folder counts as named.
+        # A file that is both named and found in a folder counts as named.
         files |= {each.path: each for each in inside if each.chosen or each.path not in files}
     for number, file in enumerate(files.values()):
         file.scratch = scratch / "embedded" / str(number)

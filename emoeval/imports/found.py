@@ -1,4 +1,4 @@
-"""What a format's reader is given, and what it returns: the runs, packs and notes in one file."""
+"""What each format is given to read a file, and the runs, packs and notes that it finds."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -55,8 +55,8 @@ class Entry(NamedTuple):
     reply: str | None
     fields: Mapping[str, Any] = {}  # the rest of an `Answer`, validated once the item is known
     prompt: str = ""  # what the model was sent
-    logged_item: Item | None = None  # where a log has the question, its options and its target
-    find_item: Callable[[Pack], Item] | None = None  # where the format has its own way to match
+    logged_item: Item | None = None  # if a log has the question, its options and its reference
+    find_item: Callable[[Pack], Item] | None = None  # if the format finds the item itself
     source_id: str = ""  # the item's id where it came from, such as a clip's file name
     item_text: str = ""  # the item's text or dialogue, where a table of answers repeats that
     tags: Sequence[Note] = ()  # the answer's error types, in a table that emoeval exported
@@ -65,7 +65,7 @@ class Entry(NamedTuple):
 
     @property
     def item_digest(self) -> str:
-        """The digest of the item as it was asked. Only emoeval's own exports have one."""
+        """A hash of the item's wording when it was asked. Empty unless emoeval wrote the hash."""
         return str(self.fields.get("asked", ""))
 
 
@@ -74,17 +74,17 @@ class FoundRun:
     """One model's answers in one file."""
 
     model: str = ""  # empty where the file does not say
-    fallback_model: str = ""  # a guess, for when the user does not say either
+    fallback_model: str = ""  # a guess, used if neither the file nor the user names the model
     variant: str = ""
     id: str = ""  # the run's id, if emoeval wrote the file
     pack: str = ""  # the pack's name, if the file states it or once it has been worked out
     task: str = ""  # the other tool's name for the questions
     channels: tuple[Channel, ...] = ()
-    change: str = ""  # what was done to each item, in a probe
+    change: str = ""  # how each item was altered before it was asked, such as by muting it
     samples: int = 1
     settings: dict[str, Any] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
-    # Builds a pack from the file's references, given a name and any pack that has that name.
+    # Builds a pack of the file's references. Takes a name, and the existing pack of that name.
     build_pack: Callable[[str, Pack | None], Pack | None] | None = None
 
     @property
@@ -117,13 +117,13 @@ class Found:
     file: File
     runs: list[FoundRun] = field(default_factory=list)
     packs: list[FoundPack] = field(default_factory=list)
-    tables: list[FileTable] = field(default_factory=list)  # until they are read as runs or packs
+    tables: list[FileTable] = field(default_factory=list)  # emptied by `interpret_tables`
     notes: list[tuple[str, Note]] = field(default_factory=list)  # each with its pack's name
     types: list[ErrorType] = field(default_factory=list)
     studies: list[Study] = field(default_factory=list)
     skipped: dict[str | Advice, list[str]] = field(default_factory=dict)  # places, by reason
-    remarks: list[str] = field(default_factory=list)  # on how its answers were matched
-    format: str = ""  # its name in `read.FORMATS`
+    remarks: list[str] = field(default_factory=list)  # on how the file's answers were matched
+    format: str = ""  # the name of the file's format in `read.FORMATS`
 
     def skip(self, reason: str | Advice, place: str = "") -> Self:
         """Leave this place out of the import, or with no place the whole file."""

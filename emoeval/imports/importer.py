@@ -1,9 +1,9 @@
 """Import files into a workspace, in four steps: read, match, plan and write.
 
-1. `read` opens each file, and has its format say what it holds.
+1. `read` recognises each file's format, and finds the runs, packs and notes in the file.
 2. `match` finds the pack and the item that each answer belongs to.
 3. `plan` compares all that with the workspace, and reports what would change.
-4. The packs are written, and one `Change` stores them with the runs and notes, or stores nothing.
+4. A `Change`, which is the workspace's transaction, stores all of it or nothing.
 """
 
 import shutil
@@ -56,7 +56,7 @@ def import_files(
                 return report
             for draft in drafts:
                 _write_draft(staged, draft)
-        except ValueError as error:  # what JSON cannot hold, such as a folder's name in no encoding
+        except ValueError as error:  # JSON cannot hold some text, such as a non-Unicode path
             names = listed([found.file.name for found in contents])
             raise EmoevalError(f"{names}: it cannot be stored ({cause(error)}).") from error
     report.done = True
@@ -65,12 +65,12 @@ def import_files(
 
 
 def _write_draft(staged: Change, draft: PackDraft) -> None:
-    """Write the pack into the change's staging folder, with what it keeps of its old edition."""
+    """Write the pack into the staging folder, with the old pack's runs and its clips in use."""
     pack, media, links, _ = draft.found
     old = staged.home / "packs" / pack.name
     new = staged.staged(old) if draft.replaces else staged.amend(old)
     clips = {} if links else dict(media)
-    # Clips that only an earlier import brought would otherwise go with the old pack.
+    # Keep the clips that an earlier import brought, or they would go with the old pack.
     for name in {item.media.file for item in pack.items if item.media} - set(media):
         if (old / MEDIA / name).is_file():
             clips[name] = old / MEDIA / name

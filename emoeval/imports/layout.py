@@ -19,10 +19,10 @@ class TableLayout(NamedTuple):
     rate: Sequence[str] = ()  # columns of references to rate
     scale: tuple[float, float] | None = None
     kind: str = ""
-    holds: Literal["items", "answers", ""] = ""  # set where the caller knows which of the two
+    holds: Literal["items", "answers", ""] = ""  # empty if the columns are to decide
     header: Mapping[str, str] = MappingProxyType({})  # fields of the pack, such as its licence
     annotator: str = ""  # who wrote the notes, where a file does not say
-    relabel: Mapping[str, str] = MappingProxyType({})  # new names; an empty one drops the items
+    relabel: Mapping[str, str] = MappingProxyType({})  # old label to new; "" drops its items
     names: Sequence[str] = ()  # of the labels 0, 1, 2…
     has_header: bool = True
     table: str = ""  # among several tables, the file that has the items
@@ -65,7 +65,7 @@ class TableLayout(NamedTuple):
 
     @property
     def gives_references(self) -> bool:
-        """Whether the user has said where the references are, or what they ask for."""
+        """Whether the user has named columns of references or options, or the kind of pack."""
         fields = (field.lower() for field in self.columns)
         return bool(self.rate or self.kind) or any(x.startswith(("ref", "opt")) for x in fields)
 
@@ -74,7 +74,7 @@ AS_NAMED = TableLayout()  # the user has said nothing
 
 
 def _one_source_each(columns: Mapping[str, str | Sequence[str]]) -> dict[str, str]:
-    """Several columns for one field are the members of a list, or the parts of an id or a path."""
+    """One column or pattern a field. Several columns become `option 1`…, or an id "{a}/{b}"."""
     sources = {}
     for field, given in columns.items():
         several = list(map(str, given)) if isinstance(given, list | tuple) else [str(given)]

@@ -12,9 +12,9 @@ ROWS = 500_000  # in one file, and in one import
 CELLS = 15_000_000  # in one table, and in one import
 CHARACTERS = 300_000_000  # in all the cells, prompts and replies of one import
 ITEMS = 160_000  # in one pack, and in all the logs of one import
-# Over all of a pack's items. The random baseline tries each option, or each point of a scale.
+# The options, or points of a scale, of all a pack's items. The random baseline tries each.
 OPTIONS = 1_700_000
-LABELS = 500_000  # a pack's ratings, and its options but for lists that items share
+LABELS = 500_000  # a pack's ratings and options; a list that items share counts once
 TAGS = 1_600_000  # over all of a pack's items
 TAG_COLUMNS = 1_000
 RUNS = 5_000  # in one import

@@ -55,7 +55,7 @@ class MediaFinder:
         if leaves_folder(cell) and table.frame is None:
             raise ValueError(f"the media {cell!r} is outside the table's folder; move it there")
         has_ending = is_media(PureWindowsPath(cell))
-        # A table's clips mostly share an ending, so the last one found is tried before all others.
+        # A table's clips mostly share an ending, so the previous clip's ending is tried first.
         for endings in [[""]] if has_ending else [self._last_endings, list(KINDS)]:
             found = {x: paths for x in endings if (paths := self._paths_of(table, cell + x))}
             if len(found) > 1:

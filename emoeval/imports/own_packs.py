@@ -18,7 +18,7 @@ from emoeval.store.lines import header_json, read_record
 from emoeval.store.pack_files import read_pack
 
 _LONGEST_NAME = 120  # in bytes, which is what file systems count
-# The names of tags whose items are not independent. The speaker is preferred to the occasion.
+# Items that share such a tag are not independent. A speaker is preferred to a dialogue.
 _CLUSTERS = (
     re.compile(r"(?:speaker|spkr?|actor|talker|participant) ?(?:id|name)?"),
     re.compile(r"(?:dialogue|dialog|conversation|session) ?(?:id)?|video ?id"),
@@ -42,7 +42,7 @@ def was_made_from_task(folder: Path, pack: Pack, task: str) -> bool:
     """Whether the pack holds this task's questions, so that a later log may add to them."""
     if (folder / _ORIGIN).exists():
         return read_record(folder / _ORIGIN, _PackOrigin).task == task
-    # Releases before that file kept the task nowhere but in this sentence.
+    # Releases that wrote no origin.json kept the task only in this sentence.
     return pack.description == f"The questions of the task {task}, as its log gives them."
 
 
@@ -130,7 +130,7 @@ def is_reserved(name: str) -> bool:
 
 
 def _spoiler_tags(items: Sequence[Item]) -> tuple[str, ...]:
-    """The tags that mostly spell out an item's answer, and then the tags that predict it."""
+    """The tags that give answers away: by naming the right label, or else by predicting it."""
     spells_answer = defaultdict(list)
     for item in items:
         for tag, value in item.tags.items():

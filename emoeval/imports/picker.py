@@ -28,7 +28,7 @@ class SampleColumn(NamedTuple):
     heading: str
     cells: list[str]
     name: str  # our name for that heading, such as "item" for "ID"
-    guess: str  # which of our columns it is taken for, if its name does not say
+    guess: str  # the role guessed for the column, such as "reference", if `name` gives none
     labels: list[str]  # its different values, if they are few enough to be options
 
 

@@ -38,7 +38,7 @@ FORMATS: dict[str, Callable[[File, ImportContext], Found | None]] = {
 
 
 def read_contents(context: ImportContext) -> Sequence[Found]:
-    """Each file that is not media, with what it holds. Failing that, folders of clips by class."""
+    """What each file but media holds. With no table or log, folders of clips may make a pack."""
     files = [file for file in context.files if not is_media(file.path)]
     if context.layout.table and not any(map(context.is_picked, files)):
         raise unknown("table", context.layout.table, (file.name for file in files))
@@ -62,7 +62,7 @@ def read_contents(context: ImportContext) -> Sequence[Found]:
     interpret_tables(contents, context)
     _check_total("runs", sum(len(found.runs) for found in contents), limits.RUNS)
     has_known_format = any(found.format for found in contents)
-    # Columns that the user named belong to a table, so folders cannot stand in for an empty one.
+    # A user who names these columns means a table, so do not fall back on folders of clips.
     names_a_table = bool(context.layout.columns.keys() & {"media", "reference"})
     if not (has_known_format or names_a_table) and (class_folders := read_class_folders(context)):
         contents.append(class_folders)

@@ -81,7 +81,7 @@ class Skipped:
 
 @dataclass
 class NewEdition:
-    """How a pack's new edition differs from the one in the workspace. Items go by their ids."""
+    """How an imported pack differs from the pack that it replaces. The lists hold item ids."""
 
     pack: str
     items: int  # in the old edition; 0 if that is too damaged to read
@@ -91,7 +91,7 @@ class NewEdition:
     edited: list[str]  # changed only in what no model sees, such as a reference or a tag
     added: int
     clips_gone: int
-    editions: str  # a digest of both editions, so that approval is refused if either changes
+    editions: str  # a hash of both packs, so that an approval lapses if either pack changes
 
     def remarks(self) -> list[str]:
         effects = {"are gone": self.gone, "now ask something else": self.reworded}

@@ -23,7 +23,7 @@ _LOOSE_LIKENESSES: tuple[Callable[[Item], Hashable], ...] = (
     scene_digest,
     lambda item: item.media.file if item.media else item.scene or item.question,
 )
-# Rows that are alike are told apart by both neighbours, the one above, the one below, or none.
+# The neighbours that must match too, in the order tried: both, above, below, and neither.
 _NEIGHBOURS = ((-1, 1), (-1,), (1,), ())
 
 
@@ -36,9 +36,9 @@ def is_row_id(item_id: str) -> bool:
 
 
 def with_kept_ids(items: Sequence[Item], editions: Iterator[Pack]) -> list[Item]:
-    """The items, which are numbered by place, under the ids that they had in earlier editions.
+    """The items, each with the id that it had in an earlier edition (version) of the pack.
 
-    The editions come newest first. A row that no edition had gets an id that none has used.
+    The editions come newest first. A new row gets an id that no edition has used.
     """
     kept: dict[int, str] = {}  # the id for each place in `items`
     used: set[str] = set()
@@ -48,7 +48,7 @@ def with_kept_ids(items: Sequence[Item], editions: Iterator[Pack]) -> list[Item]
         used |= set(edition.by_id)
         if len(kept) == len(items):
             break
-    if not kept:  # another benchmark altogether, whose answers will go by its own rows
+    if not kept:  # no row is an old row, so this is a new benchmark and keeps its numbering
         return list(items)
     numbers = count(len(items) + 1)
     for place, item in enumerate(items):

@@ -8,7 +8,7 @@ from unicodedata import normalize
 _WORD = re.compile(r"[^\W_]+|[\u2600-\u27bf\U0001f300-\U0001faff]")
 _WRITTEN_AS_FLOAT = re.compile(r"-?\d{1,15}\.0+|-?\d(?:\.\d+)?[eE]\+0\d?")
 _ACCOUNTING_NEGATIVE = re.compile(r"\(\d++[.,]\d++\)|\d++[.,]\d++-")
-# What a spreadsheet would run, or what would look like our own escape of that.
+# A cell that a spreadsheet would run as a formula, even if it has a ' in front already.
 _FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@])")
 
 

@@ -92,7 +92,7 @@ def _row_entry(row: FileRow, predictions: Predictions, field_columns: list[str])
     reply, numbers, likeliest = predictions.of(row)
     fields = {name.replace(" ", "_"): _field(row, name) for name in field_columns if row.get(name)}
     if not reply:
-        # A spreadsheet has no null, so the problem tells an empty reply from one that never came.
+        # A spreadsheet has no null, so the column `problem` says if an empty reply never came.
         problem = row.get("problem")
         if problem == "failed":
             fields.setdefault("error", "no reason was given")
@@ -124,7 +124,7 @@ def _field(row: FileRow, name: str) -> Any:
             ) from error
     if name == "unchecked":
         return _channels(cell)
-    if name == "asked":  # any other tool's column of this name is no digest
+    if name == "asked":  # our hash of the item; another tool's `asked` column is ignored
         return cell[1:] if re.fullmatch("#[0-9a-f]{8}", cell) else ""
     return row.raw(name) if name == "reasoning" else cell
 

@@ -30,11 +30,11 @@ from emoeval.records import Criterion, Media, Protocol, Turn, leaves_folder
 from emoeval.skills import skill_tags
 from emoeval.store.pack_media import Links
 
-# Reading every clip would take minutes, so only clips small enough to be pointers are checked.
+# Checking every clip takes minutes, so only tiny files, such as Git LFS pointers, are checked.
 _LEAST_CLIP_BYTES = 1000
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _DESCRIPTION = "The references of an EmoBench-M result file, which has neither clips nor prompts."
-_QUESTION = "Which label fits the clip?"  # in such a pack
+_QUESTION = "Which label fits the clip?"  # in a pack that is made of a result file
 _CLIP_KEYS = ("video", "modal_path")  # in a result file
 _RECORDS_TRIED = 100  # to find out which keys a result file has
 _NAME_DIGITS, _FOLDER_DIGITS = 8, 4
@@ -320,7 +320,7 @@ def _pack_of_references(
 
 
 def _labels_offered(labels: list[str], predictions: Iterable[str]) -> list[str]:
-    """The labels, and then each other predicted label, so that it is wrong and not unreadable."""
+    """The labels, and then other predicted labels, which then score as wrong, not unreadable."""
     labels = list(dict.fromkeys(labels))
     others = Counter(each for each in predictions if each not in labels and _LABEL.fullmatch(each))
     labels += [label for label, _ in others.most_common(max(0, MOST_OPTIONS - len(labels)))]
@@ -328,10 +328,10 @@ def _labels_offered(labels: list[str], predictions: Iterable[str]) -> list[str]:
 
 
 def _clip_id(path: str) -> str:
-    """An item's id: a digest of its clip's name, and then one of its folder and name.
+    """An item's id: a hash of its clip's name, and then a hash of its folder and name.
 
     The path itself may give the label away. Some sets repeat a name in several folders, and some
-    result files keep only the name, so both digests are needed.
+    result files keep only the name, so both hashes are needed.
     """
     parts = PureWindowsPath(folded(path)).parts
     name, whole = (sha256("/".join(parts[-n:]).encode()).hexdigest() for n in (1, 2))
@@ -385,7 +385,7 @@ def _spoken_words(prompt: str) -> tuple[str, str]:
         return "", prompt.partition(_TRANSCRIPT)[2].strip()
     tasks = list(_TASK.finditer(prompt))
     if not tasks:
-        return "", prompt  # the whole prompt counts as words, which some runs are not sent
+        return "", prompt  # all of it counts as context, so a run without words never sees it
     given = prompt[: tasks[-1].start()].strip()
     says = _SAYS.match(given)
     return (given[says.end() :].strip(), "") if says else ("", given)

@@ -16,7 +16,7 @@ from emoeval.sources.benchmarks.eq_bench import (
 )
 from emoeval.sources.source import Source
 
-# By version and language. Unless a pack is named, a file's runs on the earliest here are read.
+# By version and language. If a file answers several, the first here is read, or the named pack.
 _SOURCES = {("v2", "en"): EQ_BENCH, ("v2", "de"): EQ_BENCH_DE, ("v1", "en"): EQ_BENCH_V1}
 # A run's key is `<id>--<version>--<language>--<model>--…`; older keys have no language.
 _VERSION = re.compile(r"--(v\d+)--")

@@ -32,7 +32,7 @@ EQ_BENCH_SCALE = (0, 10)
 RUBRIC_SCALE = (1, 5)
 MOST_OPTIONS = 26
 
-# What the references are, by how a word of their heading starts: EmoClass holds emotions.
+# The noun for the question, by a prefix in the references' heading: EmoClass gives "emotion".
 _NOUNS = {"emo": "emotion", "senti": "sentiment", "mood": "mood", "intent": "intent"}
 _NUMBERS = r"^[-−+]?[\d.,]*\d(?:[eE][-+]?\d+)?$"
 _VOTES = r"[|;\n]|\D,|^\["  # a cell with a list, and not a count such as "1,204"
@@ -114,7 +114,7 @@ class _TableOptions:
         self._reference_columns = table.columns_of_list("reference")
         self._has_aliases = table.mostly_matches("aliases", ":")
         self._options_for = lru_cache(partial(_with_aliases, table.aliases))
-        # Where no options are given, only a bar or a line can be trusted to part two references.
+        # With no options to check against, a comma may be part of a label, so it does not split.
         self._separators = LIST_SEPARATORS if self._option_columns or several else "\n|"
         self.columns = [*self._option_columns, *self._reference_columns, *votes]
         if self._has_aliases:

@@ -71,7 +71,7 @@ def pack_from_table(table: FileTable, title: str, context: ImportContext) -> Fou
 
     items = read_items(reader)
     if old and workspace.run_files(name) and kind_of(items[0]) == old.kind:
-        # The old edition's answers count only while the items ask the same.
+        # Stored answers count only while the items ask the same, so keep the old pack's wording.
         as_before = _reader_as_before(reader, items, old, table, context.layout) or reader
         if reader.question and len(questions := {item.question for item in old.items}) == 1:
             as_before = as_before._replace(question=questions.pop())
@@ -195,7 +195,7 @@ def _own_id(row: FileRow) -> str:
 
 
 def _new_id(row: FileRow, media: Media | None, taken: Container[str]) -> str:
-    """A row's id before earlier editions are consulted: its clip's digest, or its number."""
+    """A row's id, unless it keeps an older id: a hash of its clip, or else its number."""
     if not media:
         return row_id(row.origin.number)
     digest = media.file[:8]

@@ -69,7 +69,7 @@ def read_lm_eval(file: File, context: ImportContext) -> Found | None:
         return None
     name = _NAME.fullmatch(file.stem)
     task, time = name.group("task", "time") if name else ("", None)
-    # The harness names its folder after the model. A file that was dropped alone has lost that.
+    # The harness names its folder after the model. A file dropped on the page has no folder.
     folder = "" if is_dropped_alone(context.workspace, file.path) else file.path.parent.name
     run = FoundRun(
         model=_model_in_results(file, context, time),
@@ -80,7 +80,7 @@ def read_lm_eval(file: File, context: ImportContext) -> Found | None:
     for place, record in file.records():
         with file.at(place):
             sample = _Document.model_validate(record)
-            # A document has one line for each filter, all with the same raw replies.
+            # The harness repeats a document and its raw replies for each filter that it applies.
             if (key := (sample.doc_id, repr(sample.resps))) in seen:
                 continue
             seen.add(key)

@@ -30,7 +30,7 @@ _ROUNDING = 0.01  # as a share of the scale, how far a copied reference may be f
 
 
 def _probability_columns(table: FileTable) -> dict[str, str]:
-    """The option of each column such as p_sad. A lone one, such as p_correct, does not count."""
+    """The option of each column such as p_sad. Empty if there is just one, such as p_correct."""
     options = {}
     for name, column in table.columns.items():
         if PROBABILITY_PREFIX.match(name) and name != "p value":
@@ -105,7 +105,8 @@ class Predictions:
     def _may_be_references(self, matcher: Matcher, layout: TableLayout) -> bool:
         """Whether a column such as `valence` may be the reference, with the prediction elsewhere.
 
-        It may if it repeats the pack's references, or if `valence_model` is there and does not.
+        True if `valence` repeats the pack's references, or if a column such as `valence_model`
+        is there and differs from the references.
         """
         others = self._other_columns(layout)
         for name, label in self.number_columns.items():
@@ -139,7 +140,6 @@ class Predictions:
         return compared > 0
 
     def _other_columns(self, layout: TableLayout) -> list[str]:
-        """The columns that have no use so far."""
         used = {*ITEM_FIELDS, *ANSWER_FIELDS} - {"label", "reference"} | {*self.number_columns}
         patterns = folded(" ".join(layout.columns.values()))
         return [
@@ -158,7 +158,7 @@ class Predictions:
     def of(self, row: FileRow) -> tuple[str | None, dict[str, float], str]:
         """The row's `reply`, `numbers` and `likeliest`, as an `Entry` has them."""
         reply = row.raw("reply")
-        # Where several labels may apply, the other cells say nothing of an empty cell's label.
+        # Where several labels may apply, a label's cell must be filled, unless there is a reply.
         may_be_blank = reply is not ABSENT or not self._reply_for_nothing
         cells = {label: row.raw(name) or "" for name, label in self.number_columns.items()}
         numbers = self._numbers(cells, may_be_blank)

@@ -1,4 +1,4 @@
-"""Decide by its columns whether each table holds notes, items or answers, and have it read."""
+"""Decide from its columns whether each table holds notes, items or answers, and read it."""
 
 import math
 import re
@@ -50,7 +50,7 @@ class _GivenTable:
     """A table with the columns that its file gives it."""
 
     table: FileTable
-    found: Found  # of the table's file; what is read in the table is added here
+    found: Found  # the contents of the table's file, to which the table's contents are added
     name: str  # for the table's pack or its model, unless the user gives a name
     skip_reason: str | Advice = ""
 
@@ -155,7 +155,7 @@ def _item_tables(
             is_answers = layout.holds != "items" and has_answers(_as_answers(given.table, layout))
             if not is_answers and (items := _as_items(given.table, layout)):
                 candidates[given] = items
-    # Predictions may have the columns of their references, and then differ in showing nothing.
+    # A table of predictions may look like items, but has no text or media to show a model.
     showing = {given: items for given, items in candidates.items() if shows_something(items)}
     if not layout.table:
         return showing or candidates
@@ -190,13 +190,13 @@ def _as_answers(table: FileTable, layout: TableLayout, pack: Pack | None = None)
     if pack and len(names := _columns_of_ids(table, pack)) == 1:
         return table.renamed({"item": names[0]})
     if {"text", "reply"} <= table.columns.keys():
-        # Beside a row's number, its text finds its item.
+        # Number the rows. The matcher finds a numbered row's item by the row's text.
         return table.with_column("item", cells=[row_id(row.number) for row in table.origins])
     return table
 
 
 def _columns_of_ids(table: FileTable, pack: Pack) -> list[str]:
-    """The columns that mostly name the pack's items. Numbers may do that by chance, as a count."""
+    """The columns that mostly hold the pack's ids. Numbers, which fit by chance, are ignored."""
     matcher, enough = Matcher(pack), min(table.row_count, len(pack.items)) / 2
 
     def is_id(cell: str) -> bool:

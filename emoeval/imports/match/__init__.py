@@ -14,8 +14,8 @@ from emoeval.imports.report import Report, Skipped
 def match_contents(
     contents: Sequence[Found], packs: AvailablePacks, context: ImportContext, report: Report
 ) -> list[MatchedRun]:
-    """The files' runs. Their packs are drafted in `packs`, and what is left out is reported."""
-    # Tables of items and logs may make or change packs, so no answer is matched until they have.
+    """The files' runs. New or changed packs are added to `packs`, and skips to `report`."""
+    # Tables of items and logs may make or change packs. Answers are matched after both.
     for found in contents:
         with found.file.at():
             for table in found.packs:
@@ -40,7 +40,7 @@ def match_contents(
     has_notes = any(found.notes or found.types or found.studies for found in contents)
     if not (runs or packs.drafts or has_notes):
         if report.skipped:
-            # A table's fault has advice, and says more than the skipping of a README.
+            # Prefer a reason with advice, such as a table's fault, to a skipped README.
             advising = [each for each in report.skipped if isinstance(each.reason, Advice)]
             raise EmoevalError((advising or report.skipped)[0].message)
         among = f" among {listed([file.name for file in context.files])}" if context.files else ""

@@ -103,7 +103,7 @@ class Matcher:
         )
 
     def by_id(self, item_id: str) -> Item | None:
-        """The item with this id, or else the only one whose id or source id is nearly that."""
+        """The item with this id, or else the only item with a like id (007 for 7) or source id."""
         if item_id in self.pack.by_id:
             return self.pack.by_id[item_id]
         items = self._loose_ids.get(_loose_id(item_id), [])
@@ -146,7 +146,7 @@ class Matcher:
         return alike[named[0]]
 
     def _by_trusted_id(self, entry: Entry) -> Item | None:
-        """The item with the entry's id, unless the entry's prompt is of another question.
+        """The item with the entry's id, unless the entry's prompt asks another question.
 
         Most tools number any questions from 1, so a prompt must also hold the item's labels.
         """
@@ -161,7 +161,7 @@ class Matcher:
 
     @cached_property
     def _by_content(self) -> dict[str, dict[str, Item]]:
-        """The items by id, under their words and again under their digests."""
+        """For each item's words, and for each digest (hash of an item), those items by id."""
         items: dict[str, dict[str, Item]] = defaultdict(dict)
         for item in self.pack.items:
             items[item.digest][item.id] = item
@@ -231,7 +231,7 @@ def _fit(wording: _ItemWords, asked: str, logged: Item | None) -> tuple[int, int
         return None
     length = sum(map(len, scene))
     if logged:
-        # One bare question inside another, longer one is another question.
+        # An item that is only a question must be the whole logged question, not a part of it.
         if not _same_options(item, logged) or (scene == [question] and question != asked):
             return None
     elif (not item.options or length < _DISTINCTIVE_LENGTH) and not all(x in asked for x in labels):

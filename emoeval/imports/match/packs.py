@@ -36,7 +36,7 @@ class PackDraft(NamedTuple):
 
     @property
     def replaces(self) -> bool:
-        """Whether the old pack gives way. A log or a result file only adds to a sound pack."""
+        """Whether the old pack is replaced. Logs and result files only add to a readable pack."""
         return self.is_installed and (self.is_from_table or self.old is None)
 
 
@@ -156,7 +156,7 @@ class AvailablePacks:
             pack = self.matcher(name).pack
             read_links(self._workspace.home / "packs" / name)
         except EmoevalError as error:
-            if isinstance(error.__cause__, NewerFormat):  # which must not be overwritten
+            if isinstance(error.__cause__, NewerFormat):  # never overwrite a later release's pack
                 raise
         return pack
 

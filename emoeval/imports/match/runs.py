@@ -109,7 +109,7 @@ def match_run(found: Found, run: FoundRun, packs: AvailablePacks) -> MatchedRun 
 
 
 def _answer_to(item: Item, digest: str, entry: Entry) -> Answer:
-    """The entry as an answer to the item with this digest. Raises ValueError if it is none."""
+    """The entry as an answer to the item, whose hash is `digest`. Raises ValueError if unfit."""
     fields = {**entry.fields, "item": item.id, "asked": digest, "reply": entry.reply}
     if (entry.logged_item or entry.prompt) and not fields.get("order"):
         logged = entry.logged_item.option_labels[:1] if entry.logged_item else []
@@ -212,7 +212,7 @@ def _refuse_unknown_labels(pack: Pack, answers: Sequence[AnswerLine]) -> None:
     replies, labels = len(unknown) + others, sorted(set(unknown))
     are_numbers = all(map(class_numbers, labels))
     is_one_word = len(labels) < 2 and not any(map(str.isdigit, "".join(labels)))
-    # A few words that never recur do not show a classifier.
+    # A classifier repeats its labels, so a few words that all differ are let through.
     are_stray_words = len(labels) == len(unknown) < _FEW_REPLIES and not are_numbers
     if others > _HARDLY_ANY * replies or is_one_word or are_stray_words:
         return

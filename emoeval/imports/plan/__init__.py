@@ -1,7 +1,7 @@
 """Step 3 of an import: compare what the files hold with the workspace, and report the changes.
 
-Runs are drafted here, in the change's staging folder, because notes are tied to their replies.
-The notes are given to the change too. Nothing in the workspace changes until the change ends.
+A `Change` is the import's transaction: the workspace is untouched until it ends. Runs are written
+to its staging folder in this step, because an imported note needs the reply that it is about.
 """
 
 from collections.abc import Sequence

@@ -79,7 +79,7 @@ def plan_notes(
         ]
         changed = _changed_notes(workspace, name, subjects, notes, annotator, report)
         _remark_on_unshown(workspace, matcher.pack, changed, report)
-        # A note stores a digest of its answer. That is taken now, while the run's draft is there.
+        # A stored note has a hash of its answer. Compute the hash now, while the run is staged.
         to_write += [(name, stored_note(subjects, note)) for note in changed]
     if not (to_write or report.types or studies):
         return Additions()
@@ -87,7 +87,7 @@ def plan_notes(
 
 
 def _new_studies(workspace: Workspace, found: Sequence[Study], report: Report) -> list[Study]:
-    """The studies of runs that have none here. A stored study stays: its tags are of its sample."""
+    """The found studies whose runs have no study yet. A stored study is never replaced."""
     stored = {(study.pack, study.run): study for study in workspace.notebook.studies()}
     new = []
     for study in found:
@@ -124,7 +124,7 @@ def _changed_notes(
     given_by_anyone = set(map(_identity_for_anyone, stored.values()))
     changed: dict[tuple[str, ...], Note] = {}
     in_the_file, present = set(), 0
-    # An exported table's tags are UNNAMED. They come last, and count only if nobody gave them too.
+    # An exported table's tags are UNNAMED. They come last, and are dropped if anyone gave the same.
     for note in sorted(notes, key=lambda note: note.annotator == UNNAMED):
         name = annotator if annotator and note.annotator in ("", UNNAMED) else note.annotator
         note = note._replace(annotator=spellings.setdefault(annotator_key(name), name))

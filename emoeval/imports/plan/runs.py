@@ -49,13 +49,13 @@ class _TargetRun:
     path: Path
     may_grow: bool  # only a run that the user imported may gain answers
     lines: dict[SampleKey, bytes] = field(default_factory=dict)  # of the answers that count
-    outdated: dict[SampleKey, Answer] = field(default_factory=dict)  # their items have changed
+    outdated: dict[SampleKey, Answer] = field(default_factory=dict)  # answers to changed items
     added: list[bytes] = field(default_factory=list)  # the lines that its file gains
     counts: ImportedRun | None = None  # its entry in the report
 
     def lacking(self, run: MatchedRun) -> list[AnswerLine] | None:
         """The answers of `run` that the target lacks. None if the two differ in any reply."""
-        # EQ-Bench asks again for what it could not read, when the same run is resumed.
+        # A resumed EQ-Bench run has the same settings, and may fill in replies that were missing.
         settings = {name: x for name, x in self.header.settings.items() if name != RENAMED_FROM}
         is_resumed = bool(settings) and run.header.settings == settings
         lacking, repeats_outdated = [], self.is_outdated_copy(run)
@@ -78,7 +78,7 @@ class _TargetRun:
         return lacking
 
     def is_outdated_copy(self, run: MatchedRun) -> bool:
-        """Whether `run` repeats every outdated answer, and so is older than the items' change."""
+        """Whether `run` repeats every outdated answer, and so predates the edit of those items."""
         repeats = (x for x in run.answers if x.key in self.outdated and not x.had_digest)
         same = sum(_same_reply(self.outdated[each.key], each.parsed()) for each in repeats)
         return 0 < same == len(self.outdated)
@@ -103,7 +103,7 @@ class _TargetRun:
 
 
 def _supersedes(later: Answer, earlier: Answer) -> bool:
-    """Whether the later answer mends a request that failed, or that a lower cap cut short."""
+    """Whether the later answer mends a request that failed, or a reply cut at fewer tokens."""
     if later.error:
         return False
     if earlier.cut_at and not _same_reply(earlier, later):
@@ -147,10 +147,8 @@ class RunMerger:
             if target and header.model in (target.header.model, target.header.asked_as):
                 namesakes.append(run_id)
                 lacking = target.lacking(run)
-                same_channels = not header.channels or target.header.channels in (
-                    (),
-                    header.channels,
-                )
+                channels = target.header.channels
+                same_channels = not header.channels or channels in ((), header.channels)
                 may_grow = target.may_grow and target.has_settings_of(header)
                 if lacking is not None and same_channels and (may_grow or not lacking):
                     compatible.append((target, lacking))
@@ -177,7 +175,7 @@ class RunMerger:
         return target.header.id
 
     def draft_files(self) -> Subjects:
-        """Stage each run that has gained answers. Returns what notes can then be about."""
+        """Stage each run that has gained answers. Returns the items and answers, for notes."""
         for target in self._targets.values():
             if target.added:
                 amend_run(self._change, target.path, target.header, added=target.added)
@@ -205,14 +203,14 @@ class RunMerger:
 
         _, lines, damage = parse_run(source, content, self._pack, keyed_line)
         target = _TargetRun(header, path, may_grow, dict(lines))
-        # Outdated answers are among the damage, so a sound file need not be read twice.
+        # `damage` includes outdated answers, so a file with no damage need not be read again.
         for answer in every_answer(source) if damage else ():
             if answer.item in self._pack.by_id and (answer.item, answer.sample) not in target.lines:
                 target.outdated[answer.item, answer.sample] = answer
         return target
 
     def _start(self, header: Run, run_id: str, number: int) -> _TargetRun:
-        """Start the model's run of this `number`, which its label shows from the second on."""
+        """Start a new run. If `number` is 2, for the model's second run, the label says "run 2"."""
         variant = header.variant
         if number > 1:
             variant = f"{variant}, run {number}" if variant else f"run {number}"

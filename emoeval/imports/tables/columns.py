@@ -63,7 +63,7 @@ FileCell = str | None  # None is JSON's null
 class FileColumn(NamedTuple):
     heading: str
     cells: list[FileCell]
-    classes: Sequence[str] = ()  # its possible values, if the file declares them
+    classes: Sequence[str] = ()  # the column's possible values, if the file declares them
     is_list: bool = False  # whether each cell is a list, with a member on each line
 
 
@@ -149,7 +149,7 @@ class FileTable:
         return replace(self, columns=columns, origins=origins)
 
     def column_named(self, typed: str) -> str | None:
-        """The name of the column whose heading, or else name, the user typed in any case."""
+        """The name of the column that the user means by this heading or name. Case is ignored."""
         wanted = folded(typed.replace("_", " "))
         for name, column in self.columns.items():
             if folded(column.heading.replace("_", " ")) == wanted:
@@ -200,7 +200,7 @@ class FileTable:
             else:
                 self.check_source(name, sources[name])
                 columns[name] = FileColumn(name, self._filled_pattern(sources[name]))
-        # Beside a reference that the user named, a column called label is not what to rate.
+        # If the user named the references, set `label` aside, or it would make a pack of ratings.
         displaced = {*sources, "label"} if "reference" in sources else set(sources)
         for name, column in self.without_columns(*old_names.values()).columns.items():
             columns[DISPLACED + name if name in displaced else name] = column

@@ -57,7 +57,7 @@ def alias_for(old_label: str) -> str:
 def with_named_labels(
     table: FileTable, layout: TableLayout, remarks: list[str | Advice]
 ) -> FileTable:
-    """The table with its labels named as the user wants. What that took is added to `remarks`."""
+    """The table with its labels named as the user wants. Each step adds to `remarks`."""
     form = _REFERENCE_FORMS.get(layout.kind)
     if layout.rate or layout.scale or form in ("number", "text"):
         if layout.relabel or layout.names:
@@ -165,7 +165,7 @@ def _relabelled(
     table: FileTable, relabel: Mapping[str, str], remarks: list[str | Advice]
 ) -> FileTable:
     """The table with labels renamed, and without the rows whose label was renamed to nothing."""
-    # A label that has just been named may still be called by its number.
+    # The user may rename a class by its number, though the table now has the class's name.
     by_alias = {alias: label for label, aliases in table.aliases.items() for alias in aliases}
     pairs = ((whole_number(old), new) for old, new in relabel.items())
     relabel = {by_alias.get(alias_for(old), old): new for old, new in pairs}
@@ -204,7 +204,7 @@ def _relabelled(
         relabelled = relabelled.with_column("reference", classes=[*filter(None, new_classes)])
     if unused := [old for old in relabel if folded(old) not in seen]:
         remarks.append(f"No row has the label {listed(unused)}.")
-    # An old name stays an alias, so that a model which gives it is read without being relabelled.
+    # An old name stays an alias, so that a reply with the old name is still understood.
     aliases: dict[str, list[str]] = defaultdict(list)
     for label, others in table.aliases.items():
         aliases[folded(new_names.get(label, label))] += others

@@ -108,7 +108,7 @@ def _unused_columns(table: FileTable, sources: Iterable[str]) -> list[str]:
 
 
 def _label_columns(table: FileTable, unused: list[str], options: str) -> list[str]:
-    """The columns with a 0 or 1 for a label: those that `options` lists, or else all such."""
+    """The columns that `options` names, or without `options` the columns that hold 0 or 1."""
     if options:
         named = [table.column_named(option) for option in re.split(r"[|,;]", options)]
         return list(filter(None, named)) if all(named) else []

@@ -38,7 +38,7 @@ def delimited_table(file: File, has_header: bool = True) -> FileTable:
     tops = {separator: _top_rows(file.opening, separator) for separator in _SEPARATORS}
     separator = max(tops, key=lambda separator: _find_header(tops[separator])[0])
     score, start = _find_header(tops[separator])
-    # Prose has commas too, so unknown headings count only between tabs, or in a .csv or .tsv file.
+    # Prose has commas too. Unknown headings (a score below 1) need tabs, or a .csv or .tsv file.
     may_be_prose = separator != "\t" and file.path.suffix.lower() not in (".csv", ".tsv")
     if not score or (score < 1 and may_be_prose):
         return FileTable(file)
@@ -54,7 +54,7 @@ def _delimited_rows(
 ) -> Iterator[tuple[str, list[str]]]:
     """Each row with its place, from the `header` on, which has `start` rows above it."""
     above = csv.reader(StringIO(file.opening), delimiter=separator)
-    list(islice(above, start))  # so that `line_num` counts the lines of those rows
+    list(islice(above, start))  # `above.line_num` is now the number of lines above the header
     exported = any(each.issubset(column_names(header)) for each in (EXPORTED, NOTES, CODEBOOK))
     # Our own exports keep their line ends exactly. Any other file's become "\n".
     with file.open_text(newline="" if exported else None) as text:
@@ -135,7 +135,7 @@ def _read_sheets(path: Path) -> dict[str, list[list[str]]]:
     from openpyxl import load_workbook  # slow to import
 
     with open_zip(path, limits.FILE_BYTES), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of styles and extensions, which are not read
+        warnings.simplefilter("ignore")  # openpyxl warns of styles, which are not read
         content = path.read_bytes()
         try:
             typed, shown = (
@@ -196,7 +196,7 @@ def _find_header(rows: Sequence[Sequence[str]]) -> tuple[float, int]:
 def _table_from_header(
     file: File, sheet: str, rows: Iterator[tuple[str, list[str]]], has_header: bool
 ) -> FileTable:
-    """The table of these rows, of which the first is the header. With none, columns are 1, 2…"""
+    """The table whose header is the first row. Without `has_header`, the columns are 1, 2…"""
     header_place, header = next(rows)
     if not has_header:
         rows = chain([(header_place, header)], rows)

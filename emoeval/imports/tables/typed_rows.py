@@ -107,7 +107,7 @@ def typed_table(
     records: Iterable[Sequence[Any]],
     classes: Mapping[str, Sequence[str]],
 ) -> FileTable:
-    """The table of these records. `classes` has the names of a column's numbers, by heading."""
+    """The table of these records. By heading, `classes` has the labels that 0, 1, 2… mean."""
     names, list_columns = column_names(header), set()
     if len(set(names)) < len(names):
         raise file.fault("two of its columns have one name; rename one")
