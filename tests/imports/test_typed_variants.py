@@ -70,6 +70,20 @@ def test_references_are_never_taken_for_the_predictions_beside_them(save, valenc
     assert "as in pred_valence" in done.stderr
 
 
+def test_references_are_recognised_though_the_pack_has_corrected_one(save):
+    def table(name, header, row):
+        return save(name, "\n".join([header, *map(row.format, range(10))]))
+
+    items = table("t.csv", "id,text,valence", "a{0},Go {0},{0}")
+    emoeval.add_pack("mine", items, rate=["valence"])
+    for header, is_refused in ("id,valence,wav2vec", True), ("id,valence_true,valence", False):
+        answers = table("m.csv", header, "a{0},{0},4")
+        answers.write_text(answers.read_text().replace("a0,0", "a0,3"))
+        done = command("import", answers, "--pack", "mine")
+        assert ("may hold the references" in done.stderr) == is_refused
+    assert list(emoeval.results("mine").query("model == 'm'")["reply"]) == ["valence: 4.0"] * 10
+
+
 def test_references_in_columns_of_0_and_1_are_not_taken_for_predictions_either(save):
     emoeval.add_pack("mine", save("t.csv", "id,text,anger,joy\n1,Go,1,0\n2,Yay,0,1\n"))
     answers = save("m.csv", "id,anger,joy,bert\n1,1,0,joy\n2,0,1,joy\n")

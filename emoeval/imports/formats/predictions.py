@@ -27,6 +27,7 @@ _WRAPPED_NUMBER = re.compile(r"(?:tensor\()?\[*+([\d\s.eE+-]++)\]*+\)?")
 _CLASSIFIER_OUTPUT = re.compile(r"""\[[\[\s]*+\{|\{.*["']scores["']""")
 _LONGEST_OUTPUT = 10_000  # no classifier's output is longer, so a longer reply is not parsed
 _ROUNDING = 0.01  # as a share of the scale, how far a copied reference may be from the pack's
+_MOSTLY = 0.9  # the share of ratings that must agree, as the pack may have corrected a few
 
 
 def _probability_columns(table: FileTable) -> dict[str, str]:
@@ -120,26 +121,26 @@ class Predictions:
         return all(self._repeats_references(matcher, name, label) for name, label in columns)
 
     def _repeats_references(self, matcher: Matcher, name: str, label: str) -> bool:
-        """Whether a column has, for each item that it names, the item's reference for `label`."""
+        """Whether a column has the pack's references for `label`: every 0 or 1, or most ratings."""
         low, high = matcher.pack.scale
         label = self._label(label)
-        option, compared = option_named(label, self._options), 0
+        option, agreements = option_named(label, self._options), []
         for row in self.table.rows:
             item = matcher.by_id(row.get("item")) or matcher.by_id(row.get("source id"))
             if not item or not row.get(name):
                 continue
             number = decimal_number(row.get(name))
             if option:
-                is_same = number == (option in item.right_labels)
+                agreements.append(number == (option in item.right_labels))
             else:
                 reference = item.reference.get(self._rated.get(folded(label), ""), math.nan)
-                is_same = abs(number - reference) <= _ROUNDING * (high - low)
-            if not is_same:
-                return False
-            compared += 1
-        return compared > 0
+                agreements.append(abs(number - reference) <= _ROUNDING * (high - low))
+        # A label is mostly absent, so even a poor classifier agrees on most rows of 0 and 1.
+        needed = 1 if option else _MOSTLY
+        return bool(agreements) and sum(agreements) >= needed * len(agreements)
 
     def _other_columns(self, layout: TableLayout) -> list[str]:
+        """The columns that are not ours, not in `number_columns`, and not in a user's pattern."""
         used = {*ITEM_FIELDS, *ANSWER_FIELDS} - {"label", "reference"} | {*self.number_columns}
         patterns = folded(" ".join(layout.columns.values()))
         return [
