@@ -29,7 +29,7 @@ from emoeval.web.pages.page import Figure, Finding, Page
 from emoeval.web.pages.selection import Selection, select
 from emoeval.web.pages.view import View
 
-SETS_OFFERED = 3  # of the sets of items that several runs share
+SETS_OFFERED = 3  # how many sets of items, each shared by several runs, are offered to rank on
 LEADERS = 10
 LONGEST_SHORT_TABLE = 100  # a study may have thousands of raters, each with a run
 FEWEST_FOLDED = 4  # the short table is used only if it hides at least this many rows
@@ -95,7 +95,7 @@ def leaderboard_page(library: Library, view: View) -> Page:
 
 
 def _in_page_order(selection: Selection) -> pd.DataFrame:
-    """The leaderboard with its unranked runs last, and without probes' runs on changed items."""
+    """The leaderboard with its unranked runs last. A probe's runs on altered items are left out."""
     board = board_for_display(selection)
     board = board[~board["run"].isin(selection.results.changed)]
     board = board.sort_values("ranked", ascending=False, kind="stable", ignore_index=True)
@@ -126,10 +126,7 @@ def _ticks(low: float, high: float) -> range:
 def _rank_moves(
     selection: Selection, board: pd.DataFrame
 ) -> dict[str, tuple[int | None, int | None]] | None:
-    """Each moved run's rank by the pack's own scoring, and its rank now.
-
-    None if the pack's own scoring is in use.
-    """
+    """The usual and the present rank of each run that moved. None if the scoring is the usual."""
     query, pack = selection.results.query, selection.pack
     own = with_reported_metric(Query(pack.name, judge=query.judge, partner=query.partner), pack)
     usual = selection.library.results(own)
@@ -166,6 +163,7 @@ def board_for_display(selection: Selection) -> pd.DataFrame:
 
 
 def scores(selection: Selection, board: pd.DataFrame, title: str) -> Figure:
+    """A chart of each run's score and interval. `board` comes from `board_for_display`."""
     board = board[board["score"].notna()]
     baselines = board[board["origin"] == "baseline"]
     named = [f"{row.name.lower()} {figure(row.score)}" for row in baselines.itertuples()]
