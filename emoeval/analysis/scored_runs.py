@@ -248,24 +248,24 @@ class Scorer:
         cache_file = cache / f"{crc32(bytes(path)):08x}.{self._reader}"
         content = file_content(path)
         inputs = self._numbering.digest, bytes(path), content, self._reader.encode()
-        packed = cached(cache_file, partial(self._pack, path, content), _CODE, *inputs)
-        return self._unpack(packed, path)
+        packed = cached(cache_file, partial(self._score_to_bytes, path, content), _CODE, *inputs)
+        return self._from_bytes(packed, path)
 
     def score_baseline(self, run_id: str, cache: Path) -> ScoredRun:
         """A baseline has no file, so the content that its file would have stays in memory."""
         pack, digest = self._numbering.pack, self._numbering.digest
         write = partial(log_bytes, pack.baseline(run_id), pack.baseline_answers(run_id))
         content = cached(cache / f"{run_id}.answers", write, _CODE, digest)
-        score = partial(self._pack, Path(f"{run_id}.jsonl"), content)
-        return self._unpack(cached(cache / run_id, score, _CODE, digest), content)
+        score = partial(self._score_to_bytes, Path(f"{run_id}.jsonl"), content)
+        return self._from_bytes(cached(cache / run_id, score, _CODE, digest), content)
 
     def score_in_memory(self, run: Run) -> ScoredRun:
         content = log_bytes(run, run.answers)
-        return self._unpack(self._pack(Path(f"{run.id}.jsonl"), content), content)
+        return self._from_bytes(self._score_to_bytes(Path(f"{run.id}.jsonl"), content), content)
 
-    def _pack(self, path: Path, content: bytes) -> bytes:
+    def _score_to_bytes(self, path: Path, content: bytes) -> bytes:
         """Score a run's file. Gives a line of JSON about the run, and then an array of records."""
-        run, rows, damage = parse_run(path, content, self._numbering.pack, self._pack_answer)
+        run, rows, damage = parse_run(path, content, self._numbering.pack, self._answer_record)
         served, records = sorted({name for _, name in rows if name is not None}), b""
         if rows:
             numbers = np.frombuffer(b"".join([row for row, _ in rows])).reshape(len(rows), -1)
@@ -275,14 +275,14 @@ class Scorer:
         header = run.model_dump(exclude={"answers"})
         return json.dumps([header, served, damage]).encode() + b"\n" + records
 
-    def _pack_answer(self, run: Run, answer: Answer, line: LinePlace) -> tuple[bytes, str | None]:
+    def _answer_record(self, run: Run, answer: Answer, line: LinePlace) -> tuple[bytes, str | None]:
         """An answer's record as packed floats, and the name of the model that gave the answer."""
         numbering = self._numbering
         pack, place = numbering.pack, numbering.places[answer.item]
         cap, unchecked = run.cap_that_cut(answer), run.unchecked_in(answer)
         row: list[float] = [place, answer.sample, *line, cap or 0]
         row += map(unchecked.__contains__, _CHANNELS)
-        row += pack.items[place].forecast(answer) or _NO_FORECAST
+        row += pack.items[place].grade_probabilities(answer) or _NO_FORECAST
         is_short = len(answer.reply or "") <= _SHORT_REPLY
         if is_short and not cap and answer.model_fields_set <= _FIELDS_OF_A_SHORT_ANSWER:
             reader = reader_for(run, self._reader)
@@ -290,10 +290,10 @@ class Scorer:
                 answer.item, answer.reply, answer.order, answer.finish_reason, reader
             )
         else:
-            scores = _pack_passes(numbering, answer, pack.score_in(run, answer, self._reader))
+            scores = _encode_passes(numbering, answer, pack.score_in(run, answer, self._reader))
         return array("d", row).tobytes() + scores, None if answer.error else answer.served_model
 
-    def _unpack(self, packed: bytes, source: Path | bytes) -> ScoredRun:
+    def _from_bytes(self, packed: bytes, source: Path | bytes) -> ScoredRun:
         end = packed.index(b"\n")
         header, served, damage = json.loads(packed[:end])
         records = np.frombuffer(packed, _record_type(self._numbering.width), offset=end + 1)
@@ -306,10 +306,10 @@ def _score_reply(
     numbering: Numbering, item: str, reply: str | None, order: Order, finish: str, reader: Reader
 ) -> bytes:
     pack, answer = numbering.pack, Answer(item=item, reply=reply, order=order, finish_reason=finish)
-    return _pack_passes(numbering, answer, pack.score(pack.by_id[item], answer, reader))
+    return _encode_passes(numbering, answer, pack.score(pack.by_id[item], answer, reader))
 
 
-def _pack_passes(numbering: Numbering, answer: Answer, passes: Passes) -> bytes:
+def _encode_passes(numbering: Numbering, answer: Answer, passes: Passes) -> bytes:
     """The last three fields of an answer's record, as packed floats."""
     first = _encode_pass(numbering, answer, passes["first"])
     revised = _encode_pass(numbering, answer, in_pass(passes, "revised"))

@@ -11,7 +11,8 @@ from emoeval.sources.catalogue import pack_folder
 from emoeval.store.pack_files import pack_stamp, read_pack
 from emoeval.store.workspace import Workspace
 
-_LAST_PASS = Protocol(pass_rule="best")  # for a single reply, "best" takes the last readable pass
+# A reply may rate and then revise. This protocol scores a lone reply's revision, if it is readable.
+_LAST_PASS = Protocol(pass_rule="best")
 
 
 def score(

@@ -213,7 +213,7 @@ class Item(Record):
         """Turn a model's ratings or probabilities into a reply, and the probabilities to store."""
         raise ValueError("it gave numbers, where the item asks for words")
 
-    def forecast(self, answer: Answer) -> Forecast | None:
+    def grade_probabilities(self, answer: Answer) -> Forecast | None:
         """None unless the answer has probabilities whose calibration can be measured."""
         return None
 

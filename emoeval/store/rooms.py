@@ -121,7 +121,7 @@ class Snapshot:
     """What a room asks and shows, fixed when it opens, so that no change to a pack alters it."""
 
     pack: Pack  # with the room's items alone, in the order that they are asked
-    is_public: bool  # a starter or public pack, which visitors see without its being shared
+    is_public: bool  # the pack ships or was downloaded, so every visitor may see it
     signature: str  # the citation of the whole pack, for exports
     clips: dict[str, str]  # by item, a digest of its clip, if it had one
     rivals: tuple[Rival, ...]

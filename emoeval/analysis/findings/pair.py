@@ -1,6 +1,6 @@
 """Findings about where two runs differ.
 
-The evidence holds only the items that one run wins. `wrong` marks those that the first run loses.
+Only the items that either run wins are searched. An item counts as `wrong` if the first run loses.
 """
 
 from collections import defaultdict

@@ -41,7 +41,8 @@ class Answering(LeadRole):
     ) -> None:
         """`resume` is on by default, except for a Python function, which may have been edited."""
         self._channels_remark = ""
-        # Drop the channels that the model cannot take, unless an endpoint's run is being resumed.
+        # Drop the channels that the model cannot take. A stored run from an endpoint keeps its
+        # channels, because other channels would start a new run.
         if settings.local or not stored_run(workspace, pack, settings):
             settings, self._channels_remark = fitted_to_model(pack, settings)
         super().__init__(settings, partner_for(settings))
@@ -51,7 +52,7 @@ class Answering(LeadRole):
         run = Recording(workspace, pack, run_plan(pack, self.media, settings, wanted), resume)
         note = f"{run.header.note} {self._channels_remark}".strip()
         self.header = run.header = run.header.model_copy(update={"note": note})
-        self.runs = [run]  # a probe adds a run for each change
+        self.runs = [run]  # the subclass `Probing` adds runs on altered items
         self._waiting_items: list[Item] = []  # set by `open`
         self._unchecked: set[Channel] = set()  # the channels that may not be reaching the model
 
@@ -70,8 +71,8 @@ class Answering(LeadRole):
                         is_retry = answer is not None
                         waiting.append((is_retry, item, partial(self._answer, run, item, sample)))
             self.header = self.runs[0].header
-            # Retries go last, in case they fail again. Otherwise the order is by item, so a probe
-            # decodes each clip once, and has each item both changed and unchanged if it is stopped.
+            # Retries go last, in case they fail again. Otherwise the order is by item, so that a
+            # clip is decoded once for all the runs, and a job that is stopped leaves comparable runs.
             places = {item.id: place for place, item in enumerate(self.runs[0].plan.items)}
             waiting.sort(key=lambda each: (each[0], places[each[1].id]))
             self._waiting_items = list({item.id: item for _, item, _ in waiting}.values())

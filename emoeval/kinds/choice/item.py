@@ -149,15 +149,16 @@ class ChoiceItem(Item):
         offered = [label for label in self.parts[0].labels if label in probabilities]
         likeliest = max(offered, key=probabilities.__getitem__)
         if len(offered) < len(self.parts[0].labels):
-            # Some option has no probability. The model may have meant that option by a label that
-            # we did not match, or by the left-over probability. If either is largest, nothing wins.
+            # An option has no probability, and so could be the likeliest. Pick no option if an
+            # unmatched label, or the probability that was given to no label, beats every option.
             likeliest = max([likeliest, *probabilities], key=probabilities.__getitem__)
             left_over = 1 - sum(probabilities.values())
             if left_over > probabilities[likeliest]:
                 return "", probabilities
         return likeliest if probabilities[likeliest] else "", probabilities
 
-    def forecast(self, answer: Answer) -> Forecast | None:
+    def grade_probabilities(self, answer: Answer) -> Forecast | None:
+        """The top probability, whether its option is right, and the Brier score."""
         if not answer.probabilities or len(self.parts) > 1:
             return None
         [part] = self.parts

@@ -31,7 +31,7 @@ def outcomes(results: Results, run_id: str) -> pd.DataFrame:
 
 
 def class_terms(results: Results, run_id: str) -> Terms:
-    """What each answer adds to each label's right picks, its references and all its picks."""
+    """Each answer's true positives, support and predictions, by label. F1 comes from their sums."""
     table, rows = results.table_of(run_id), outcomes(results, run_id)
     items = rows["item"].map(results.numbering.places).to_numpy(int)
     samples = np.bincount(table.item[~np.isnan(table.counted)])[items]

@@ -75,7 +75,7 @@ MUSTARD = Source(
         metric="accuracy",
         reported_metric="f1",
         cluster="speaker",
-        # Two of the shows are sarcastic almost throughout, and a speaker names the show.
+        # Two of the shows are sarcastic almost throughout, and the speaker gives the show away.
         spoilers=("show", "speaker", "reference", "feeling"),
     ),
     items=690,

@@ -31,7 +31,7 @@ _CONFIG = {
     "background": "transparent",
     "font": "system-ui, sans-serif",
     "view": {"stroke": None},
-    "rule": {"aria": False},  # a screen reader gets an interval's ends from its point
+    "rule": {"aria": False},  # rules draw intervals, which a screen reader hears in the dot's label
     "axis": {
         "labelColor": paint(MUTED),
         "labelFontSize": 11.5,

@@ -36,7 +36,7 @@ class GridColumn(NamedTuple):
     clip_url: str = ""
     clip_kind: str = ""
     other: Item | None = None  # the item whose voice is dubbed in
-    can_be_shown: bool = False  # False if only a publisher could make this change to the item
+    can_be_shown: bool = False  # whether emoeval can make this change to the item, and so show it
 
 
 class GridCell(NamedTuple):

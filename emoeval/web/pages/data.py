@@ -36,6 +36,7 @@ class OwnRun(NamedTuple):
 
     @property
     def partner(self) -> str:
+        """For a run of conversations, the model that played the other person."""
         return self.pack.kind.partner_of(self.header) if self.header else ""
 
     @property

@@ -50,7 +50,7 @@ class Inquiry(NamedTuple):
     asked: list[tuple[Subject, Settings]]  # for each request, its item and its model's settings
     remarks: list[str]  # such as that a model cannot hear, and so is not given the voice
     upload: Path | None = None  # the user's own clip, which the page plays
-    edited: Subject | None = None  # the item with the user's line, which is asked too
+    edited: Subject | None = None  # a copy of the item in the user's own words, to be asked too
     media: Mapping[str, Path] | None = None  # the pack's clips, from which a dub takes its voice
     columns: Sequence[GridColumn] = ()  # set if the item is asked under each change, as in a probe
 
@@ -271,7 +271,7 @@ async def _streamed_answers(
     previews = {}
     if clip and media and not subject.pack.items:  # a pack's item is on the page already
         previews = await asyncio.to_thread(embedded_previews, clip, media.kind)
-    asking = token_hex(4)  # the browser replaces the cards that it already has with this id
+    asking = token_hex(4)  # the id by which the browser finds this question's earlier cards
     tasks = [asyncio.create_task(receive_answer(index)) for index in range(len(requests))]
 
     def draw(so_far: list[Answer], done: list[bool]) -> str:
