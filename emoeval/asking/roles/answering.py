@@ -72,7 +72,7 @@ class Answering(LeadRole):
                         waiting.append((is_retry, item, partial(self._answer, run, item, sample)))
             self.header = self.runs[0].header
             # Retries go last, in case they fail again. Otherwise the order is by item, so that a
-            # clip is decoded once for all the runs, and a job that is stopped leaves comparable runs.
+            # clip is decoded once for all the runs, and a stopped job leaves comparable runs.
             places = {item.id: place for place, item in enumerate(self.runs[0].plan.items)}
             waiting.sort(key=lambda each: (each[0], places[each[1].id]))
             self._waiting_items = list({item.id: item for _, item, _ in waiting}.values())
