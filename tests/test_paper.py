@@ -84,6 +84,12 @@ def test_a_table_of_any_length_and_width_stays_on_its_pages(with_eq_bench, tmp_p
     assert (text.count("/171"), "77.7" in text) == (90, True)
 
 
+def test_the_methods_name_every_metric_that_is_reported(tmp_path):
+    metrics = ("--metric", "uar", "--also", "accuracy", "--also", "uar")
+    methods = written(tmp_path / "methods.md", "export", "starter-voices", "--methods", *metrics)
+    assert "by UAR. We also report accuracy." in methods
+
+
 def test_the_methods_cite_what_the_references_hold(with_eq_bench, tmp_path):
     emoeval("export", "eq-bench", "--methods", "--out", tmp_path / "methods.tex")
     emoeval("export", "eq-bench", "--out", tmp_path / "references.bib")

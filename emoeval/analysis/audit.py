@@ -21,7 +21,8 @@ LEAST_RUNS_TO_DISCRIMINATE = 5
 # Two runs are near duplicates if they answer alike on this share of the items that either misses.
 DUPLICATE_SHARE = 0.8
 LEAST_MISSES = 10
-PANEL_SIZES = (3, 10)  # the fewest and the most runs that count as the strongest
+FEWEST_ON_PANEL, MOST_ON_PANEL = 3, 10  # runs that count as the strongest
+PANEL_TOO_SMALL = "Finding suspect references takes three or more whole runs that beat chance."
 # A reference is suspect if, with their consensus as the reference, the strongest runs would score
 # at least `LEAST_AGREEMENT` on the item, and would gain at least `LEAST_EXCESS` points.
 LEAST_AGREEMENT = 75
@@ -97,11 +98,10 @@ def near_duplicates(results: Results) -> pd.DataFrame:
 
 @cached_on_results
 def strongest_runs(results: Results) -> list[str]:
-    """The better half of the ranked runs, within `PANEL_SIZES`, if they beat random answers."""
+    """The better half of the ranked runs, or from 3 to 10 of them, if they beat random answers."""
     chance = standings(results).set_index("run")["score"].get("baseline-random", 0)
     ranked = _ranked(results)
-    fewest, most = PANEL_SIZES
-    size = min(max(fewest, len(ranked) // 2), most)
+    size = min(max(FEWEST_ON_PANEL, len(ranked) // 2), MOST_ON_PANEL)
     return list(ranked["run"][ranked["score"] > chance][:size])
 
 
@@ -111,7 +111,8 @@ def suspect_references(results: Results) -> pd.DataFrame:
     pack, strongest = results.pack, strongest_runs(results)
     found = []
     by_item: dict[str, list[Row]] = {item: [] for item in pack.by_id}
-    if pack.kind.reads_replies:  # open replies have no answer in them on which runs could agree
+    # Open replies have no answer in them on which runs could agree.
+    if pack.kind.reads_replies and len(strongest) >= FEWEST_ON_PANEL:
         first_samples = results.among(strongest) & (results.table.sample == 0)
         for row in results.rows(results.table.only(first_samples)):
             by_item[row.item].append(row)

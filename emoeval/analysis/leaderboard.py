@@ -77,7 +77,7 @@ def leaderboard(results: Results) -> pd.DataFrame:
         found, metric = bootstrap(results), metric_of(results)
         board["score"] = board["run"].map(dict(zip(results.runs, found.values, strict=True)))
         lacking = board["ranked"] & board["score"].isna()
-        board.loc[lacking, ["ranked", "caveat"]] = False, f"it has no {metric.title}"
+        board.loc[lacking, ["ranked", "caveat"]] = False, f"{metric.title} cannot be computed"
         board = _sorted_and_ranked(board, metric.lower_is_better)
     intervals = {run: _interval(results, run, place) for place, run in enumerate(results.runs)}
     bounds = [intervals[run] for run in board["run"]]

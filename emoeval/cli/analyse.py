@@ -146,6 +146,7 @@ def compare(
 @query_flags("shared", *RANKING_OPTIONS)
 def audit(pack: PackName, as_json: AsJson = False, **options: Any) -> None:
     """Check the pack itself: baselines, shortcuts, near-duplicate runs and suspect references."""
+    from emoeval.analysis.audit import FEWEST_ON_PANEL, PANEL_TOO_SMALL
     from emoeval.api.reports import audit_summary
 
     results = open_results(pack, **options)
@@ -161,7 +162,10 @@ def audit(pack: PackName, as_json: AsJson = False, **options: Any) -> None:
     for row in found["duplicates"]:
         say(f"  {row['same']:.0%} alike: {row['first']} and {row['second']}")
     suspects = counted(len(found["suspect"]), "suspect reference")
-    say("", f"{suspects}, by the {len(found['panel'])} strongest runs")
+    if len(found["panel"]) < FEWEST_ON_PANEL:
+        say("", PANEL_TOO_SMALL)
+    else:
+        say("", f"{suspects}, by the {len(found['panel'])} strongest runs")
     for row in found["evidence"][:SUSPECTS_SHOWN]:
         reference = results.pack.item(row["item"]).reference
         say(f"  item {row['item']}: they say {difference_from_key(row['consensus'], reference)}")

@@ -92,6 +92,10 @@ def exported(library: Library, query: Query, picks: Picks, name: str) -> tuple[b
         warnings.append(ABOUT_LETTERS)
     if stem in _LISTS and not extract.items:
         warnings.append("No item matches, so the file holds none.")
+    elif stem == "notes" and not any(tables.note_rows(extract)):
+        warnings.append("Nobody has written a note or tagged an error, so the file holds none.")
+    elif stem == "codebook" and not tables.codebook_rows(extract):
+        warnings.append("Your codebook has no types of error yet, so the file holds none.")
     if stem == "leaderboard" and (picks.search or picks.item_ids):
         warnings.append("Only filters narrow a leaderboard, so no search or --item was applied.")
     return as_bytes(content), warnings

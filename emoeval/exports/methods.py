@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from emoeval.analysis.extract import Extract
 from emoeval.analysis.leaderboard import how_tested, standings, too_few_to_rank
-from emoeval.analysis.metrics import metric_of
+from emoeval.analysis.metrics import checked_metric, metric_of, metrics_of
 from emoeval.analysis.model_taxonomy import ModelTaxonomy, exported_taxonomy
 from emoeval.analysis.results import Results
 from emoeval.analysis.significance import mean_tests_of
@@ -90,6 +90,10 @@ def _scoring(extract: Extract, runs: Sequence[str]) -> Iterator[str]:
         return
     metric = metric_of(results)
     yield f"with emoeval {__version__}, by {metric.title if query.metric else pack.metric}."
+    titles = {"": pack.metric} | {name: each.title for name, each in metrics_of(pack).items()}
+    also = dict.fromkeys(checked_metric(pack, name) for name in extract.picks.also)
+    if others := [titles[name] for name in also if name != query.metric]:
+        yield f"We also report {listed(others)}."
     if extract.about_items:
         yield extract.about_items
     yield from _coverage(extract, runs)

@@ -17,6 +17,13 @@ def test_a_reference_is_suspect_only_where_the_strongest_runs_agree_against_it(h
     assert (suspect["item"], suspect["consensus"]) == ("9", {"answer": "sad"})
 
 
+def test_two_runs_are_too_few_to_make_a_reference_suspect(home):
+    pack = pack_of(*(choice_item(str(n), "sad" if n < 10 else "calm") for n in range(1, 11)))
+    results = Library(stock(home, pack, *(run_of(x, ["sad"] * 10) for x in "ab"))).results("toy")
+    assert audit.strongest_runs(results) == ["a", "b"]
+    assert audit.suspect_references(results).empty
+
+
 def test_the_furthest_rating_key_is_the_most_suspect(home):
     keys = [REFERENCE] * 6 + [REFERENCE | {"Proud": proud} for proud in (2, 6, 9)]
     pack = pack_of(*(rated_item(str(n), key) for n, key in enumerate(keys, start=1)))

@@ -1,5 +1,6 @@
 """Planted faults are found, and noise is not."""
 
+import re
 from itertools import combinations
 from random import Random
 
@@ -226,7 +227,7 @@ def test_findings_share_no_item_and_each_link_opens_exactly_its_own(home):
     assert len(found) >= 2
     assert [each.weight for each in found] == sorted((each.weight for each in found), reverse=True)
     assert all(set(a.items).isdisjoint(b.items) for a, b in combinations(found, 2))
-    assert "no readable answer, other wins" in between[0].claim
+    assert re.search("other wins .* where the loser gives no readable answer", between[0].claim)
     for runs, findings in ((["model"], found), (["model", "other"], between)):
         for each in findings:
             opened = library.results(Query("toy", (token("finding", each.key, *runs),)))

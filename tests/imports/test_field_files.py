@@ -417,6 +417,17 @@ def test_predictions_find_their_items_whatever_their_columns_are_called(here, te
     assert said.to_dict() == {CLIPS[2]: "ang", CLIPS[1]: "hap"}
 
 
+def test_predictions_find_their_items_by_an_id_that_became_a_tag(here):
+    given(here, t_csv="utt_id,spk_id,text,label\nu1,a,Go,ang\nu2,a,Yay,hap\nu3,b,Oh,sad\n")
+    given(here, m_csv="utt_id,pred\nu3,ang\nu1,ang\n", other_csv="id,pred\nb,sad\n")
+    emoeval.add_pack("mine", "t.csv")
+    emoeval.add_run("mine", "m.csv")
+    said = emoeval.results("mine").query("model == 'm'").set_index("text")["score"]
+    assert said.to_dict() == {"Oh": 0, "Go": 100}
+    with pytest.raises(emoeval.EmoevalError, match="no item with that id"):
+        emoeval.add_run("mine", "other.csv")
+
+
 def test_references_beside_predictions_of_the_same_name_are_not_taken_for_them(here):
     given(here, t_csv="id,text,val,act\n1,Go,1,7\n2,Yay,7,1\n")
     given(here, m_csv="id,val,act,pred_val,act_pred\n1,1,7,4,4\n2,7,1,7,1\n")

@@ -66,9 +66,8 @@ def where_runs_differ(results: Results, first: str, second: str) -> Iterator[Err
             if losses <= wins or inside.all():
                 continue
             claim = (
-                f"Where they differ and {where}, {names[winner]} wins {losses:,} of "
-                f"{losses + wins:,} items, against {lost[~inside].mean():.0%} of the others on "
-                "which they differ"
+                f"Ties aside, {names[winner]} wins {losses:,} of the {losses + wins:,} items "
+                f"where {where}, and {lost[~inside].mean():.0%} of the rest"
             )
             yield ErrorPattern(
                 f"{names[winner]} wins where {where}",

@@ -107,7 +107,9 @@ class Matcher:
         if item_id in self.pack.by_id:
             return self.pack.by_id[item_id]
         items = self._loose_ids.get(_loose_id(item_id), [])
-        return items[0] if len(items) == 1 else self._by_source_id(item_id)
+        if len(items) == 1:
+            return items[0]
+        return self._by_source_id(item_id) or self._ids_in_tags.get(folded(item_id))
 
     def _by_source_id(self, source_id: str) -> Item | None:
         """The only item whose source id ends as this path does, trying the longest ending first."""
@@ -186,6 +188,21 @@ class Matcher:
             for form in _endings_of(item):
                 items[form].append(item)
         return items
+
+    @cached_property
+    def _ids_in_tags(self) -> dict[str, Item]:
+        """The items by a tag such as `utt_id`, if they have no ids but their row numbers.
+
+        The tag must differ on every item. Numbers are left out, since they may match by chance.
+        """
+        items = self.pack.items
+        for tag in items[0].tags if self._has_row_ids else ():
+            if tag.lower().endswith((" id", "_id")):
+                by_value = {folded(item.tags.get(tag, "")): item for item in items}
+                has_numbers = any(isinstance(_loose_id(value), Decimal) for value in by_value)
+                if len(by_value) == len(items) and "" not in by_value and not has_numbers:
+                    return by_value
+        return {}
 
     @cached_property
     def _by_rarest_word(self) -> dict[str, list[_ItemWords]]:

@@ -37,8 +37,8 @@ def _suspects(selection: Selection) -> Figure:
         key = selection.pack.by_id[row.item].reference
         text = f"Item {row.item}: they say {difference_from_key(row.consensus, key)}."
         findings.append(Finding(text, link + link_ending("item", row.item), "Open"))
-    if len(strongest) < 2:
-        findings = [Finding("This takes two or more whole runs that beat chance.")]
+    if len(strongest) < audit.FEWEST_ON_PANEL:
+        findings = [Finding(audit.PANEL_TOO_SMALL)]
     elif suspects.empty:
         findings = [Finding("None: where the strongest runs miss, they miss in different ways.")]
     about = (
