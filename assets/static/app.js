@@ -72,8 +72,35 @@ document.addEventListener("click", (event) => {
   else afterKeys(() => go(href));
 });
 
+// A closed menu reports a change for each letter or arrow key, while the user is still looking for
+// an option. Such a choice waits until Enter is pressed, or the menu is left.
+let isInKeyPress = false;
+let undecidedMenu = null;
+
+function decide() {
+  const menu = undecidedMenu;
+  undecidedMenu = null;
+  afterKeys(() => setFrom(menu));
+}
+
+for (const type of ["keydown", "keypress"]) {
+  document.addEventListener(type, (event) => {
+    if (!event.target.matches("select[data-key]")) return;
+    if (event.key === "Enter" && event.target === undecidedMenu) {
+      event.preventDefault();
+      decide();
+    }
+    isInKeyPress = event.key !== "Enter";
+    setTimeout(() => (isInKeyPress = false));
+  });
+}
+
+document.addEventListener("focusout", ({ target }) => target === undecidedMenu && decide());
+
 document.addEventListener("change", ({ target }) => {
-  if (target.matches(".page :is(select, input)[data-key]")) afterKeys(() => setFrom(target));
+  if (!target.matches(".page :is(select, input)[data-key]")) return;
+  undecidedMenu = isInKeyPress ? target : null;
+  if (!undecidedMenu) afterKeys(() => setFrom(target));
 });
 
 document.addEventListener("input", ({ target }) => {

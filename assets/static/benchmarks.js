@@ -68,7 +68,12 @@ async function getPacks(button) {
   for (const [pack, html] of failures) {
     document.querySelector(opensAfter ? ".catalogue .offer" : `[data-benchmark="${pack}"]`)?.insertAdjacentHTML("beforeend", html);
   }
-  if (opensAfter && !failures.size && currentTab() === "benchmarks") go(`?pack=${packs[0]}`);
+  if (failures.size || currentTab() !== "benchmarks") return;
+  if (opensAfter) return go(`?pack=${packs[0]}`);
+  // The card has moved to the installed benchmarks, so show where it is now.
+  const card = document.querySelector(`[data-benchmark="${packs[0]}"]`);
+  card?.insertAdjacentHTML("beforeend", '<p class="added" role="status">Added. Click to open it.</p>');
+  if (!getting.size) card?.querySelector("h3 a")?.focus();
 }
 
 onPress(document, (button) => {

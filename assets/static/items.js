@@ -3,7 +3,6 @@
 import { current, go, set } from "./address.js";
 import { bringIntoView } from "./frame.js";
 import { onKeys } from "./keys.js";
-import { afterPaint } from "./panel.js";
 import { afterKeys } from "./typeahead.js";
 
 const MOST_RUNS = 8;
@@ -20,39 +19,11 @@ let lastShown = ""; // the sort and the id of the item that was shown last
 // On going back, the browser returns to where the user was.
 addEventListener("returned", () => (lastShown = ""));
 
-// After a step, the parts of the item that lie below the window are left out of the first frames.
-// While an arrow key is held, they are never drawn at all.
-const DEFERRED_MS = 50;
-const SLIVER = 40; // a part also waits if fewer than this many pixels of it are in view
-let deferredTimer;
-
-function deferLowerParts(item) {
-  const cards = item.querySelector(".cards");
-  if (!cards) return;
-  const laterCards = [...cards.children].slice(cards.style.getPropertyValue("--columns"));
-  const parts = [...laterCards.flatMap((card) => [...card.querySelectorAll(":scope > div")]), ...item.querySelectorAll(".cards ~ *")];
-  for (const part of parts) part.toggleAttribute("data-deferred", true);
-  const inView = parts.filter((part) => part.getBoundingClientRect().top < innerHeight - SLIVER);
-  for (const part of inView) part.removeAttribute("data-deferred");
-  clearTimeout(deferredTimer);
-  afterPaint(() => item.isConnected && (deferredTimer = setTimeout(drawDeferred, DEFERRED_MS)));
-}
-
-function drawDeferred() {
-  for (const part of document.querySelectorAll("[data-deferred]")) part.removeAttribute("data-deferred");
-}
-
-// A key may focus a box on any card, so the card must be drawn before the key acts.
-addEventListener("keydown", ({ key }) => key in STEPS || drawDeferred(), true);
-
 document.addEventListener("painted", ({ target }) => {
   const item = target.querySelector(".item[data-item-id]");
   if (!item) return;
   const shown = `${current().get("sort")} ${item.dataset.itemId}`;
-  if (lastShown && shown !== lastShown) {
-    deferLowerParts(item);
-    bringIntoView(item);
-  }
+  if (lastShown && shown !== lastShown) bringIntoView(item);
   lastShown = shown;
 
   const list = target.querySelector(".items");

@@ -75,6 +75,8 @@ def _rivals(
     for row in results.rows(table.only(asked)):
         answer = RivalAnswer(parsed=row.parsed, problem=row.problem, counted=row.counted)
         answers[row.run].setdefault(row.item, []).append(answer)
+    # A leaderboard ranks no run on altered items, but a class that watched one expects its score.
+    shown_anyway = set(named) if change else set(results.changed) - set(results.capped)
     return tuple(
         Rival(
             id=run.id,
@@ -82,7 +84,7 @@ def _rivals(
             label=run.label,
             origin=run.origin,
             answers=answers[run.id],
-            takes_a_place=bool(change) or results.stands_for_a_model(run.id),
+            takes_a_place=run.id in shown_anyway or results.stands_for_a_model(run.id),
         )
         for run in results.runs.values()
         if run.id in named or not (change or run.id in results.changed)

@@ -127,7 +127,7 @@ def errors(
         return
     for run in taxonomy.runs if extract.pack.has_scores else ():
         lines = [f"{n}. {each.claim}." for n, each in enumerate(taxonomy.findings(run), 1)]
-        lines = lines or [why_no_findings(extract.results)]
+        lines = lines or [why_no_findings(extract.results, run, extract.threshold)]
         say(f"{extract.name(run)}:", *map(hyphened, lines), "")
     tables = [each.table() for each in (taxonomy, *by_models) if each.rows]
     for each in tables:

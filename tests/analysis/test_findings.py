@@ -262,3 +262,8 @@ def test_the_table_of_results_has_peoples_votes(home):
     rows = api.results("toy").query("run == 'model'").set_index("item")
     assert rows.loc["1", "votes"] == pack.items[0].surveys[0].votes
     assert list(rows.loc[["1", "3"], "people_right"]) == [0.2, 0.8]
+
+
+def test_a_perfect_run_is_not_said_to_have_mistakes():
+    printed = emoeval("errors", "starter-clips", "claude-face-and-words").stdout
+    assert "None of its answers counts as a mistake." in printed

@@ -63,6 +63,17 @@ def test_a_visitor_walks_a_dialogue_a_voice_and_a_video_each_on_one_screen(page,
     expect(page.locator(".explore video")).to_have_js_property("paused", True)
 
 
+def test_typing_in_a_closed_menu_chooses_nothing_until_enter(page, app):
+    page.goto(f"{app}/?pack=eq-bench&runs=gpt-4-0613")
+    unfold(page)
+    page.get_by_label("Add a model").focus()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.type("mistral-medium")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("runs=gpt-4-0613(,|%2C)mistral-medium(&|$)"))
+    expect(model_chips(page)).to_have_count(2)
+
+
 def test_a_link_restores_the_view_and_its_controls(page, app):
     page.goto(f"{app}/?pack=eq-bench&runs=gpt-4-0613,microsoft/phi-2")
     unfold(page)
@@ -288,6 +299,8 @@ def test_the_catalogue_gets_one_benchmark_or_the_main_ones_and_says_what_failed(
         page.unroute("**/data/get")
         card.get_by_role("button", name="Get TaarofBench").click()
         expect(card.locator("blockquote")).to_be_visible()
+        expect(card.get_by_role("status")).to_have_text("Added. Click to open it.")
+        expect(card.get_by_role("link")).to_be_in_viewport()
 
         expect(page.locator("[data-benchmark=oasis]")).to_contain_text("Licence:")
         page.get_by_role("button", name="Add the public benchmarks").click()

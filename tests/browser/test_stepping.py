@@ -1,4 +1,4 @@
-"""A step shows a page that was fetched ahead, and draws its lower parts last. Neither may show."""
+"""A step shows a page that was fetched ahead, by changing the one in view. Neither may show."""
 
 import re
 
@@ -181,7 +181,6 @@ def test_an_item_that_was_stepped_to_is_the_same_as_one_opened_afresh(page, app,
         page.get_by_label("Next item").click()
         expect(page.locator(".item .place")).to_contain_text(f"{place} of")
     expect(page.get_by_label("The reply to score")).to_have_value("")
-    expect(page.locator(".item > footer summary")).to_be_visible()
     stepped = page.locator(".item").evaluate(markup)
     page.reload()
     assert page.locator(".item").evaluate(markup) == stepped

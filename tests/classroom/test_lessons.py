@@ -53,6 +53,8 @@ def test_a_lesson_runs_to_its_end_and_makes_each_point_at_its_reveal(library, na
             assert escape(short_name(run.model)) in room.screen()
     room.advance()
     assert lesson.closing.point in room.screen()
+    for run in map(library.results(lesson.pack).run, lesson.runs):
+        assert escape(short_name(run.label)) in room.screen()
 
 
 def test_the_distance_lessons_figures(library):

@@ -65,6 +65,12 @@ def test_only_the_owner_is_told_to_get_anything(home):
         assert {*offers, "Get it" in stale} == {not is_visitor}
 
 
+def test_only_a_starter_pack_is_said_to_be_made_for_emoeval(home):
+    client = client_of(Library(stock(home, pack_of(choice_item("1", "sad")))))
+    assert "made for emoeval" in client.get("/emoeval/page/explore?pack=starter-voices").text
+    assert "made for emoeval" not in client.get("/emoeval/page/explore?pack=toy").text
+
+
 def test_findings_are_about_the_benchmark_in_view_and_open_what_they_say(stocked):
     def findings(pack):
         page = findings_page(Library(stocked), View(pack=pack)).html

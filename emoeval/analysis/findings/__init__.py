@@ -68,8 +68,10 @@ def findings_of(results: Results, run: str, below: float | None = None) -> list[
     return _most_telling(patterns, ALPHA / max(len(searches), 1))
 
 
-def why_no_findings(results: Results) -> str:
+def why_no_findings(results: Results, run: str, below: float | None = None) -> str:
     """The sentence to show for a run that has no findings."""
+    if not RunEvidence.of(results, run, below).errors:
+        return "None of its answers counts as a mistake."
     clusters = int(cluster_numbers(results).max()) + 1
     if least_p(clusters) >= ALPHA:
         return f"No pattern in its mistakes could be shown: {too_few(results, clusters)}."

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from emoeval.analysis import audit
+from emoeval.analysis.all_packs import is_starter
 from emoeval.analysis.browse import SORTS, find_items, mean_scores, ranking
 from emoeval.analysis.cards import Card, lone_card, run_card
 from emoeval.analysis.extract import MOST_RUNS
@@ -162,6 +163,7 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> Page:
     if own and own.guess is not None:
         plotted = [_own_card(selection, item, Attempt(reply=own.guess))]
     hidden = bool(view.blind) and not attempt
+    is_owner_on_starter = selection.may_write and is_starter(pack)
     # The list is fetched a hundred items at a time. Its address names the first of the hundred,
     # so moving to the next item does not fetch the list again.
     list_link = view.link(item=items[place - place % LIST_LENGTH].id)
@@ -173,7 +175,7 @@ def item_page(library: Library, view: View, own: Attempt | None = None) -> Page:
         place=place,
         list_url=f"{ROOT}/page/items{list_link}",
         questions=items_by_clip(selection.results).get(item.media, []),
-        offers_more=selection.may_write and first_pack(library) == STARTER_PACK,
+        offers_more=is_owner_on_starter and first_pack(library) == STARTER_PACK,
         hidden=hidden,
         grid=_change_grid(selection, item),
         attempt=attempt,

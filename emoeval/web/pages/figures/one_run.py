@@ -71,7 +71,7 @@ def pattern_findings(
 
 def _patterns(selection: Selection, run: str) -> Iterator[Figure]:
     findings = pattern_findings(selection, findings_of(selection.results, run), run)
-    about = "" if findings else why_no_findings(selection.results)
+    about = "" if findings else why_no_findings(selection.results, run)
     yield Figure("What it gets wrong most", about, findings)
 
 
