@@ -93,7 +93,8 @@ def _shuffled(results: Results, _: str | None) -> pd.Series:
 
 class Sort(NamedTuple):
     label: str
-    key: Callable[[Results, str | None], pd.Series]  # given the first run shown; lowest key first
+    # Takes the results and the id of the run on the first card. Items with low values sort first.
+    key: Callable[[Results, str | None], pd.Series]
 
 
 FIRST_SORT = "telling"

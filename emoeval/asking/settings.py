@@ -227,7 +227,8 @@ class Settings(ItemOptions):
         if self.change and self.is_function:
             return ", ".join([change_phrase(self.change), *phrases])
         if self.change and not change_named(self.change).withholds:
-            phrases.insert(0, change_phrase(self.change))  # first, since "at HOST" ends a label
+            # Not appended: "at HOST" must stay last, where analysis/privacy.py finds and hides it.
+            phrases.insert(0, change_phrase(self.change))
         if channels != channels_of(pack.items):
             phrases.insert(0, f"{' and '.join(channels) or 'question'} only")
         elif "voice" in channels and "words" in channels:

@@ -181,7 +181,7 @@ def profile(
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Show each model's own scores in three levels and five dimensions, pack by pack."""
+    """Show each model's scores by area of skill, such as recognition or theory of mind."""
     from emoeval.analysis.emobench_m import levels_table
     from emoeval.analysis.profile import Profile
     from emoeval.api.reports import profile_report

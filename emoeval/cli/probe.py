@@ -32,7 +32,7 @@ def probe(
     as_json: AsJson = False,
     **query: Any,
 ) -> None:
-    """Ask a model items as they are and changed, to see what its answers rest on.
+    """Ask a model each item unchanged and then altered, to see what its answers rest on.
 
     The same command again resumes. The key is found as for `emoeval run`.
     """

@@ -39,7 +39,7 @@ class Picker(NamedTuple):
     columns: list[SampleColumn]
     is_known: bool  # whether the table has our own columns, so that nothing is guessed
     tables: list[str]  # every file with a table
-    name_lists: dict[str, list[str]]  # by file, each list that may name numbered labels
+    name_lists: dict[str, list[str]]  # each text file's lines, which may name the labels 0, 1, 2…
 
 
 def label_names_in(file: File) -> list[str]:

@@ -165,7 +165,8 @@ def change(home: Path) -> Iterator[Change]:
     with writing(home):
         home.mkdir(parents=True, exist_ok=True)
     with between_changes(home), ExitStack() as locks:
-        tie_notes(home, [])  # upgrades an older notes file; the upgrade reads the expired trash
+        # This upgrades an older notes file, which reads the trash, so it comes before the emptying.
+        tie_notes(home, [])
         empty_expired(home)
         prepared = Change(home, locks)
         prepared.abandon()  # clears what a killed process staged

@@ -147,9 +147,9 @@ def _fields_by_id(
 def _reader_as_before(
     reader: RowReader, items: Sequence[Item], old: Pack, table: FileTable, layout: TableLayout
 ) -> RowReader | None:
-    """A reader with the old options or scale, if deleted rows are all that has narrowed them.
+    """A row reader that keeps the old options or scale, if only deleting rows narrowed them.
 
-    Otherwise, deleting the only sad row would change the question of every row.
+    Without this, deleting the only sad row would drop the option "sad" from every item.
     """
     scenes = {item.id: scene_digest(item) for item in items}
     staying = [item for item in old.items if scenes.get(item.id) == scene_digest(item)]
@@ -195,7 +195,7 @@ def _own_id(row: FileRow) -> str:
 
 
 def _new_id(row: FileRow, media: Media | None, taken: Container[str]) -> str:
-    """A row's id, unless it keeps an older id: a hash of its clip, or else its number."""
+    """A hash of the row's clip, or else its number. `with_kept_ids` may replace this id later."""
     if not media:
         return row_id(row.origin.number)
     digest = media.file[:8]

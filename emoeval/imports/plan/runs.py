@@ -175,7 +175,7 @@ class RunMerger:
         return target.header.id
 
     def draft_files(self) -> Subjects:
-        """Stage each run that has gained answers. Returns the items and answers, for notes."""
+        """Stage each run that has gained answers. Returns what notes can then be matched to."""
         for target in self._targets.values():
             if target.added:
                 amend_run(self._change, target.path, target.header, added=target.added)

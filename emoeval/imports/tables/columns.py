@@ -101,7 +101,8 @@ class FileTable:
     sheet: str = ""  # empty unless the file is a workbook with several sheets
     columns: dict[str, FileColumn] = field(default_factory=dict)  # empty if no header was found
     origins: list[RowOrigin] = field(default_factory=list)  # one for each row
-    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by a label in lower case
+    # For each label, in lower case: its names before it was renamed, such as "class 3".
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def place(self) -> str:
@@ -188,9 +189,10 @@ class FileTable:
         return 2 * sum(bool(re.search(pattern, whole_number(cell))) for cell in cells) > len(cells)
 
     def renamed(self, sources: Mapping[str, str]) -> Self:
-        """The table with each column in `sources` made from a heading, or from a pattern.
+        """The table with our column names. `sources` maps each name to a heading or a pattern.
 
-        A column that is a whole source is renamed. A column in a pattern also stays, as a tag.
+        A heading's column is renamed. A pattern, such as "{ID}.mp4", makes a new column, and the
+        columns that it mentions stay, as tags.
         """
         old_names = {name: self.column_named(source) for name, source in sources.items()}
         columns = {}

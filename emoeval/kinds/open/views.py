@@ -11,5 +11,5 @@ from emoeval.web.pages.spreads import Scale, scales
 def spread(
     pack: Pack, item: Item, cards: Sequence[Card], crowd: Sequence[Row]
 ) -> Sequence[Scale] | Sequence[Card]:
-    """The marks to plot. A pack with no scores gets the answers' cards, to list their tags."""
+    """What `plot` in view.html draws: the judge's marks, or with no scores, the answers' tags."""
     return scales(pack, item, cards, crowd) if pack.has_scores else cards

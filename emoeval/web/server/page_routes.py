@@ -161,7 +161,7 @@ def page_routes() -> list[BaseRoute]:
         if html := cache.get(key):
             return html
         if not all(map(library.has_scored, packs)):
-            # The unfiltered overview reads summaries from the disk cache, and may open no pack.
+            # The unfiltered overview uses cached summaries, and opens only the packs that changed.
             load = overview if name == "results" and not view.query.filters else AllPacks
             loading = partial(load, library)
             if not await scoring.ends_within(_patience(request), (library.audience, load), loading):
