@@ -85,9 +85,9 @@ def items_a_second(page):
     return (page.evaluate("seen.size") - 1) / (monotonic() - started)
 
 
-def open_pack(page, url, workspace, pack):
+def open_pack(page, url, workspace, pack, most_runs=RUNS):
     """By way of its leaderboard, as most people come. Returns how many runs are shown."""
-    runs = list(Library(workspace).results(pack).runs)[:RUNS]
+    runs = list(Library(workspace).results(pack).runs)[:most_runs]
     page.goto(f"{url}/?tab=leaderboard&pack={pack}&runs={','.join(runs)}")
     page.locator(".ranking").wait_for()
     page.get_by_role("tab", name="Explore").click()

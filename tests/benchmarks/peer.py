@@ -29,7 +29,7 @@ from emoeval.sources.install import install
 from emoeval.store.pack_files import MEDIA, read_pack
 from emoeval.store.run_files import read_run
 from emoeval.store.workspace import Workspace
-from tests.benchmarks.next_item import OUR_STEP, STEPS, WINDOW, open_pack, time_steps
+from tests.benchmarks.next_item import OUR_STEP, RUNS, STEPS, WINDOW, open_pack, time_steps
 from tests.browser.chromium import chromium
 from tests.command import COMMAND, serving
 
@@ -123,7 +123,7 @@ class Bench:
 
 
 def next_item(bench):
-    """We show six runs' replies to an item, and Inspect View shows one."""
+    """Inspect View shows one reply to an item. We show six, and then one."""
     first_runs = {
         kind: list(bench.samples(pack, bench.workspace.run_files(pack)[:1]))[: STEPS + 1]
         for kind, pack in (("text", TEXT), ("video", VIDEO))
@@ -137,12 +137,15 @@ def next_item(bench):
     ):
         page = browser.new_page(viewport=WINDOW)
         for pack, log in zip((TEXT, VIDEO), logs, strict=True):
-            open_pack(page, app.url, bench.workspace, pack)
-            ours = median(time_steps(page, OUR_STEP))
+            ours = []
+            for runs in (RUNS, 1):
+                open_pack(page, app.url, bench.workspace, pack, runs)
+                ours.append(median(time_steps(page, OUR_STEP)))
             page.goto(f"{view.url}/#/logs/{log.name}/samples/sample/1/1/transcript")
             page.locator(TRANSCRIPT, has_text="Sample 1.").wait_for()
             theirs = median(time_steps(page, THEIR_STEP))
-            yield Row(f"Next item, {log.stem}", ours, theirs, "ms", "Inspect View", 1 / 3)
+            yield Row(f"Next item, {log.stem}", ours[0], theirs, "ms", "Inspect View", 1 / 3)
+            yield Row("  with one run", ours[1], theirs, "ms", "Inspect View", 1 / 2)
 
 
 def launch(bench):
