@@ -256,16 +256,30 @@ class Scorer:
         pack, digest = self._numbering.pack, self._numbering.digest
         write = partial(log_bytes, pack.baseline(run_id), pack.baseline_answers(run_id))
         content = cached(cache / f"{run_id}.answers", write, _CODE, digest)
-        score = partial(self._score_to_bytes, Path(f"{run_id}.jsonl"), content)
+        score = partial(self._score_to_bytes, Path(f"{run_id}.jsonl"), content, is_baseline=True)
         return self._from_bytes(cached(cache / run_id, score, _CODE, digest), content)
 
     def score_in_memory(self, run: Run) -> ScoredRun:
         content = log_bytes(run, run.answers)
         return self._from_bytes(self._score_to_bytes(Path(f"{run.id}.jsonl"), content), content)
 
-    def _score_to_bytes(self, path: Path, content: bytes) -> bytes:
+    @cached_property
+    def _first_alike(self) -> dict[str, str]:
+        """For each item, the first item with the same options and reference, by id.
+
+        A baseline's reply never quotes its item, so it scores the same on both. The random
+        baseline tries every option on every item, and would otherwise be most of the work.
+        """
+        firsts: dict[str, str] = {}
+        return {
+            item.id: firsts.setdefault(repr((item.names, item.fingerprint_fields)), item.id)
+            for item in self._numbering.pack.items
+        }
+
+    def _score_to_bytes(self, path: Path, content: bytes, is_baseline: bool = False) -> bytes:
         """Score a run's file. Gives a line of JSON about the run, and then an array of records."""
-        run, rows, damage = parse_run(path, content, self._numbering.pack, self._answer_record)
+        record = partial(self._answer_record, self._first_alike if is_baseline else {})
+        run, rows, damage = parse_run(path, content, self._numbering.pack, record)
         served, records = sorted({name for _, name in rows if name is not None}), b""
         if rows:
             numbers = np.frombuffer(b"".join([row for row, _ in rows])).reshape(len(rows), -1)
@@ -275,7 +289,9 @@ class Scorer:
         header = run.model_dump(exclude={"answers"})
         return json.dumps([header, served, damage]).encode() + b"\n" + records
 
-    def _answer_record(self, run: Run, answer: Answer, line: LinePlace) -> tuple[bytes, str | None]:
+    def _answer_record(
+        self, scored_as: Mapping[str, str], run: Run, answer: Answer, line: LinePlace
+    ) -> tuple[bytes, str | None]:
         """An answer's record as packed floats, and the name of the model that gave the answer."""
         numbering = self._numbering
         pack, place = numbering.pack, numbering.places[answer.item]
@@ -286,8 +302,9 @@ class Scorer:
         is_short = len(answer.reply or "") <= _SHORT_REPLY
         if is_short and not cap and answer.model_fields_set <= _FIELDS_OF_A_SHORT_ANSWER:
             reader = reader_for(run, self._reader)
+            item = scored_as.get(answer.item, answer.item)
             scores = self._score_short(
-                answer.item, answer.reply, answer.order, answer.finish_reason, reader
+                item, answer.reply, answer.order, answer.finish_reason, reader
             )
         else:
             scores = _encode_passes(numbering, answer, pack.score_in(run, answer, self._reader))

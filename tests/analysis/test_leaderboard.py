@@ -100,6 +100,19 @@ def test_the_majority_baseline_learns_nothing_from_options_written_for_one_item(
     assert board.score.to_dict() == {"baseline-majority": 50, "baseline-random": 50}
 
 
+def test_a_baseline_is_scored_on_each_items_own_options_and_reference(home):
+    chance, labels = Random(0), ("sad", "glad", "calm")
+    items = [
+        choice_item(str(n), chance.choice(labels), chance.sample(labels, 3)) for n in range(60)
+    ]
+    results = Library(stock(home, pack_of(*items))).results("toy")
+    rows = list(results.rows(results.table_of("baseline-random")))
+    for row, answer in zip(rows, results.runs["baseline-random"].answers, strict=True):
+        is_right = answer.reply == results.pack.item(row.item).reference["answer"]
+        assert (row.parsed, row.score) == ({"answer": answer.reply}, 100 * is_right)
+    assert len(rows) == 180
+
+
 def test_the_signature_changes_with_the_protocol_and_with_a_reference(home):
     library = Library(stock(home, pack_of(rated_item())))
     signatures = {
