@@ -233,3 +233,9 @@ def test_a_browser_checks_its_copy_of_a_script_so_that_an_upgrade_mixes_no_versi
     headers = client.get(script).headers
     assert headers["Cache-Control"] == "no-cache"
     assert client.get(script, headers={"If-None-Match": headers["ETag"]}).status_code == 304
+
+
+def test_the_overview_gives_no_year_for_a_model_whose_release_is_unknown(home):
+    page = client_of(Library(Workspace(home))).get("/emoeval/page/results").text
+    assert ">Claude</a></p>" in page
+    assert not re.search(r">Claude[^<]*</a> <small>20", page)
