@@ -142,12 +142,14 @@ def test_a_models_mistakes_lead_with_a_finding_that_opens_its_items(home):
     items = [choice_item(str(n), tags={"room": room}) for n, room in enumerate(rooms, start=1)]
     misses = ["calm", "angry", "afraid"] * 5
     replies = {"m": misses + ["sad"] * 45, "n": ["sad"] * 45 + misses, "right": ["sad"] * 60}
+    replies["once"] = ["sad"] * 59 + ["calm"]
     library = Library(stock(home, pack_of(*items), *map(run_of, replies, replies.values())))
     for link in ("run=m", "run=m&versus=n"):
         html = page(library, f"tab=analyse&pack=toy&{link}")
         assert re.search(r"room: \w+.*See the 15 items", text_of(html))
         assert check_marks(library, [html])
-    assert "No pattern in its mistakes" in page(library, "tab=analyse&pack=toy&run=right")
+    assert "None of its answers counts as" in page(library, "tab=analyse&pack=toy&run=right")
+    assert "No pattern in its mistakes" in page(library, "tab=analyse&pack=toy&run=once")
 
 
 def test_a_confusion_matrix_names_the_options_that_many_items_share(home):
