@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import chain, count
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from emoeval.store.editions import amend_run
 from emoeval.store.edits import refuse_namesake, remove, rename_run
 from emoeval.store.lines import logs_in
 from emoeval.store.run_appender import RunAppender, appending
-from emoeval.store.run_files import read_run, read_run_header
+from emoeval.store.run_files import read_run, read_run_header, readable_header
 from emoeval.store.workspace import Workspace
 
 
@@ -197,7 +197,5 @@ def stored_run(workspace: Workspace, pack: Pack, settings: Settings) -> Run | No
 
 
 def _own_headers(workspace: Workspace, pack: Pack) -> Iterator[Run]:
-    """The headers of the user's own runs on the pack."""
-    for path in logs_in(workspace.own_runs(pack.name)):
-        with suppress(EmoevalError):  # a damaged file is reported when its own run is asked for
-            yield read_run_header(path)
+    """The headers of the user's own runs. A damaged file is reported when its run is asked for."""
+    return filter(None, map(readable_header, logs_in(workspace.own_runs(pack.name))))

@@ -21,7 +21,7 @@ from emoeval.api.reading import library_at
 from emoeval.asking.marking import EXPERTS_PACK
 from emoeval.asking.options import ExplainOptions, JudgeOptions, RunOptions, with_option_keywords
 from emoeval.cli.options import AsJson, PackName, RunName, query_flags
-from emoeval.cli.output import hyphened, print_json, print_table, say, tell
+from emoeval.cli.output import hyphened, print_json, print_table, say, tell, tell_damage
 from emoeval.errors import EmoevalError
 from emoeval.formatting import figure
 from emoeval.store.workspace import Workspace
@@ -155,7 +155,7 @@ def judge(pack: PackName, model: ModelName, options: JudgeOptions, as_json: AsJs
     """
     from emoeval.asking.roles.judging import Marking
 
-    _tell_damage(pack)
+    _tell_damage_of(pack)
     job = judging_job(Marking, pack, model, options)
     ended = follow(job, lacking="marks")
     sentence, kappa = judge_standing(job)
@@ -172,7 +172,7 @@ def read(pack: PackName, model: ModelName, options: JudgeOptions, as_json: AsJso
     """
     from emoeval.asking.roles.judging import SecondReading
 
-    _tell_damage(pack)
+    _tell_damage_of(pack)
     ended = follow(judging_job(SecondReading, pack, model, options))
     if ended.usable:
         tell(f"To count these readings: emoeval leaderboard {pack} --read-by {ended.run}")
@@ -188,7 +188,7 @@ def explain(
     The types are your codebook's. With no codebook, the model proposes some. The key is found as
     for `emoeval run`.
     """
-    _tell_damage(pack)
+    _tell_damage_of(pack)
     job = explaining_job(pack, run, model, options)
     ended = follow(job, lacking="tags")
     outcome, taxonomy = explanation(job, ended)
@@ -203,9 +203,9 @@ def explain(
         say("\n".join(("", *drawn.remarks)))
 
 
-def _tell_damage(pack: str) -> None:
+def _tell_damage_of(pack: str) -> None:
     """Name each of the pack's files that cannot be read."""
-    tell(*(f"Left out {message}" for message in library_at(Workspace()).results(pack).damage))
+    tell_damage(library_at(Workspace()).results(pack).damage)
 
 
 def follow(job: "Job", lacking: str = "") -> "Progress":

@@ -68,10 +68,10 @@ def show(
     clip = (media.lost or str(media[shown.media.file])) if shown.media else ""
     reference = f"Reference: {shown.reference_in_words}\n" if shown.reference_in_words else ""
     say("\n\n".join(filter(None, (clip, shown.scene, shown.question, reference))))
-    rows = []
+    rows, place = [], results.numbering.places[item]
     for run, answer, found in answers:
         read_as = found.reason or reading_in_words(found.parsed or {})
-        if (samples := len(results.answers(run.id, item))) > 1:
+        if (samples := (results.table_of(run.id).item == place).sum()) > 1:
             read_as += f" (sample {answer.sample + 1} of {samples})"
         rows.append((run.label, run.origin, figure(found.score, 2), read_as))
     print_table(TextTable(("Model", "Origin", "Score", "Read as"), rows, text_columns=(0, 1, 3)))

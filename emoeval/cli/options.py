@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from emoeval.analysis.query import KEYS, OPTIONS
 from emoeval.api.reading import library_at, typed_query, with_keywords
-from emoeval.cli.output import hyphened, tell
+from emoeval.cli.output import hyphened, tell, tell_damage
 from emoeval.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def open_results(
         tell(results.about_partner)
     if scoring_judge := results.pack.kind.scoring_judge(results.judge):
         tell(hyphened(judged_by(library, scoring_judge)))
-    tell(*(f"Left out {message}" for message in results.damage))
+    tell_damage(results.damage)
     return results
 
 
@@ -94,5 +94,5 @@ def open_all_packs() -> "AllPacks":
     from emoeval.analysis.all_packs import AllPacks
 
     packs = AllPacks(library_at(Workspace()))
-    tell(*(f"Left out {message}" for message in packs.damage))
+    tell_damage(packs.damage)
     return packs

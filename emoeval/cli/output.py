@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Iterable
 from textwrap import fill
 from typing import Any
 
@@ -33,6 +34,11 @@ def tell(*messages: str) -> None:
     """Print notices, to standard error."""
     for message in messages:
         print(_printable(message), file=sys.stderr)
+
+
+def tell_damage(damage: Iterable[str]) -> None:
+    """Name each file or line that could not be read."""
+    tell(*(f"Left out {message}" for message in damage))
 
 
 def print_json(value: Any) -> None:

@@ -66,9 +66,9 @@ _LISTS = ("scores", "report", "notes")
 
 def exact_extract(library: Library, query: Query, picks: Picks, stem: str = "") -> Extract:
     """The data for the file named `stem`, such as "scores". Raises if a setting cannot apply."""
-    extract = nearest_extract(library, query, picks, narrow_results=False)
-    is_empty_list = stem in _LISTS and extract.among == set()
-    if not is_empty_list:
+    is_list = stem in _LISTS
+    extract = nearest_extract(library, query, picks, narrow_results=not is_list)
+    if is_list and extract.among != set():  # a list may be empty, but results cannot
         extract = nearest_extract(library, query, picks, narrow_results=True)
     if extract.faults:
         raise extract.faults[0]

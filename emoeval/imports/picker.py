@@ -72,16 +72,20 @@ def picker_for(paths: Iterable[Path], layout: TableLayout) -> Picker | None:
     return None
 
 
+def _holds_answers(table: FileTable) -> bool:
+    return has_answers(table.renamed(answer_sources(table, AS_NAMED)))
+
+
 def _rank(table: FileTable) -> tuple[bool, bool, int]:
     """Tables of items rank above answers, and then wider tables above narrower tables."""
-    is_answers = has_answers(table.renamed(answer_sources(table, AS_NAMED)))
+    is_answers = _holds_answers(table)
     is_items = has_items(table.renamed(item_sources(table, AS_NAMED)), AS_NAMED)
     return not is_answers, is_items, len(table.columns)
 
 
 def _picker(name: str, tables: dict[str, FileTable], name_lists: dict[str, list[str]]) -> Picker:
     table = tables[name]
-    is_answers = has_answers(table.renamed(answer_sources(table, AS_NAMED)))
+    is_answers = _holds_answers(table)
     sources = (answer_sources if is_answers else item_sources)(table, AS_NAMED)
     guesses = {heading: ours for ours, heading in sources.items()}
     columns = []

@@ -10,6 +10,7 @@ from emoeval.analysis.findings import items, options, replies
 from emoeval.analysis.findings.pair import where_runs_differ
 from emoeval.analysis.findings.pattern import FEWEST_ITEMS, ErrorPattern, RunEvidence
 from emoeval.analysis.metrics import cluster_numbers, too_few
+from emoeval.analysis.mistakes import first_answers, is_error
 from emoeval.analysis.results import Results, cached_on_results
 from emoeval.analysis.significance import ALPHA, least_p
 
@@ -70,7 +71,7 @@ def findings_of(results: Results, run: str, below: float | None = None) -> list[
 
 def why_no_findings(results: Results, run: str, below: float | None = None) -> str:
     """The sentence to show for a run that has no findings."""
-    if not RunEvidence.of(results, run, below).errors:
+    if not is_error(results, first_answers(results, run), below).any():
         return "None of its answers counts as a mistake."
     clusters = int(cluster_numbers(results).max()) + 1
     if least_p(clusters) >= ALPHA:

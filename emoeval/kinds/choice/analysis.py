@@ -70,10 +70,10 @@ def _all_terms(results: Results, run_id: str) -> Terms:
     # A row for each answer's right class, and then a row for each readable answer's picked class.
     both = np.concatenate([right, picked[read]])
     groups = distinct(*both.T)
-    values = np.zeros((len(both), 3))
-    values[: len(right), 0] = table.weights * hit
-    values[: len(right), 1] = table.weights
-    values[len(right) :, 2] = table.weights[read]
+    values, weights = np.zeros((len(both), 3)), table.weights
+    values[: len(right), 0] = weights * hit
+    values[: len(right), 1] = weights
+    values[len(right) :, 2] = weights[read]
     firsts = both[np.unique(groups, return_index=True)[1]].tolist()
     named = [", ".join(names[label] for label in each if label >= 0) for each in firsts]
     return Terms(np.concatenate([table.item, table.item[read]]), groups, values, named)
