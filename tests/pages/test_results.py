@@ -112,6 +112,14 @@ def test_people_are_drawn_where_people_voted(home, voters, expected):
     assert ("People 75" in page(library, "tab=results")) == bool(expected)
 
 
+def test_a_leaderboard_says_what_its_intervals_sample(home):
+    items = [choice_item(str(n), tags={"story": f"s{n % 8}"}) for n in range(1, 17)]
+    library = Library(stock(home, pack_of(*items), run_of("m", ["sad", "calm"] * 8)))
+    for cluster, units in (("story", "8 stories"), ("none", "16 items")):
+        html = page(library, f"tab=leaderboard&pack=toy&cluster={cluster}")
+        assert f"with another sample of {units}." in html
+
+
 def test_a_leaderboard_shows_leaders_baselines_and_your_runs_and_the_rest_on_a_click(home):
     workspace = Workspace(home)
     workspace.install(dialogues(), [scoring(f"model-{n}", 40 - n) for n in range(20)], {})

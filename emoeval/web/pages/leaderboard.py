@@ -13,7 +13,12 @@ from emoeval.analysis.filters import scored_by
 from emoeval.analysis.leaderboard import leaderboard, note_on, rank_moves, too_few_to_rank
 from emoeval.analysis.leaderboard_columns import about_columns, metric_columns
 from emoeval.analysis.library import Library
-from emoeval.analysis.metrics import metrics_of, with_reported_metric
+from emoeval.analysis.metrics import (
+    cluster_numbers,
+    metrics_of,
+    units_in_words,
+    with_reported_metric,
+)
 from emoeval.analysis.mistakes import items_where, problems
 from emoeval.analysis.overview import caution_on, usual_shared_run, voters_score
 from emoeval.analysis.query import Query, link_ending, token
@@ -75,6 +80,7 @@ def leaderboard_page(library: Library, view: View) -> Page:
         ticks=_ticks(*ends),
         people=people,
         is_tested=not too_few_to_rank(results),
+        sampled_units=units_in_words(results, int(cluster_numbers(results).max()) + 1),
         cut_items={
             run: len(set(items_where(problems(results, run), problem="capped")))
             for run in results.capped
